@@ -1,0 +1,1 @@
+//! Turns maplens spools and imported files into day summaries.

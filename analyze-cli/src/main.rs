@@ -1,0 +1,2 @@
+//! The maplens command.
+fn main() {}

@@ -1,0 +1,1 @@
+//! Answers and advice from maplens day summaries.

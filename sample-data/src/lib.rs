@@ -1,0 +1,1 @@
+//! A seeded simulator of a game world, for the maplens demo, tests and benchmarks.

@@ -1,0 +1,1 @@
+//! Keeps maplens day summaries in DuckDB or SQL Server.

@@ -1,0 +1,1 @@
+//! The mergeable day summaries that every stage of maplens shares.
