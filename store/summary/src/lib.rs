@@ -1,1 +1,49 @@
-//! The mergeable day summaries that every stage of maplens shares.
+//! The day summaries that every stage of maplens shares. Pure types: no I/O.
+//!
+//! Everything here can be [merged](Merge) in any order and any grouping with the same result,
+//! which is what makes late files, repeated commits and many writers safe.
+//!
+//! These types are stored with postcard, so the order of their fields and variants is part of the
+//! store's format.
+
+mod batch;
+mod calendar;
+mod histogram;
+mod lifecycle;
+mod map_day;
+mod map_facts;
+mod map_name;
+mod players;
+mod quarters;
+mod range_set;
+mod server_day;
+mod time;
+
+pub use batch::{Batch, DayRows, MapDayKey, Origin, Registration, RunKey, ServerDayKey};
+pub use calendar::{Calendar, Day, Window};
+pub use histogram::TickHistogram;
+pub use lifecycle::{
+    BossChange, BossEvent, Change, Lifecycle, LifecycleEvent, LoadOutcome, Residency,
+};
+pub use map_day::{MapDay, MapQuarter, Parts, TickTotals, Totals, Transitions};
+pub use map_facts::{CatalogEntry, MapFacts};
+pub use map_name::{MAX_NAME_CHARS, MapName, NameError, checked_name};
+pub use players::Players;
+pub use quarters::Quarters;
+pub use range_set::{Intervals, RangeSet, Span};
+pub use server_day::{Drops, ServerDay, ServerQuarter};
+pub use time::{DAY_MS, HOUR_MS, MINUTE_MS, QUARTER_MS, Quarter, Timestamp, minutes};
+
+/// Takes in another value. Commutative and associative; `Default` changes nothing.
+pub trait Merge {
+    /// Adds `other` to `self`.
+    fn merge(&mut self, other: &Self);
+}
+
+/// Sums stop at the top of their range: a host's absurd figure must not wrap or panic.
+macro_rules! add_fields {
+    ($into:ident, $from:ident: $($field:ident),+) => {
+        $($into.$field = $into.$field.saturating_add($from.$field);)+
+    };
+}
+use add_fields;

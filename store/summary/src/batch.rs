@@ -1,0 +1,134 @@
+//! Summaries under their keys: what is written to a store, and what is read from one.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::Arc;
+
+use crate::{BossEvent, Day, MapDay, MapFacts, MapName, Merge, RangeSet, ServerDay};
+
+/// How figures reached the store. An import can be rewritten without touching the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Origin {
+    /// A spool.
+    Probe,
+    /// An event log.
+    Events,
+    /// Who-is-where polls.
+    Presence,
+}
+
+impl Origin {
+    /// Its name in a store.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Probe => "probe",
+            Self::Events => "events",
+            Self::Presence => "presence",
+        }
+    }
+
+    /// The origin with that name.
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Probe, Self::Events, Self::Presence].into_iter().find(|o| o.as_str() == name)
+    }
+}
+
+/// One life of one server's process.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RunKey {
+    /// The server's name.
+    pub server: Arc<str>,
+    /// How its figures came.
+    pub origin: Origin,
+    /// The probe's run id, an event log's start time, or 0 for all of a server's polls.
+    pub run: i64,
+}
+
+/// Names a [`MapDay`] within its world.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MapDayKey {
+    /// The day.
+    pub day: Day,
+    /// The server's name.
+    pub server: Arc<str>,
+    /// How the figures came.
+    pub origin: Origin,
+    /// Empty where none was given.
+    pub content_version: Arc<str>,
+    /// The map. Read from a store, it is spelled as its key.
+    pub map: MapName,
+}
+
+/// Names a [`ServerDay`] within its world.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ServerDayKey {
+    /// The day.
+    pub day: Day,
+    /// The run.
+    pub run: RunKey,
+    /// Empty where none was given.
+    pub content_version: Arc<str>,
+}
+
+/// The maps that a run named, each with the day on which it first did.
+///
+/// A run observes its maps from its start, however late it names them, so observed time is worked
+/// out on reading, from this and the run's [`ServerDay`]s.
+pub type Registration = BTreeMap<MapName, Day>;
+
+/// One stored day of one world.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct DayRows {
+    /// The day.
+    pub day: Day,
+    /// Its servers' rows.
+    pub servers: Vec<(ServerDayKey, ServerDay)>,
+    /// Its maps' rows. A map on which nothing happened has none.
+    pub maps: Vec<(MapDayKey, MapDay)>,
+}
+
+/// Additions to one world, committed whole or not at all.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Batch {
+    /// Every map that the other parts name.
+    pub maps: BTreeMap<MapName, MapFacts>,
+    /// Merged into the stored rows.
+    pub map_days: BTreeMap<MapDayKey, MapDay>,
+    /// Merged into the stored rows.
+    pub server_days: BTreeMap<ServerDayKey, ServerDay>,
+    /// Which runs named which maps.
+    pub registrations: BTreeMap<RunKey, Registration>,
+    /// Boss kills and spawns, with their origin.
+    pub boss_events: Vec<(Origin, BossEvent)>,
+    /// The sequence numbers of the spool frames that it was made from, by run.
+    pub frames: BTreeMap<u64, RangeSet<u64>>,
+}
+
+impl Batch {
+    /// Takes in another batch.
+    pub fn absorb(&mut self, other: Self) {
+        absorb(&mut self.maps, other.maps);
+        absorb(&mut self.map_days, other.map_days);
+        absorb(&mut self.server_days, other.server_days);
+        absorb(&mut self.frames, other.frames);
+        for (run, maps) in other.registrations {
+            let held = self.registrations.entry(run).or_default();
+            for (map, day) in maps {
+                held.entry(map).and_modify(|first| *first = day.min(*first)).or_insert(day);
+            }
+        }
+        self.boss_events.extend(other.boss_events);
+        self.boss_events.sort();
+    }
+}
+
+fn absorb<Key: Ord, Value: Merge>(into: &mut BTreeMap<Key, Value>, from: BTreeMap<Key, Value>) {
+    for (key, value) in from {
+        match into.entry(key) {
+            Entry::Occupied(mut held) => held.get_mut().merge(&value),
+            Entry::Vacant(free) => {
+                free.insert(value);
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The distribution of tick durations.
+
+use std::sync::LazyLock;
+
+use hdrhistogram::Histogram;
+use serde::{Deserialize, Serialize};
+
+use crate::Merge;
+
+/// Three digits add at most 0.1% to the probe's own error of 1.6%.
+fn hdr() -> Histogram<u64> {
+    Histogram::new(3).expect("three significant digits are within hdrhistogram's limits")
+}
+
+static SCALE: LazyLock<Histogram<u64>> = LazyLock::new(hdr);
+
+/// The occupied buckets of an HDR histogram of nanoseconds, as (lowest value, count), rising.
+///
+/// A dense histogram is some 100 kB and a day holds one for every map, so it is only made dense to
+/// be asked a question.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TickHistogram(Vec<(u64, u64)>);
+
+impl TickHistogram {
+    /// Counts ticks of one duration.
+    pub fn record(&mut self, nanos: u64, count: u64) {
+        // hdrhistogram takes values up to half the range.
+        let bucket = SCALE.lowest_equivalent(nanos.min(u64::MAX / 4));
+        match self.0.binary_search_by_key(&bucket, |(held, _)| *held) {
+            Ok(index) => self.0[index].1 = self.0[index].1.saturating_add(count),
+            Err(index) if count > 0 => self.0.insert(index, (bucket, count)),
+            Err(_) => {}
+        }
+    }
+
+    /// The durations at or under which the given shares of ticks fall; `None` without ticks.
+    pub fn quantiles_ns<const N: usize>(&self, shares: [f64; N]) -> Option<[u64; N]> {
+        self.0.first()?;
+        let mut dense = hdr();
+        // Highest first, so that it is sized once.
+        for &(nanos, count) in self.0.iter().rev() {
+            dense.record_n(nanos, count).ok()?;
+        }
+        Some(shares.map(|share| dense.median_equivalent(dense.value_at_quantile(share))))
+    }
+
+    /// How many ticks took longer than a duration.
+    pub fn count_above(&self, nanos: u64) -> u64 {
+        let above = self.0.iter().filter(|(bucket, _)| *bucket > nanos);
+        above.fold(0, |sum, (_, count)| sum.saturating_add(*count))
+    }
+}
+
+impl Merge for TickHistogram {
+    fn merge(&mut self, other: &Self) {
+        let held = self.0.len();
+        let mut index = 0;
+        for &(bucket, count) in &other.0 {
+            while index < held && self.0[index].0 < bucket {
+                index += 1;
+            }
+            if index < held && self.0[index].0 == bucket {
+                self.0[index].1 = self.0[index].1.saturating_add(count);
+            } else {
+                self.0.push((bucket, count));
+            }
+        }
+        if self.0.len() > held {
+            self.0.sort_by_key(|(bucket, _)| *bucket);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_come_from_the_merged_counts_and_are_never_averaged() {
+        let (mut fast, mut slow) = (TickHistogram::default(), TickHistogram::default());
+        fast.record(40_000, 980);
+        slow.record(90_000_000, 20);
+        fast.merge(&slow);
+        let [median, p99] = fast.quantiles_ns([0.5, 0.99]).unwrap();
+        assert!(median.abs_diff(40_000) <= 40, "{median}");
+        assert!(p99.abs_diff(90_000_000) <= 90_000, "{p99}");
+        assert_eq!(fast.count_above(1_000_000), 20);
+    }
+
+    #[test]
+    fn no_ticks_give_no_percentiles_and_absurd_ones_do() {
+        let mut ticks = TickHistogram::default();
+        assert_eq!(ticks.quantiles_ns([0.5]), None);
+        ticks.record(u64::MAX, u64::MAX);
+        assert!(ticks.quantiles_ns([0.5]).unwrap()[0] > 1 << 60);
+    }
+}

@@ -1,0 +1,176 @@
+//! Counts distinct players.
+
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::Merge;
+
+/// Up to here the hashes themselves are kept: 32 kB at most, and only on the busiest maps.
+const EXACT_LIMIT: usize = 4096;
+/// 2^14 registers give a standard error of 1.04 / 128 = 0.8%.
+const INDEX_BITS: u32 = 14;
+const REGISTERS: usize = 1 << INDEX_BITS;
+const MAX_RANK: usize = (u64::BITS - INDEX_BITS) as usize + 1;
+
+/// A set of player hashes: exact while small, a HyperLogLog sketch after that.
+///
+/// The sketch is our own because it is stored for good, and because its estimate must not depend
+/// on the order of merging.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Players(Form);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Form {
+    Exact(HashSet<u64>),
+    Sketch(Vec<u8>),
+}
+
+impl Default for Players {
+    fn default() -> Self {
+        Self(Form::Exact(HashSet::default()))
+    }
+}
+
+impl Players {
+    /// Adds a player.
+    pub fn insert(&mut self, hash: u64) {
+        match &mut self.0 {
+            Form::Sketch(registers) => observe(registers, hash),
+            Form::Exact(hashes) => {
+                if hashes.insert(hash) && hashes.len() > EXACT_LIMIT {
+                    self.become_sketch(vec![0; REGISTERS]);
+                }
+            }
+        }
+    }
+
+    /// How many different players it holds.
+    pub fn count(&self) -> u64 {
+        match &self.0 {
+            Form::Exact(hashes) => hashes.len() as u64,
+            Form::Sketch(registers) => {
+                (estimate(registers).round() as u64).max(EXACT_LIMIT as u64 + 1)
+            }
+        }
+    }
+
+    fn become_sketch(&mut self, mut registers: Vec<u8>) {
+        if let Form::Exact(hashes) = &self.0 {
+            hashes.iter().for_each(|hash| observe(&mut registers, *hash));
+        }
+        self.0 = Form::Sketch(registers);
+    }
+}
+
+impl Merge for Players {
+    fn merge(&mut self, other: &Self) {
+        match (&mut self.0, &other.0) {
+            (_, Form::Exact(hashes)) => hashes.iter().for_each(|hash| self.insert(*hash)),
+            (Form::Exact(_), Form::Sketch(theirs)) => self.become_sketch(theirs.clone()),
+            (Form::Sketch(ours), Form::Sketch(theirs)) => {
+                ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours = *theirs.max(ours));
+            }
+        }
+    }
+}
+
+fn observe(registers: &mut [u8], hash: u64) {
+    let rank = ((hash << INDEX_BITS).leading_zeros() as u8 + 1).min(MAX_RANK as u8);
+    let register = &mut registers[(hash >> (u64::BITS - INDEX_BITS)) as usize];
+    *register = rank.max(*register);
+}
+
+/// The improved raw estimator of Ertl, "New cardinality estimation algorithms for HyperLogLog
+/// sketches" (2017), which needs no bias table. Its correction for full registers is left out:
+/// that matters only near 2^64 players.
+fn estimate(registers: &[u8]) -> f64 {
+    let size = REGISTERS as f64;
+    let mut empty_share = registers.iter().filter(|rank| **rank == 0).count() as f64 / size;
+    let (mut sigma, mut factor) = (empty_share, 1.0);
+    for _ in 0..u64::BITS {
+        empty_share *= empty_share;
+        sigma += empty_share * factor;
+        factor *= 2.0;
+    }
+    let filled: f64 =
+        registers.iter().filter(|rank| **rank > 0).map(|rank| 0.5_f64.powi((*rank).into())).sum();
+    size * size / (2.0 * std::f64::consts::LN_2) / (size * sigma + filled)
+}
+
+#[derive(Serialize, Deserialize)]
+enum Stored {
+    /// Rising, little-endian.
+    Exact(Vec<[u8; 8]>),
+    Sketch(Vec<u8>),
+}
+
+impl From<Players> for Stored {
+    fn from(players: Players) -> Self {
+        match players.0 {
+            Form::Sketch(registers) => Self::Sketch(registers),
+            Form::Exact(hashes) => {
+                let mut hashes: Vec<u64> = hashes.into_iter().collect();
+                hashes.sort_unstable();
+                Self::Exact(hashes.into_iter().map(u64::to_le_bytes).collect())
+            }
+        }
+    }
+}
+
+impl TryFrom<Stored> for Players {
+    type Error = &'static str;
+
+    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
+        match stored {
+            Stored::Exact(hashes) => {
+                Ok(Self(Form::Exact(hashes.into_iter().map(u64::from_le_bytes).collect())))
+            }
+            Stored::Sketch(registers) if registers.len() == REGISTERS => {
+                Ok(Self(Form::Sketch(registers)))
+            }
+            Stored::Sketch(_) => Err("a player sketch has the wrong size"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::hash::{DefaultHasher, Hash, Hasher};
+
+    use super::*;
+
+    fn players(ids: std::ops::Range<u64>) -> Players {
+        let mut players = Players::default();
+        for id in ids {
+            let mut hasher = DefaultHasher::new();
+            id.hash(&mut hasher);
+            players.insert(hasher.finish());
+        }
+        players
+    }
+
+    #[test]
+    fn a_union_is_exact_while_small_and_the_same_sketch_either_way_when_large() {
+        let mut small = players(0..300);
+        small.merge(&players(200..500));
+        assert_eq!(small.count(), 500);
+        for (first, second) in [(0..3000, 2000..6000), (0..10, 5..6000), (5..6000, 0..10)] {
+            let mut union = players(first);
+            union.merge(&players(second));
+            assert_eq!(union, players(0..6000));
+        }
+    }
+
+    #[test]
+    fn the_standard_error_of_large_counts_is_under_the_stated_bound() {
+        for size in [5_000, 40_000, 100_000] {
+            let squared_errors = (0..16).map(|trial| {
+                let count = players(trial << 32..(trial << 32) + size).count();
+                (count as f64 / size as f64 - 1.0).powi(2)
+            });
+            let error = (squared_errors.sum::<f64>() / 16.0).sqrt();
+            assert!(error < 0.012, "{error} at {size}");
+        }
+    }
+}

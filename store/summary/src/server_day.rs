@@ -1,0 +1,78 @@
+//! One day of one run of a server.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Intervals, Merge, Quarters, TickHistogram, TickTotals, add_fields};
+
+/// Telemetry that a probe gave up to spare its host.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Drops {
+    /// Events that did not fit the probe's queue.
+    pub events: u64,
+    /// Frames that were never written, or were deleted uncollected.
+    pub frames: u64,
+    /// Maps that were refused: too many were live, or the name was unusable.
+    pub maps: u64,
+    /// Time that the wall clock stepped back over.
+    pub clock_ms: u64,
+}
+
+impl Drops {
+    /// Whether anything was lost.
+    pub fn any(&self) -> bool {
+        *self != Self::default()
+    }
+}
+
+impl Merge for Drops {
+    fn merge(&mut self, other: &Self) {
+        add_fields!(self, other: events, frames, maps, clock_ms);
+    }
+}
+
+/// A server's quarter hour.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ServerQuarter {
+    /// Whole-server ticks; none where the host does not report them.
+    pub ticks: TickTotals,
+    /// How long they took.
+    pub tick_histogram: TickHistogram,
+    /// What was reported lost in it.
+    pub drops: Drops,
+}
+
+impl Merge for ServerQuarter {
+    fn merge(&mut self, other: &Self) {
+        self.ticks.merge(&other.ticks);
+        self.tick_histogram.merge(&other.tick_histogram);
+        self.drops.merge(&other.drops);
+    }
+}
+
+/// All that is kept of a server's day.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ServerDay {
+    /// When it was reporting.
+    pub running: Intervals,
+    /// When it was reporting and knew who was where.
+    pub observed: Intervals,
+    /// What was reported lost.
+    pub drops: Drops,
+    /// Leaves for a map that the player was not on.
+    pub stray_leaves: u64,
+    /// The time between polls, where presence was polled.
+    pub poll_interval_ms: Option<i64>,
+    /// Read with [`Parts::quarters`](crate::Parts::quarters).
+    pub quarters: Quarters<ServerQuarter>,
+}
+
+impl Merge for ServerDay {
+    fn merge(&mut self, other: &Self) {
+        self.running.merge(&other.running);
+        self.observed.merge(&other.observed);
+        self.drops.merge(&other.drops);
+        add_fields!(self, other: stray_leaves);
+        self.poll_interval_ms = self.poll_interval_ms.max(other.poll_interval_ms);
+        self.quarters.merge(&other.quarters);
+    }
+}

@@ -1,0 +1,90 @@
+//! Instants and quarter hours.
+
+use std::ops::{Add, Sub};
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::Span;
+
+/// A minute, in milliseconds.
+pub const MINUTE_MS: i64 = 60_000;
+/// A quarter hour, in milliseconds.
+pub const QUARTER_MS: i64 = 15 * MINUTE_MS;
+/// An hour, in milliseconds.
+pub const HOUR_MS: i64 = 60 * MINUTE_MS;
+/// 24 hours, in milliseconds. For a calendar day, ask a [`Calendar`](crate::Calendar).
+pub const DAY_MS: i64 = 24 * HOUR_MS;
+
+/// Milliseconds as minutes.
+pub fn minutes(millis: i64) -> f64 {
+    millis as f64 / MINUTE_MS as f64
+}
+
+/// An instant, in Unix milliseconds. Adding and subtracting work in milliseconds.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct Timestamp(pub i64);
+
+impl Timestamp {
+    /// The same instant for chrono, held within chrono's range.
+    pub fn to_utc(self) -> DateTime<Utc> {
+        // About the year 33,000: a host may state any respawn time at all.
+        const LIMIT: i64 = 1_000_000_000_000_000;
+        DateTime::from_timestamp_millis(self.0.clamp(-LIMIT, LIMIT)).unwrap_or_default()
+    }
+
+    /// The quarter hour that it falls in.
+    pub fn quarter(self) -> Quarter {
+        Quarter(self.0.div_euclid(QUARTER_MS) as i32)
+    }
+}
+
+impl<Zone: chrono::TimeZone> From<DateTime<Zone>> for Timestamp {
+    fn from(time: DateTime<Zone>) -> Self {
+        Self(time.timestamp_millis())
+    }
+}
+
+impl Add<i64> for Timestamp {
+    type Output = Self;
+
+    fn add(self, millis: i64) -> Self {
+        Self(self.0.saturating_add(millis))
+    }
+}
+
+impl Sub<i64> for Timestamp {
+    type Output = Self;
+
+    fn sub(self, millis: i64) -> Self {
+        Self(self.0.saturating_sub(millis))
+    }
+}
+
+impl Sub for Timestamp {
+    type Output = i64;
+
+    fn sub(self, earlier: Self) -> i64 {
+        self.0.saturating_sub(earlier.0)
+    }
+}
+
+/// A quarter hour, counted from the Unix epoch. Every time zone's midnight is the start of one.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct Quarter(pub i32);
+
+impl Quarter {
+    /// Its first instant.
+    pub fn start(self) -> Timestamp {
+        Timestamp(i64::from(self.0) * QUARTER_MS)
+    }
+
+    /// All of it.
+    pub fn span(self) -> Span {
+        Span::new(self.start(), self.start() + QUARTER_MS)
+    }
+}
