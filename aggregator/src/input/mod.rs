@@ -1,0 +1,1 @@
+//! Reads operators' files as they come: event logs, polls and catalogs.
