@@ -1,4 +1,79 @@
 //! A lock-free probe that records how a game server's maps are used and what they cost.
+//!
+//! The host calls *hooks* from any thread. One background thread, the *drain*, writes what they
+//! record to a folder, the *spool*, which `maplens collect` reads.
+//!
+//! ```
+//! use maplens_probe::{Config, Probe};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let spool = folder.path();
+//! let probe = Probe::start(Config::new(spool, "map-1"))?;
+//! let prontera = probe.register("prontera");
+//!
+//! prontera.enter(150_001);
+//! let mut lap = probe.lap();
+//! // The map's tick runs here.
+//! lap.record(&prontera);
+//! prontera.leave(150_001);
+//!
+//! probe.shutdown();
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # What it costs the host
+//!
+//! No hook allocates, locks, makes a system call or panics. The hooks are the methods of [`Lap`],
+//! those of [`Map`] but `release`, and [`Probe`]'s `idle`, `active`, `ignore`, `unignore`,
+//! `server_tick` and `lap`. Registering and releasing a map take a short lock and allocate, but
+//! never wait for the disk. What cannot be recorded is dropped, and counted in [`Health`].
+//!
+//! [`Probe::noop`] and [`Map::noop`] record nothing, so a host needs no `Option` to switch it off.
+//!
+//! # Simulations and tests
+//!
+//! Under a [`VirtualClock`] there is no drain thread: the caller moves time and flushes.
+//!
+//! ```
+//! use std::time::{Duration, UNIX_EPOCH};
+//! use maplens_probe::{Config, Probe, VirtualClock};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let spool = folder.path();
+//! let clock = VirtualClock::new(UNIX_EPOCH + Duration::from_secs(1_800_000_000));
+//! let probe = Probe::start(Config::new(spool, "map-1").virtual_clock(&clock))?;
+//! let field = probe.register("prt_fild08");
+//!
+//! field.enter("Alice");
+//! field.tick_weighted(Duration::from_micros(40), 9_000);
+//! clock.advance(Duration::from_secs(900));
+//! probe.flush();
+//! assert_eq!(probe.players_by_map(), [("prt_fild08".to_owned(), 1)]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod cell;
+mod clock;
+mod config;
+mod drain;
+mod health;
+mod lap;
+mod link;
+mod map;
+mod player_id;
+mod probe;
+mod queue;
+mod record;
+mod registry;
 #[doc(hidden)]
 pub mod spool;
+mod sync;
+
+pub use clock::VirtualClock;
+pub use config::{Config, StartError};
+pub use health::Health;
+pub use lap::Lap;
+pub use map::{Map, MapOptions};
+pub use player_id::PlayerId;
+pub use probe::Probe;
+pub use spool::LoadOutcome;

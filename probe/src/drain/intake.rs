@@ -1,0 +1,170 @@
+//! Empties the queue and the registry's changes, in order, and gives each a wall-clock time.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::sync::{Arc, Mutex};
+
+use super::ledger::Ledger;
+use crate::cell::Tally;
+use crate::clock::{Anchor, Stamp};
+use crate::link::Link;
+use crate::record::Record;
+use crate::registry::{Change, ChangeKind, Registry};
+use crate::spool::{EventKind, MapId};
+use crate::sync::lock;
+
+/// Figures that arrived outside a harvest, and the changes of version that divide them.
+pub(super) enum Posting {
+    Tally(MapId, Box<Tally>),
+    Version(String),
+}
+
+/// Events that did not fit the queue.
+#[derive(Clone, Copy)]
+pub(super) struct Loss {
+    pub count: u64,
+    pub first_ms: i64,
+    pub last_ms: i64,
+}
+
+/// What waits for its frame. Times are Unix milliseconds, and never fall.
+pub(super) struct Intake {
+    pub link: Arc<Link>,
+    registry: Arc<Mutex<Registry>>,
+    pub anchor: Anchor,
+    pub latest_ms: i64,
+    changes: VecDeque<Change>,
+    members: Vec<u64>,
+    pub events: VecDeque<(i64, EventKind)>,
+    pub postings: VecDeque<(i64, Posting)>,
+    pub loss: Option<Loss>,
+    /// Records taken since the last flush.
+    pub taken: usize,
+}
+
+impl Intake {
+    pub fn new(link: Arc<Link>, registry: Arc<Mutex<Registry>>) -> Self {
+        Self {
+            anchor: link.clock.anchor(),
+            link,
+            registry,
+            latest_ms: 0,
+            changes: VecDeque::new(),
+            members: Vec::new(),
+            events: VecDeque::new(),
+            postings: VecDeque::new(),
+            loss: None,
+            taken: 0,
+        }
+    }
+
+    pub fn time_of(&self, stamp: Stamp) -> i64 {
+        self.anchor.wall_ms_at(&self.link.clock, stamp)
+    }
+
+    /// Two threads can reach the queue in the other order than they read the clock.
+    fn next_time(&mut self, stamp: Stamp) -> i64 {
+        self.taken += 1;
+        self.latest_ms = self.latest_ms.max(self.time_of(stamp));
+        self.latest_ms
+    }
+
+    /// Takes all that is ready. Gives the number of events lost, and of maps refused.
+    pub fn poll(&mut self, ledger: &mut Ledger) -> (u64, u64) {
+        // Read under the lock, the tail covers no event of a map whose registration is not here.
+        let ((changes, refused), tail) = {
+            let mut registry = lock(&self.registry);
+            (registry.take_changes(), self.link.queue.tail())
+        };
+        self.changes.extend(changes);
+        loop {
+            let head = self.link.queue.head();
+            while let Some(change) = self.changes.pop_front_if(|change| change.position <= head) {
+                self.take_change(change, ledger);
+            }
+            let Some(words) = (head < tail).then(|| self.link.queue.pop()).flatten() else { break };
+            match Record::unpack(words) {
+                Some((record, stamp, map)) => self.take_record(record, stamp, map),
+                None => self.members.clear(),
+            }
+        }
+        (self.take_losses(), refused)
+    }
+
+    fn take_losses(&mut self) -> u64 {
+        let Some((count, first, last)) = self.link.take_losses() else { return 0 };
+        let (first_ms, last_ms) = (self.time_of(first), self.time_of(last));
+        let loss = self.loss.get_or_insert(Loss { count: 0, first_ms, last_ms });
+        loss.count += count;
+        loss.last_ms = loss.last_ms.max(last_ms);
+        count
+    }
+
+    fn take_change(&mut self, change: Change, ledger: &mut Ledger) {
+        let time = self.next_time(change.stamp);
+        match change.kind {
+            ChangeKind::Registered(info, cell) => ledger.open(info, cell),
+            ChangeKind::Released(map, tally) => {
+                self.postings.push_back((time, Posting::Tally(map, tally)));
+                self.events.push_back((time, EventKind::Released { map }));
+            }
+            ChangeKind::Version(version, tallies) => {
+                let tallies = tallies.into_iter().map(|(map, it)| Posting::Tally(map, it.into()));
+                let postings = tallies.chain([Posting::Version(version)]);
+                self.postings.extend(postings.map(|posting| (time, posting)));
+            }
+        }
+    }
+
+    fn take_record(&mut self, record: Record, stamp: Stamp, map: MapId) {
+        let time = self.next_time(stamp);
+        let key = &self.link.key;
+        let kind = match record {
+            Record::Member(player) => return self.members.push(player.hash(key)),
+            Record::Ticks(ticks) => {
+                let tally = Tally { ticks: vec![ticks], ..Tally::default() };
+                return self.postings.push_back((time, Posting::Tally(map, tally.into())));
+            }
+            Record::Enter(player) => EventKind::Enter { map, player: player.hash(key) },
+            Record::Leave(player) => EventKind::Leave { map, player: player.hash(key) },
+            Record::Idle(player, idle) => EventKind::Idle { player: player.hash(key), idle },
+            Record::Ignore(id, ignored) => EventKind::Ignore { player: id.hash(key), ignored },
+            Record::Reconcile => {
+                let mut players = mem::take(&mut self.members);
+                players.sort_unstable();
+                players.dedup();
+                EventKind::Reconcile { map, players }
+            }
+            Record::LoadStarted => EventKind::LoadStarted { map },
+            Record::LoadFinished { took_us, outcome } => {
+                EventKind::LoadFinished { map, took_us, outcome }
+            }
+            Record::MobsEvicted => EventKind::MobsEvicted { map },
+            Record::MobsRespawned { took_us } => EventKind::MobsRespawned { map, took_us },
+            Record::Unloaded => EventKind::Unloaded { map },
+            Record::BossKilled { spawn, respawn_at_ms } => {
+                EventKind::BossKilled { map, spawn, respawn_at_ms }
+            }
+            Record::BossSpawned { spawn } => EventKind::BossSpawned { map, spawn },
+        };
+        self.events.push_back((time, kind));
+    }
+
+    /// When the content version next changes.
+    pub fn next_version_ms(&self) -> Option<i64> {
+        let is_version = |(_, posting): &&(i64, Posting)| matches!(posting, Posting::Version(_));
+        self.postings.iter().find(is_version).map(|&(time, _)| time)
+    }
+
+    /// The share of the lost events that a frame ending at `end_ms` reports. Each frame that a
+    /// loss touches gets at least one, so that none of them passes for observed.
+    pub fn lost_before(&mut self, end_ms: i64) -> u64 {
+        match &mut self.loss {
+            Some(loss) if loss.first_ms < end_ms && loss.last_ms >= end_ms => {
+                loss.count = (loss.count - 1).max(1);
+                1
+            }
+            loss => loss.take_if(|loss| loss.first_ms < end_ms).map_or(0, |loss| loss.count),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The way from the hooks to the drain for timed events.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::{Mutex, Weak};
+
+use crate::clock::{Clock, Stamp};
+use crate::player_id::{Player, PlayerId};
+use crate::queue::Queue;
+use crate::record::Record;
+use crate::registry::Registry;
+use crate::spool::{MapId, PlayerKey};
+use crate::sync::AtomicU64;
+
+pub(crate) struct Link {
+    pub queue: Queue,
+    pub clock: Clock,
+    pub key: PlayerKey,
+    /// Weak, since the registry's cells hold the link.
+    pub registry: Weak<Mutex<Registry>>,
+    lost: AtomicU64,
+    first_lost: AtomicU64,
+    last_lost: AtomicU64,
+}
+
+impl Link {
+    pub fn new(
+        capacity: usize,
+        clock: Clock,
+        key: PlayerKey,
+        registry: Weak<Mutex<Registry>>,
+    ) -> Self {
+        let [lost, first_lost, last_lost] = [0, Stamp::MAX, 0].map(AtomicU64::new);
+        Self { queue: Queue::new(capacity), clock, key, registry, lost, first_lost, last_lost }
+    }
+
+    #[inline]
+    pub fn send(&self, map: MapId, record: Record) {
+        let stamp = self.clock.stamp();
+        match self.queue.claim(1) {
+            Some(mut claim) => claim.push(record.pack(stamp, map)),
+            None => self.lose(stamp),
+        }
+    }
+
+    #[inline]
+    pub fn send_about(&self, map: MapId, player: PlayerId, record: impl FnOnce(Player) -> Record) {
+        self.send(map, record(player.compact(&self.key)));
+    }
+
+    /// Sends all of a map's players, or none.
+    pub fn reconcile<'a>(&self, map: MapId, players: impl ExactSizeIterator<Item = PlayerId<'a>>) {
+        let (stamp, len) = (self.clock.stamp(), players.len());
+        let Some(mut claim) = self.queue.claim((len as u64).saturating_add(1)) else {
+            return self.lose(stamp);
+        };
+        for player in players.take(len) {
+            claim.push(Record::Member(player.compact(&self.key)).pack(stamp, map));
+        }
+        claim.push(Record::Reconcile.pack(stamp, map));
+    }
+
+    #[cold]
+    fn lose(&self, stamp: Stamp) {
+        self.first_lost.fetch_min(stamp, Relaxed);
+        self.last_lost.fetch_max(stamp, Relaxed);
+        // Release: whoever sees the count sees its stamps.
+        self.lost.fetch_add(1, Release);
+    }
+
+    /// How many events were lost since the last call, and when the first and the last were.
+    pub fn take_losses(&self) -> Option<(u64, Stamp, Stamp)> {
+        let count = self.lost.swap(0, Acquire);
+        (count > 0).then(|| {
+            let last = self.last_lost.swap(0, Relaxed);
+            // The call before may have taken these stamps; zero then stands for its time.
+            (count, self.first_lost.swap(Stamp::MAX, Relaxed).min(last), last)
+        })
+    }
+}

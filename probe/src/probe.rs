@@ -1,0 +1,189 @@
+//! The probe itself: its start and end, registration, and the hooks that concern no one map.
+
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+use std::{fmt, io};
+
+use crate::cell::Cell;
+use crate::clock::{Clock, nanos};
+use crate::drain::{Drain, Driver, Published};
+use crate::link::Link;
+use crate::player_id::Player;
+use crate::record::Record;
+use crate::registry::Registry;
+use crate::spool::WHOLE_SERVER;
+use crate::sync::lock;
+use crate::{Config, Health, Lap, Map, MapOptions, PlayerId, StartError};
+
+/// One process's recorder. Share it by reference, in an `Arc` or in a `static`.
+///
+/// Dropping it is a [`shutdown`](Self::shutdown). The default is a no-op.
+#[derive(Default)]
+pub struct Probe(Option<Running>);
+
+struct Running {
+    whole_server: Arc<Cell>,
+    registry: Arc<Mutex<Registry>>,
+    published: Arc<Mutex<Published>>,
+    driver: Mutex<Option<Driver>>,
+}
+
+impl Probe {
+    /// Starts recording. This does not touch the disk, so a bad disk cannot stop a server's start.
+    pub fn start(config: Config) -> Result<Self, StartError> {
+        let config = config.validated()?;
+        let run = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
+        let clock = config.virtual_clock.clone();
+        let clock = clock.map_or_else(|| Clock::Real(quanta::Clock::new()), Clock::Virtual);
+        let registry = Arc::new_cyclic(|registry| {
+            let (capacity, key) = (config.queue_capacity, config.player_key);
+            let link = Link::new(capacity, clock, key, Weak::clone(registry));
+            let whole_server = Arc::new(Cell::new(Arc::new(link), WHOLE_SERVER));
+            Mutex::new(Registry::new(whole_server, config.max_maps))
+        });
+        let whole_server = Arc::clone(&lock(&registry).whole_server);
+        let published = Arc::default();
+        let drain = Drain::new(&config, run, &whole_server, &registry, &published);
+        let driver = match config.virtual_clock {
+            Some(_) => Driver::Caller(Box::new(drain)),
+            None => Driver::spawn(drain, config.flush_interval)?,
+        };
+        Ok(Self(Some(Running { whole_server, registry, published, driver: Some(driver).into() })))
+    }
+
+    /// A probe that records nothing, and whose maps are no-ops.
+    pub const fn noop() -> Self {
+        Self(None)
+    }
+
+    /// Registers a normal map. While it is live, the same name gives the same map.
+    ///
+    /// Register every map that the server could host, loaded or not: that is how maplens knows of
+    /// the maps that nobody visits.
+    pub fn register(&self, name: &str) -> Map {
+        self.register_with(name, MapOptions::new())
+    }
+
+    /// Registers one more copy of a template. [`Release`](Map::release) it when it closes.
+    pub fn register_instance(&self, template: &str) -> Map {
+        self.register_with(template, MapOptions::new().instance(true))
+    }
+
+    /// Registers a map or an instance, saying more about it.
+    pub fn register_with(&self, name: &str, options: MapOptions) -> Map {
+        let found = self.0.as_ref().and_then(|on| lock(&on.registry).register(name, options));
+        found.map_or_else(Map::noop, |(id, cell)| Map { cell: Some(cell), id })
+    }
+
+    /// Names the build or the content in force from now on, so that versions can be compared.
+    /// Like registering, this locks and allocates.
+    pub fn set_content_version(&self, version: &str) {
+        if let Some(running) = &self.0 {
+            lock(&running.registry).set_version(version);
+        }
+    }
+
+    #[inline]
+    fn mark(&self, player: PlayerId, record: impl FnOnce(Player) -> Record) {
+        if let Some(running) = &self.0 {
+            running.whole_server.link.send_about(WHOLE_SERVER, player, record);
+        }
+    }
+
+    /// A player is away or vending, until they are [`active`](Self::active) or leave their map.
+    pub fn idle<'a>(&self, player: impl Into<PlayerId<'a>>) {
+        self.mark(player.into(), |player| Record::Idle(player, true));
+    }
+
+    /// A player is no longer idle.
+    pub fn active<'a>(&self, player: impl Into<PlayerId<'a>>) {
+        self.mark(player.into(), |player| Record::Idle(player, false));
+    }
+
+    /// A game master or a bot: keeps a map occupied, and counts for nothing else. Call it before
+    /// they enter. The mark outlasts a log-out.
+    pub fn ignore<'a>(&self, player: impl Into<PlayerId<'a>>) {
+        self.mark(player.into(), |player| Record::Ignore(player, true));
+    }
+
+    /// An ignored player counts again.
+    pub fn unignore<'a>(&self, player: impl Into<PlayerId<'a>>) {
+        self.mark(player.into(), |player| Record::Ignore(player, false));
+    }
+
+    /// One round of the whole server's loop took this long, not counting its sleep.
+    #[inline]
+    pub fn server_tick(&self, took: Duration) {
+        self.server_tick_weighted(took, 1);
+    }
+
+    /// One sampled round that stands for `weight` like it.
+    #[inline]
+    pub fn server_tick_weighted(&self, took: Duration, weight: u32) {
+        if let Some(running) = &self.0 {
+            running.whole_server.tick(WHOLE_SERVER, nanos(took), weight);
+        }
+    }
+
+    /// Starts a lap timer.
+    #[inline]
+    pub fn lap(&self) -> Lap<'_> {
+        Lap::new(self.clock())
+    }
+
+    #[inline]
+    pub(crate) fn clock(&self) -> Option<&Clock> {
+        self.0.as_ref().map(|running| &running.whole_server.link.clock)
+    }
+
+    /// The probe's own figures, as of the last flush.
+    pub fn health(&self) -> Health {
+        self.0.as_ref().map(|on| lock(&on.published).health.clone()).unwrap_or_default()
+    }
+
+    /// How many players each occupied map had at the last flush, in order of name. Instances
+    /// count under their template, and ignored players do not count.
+    pub fn players_by_map(&self) -> Vec<(String, u64)> {
+        self.0.as_ref().map(|on| lock(&on.published).players.clone()).unwrap_or_default()
+    }
+
+    /// Writes all that happened before this millisecond. Waits for the disk, for 5 s at most.
+    pub fn flush(&self) {
+        if let Some(running) = &self.0
+            && let Some(driver) = &mut *lock(&running.driver)
+        {
+            driver.flush();
+        }
+    }
+
+    /// Writes all that is left and stops. Waits for the disk, for 5 s at most. Later calls, on the
+    /// probe or its maps, are harmless.
+    pub fn shutdown(&self) {
+        if let Some(driver) = self.stop() {
+            driver.finish();
+        }
+    }
+
+    /// Stops without writing, as a kill would: for tests.
+    pub fn abandon(self) {
+        self.stop();
+    }
+
+    fn stop(&self) -> Option<Driver> {
+        let running = self.0.as_ref()?;
+        lock(&running.registry).close();
+        lock(&running.driver).take()
+    }
+}
+
+impl Drop for Probe {
+    fn drop(&mut self) {
+        self.shutdown();
+    }
+}
+
+impl fmt::Debug for Probe {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Probe").field(&self.health()).finish()
+    }
+}
