@@ -1,0 +1,101 @@
+//! The names of an event log's events.
+
+use maplens_probe::spool::Measure;
+use maplens_summary::LoadOutcome;
+
+use super::error::{Fault, quoted};
+use super::table::key_of;
+
+/// Events that read their cells alike share a variant.
+#[derive(Clone, Copy)]
+pub enum Event {
+    Start,
+    Stop,
+    Host,
+    Release,
+    Version,
+    Enter,
+    Leave,
+    Idle(bool),
+    Ignore(bool),
+    Reconcile,
+    Tick,
+    ServerTick,
+    /// Microseconds spent.
+    Spent(Measure),
+    /// So many things happened; one, unless the value says.
+    Happened(Measure),
+    Bytes(Measure),
+    Gauge(Measure),
+    LoadStart,
+    LoadEnd(LoadOutcome),
+    Evict,
+    Respawn,
+    Unload,
+    BossKill,
+    BossSpawn,
+}
+
+/// The commonest first.
+const EVENTS: &[(&str, Event)] = &[
+    ("tick", Event::Tick),
+    ("enter", Event::Enter),
+    ("leave", Event::Leave),
+    ("kill", Event::Happened(Measure::MobKills)),
+    ("npc", Event::Happened(Measure::NpcInteractions)),
+    ("server_tick", Event::ServerTick),
+    ("idle", Event::Idle(true)),
+    ("active", Event::Idle(false)),
+    ("ignore", Event::Ignore(true)),
+    ("unignore", Event::Ignore(false)),
+    ("reconcile", Event::Reconcile),
+    ("work", Event::Spent(Measure::WorkNs)),
+    ("cpu", Event::Spent(Measure::CpuNs)),
+    ("packets_in", Event::Happened(Measure::PacketsIn)),
+    ("packets_out", Event::Happened(Measure::PacketsOut)),
+    ("bytes_in", Event::Bytes(Measure::BytesIn)),
+    ("bytes_out", Event::Bytes(Measure::BytesOut)),
+    ("mobs", Event::Gauge(Measure::Mobs)),
+    ("npcs", Event::Gauge(Measure::Npcs)),
+    ("memory", Event::Gauge(Measure::MemoryBytes)),
+    ("load_start", Event::LoadStart),
+    ("load", Event::LoadEnd(LoadOutcome::Ready)),
+    ("load_failed", Event::LoadEnd(LoadOutcome::Failed)),
+    ("load_interrupted", Event::LoadEnd(LoadOutcome::Interrupted)),
+    ("evict", Event::Evict),
+    ("respawn", Event::Respawn),
+    ("unload", Event::Unload),
+    ("boss_kill", Event::BossKill),
+    ("boss_spawn", Event::BossSpawn),
+    ("start", Event::Start),
+    ("stop", Event::Stop),
+    ("host", Event::Host),
+    ("release", Event::Release),
+    ("version", Event::Version),
+];
+
+impl Event {
+    /// Case, spacing and punctuation do not matter.
+    pub fn named(text: &str) -> Result<Self, Fault> {
+        if let Some((_, event)) = EVENTS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)) {
+            return Ok(*event);
+        }
+        let key = key_of(text);
+        let spells = |name: &str| name.bytes().filter(|byte| *byte != b'_').eq(key.bytes());
+        match EVENTS.iter().find(|(name, _)| spells(name)) {
+            Some((_, event)) => Ok(*event),
+            None => Err(Fault::Row(format!("unknown event {}; {}", quoted(text), advice(&key)))),
+        }
+    }
+}
+
+fn advice(key: &str) -> String {
+    let start: String = key.chars().take(32).collect();
+    let names = EVENTS.iter().map(|(name, _)| *name);
+    let nearest =
+        names.clone().map(|name| (strsim::osa_distance(&start, &key_of(name)), name)).min();
+    match nearest {
+        Some((distance, name)) if distance <= 2 => format!("did you mean {name}?"),
+        _ => format!("the events are {}", names.collect::<Vec<_>>().join(", ")),
+    }
+}

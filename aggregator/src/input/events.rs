@@ -1,0 +1,172 @@
+//! Reads an event log.
+
+use std::path::Path;
+
+use maplens_summary::{BossChange, Change, MapName, checked_name};
+
+use super::error::{Fault, quoted};
+use super::event_name::Event;
+use super::history::{self, Cells, OnMap};
+use super::table::{Column, Field, Source, key_of};
+use super::{InputError, ReadOptions, ReadReport, RowSink};
+use crate::{Action, MapTable, Progress};
+
+const MICROSECOND_NS: u64 = 1000;
+const MILLISECOND_NS: u64 = 1_000_000;
+
+/// Sends each row of an event log, CSV or JSON Lines, to `sink`, in file order.
+pub fn read_events(
+    path: &Path,
+    options: &ReadOptions,
+    maps: &mut MapTable,
+    progress: &dyn Progress,
+    sink: &mut RowSink,
+) -> Result<ReadReport, InputError> {
+    let columns = [
+        Column::required(Field::Time).named(options.time_column.as_deref()),
+        Column::required(Field::Event),
+        Column::optional(Field::Map).named(options.map_column.as_deref()),
+        Column::optional(Field::Player).named(options.player_column.as_deref()),
+        Column::optional(Field::Date),
+        Column::optional(Field::Server),
+        Column::optional(Field::Value),
+        Column::optional(Field::Instance),
+        Column::optional(Field::Weight),
+    ];
+    history::read(Source { path, columns: &columns }, options, maps, progress, sink, |cells| {
+        let event = Event::named(cells.record.required(Field::Event)?)?;
+        let on_map = match event {
+            Event::Start | Event::Stop | Event::Version | Event::ServerTick => OnMap::Never,
+            Event::Idle(_) | Event::Ignore(_) => OnMap::IfNamed,
+            _ => OnMap::Always,
+        };
+        Ok((cells.action(event)?, on_map))
+    })
+}
+
+impl Cells<'_, '_> {
+    fn action(&mut self, event: Event) -> Result<Action, Fault> {
+        Ok(match event {
+            Event::Start => Action::Start { owns_presence: !self.is_marked("no-presence")? },
+            Event::Stop => Action::Stop,
+            Event::Host => Action::Host { has_boss: self.is_marked("boss")? },
+            Event::Release => Action::Release,
+            Event::Version => Action::Version(self.stored_name(Field::Value)?),
+            Event::Enter => Action::Enter(self.player()?),
+            Event::Leave => Action::Leave(self.player()?),
+            Event::Idle(is_idle) => Action::Idle(self.player()?, is_idle),
+            Event::Ignore(is_ignored) => Action::Ignore(self.player()?, is_ignored),
+            Event::Reconcile if self.record.get(Field::Player).is_empty() => {
+                Action::Reconcile(None)
+            }
+            Event::Reconcile => Action::Reconcile(Some(self.player()?)),
+            Event::Tick | Event::ServerTick => {
+                Action::Tick { nanos: self.nanos_spent()?, weight: self.weight()? }
+            }
+            Event::Spent(measure) => {
+                let nanos = self.nanos_spent()?;
+                Action::Measure(measure, self.weighted(nanos)?)
+            }
+            Event::Happened(measure) => {
+                let count = self.times()?;
+                Action::Measure(measure, self.weighted(count)?)
+            }
+            Event::Bytes(measure) => {
+                let bytes = self.amount()?;
+                Action::Measure(measure, self.weighted(bytes)?)
+            }
+            Event::Gauge(measure) => Action::Measure(measure, self.amount()?),
+            Event::LoadStart => Action::Change(Change::LoadStarted),
+            Event::LoadEnd(outcome) => {
+                Action::Change(Change::LoadFinished { took_us: self.took_us()?, outcome })
+            }
+            Event::Evict => Action::Change(Change::MobsEvicted),
+            Event::Respawn => Action::Change(Change::MobsRespawned { took_us: self.took_us()? }),
+            Event::Unload => Action::Change(Change::Unloaded),
+            Event::BossKill => {
+                let Self { record, time, .. } = *self;
+                let stated = record.stated(Field::Value);
+                let read =
+                    stated.map(|text| self.clock.respawn_time(text, record, time, self.notes));
+                Action::Boss(self.spawn()?, BossChange::Killed { respawn_at: read.transpose()? })
+            }
+            Event::BossSpawn => Action::Boss(self.spawn()?, BossChange::Spawned),
+        })
+    }
+
+    /// Whether the value is the one word that the event allows. Some logs fill every gap with 0.
+    fn is_marked(&self, mark: &str) -> Result<bool, Fault> {
+        match self.record.stated(Field::Value) {
+            None | Some("0") => Ok(false),
+            Some(text) if key_of(text) == key_of(mark) => Ok(true),
+            Some(text) => {
+                Err(Fault::Row(format!("the value {} should be {mark} or empty", quoted(text))))
+            }
+        }
+    }
+
+    fn stored_name(&self, field: Field) -> Result<Box<str>, Fault> {
+        let text = self.record.name(field)?;
+        let bad = |error| Fault::Row(format!("the {} {}: {error}", field.name(), quoted(text)));
+        checked_name(text).map(Box::from).map_err(bad)
+    }
+
+    /// A boss without a spawn id is taken to be its map's only one.
+    fn spawn(&self) -> Result<Box<str>, Fault> {
+        match self.record.get(Field::Player) {
+            "" => Ok(MapName::key_of(self.record.get(Field::Map)).into()),
+            _ => self.stored_name(Field::Player),
+        }
+    }
+
+    fn nanos_spent(&mut self) -> Result<u64, Fault> {
+        let nanos = self.numbers.nanos(self.record, MICROSECOND_NS, self.notes)?;
+        nanos.ok_or_else(|| self.lacks("a duration in microseconds"))
+    }
+
+    fn took_us(&mut self) -> Result<u64, Fault> {
+        let nanos = self.numbers.nanos(self.record, MILLISECOND_NS, self.notes)?;
+        Ok(nanos.unwrap_or(0) / MICROSECOND_NS)
+    }
+
+    fn amount(&mut self) -> Result<u64, Fault> {
+        let amount = self.numbers.count(self.record, Field::Value, self.notes)?;
+        amount.ok_or_else(|| self.lacks("a whole number"))
+    }
+
+    /// A word in place of a count names the one thing that it happened to, such as a mob.
+    fn times(&mut self) -> Result<u64, Fault> {
+        let Self { record, .. } = *self;
+        let is_name =
+            |text: &&str| text.starts_with(char::is_alphabetic) && text.parse::<f64>().is_err();
+        let Some(name) = record.stated(Field::Value).filter(is_name) else {
+            return Ok(self.numbers.count(record, Field::Value, self.notes)?.unwrap_or(1));
+        };
+        self.notes.once("named count", || {
+            let (name, line) = (quoted(name), record.line);
+            format!("the value {name} on line {line} is not a count; such rows count once")
+        });
+        Ok(1)
+    }
+
+    fn weight(&mut self) -> Result<u64, Fault> {
+        match self.numbers.count(self.record, Field::Weight, self.notes)?.unwrap_or(1) {
+            weight if (1..=u32::MAX.into()).contains(&weight) => Ok(weight),
+            weight => Err(Fault::Row(format!("the weight {weight} is not from 1 to {}", u32::MAX))),
+        }
+    }
+
+    fn weighted(&mut self, amount: u64) -> Result<u64, Fault> {
+        let product = amount.checked_mul(self.weight()?);
+        product.ok_or_else(|| Fault::Row("the value times the weight is too large".into()))
+    }
+
+    fn lacks(&self, what: &str) -> Fault {
+        let (event, value) = (self.record.get(Field::Event), self.record.get(Field::Value));
+        Fault::Row(format!(
+            "the event {} needs {what} as its value, not {}",
+            quoted(event),
+            quoted(value)
+        ))
+    }
+}

@@ -1,0 +1,64 @@
+//! Checks the server names of a file.
+
+use foldhash::HashMap;
+use maplens_summary::checked_name;
+use unicode_normalization::UnicodeNormalization;
+
+use super::error::{Fault, quoted};
+use super::limits::MAX_SERVERS;
+use super::report::Notes;
+use super::table::{Field, Record, key_of};
+
+pub struct Servers {
+    default: String,
+    names: HashMap<Box<str>, Box<str>>,
+    /// The first name with each key, to notice slips of case or punctuation.
+    first_by_key: HashMap<String, String>,
+}
+
+impl Servers {
+    pub fn new(default: &str) -> Result<Self, String> {
+        let default = checked(default).map_err(|why| format!("--server {why}"))?;
+        Ok(Self { default, names: HashMap::default(), first_by_key: HashMap::default() })
+    }
+
+    /// The server of a row.
+    pub fn of(&mut self, record: &Record, notes: &mut Notes) -> Result<&str, Fault> {
+        let text = record.get(Field::Server);
+        if text.is_empty() {
+            if !self.names.is_empty() {
+                notes.once("no server", || {
+                    let (line, default) = (record.line, quoted(&self.default));
+                    format!("line {line} names no server; such rows count for {default} (--server)")
+                });
+            }
+            return Ok(&self.default);
+        }
+        if !self.names.contains_key(text) {
+            self.learn(record.name(Field::Server)?, notes)?;
+        }
+        Ok(&self.names[text])
+    }
+
+    fn learn(&mut self, text: &str, notes: &mut Notes) -> Result<(), Fault> {
+        let name = checked(text).map_err(|why| Fault::Row(format!("the server {why}")))?;
+        if self.names.len() == MAX_SERVERS {
+            let cause = format!("the file names more than the limit of {MAX_SERVERS} servers");
+            return Err(Fault::File(cause));
+        }
+        let first = self.first_by_key.entry(key_of(&name)).or_insert_with(|| name.clone());
+        if *first != name {
+            notes.once("similar servers", || {
+                format!("{} and {} were read as two servers", quoted(first), quoted(&name))
+            });
+        }
+        self.names.insert(text.into(), name.into());
+        Ok(())
+    }
+}
+
+fn checked(text: &str) -> Result<String, String> {
+    let composed: String = text.nfc().collect();
+    let name = checked_name(&composed).map_err(|error| format!("{}: {error}", quoted(text)))?;
+    Ok(name.to_owned())
+}

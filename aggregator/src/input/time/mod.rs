@@ -1,0 +1,204 @@
+//! Turns a file's times into instants.
+
+mod date_order;
+mod pattern;
+mod repeated_hour;
+mod spelling;
+
+use chrono::{Datelike, MappedLocalTime, NaiveDateTime, TimeZone};
+use chrono_tz::Tz;
+use maplens_summary::Timestamp;
+
+use super::error::{Fault, quoted};
+use super::limits::YEARS;
+use super::report::Notes;
+use super::table::{Field, Record, Source};
+use pattern::Pattern;
+use repeated_hour::Turns;
+use spelling::{Order, Spelling, Written};
+
+/// Reads the times of one file.
+pub struct Clock<'a> {
+    source: Source<'a>,
+    zone: Tz,
+    pattern: Option<Pattern>,
+    order: Option<Order>,
+    turns: Option<Turns>,
+    /// Most rows repeat the time of the row before.
+    last_text: String,
+    last: Option<(bool, Timestamp)>,
+    joined: String,
+}
+
+impl<'a> Clock<'a> {
+    pub fn new(source: Source<'a>, zone: Tz, format: Option<&str>) -> Result<Self, String> {
+        let pattern = format.map(Pattern::new).transpose()?;
+        let (last_text, joined) = (String::new(), String::new());
+        Ok(Self { source, zone, pattern, order: None, turns: None, last_text, last: None, joined })
+    }
+
+    /// The time of a row.
+    pub fn time_of(&mut self, record: &Record, notes: &mut Notes) -> Result<Timestamp, Fault> {
+        record.required(Field::Time)?;
+        let mut joined = std::mem::take(&mut self.joined);
+        let text = time_text(record, &mut joined);
+        let time = match self.last {
+            Some((is_utc, time)) if is_utc == record.is_utc && text == self.last_text => Ok(time),
+            _ => self.read(text, record, notes),
+        };
+        self.joined = joined;
+        time
+    }
+
+    /// The time in a `boss_kill`'s value.
+    pub fn respawn_time(
+        &mut self,
+        text: &str,
+        record: &Record,
+        killed: Timestamp,
+        notes: &mut Notes,
+    ) -> Result<Timestamp, Fault> {
+        const NAME: &str = "respawn time";
+        // The pattern is the time column's; this one may be written otherwise.
+        let written = match self.pattern.as_ref().map(|pattern| pattern.read(text)) {
+            Some(Ok(written)) => written,
+            Some(Err(why)) => match spelling::recognise(text) {
+                Some(Spelling::Clear(written)) => written,
+                _ => return Err(bad(NAME, text, &why)),
+            },
+            None => self.recognise(NAME, text, notes)?,
+        };
+        let (first, second) = self.instants(NAME, text, written, record, notes)?;
+        if first != second {
+            notes.once(NAME, || {
+                format!("the {NAME} {} comes twice; the earliest possible was taken", quoted(text))
+            });
+        }
+        Ok(if first >= killed { first } else { second })
+    }
+
+    fn read(&mut self, text: &str, record: &Record, notes: &mut Notes) -> Result<Timestamp, Fault> {
+        let written = self.written(text, notes)?;
+        let (first, second) = self.instants("time", text, written, record, notes)?;
+        if first == second {
+            text.clone_into(&mut self.last_text);
+            self.last = Some((record.is_utc, first));
+            return Ok(first);
+        }
+        let zone = self.zone;
+        let Some(is_second) = self.is_second_pass(written.local, record.line)? else {
+            let why = format!(
+                "is ambiguous: it comes twice in {zone}, where clocks went back, and the order of \
+                 the rows does not show which is meant; write the times with their offsets"
+            );
+            return Err(bad("time", text, &why));
+        };
+        notes.once("repeated hour", || {
+            let day = written.local.date();
+            format!("clocks went back on {day}; the repeated times were told apart by their order")
+        });
+        Ok(if is_second { second } else { first })
+    }
+
+    fn written(&mut self, text: &str, notes: &mut Notes) -> Result<Written, Fault> {
+        match &self.pattern {
+            Some(pattern) => pattern.read(text).map_err(|why| bad("time", text, &why)),
+            None => self.recognise("time", text, notes),
+        }
+    }
+
+    fn recognise(&mut self, name: &str, text: &str, notes: &mut Notes) -> Result<Written, Fault> {
+        let written = match spelling::recognise(text) {
+            Some(Spelling::Clear(written)) => Some(written),
+            Some(Spelling::NeedsOrder(date))
+                if Order::ALL.iter().any(|o| date.read(*o).is_some()) =>
+            {
+                let order = match self.order {
+                    Some(order) => order,
+                    None => *self.order.insert(date_order::settle(self.source, &date)?),
+                };
+                notes.once("date order", || format!("dates were read {}", order.describe()));
+                date.read(order)
+            }
+            _ => None,
+        };
+        written.ok_or_else(|| {
+            let why = "is not a valid date and time of day; write it like 2025-03-01T18:30:00Z \
+                       or as Unix time, or describe it with --time-format";
+            bad(name, text, why)
+        })
+    }
+
+    /// The earliest and the latest instant that a written time can be.
+    fn instants(
+        &self,
+        name: &str,
+        text: &str,
+        Written { local, offset }: Written,
+        record: &Record,
+        notes: &mut Notes,
+    ) -> Result<(Timestamp, Timestamp), Fault> {
+        if !YEARS.contains(&local.year()) {
+            let (year, from, to) = (local.year(), YEARS.start(), YEARS.end());
+            let why = format!("is in the year {year}, outside the limit of {from} to {to}");
+            return Err(bad(name, text, &why));
+        }
+        if let Some(offset) = offset {
+            let time = Timestamp::from(local.and_utc()) - i64::from(offset) * 1000;
+            return Ok((time, time));
+        }
+        let (zone, whose) = if record.is_utc {
+            (Tz::UTC, "as the column's name says")
+        } else {
+            (self.zone, "the store's zone")
+        };
+        notes.once("zone", || format!("times without a zone were read as {zone}, {whose}"));
+        match zone.from_local_datetime(&local) {
+            MappedLocalTime::Single(time) => Ok((time.into(), time.into())),
+            MappedLocalTime::Ambiguous(first, second) => Ok((first.into(), second.into())),
+            MappedLocalTime::None => {
+                let why = format!(
+                    "does not exist in {zone}, where clocks went forward; if the file is in \
+                     another zone, write the times with their offsets"
+                );
+                Err(bad(name, text, &why))
+            }
+        }
+    }
+
+    fn is_second_pass(&mut self, local: NaiveDateTime, line: u64) -> Result<Option<bool>, Fault> {
+        if self.turns.is_none() {
+            let (mut turns, mut joined) = (Turns::new(self.zone), String::new());
+            let (source, mut unheard) = (self.source, Notes::default());
+            let mut doubt = None;
+            source.survey(|record| {
+                if doubt.is_some() {
+                    return;
+                }
+                match self.written(time_text(record, &mut joined), &mut unheard) {
+                    Ok(Written { local, offset: None }) => turns.add(local, record.line),
+                    Err(fault @ Fault::File(_)) => doubt = Some(fault),
+                    _ => {}
+                }
+            })?;
+            doubt.map_or(Ok(()), Err)?;
+            self.turns = Some(turns);
+        }
+        Ok(self.turns.as_ref().and_then(|turns| turns.is_second_pass(local, line)))
+    }
+}
+
+/// The time cell, after the date cell if it holds only a time of day.
+fn time_text<'a>(record: &'a Record, joined: &'a mut String) -> &'a str {
+    let (date, time) = (record.get(Field::Date), record.get(Field::Time));
+    if date.is_empty() || !matches!(spelling::split_at_clock(time), Some(("", _))) {
+        return time;
+    }
+    joined.clear();
+    joined.extend([date, " ", time]);
+    joined
+}
+
+fn bad(name: &str, text: &str, why: &str) -> Fault {
+    Fault::Row(format!("the {name} {} {why}", quoted(text)))
+}
