@@ -32,7 +32,7 @@ pub use players::Players;
 pub use quarters::Quarters;
 pub use range_set::{Intervals, RangeSet, Span};
 pub use server_day::{Drops, ServerDay, ServerQuarter};
-pub use time::{DAY_MS, HOUR_MS, MINUTE_MS, QUARTER_MS, Quarter, Timestamp, minutes};
+pub use time::{DAY_MS, HOUR_MS, MINUTE_MS, QUARTER_MS, Quarter, Timestamp, millis, minutes};
 
 /// Takes in another value. Commutative and associative; `Default` changes nothing.
 pub trait Merge {

@@ -75,6 +75,16 @@ impl Totals {
         self.ticks.total_ns.saturating_add(self.work_ns)
     }
 
+    /// Packets both ways.
+    pub fn packets(&self) -> u64 {
+        self.packets_in.saturating_add(self.packets_out)
+    }
+
+    /// Bytes both ways.
+    pub fn bytes(&self) -> u64 {
+        self.bytes_in.saturating_add(self.bytes_out)
+    }
+
     /// The map's mean memory while loaded.
     pub fn mean_memory_bytes(&self) -> Option<f64> {
         (self.memory_ms > 0).then(|| self.memory_byte_ms as f64 / self.memory_ms as f64)
@@ -160,6 +170,14 @@ pub struct MapDay {
     pub lifecycle: Lifecycle,
     /// Read with [`Parts::transitions`].
     pub transitions: Transitions,
+}
+
+impl MapDay {
+    /// The median tick and the 99th percentile, neither above the exact maximum.
+    pub fn tick_percentiles_ns(&self) -> Option<[u64; 2]> {
+        let percentiles = self.tick_histogram.quantiles_ns([0.5, 0.99])?;
+        Some(percentiles.map(|nanos| nanos.min(self.totals.ticks.max_ns)))
+    }
 }
 
 impl Merge for MapDay {

@@ -21,6 +21,11 @@ pub fn minutes(millis: i64) -> f64 {
     millis as f64 / MINUTE_MS as f64
 }
 
+/// Nanoseconds as milliseconds.
+pub fn millis(nanos: u64) -> f64 {
+    nanos as f64 / 1e6
+}
+
 /// An instant, in Unix milliseconds. Adding and subtracting work in milliseconds.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,

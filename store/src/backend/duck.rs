@@ -1,0 +1,165 @@
+//! The embedded back end.
+//!
+//! A DuckDB file has one writer or many readers, never both, so everyone opens it briefly and
+//! waits for their turn.
+
+use std::path::Path;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use duckdb::types::{TimeUnit, ToSqlOutput, ValueRef};
+use duckdb::{Config, Connection, ToSql, appender_params_from_iter, params_from_iter};
+use maplens_summary::{Day, Timestamp};
+
+use super::{Access, Backend, OnRow};
+use crate::schema::{Kind, TABLES, Table};
+use crate::value::Value;
+use crate::{Result, StoreError};
+
+/// Longer than any commit or query of ours, so giving up means that another program has the file.
+const PATIENCE: Duration = Duration::from_secs(60);
+const RETRY_AFTER: Duration = Duration::from_millis(25);
+
+pub(crate) struct DuckDb(Connection);
+
+impl From<duckdb::Error> for StoreError {
+    fn from(error: duckdb::Error) -> Self {
+        Self::DuckDb(error.to_string())
+    }
+}
+
+impl DuckDb {
+    /// Opens a file; for writing, makes an empty one if need be.
+    pub(crate) fn open(path: &Path, access: Access) -> Result<Self> {
+        let config = Config::default().enable_autoload_extension(false)?;
+        let connection = Connection::open_in_memory_with_flags(config)?;
+        // Under its own name, a file called maplens.duckdb would be confused with the schema.
+        // The absolute path keeps a name such as `md:x` or `:memory:` a file name.
+        let path = std::path::absolute(path).map_err(StoreError::Create)?;
+        let attach = format!(
+            "ATTACH '{}' AS store (TYPE duckdb, READ_ONLY {}); USE store",
+            path.to_string_lossy().replace('\'', "''"),
+            access == Access::Read,
+        );
+        let started = Instant::now();
+        loop {
+            match connection.execute_batch(&attach) {
+                Ok(()) => return Ok(Self(connection)),
+                Err(error) if !is_lock_conflict(&error) => return Err(error.into()),
+                Err(error) if started.elapsed() > PATIENCE => {
+                    return Err(StoreError::Busy(error.to_string()));
+                }
+                Err(_) => sleep(RETRY_AFTER),
+            }
+        }
+    }
+}
+
+fn is_lock_conflict(error: &duckdb::Error) -> bool {
+    let message = error.to_string();
+    message.contains("Could not set lock") || message.contains("already open in")
+}
+
+impl Backend for DuckDb {
+    fn begin(&mut self, _access: Access) -> Result<()> {
+        // The lock on the file has already shut out every writer.
+        Ok(self.0.execute_batch("BEGIN")?)
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        Ok(self.0.execute_batch("COMMIT")?)
+    }
+
+    fn rollback(&mut self) -> Result<()> {
+        Ok(self.0.execute_batch("ROLLBACK")?)
+    }
+
+    fn execute(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<()> {
+        self.0.execute(sql, params_from_iter(parameters))?;
+        Ok(())
+    }
+
+    fn query(&mut self, sql: &str, parameters: &[Value<'_>], on_row: &mut OnRow<'_>) -> Result<()> {
+        let mut statement = self.0.prepare(sql)?;
+        let mut rows = statement.query(params_from_iter(parameters))?;
+        let width = rows.as_ref().map_or(0, |statement| statement.column_count());
+        while let Some(row) = rows.next()? {
+            let cells = (0..width).map(|column| from_duckdb(row.get_ref(column)?));
+            on_row(&cells.collect::<Result<Vec<_>>>()?)?;
+        }
+        Ok(())
+    }
+
+    fn insert(
+        &mut self,
+        table: &Table,
+        rows: &mut dyn Iterator<Item = Vec<Value<'_>>>,
+    ) -> Result<()> {
+        let mut appender = self.0.appender_to_catalog_and_db(table.name, "store", "maplens")?;
+        for row in rows {
+            appender.append_row(appender_params_from_iter(&row))?;
+        }
+        // Dropping an appender would flush it too, but hide any error.
+        Ok(appender.flush()?)
+    }
+
+    fn has_schema(&mut self) -> Result<bool> {
+        let sql = "SELECT COUNT(*) > 0 FROM duckdb_tables() \
+                   WHERE schema_name = 'maplens' AND table_name = 'store_info'";
+        Ok(self.0.query_row(sql, [], |row| row.get(0))?)
+    }
+
+    fn schema_statements(&self) -> Vec<String> {
+        let tables = TABLES.iter().map(|table| {
+            let columns = table.columns.iter().map(|column| {
+                let null = if column.nullable { "" } else { " NOT NULL" };
+                format!("    {} {}{null}", column.name, type_name(column.kind))
+            });
+            let columns = columns.collect::<Vec<_>>().join(",\n");
+            format!("CREATE TABLE maplens.{} (\n{columns}\n)", table.name)
+        });
+        std::iter::once("CREATE SCHEMA IF NOT EXISTS maplens".to_owned()).chain(tables).collect()
+    }
+}
+
+fn type_name(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Flag => "BOOLEAN",
+        Kind::Integer => "BIGINT",
+        Kind::Real => "DOUBLE",
+        Kind::Name => "VARCHAR",
+        Kind::Blob => "BLOB",
+        Kind::Date => "DATE",
+        Kind::Time => "TIMESTAMP",
+    }
+}
+
+impl ToSql for Value<'_> {
+    fn to_sql(&self) -> duckdb::Result<ToSqlOutput<'_>> {
+        Ok(ToSqlOutput::Borrowed(match self {
+            Self::Null => ValueRef::Null,
+            Self::Flag(flag) => ValueRef::Boolean(*flag),
+            Self::Integer(number) => ValueRef::BigInt(*number),
+            Self::Real(number) => ValueRef::Double(*number),
+            Self::Text(text) => ValueRef::Text(text.as_bytes()),
+            Self::Blob(bytes) => ValueRef::Blob(bytes),
+            Self::Date(day) => ValueRef::Date32(day.to_epoch_days()),
+            Self::Time(time) => ValueRef::Timestamp(TimeUnit::Millisecond, time.0),
+        }))
+    }
+}
+
+fn from_duckdb(cell: ValueRef<'_>) -> Result<Value<'_>> {
+    let unexpected = || StoreError::Damaged(format!("unexpected {} cell", cell.data_type()));
+    Ok(match cell {
+        ValueRef::Null => Value::Null,
+        ValueRef::Boolean(flag) => Value::Flag(flag),
+        ValueRef::BigInt(number) => Value::Integer(number),
+        ValueRef::Double(number) => Value::Real(number),
+        ValueRef::Text(text) => str::from_utf8(text).map_err(|_| unexpected())?.into(),
+        ValueRef::Blob(bytes) => bytes.into(),
+        ValueRef::Date32(days) => Day::from_epoch_days(days).ok_or_else(unexpected)?.into(),
+        ValueRef::Timestamp(unit, time) => Timestamp(unit.to_micros(time).div_euclid(1000)).into(),
+        _ => return Err(unexpected()),
+    })
+}

@@ -1,0 +1,51 @@
+//! What can go wrong with a store.
+
+use chrono_tz::Tz;
+
+use crate::SCHEMA_VERSION;
+
+/// The result of a store operation.
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+/// Why a store operation failed. Nothing of a failed write is kept.
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    /// The file is DuckDB's to complain about.
+    #[error("DuckDB: {0}")]
+    DuckDb(String),
+    /// The store's file could not be made.
+    #[error("cannot create the store: {0}")]
+    Create(std::io::Error),
+    /// Another process kept the store for too long.
+    #[error("another program has the store open; close it there and try again ({0})")]
+    Busy(String),
+    /// A newer maplens wrote the store.
+    #[error(
+        "the store has schema version {0}, and this maplens reads up to version \
+         {SCHEMA_VERSION}: upgrade maplens"
+    )]
+    Newer(i64),
+    /// The store holds something that no maplens wrote.
+    #[error("the store is damaged: {0}")]
+    Damaged(String),
+    /// Days cannot be recut once they are summed.
+    #[error(
+        "the store cuts its days in {stored}, which was fixed when it was made; leave out \
+         --timezone {asked}, or use a new store"
+    )]
+    OtherTimezone {
+        /// The store's zone.
+        stored: Tz,
+        /// The zone that was asked for.
+        asked: Tz,
+    },
+    /// One player would be counted as two.
+    #[error(
+        "world {0:?} holds players hashed under another player key; use the same key for every \
+         probe and import of a world"
+    )]
+    OtherPlayerKey(String),
+    /// Some of a batch's frames were stored after it was begun.
+    #[error("another collector stored some of the same frames first")]
+    AlreadyCollected,
+}

@@ -1,0 +1,182 @@
+//! Opening a store, and its transactions.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use chrono_tz::Tz;
+use maplens_summary::Calendar;
+
+use crate::backend::{Access, Backend, DuckDb};
+use crate::schema::STORE_INFO;
+use crate::value::values;
+use crate::{Location, Result, SCHEMA_VERSION, StoreError, World};
+
+/// An open store. Drop it soon: a DuckDB file is closed to others until then.
+pub struct Store {
+    backend: Box<dyn Backend>,
+    calendar: Calendar,
+    is_new: bool,
+}
+
+impl Store {
+    /// Opens a store for reading, or gives `None` if there is none. Creates nothing.
+    pub fn open(location: &Location, timezone: Option<Tz>) -> Result<Option<Self>> {
+        let mut backend: Box<dyn Backend> = match location {
+            Location::DuckDb(path) if !holds_data(path) => return Ok(None),
+            Location::DuckDb(path) => Box::new(DuckDb::open(path, Access::Read)?),
+        };
+        if !backend.has_schema()? {
+            return Ok(None);
+        }
+        let calendar = read_info(&mut *backend, timezone)?;
+        Ok(Some(Self { backend, calendar, is_new: false }))
+    }
+
+    /// Opens a store for writing. If there is none, makes one that cuts days in `timezone`, or UTC.
+    pub fn open_or_create(location: &Location, timezone: Option<Tz>) -> Result<Self> {
+        let mut backend: Box<dyn Backend> = match location {
+            Location::DuckDb(path) => {
+                create_file(path)?;
+                Box::new(DuckDb::open(path, Access::Write)?)
+            }
+        };
+        let is_new = !backend.has_schema()?
+            && transaction(&mut *backend, Access::Write, |backend| {
+                create_schema(backend, timezone.unwrap_or(Tz::UTC))
+            })?;
+        let calendar = read_info(&mut *backend, timezone)?;
+        Ok(Self { backend, calendar, is_new })
+    }
+
+    /// How the store cuts its days.
+    pub fn calendar(&self) -> Calendar {
+        self.calendar
+    }
+
+    /// Whether opening it made it.
+    pub fn is_new(&self) -> bool {
+        self.is_new
+    }
+
+    /// The worlds that hold anything, in order.
+    pub fn worlds(&mut self) -> Result<Vec<String>> {
+        let mut worlds = Vec::new();
+        let sql = "SELECT world FROM maplens.worlds UNION SELECT world FROM maplens.maps";
+        self.backend.query(sql, &[], &mut |row| {
+            worlds.push(row[0].get::<&str>()?.to_owned());
+            Ok(())
+        })?;
+        worlds.sort();
+        Ok(worlds)
+    }
+
+    /// Reads a world as it stands between two commits.
+    pub fn read<T, E: From<StoreError>>(
+        &mut self,
+        world: &str,
+        work: impl FnOnce(&mut World<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.in_world(world, Access::Read, work)
+    }
+
+    /// Changes a world, alone, and whole or not at all: an error from `work` undoes everything.
+    pub fn write<T, E: From<StoreError>>(
+        &mut self,
+        world: &str,
+        work: impl FnOnce(&mut World<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.in_world(world, Access::Write, work)
+    }
+
+    fn in_world<T, E: From<StoreError>>(
+        &mut self,
+        name: &str,
+        access: Access,
+        work: impl FnOnce(&mut World<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let calendar = self.calendar;
+        transaction(&mut *self.backend, access, |backend| {
+            work(&mut World { backend, name, calendar })
+        })
+    }
+}
+
+fn transaction<T, E: From<StoreError>>(
+    backend: &mut dyn Backend,
+    access: Access,
+    work: impl FnOnce(&mut dyn Backend) -> Result<T, E>,
+) -> Result<T, E> {
+    backend.begin(access)?;
+    let outcome = work(backend);
+    if outcome.is_ok() {
+        backend.commit()?;
+    } else if let Err(error) = backend.rollback() {
+        // The first error is the one to report; closing the connection undoes the work anyway.
+        tracing::debug!(%error, "the rollback failed");
+    }
+    outcome
+}
+
+fn holds_data(path: &Path) -> bool {
+    match path.metadata() {
+        Ok(metadata) => metadata.len() > 0,
+        // Any other trouble is for DuckDB to name.
+        Err(error) => error.kind() != ErrorKind::NotFound,
+    }
+}
+
+/// Makes a DuckDB file aside and moves it into place, so that a crash leaves no half-made one.
+fn create_file(path: &Path) -> Result<()> {
+    if holds_data(path) {
+        return Ok(());
+    }
+    let path = std::path::absolute(path).map_err(StoreError::Create)?;
+    let folder = path.parent().unwrap_or(&path);
+    std::fs::create_dir_all(folder).map_err(StoreError::Create)?;
+    let scratch = tempfile::tempdir_in(folder).map_err(StoreError::Create)?;
+    let made = scratch.path().join("new.duckdb");
+    drop(DuckDb::open(&made, Access::Write)?);
+    let made = tempfile::TempPath::try_from_path(made).map_err(StoreError::Create)?;
+    // DuckDB refuses an empty file, which is what `mktemp` and `touch` leave.
+    let is_empty_file = path.metadata().is_ok_and(|metadata| metadata.len() == 0);
+    let moved = if is_empty_file { made.persist(&path) } else { made.persist_noclobber(&path) };
+    match moved {
+        Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => {
+            Err(StoreError::Create(failure.error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Gives false if another writer made the schema first.
+fn create_schema(backend: &mut dyn Backend, timezone: Tz) -> Result<bool> {
+    if backend.has_schema()? {
+        return Ok(false);
+    }
+    for statement in backend.schema_statements() {
+        backend.execute(&statement, &[])?;
+    }
+    let info = values![SCHEMA_VERSION, timezone.name()];
+    backend.insert(&STORE_INFO, &mut std::iter::once(info.to_vec()))?;
+    Ok(true)
+}
+
+fn read_info(backend: &mut dyn Backend, asked: Option<Tz>) -> Result<Calendar> {
+    // The version is read alone: it is the one column that every later schema must keep.
+    backend.query("SELECT schema_version FROM maplens.store_info", &[], &mut |row| {
+        let version = row[0].get()?;
+        if version > SCHEMA_VERSION { Err(StoreError::Newer(version)) } else { Ok(()) }
+    })?;
+    let mut stored = None;
+    backend.query("SELECT timezone FROM maplens.store_info", &[], &mut |row| {
+        stored = row[0].get::<&str>()?.parse::<Tz>().ok();
+        Ok(())
+    })?;
+    match (stored, asked) {
+        (None, _) => Err(StoreError::Damaged("it names no known time zone".into())),
+        (Some(stored), Some(asked)) if stored != asked => {
+            Err(StoreError::OtherTimezone { stored, asked })
+        }
+        (Some(stored), _) => Ok(Calendar(stored)),
+    }
+}
