@@ -1,0 +1,142 @@
+//! Stores the frames that one world lacks.
+
+use std::collections::BTreeMap;
+
+use maplens_probe::spool::{Item, ReadError};
+use maplens_store::Store;
+use maplens_summary::{Calendar, Merge, RangeSet, Timestamp};
+
+use super::survey::{self, Survey};
+use super::{CollectOptions, Collected, is_gone, unreadable};
+use crate::count::{FrameCounter, Tally};
+use crate::{Error, MapTable, Progress};
+
+/// A backlog is committed in pieces of this much time: it bounds memory, and most days are still
+/// written only once.
+const COMMIT_SPAN_MS: i64 = 2 * maplens_summary::DAY_MS;
+
+/// Runs that can share a commit.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Destination {
+    pub(super) world: String,
+    pub(super) key_fingerprint: Option<u64>,
+}
+
+pub(super) struct Pass<'a> {
+    options: &'a CollectOptions,
+    destination: &'a Destination,
+    done: &'a mut Collected,
+    calendar: Calendar,
+    /// In the store, or in the tally.
+    held: BTreeMap<u64, RangeSet<u64>>,
+    tally: Tally,
+    /// The tally's frames, and the earliest start and latest end among them.
+    tallied: BTreeMap<u64, RangeSet<u64>>,
+    tallied_time: Option<(Timestamp, Timestamp)>,
+}
+
+impl<'a> Pass<'a> {
+    pub(super) fn new(
+        options: &'a CollectOptions,
+        destination: &'a Destination,
+        done: &'a mut Collected,
+    ) -> Result<Self, Error> {
+        let (calendar, held) = match Store::open(&options.store, options.timezone)? {
+            Some(mut store) => (
+                store.calendar(),
+                store.read(&destination.world, |world| world.collected_frames())?,
+            ),
+            None => (options.timezone.map_or(Calendar::UTC, Calendar), BTreeMap::new()),
+        };
+        let tally = Tally::new(calendar, MapTable::default());
+        let (tallied, tallied_time) = Default::default();
+        Ok(Self { options, destination, done, calendar, held, tally, tallied, tallied_time })
+    }
+
+    pub(super) fn store(
+        mut self,
+        runs: &[(&Survey, u64)],
+        progress: &dyn Progress,
+    ) -> Result<(), Error> {
+        progress.begin("collecting", runs.iter().map(|(survey, _)| survey.file.len).sum());
+        let mut known = 0;
+        for &(survey, run) in runs {
+            let frames = &survey.runs[&run].frames;
+            let held = self.held.entry(run).or_default().intersection(frames);
+            known += survey::count(&held);
+            if held != *frames {
+                match self.count_file(survey, run) {
+                    Err(cause) if !is_gone(&cause) => {
+                        return Err(unreadable(&survey.file.path, cause));
+                    }
+                    _ => {}
+                }
+            }
+            if self.tallied_time.is_some_and(|(start, end)| end - start >= COMMIT_SPAN_MS) {
+                self.commit()?;
+            }
+            progress.advance(survey.file.len);
+        }
+        self.commit()?;
+        self.done.known_frames += known;
+        Ok(())
+    }
+
+    fn count_file(&mut self, survey: &Survey, run: u64) -> Result<(), ReadError> {
+        let mut counter = FrameCounter::default();
+        let held = self.held.entry(run).or_default();
+        for item in survey::open(&survey.file)? {
+            let Item::Frame(raw) = item? else { continue };
+            let number = survey::only(raw.sequence);
+            if raw.run != run || number.is_empty() {
+                continue;
+            }
+            let frame = raw.decode();
+            if held.contains(raw.sequence) {
+                frame.inspect(|frame| counter.skip(frame, &mut self.tally));
+                continue;
+            }
+            held.insert(number);
+            self.tallied.entry(run).or_default().insert(number);
+            let Some(frame) = frame else {
+                let path = survey.file.path.display();
+                self.done.warnings.push(format!("{path}: frame {} makes no sense", raw.sequence));
+                continue;
+            };
+            counter.count(&frame, &mut self.tally);
+            let (start, end) = (Timestamp(frame.start_ms), Timestamp(frame.end_ms));
+            let (earliest, latest) = self.tallied_time.unwrap_or((start, end));
+            self.tallied_time = Some((earliest.min(start), latest.max(end)));
+        }
+        Ok(())
+    }
+
+    fn commit(&mut self) -> Result<(), Error> {
+        if self.tallied.is_empty() {
+            return Ok(());
+        }
+        let mut batch = self.tally.take_batch();
+        // A fresh table of names, so that a sparse world's does not grow without end.
+        self.tally = Tally::new(self.calendar, MapTable::default());
+        batch.frames = std::mem::take(&mut self.tallied);
+        let frames: u64 = batch.frames.values().map(survey::count).sum();
+        let mut drops = self.done.drops;
+        batch.server_days.values().for_each(|day| drops.merge(&day.drops));
+
+        // Naming the zone catches a store that someone else has made since the days were cut.
+        let mut store = Store::open_or_create(&self.options.store, Some(self.calendar.0))?;
+        if store.is_new() {
+            self.done.made_store = Some(self.calendar);
+        }
+        store.write(&self.destination.world, |world| {
+            if let Some(fingerprint) = self.destination.key_fingerprint {
+                world.claim_player_key(fingerprint)?;
+            }
+            world.add(batch)
+        })?;
+        self.done.new_frames += frames;
+        self.done.drops = drops;
+        self.done.newest = self.done.newest.max(self.tallied_time.take().map(|(_, end)| end));
+        Ok(())
+    }
+}

@@ -1,0 +1,203 @@
+//! Counts the frames of a spool file.
+
+use foldhash::HashMap;
+use maplens_probe::spool::{self, EventKind, Frame, MapId, Roster, WHOLE_SERVER};
+use maplens_summary::{
+    BossChange, Change, Drops, LoadOutcome, MAX_NAME_CHARS, Merge, Origin, Residency, RunKey,
+    TickHistogram, TickTotals, Timestamp,
+};
+
+use super::{Knowledge, Place, Tally, Tracker};
+use crate::MapIndex;
+
+/// Follows one file from its head. A file's figures never depend on another's, so files may come
+/// in any order.
+#[derive(Default)]
+pub(crate) struct FrameCounter {
+    /// The run and sequence number that would go on without a loss.
+    expected: Option<(u64, u64)>,
+    /// No frame has been lost since the last roster.
+    in_step: bool,
+    /// `None` for a map whose name no store could hold.
+    places: HashMap<MapId, Option<Place>>,
+    tracker: Tracker,
+}
+
+impl FrameCounter {
+    /// The players who count, on each map that has any.
+    #[expect(dead_code, reason = "for the live view")]
+    pub(crate) fn players_by_map(&self) -> impl Iterator<Item = (MapIndex, u32)> {
+        self.tracker.players_by_map()
+    }
+
+    /// Follows a frame without counting it, for its state.
+    pub(crate) fn skip(&mut self, frame: &Frame, tally: &mut Tally) {
+        let floor = std::mem::replace(&mut tally.floor, Timestamp(i64::MAX));
+        self.count(frame, tally);
+        tally.floor = floor;
+    }
+
+    pub(crate) fn count(&mut self, frame: &Frame, tally: &mut Tally) {
+        if self.expected.is_none_or(|(run, _)| run != frame.run) {
+            *self = Self::default();
+        }
+        let follows = self.expected == Some((frame.run, frame.sequence));
+        self.expected = Some((frame.run, frame.sequence.wrapping_add(1)));
+        self.in_step = frame.roster.is_some() || self.in_step && follows;
+
+        let (start, end) = (Timestamp(frame.start_ms), Timestamp(frame.end_ms));
+        let server = storable(&frame.server).into();
+        let run = RunKey { server, origin: Origin::Probe, run: frame.run.cast_signed() };
+        tally.switch_to(&run, &storable(&frame.content_version));
+        let observed = frame.owns_presence && self.in_step && frame.drops.events == 0;
+        let knowledge = if observed { Knowledge::Presence } else { Knowledge::RunningOnly };
+
+        let unusable_names = self.register(frame, tally);
+        if frame.roster.is_some() {
+            self.tracker = Tracker::default();
+        }
+        self.tracker.begin(start, knowledge);
+        if let Some(roster) = &frame.roster {
+            self.restore(roster, tally);
+        }
+        self.count_totals(frame, tally);
+        for event in &frame.events {
+            self.tracker.advance(end.min(start + i64::from(event.offset_ms)), tally);
+            self.apply(&event.kind, frame.owns_presence, tally);
+        }
+        self.tracker.end(end, tally);
+
+        let spool::Drops { events, frames, maps, clock_ms } = frame.drops;
+        let drops = Drops { events, frames, maps: maps.saturating_add(unusable_names), clock_ms };
+        if drops.any()
+            && let Some(day) = tally.server(start)
+        {
+            day.drops.merge(&drops);
+            day.quarters.at(start.quarter()).drops.merge(&drops);
+        }
+    }
+
+    fn place(&self, map: MapId) -> Option<Place> {
+        self.places.get(&map).copied().flatten()
+    }
+
+    /// Learns the frame's maps, and says how many new ones have names that cannot be kept.
+    fn register(&mut self, frame: &Frame, tally: &mut Tally) -> u64 {
+        let mut unusable = 0;
+        for info in &frame.maps {
+            let place = self.places.entry(info.id).or_insert_with(|| {
+                let map = tally.maps.index_of_text(&info.name).inspect_err(|_| unusable += 1);
+                Some(Place { map: map.ok()?, instance: info.is_instance.then_some(info.id) })
+            });
+            if let Some(place) = place {
+                tally.name(Timestamp(frame.start_ms), *place, info.has_boss);
+            }
+        }
+        unusable
+    }
+
+    fn restore(&mut self, roster: &Roster, tally: &mut Tally) {
+        for player in &roster.ignored {
+            self.tracker.set_ignored(*player, true, tally);
+        }
+        for entry in &roster.players {
+            if let Some(place) = self.place(entry.map) {
+                let left = entry.left_ms.map(Timestamp);
+                self.tracker.restore(entry.player, place, entry.idle, left, tally);
+            }
+        }
+        for (map, residency) in &roster.residency {
+            let residency = match residency {
+                spool::Residency::Loaded => Residency::Loaded,
+                spool::Residency::Evicted => Residency::Evicted,
+                spool::Residency::Unloaded => Residency::Unloaded,
+            };
+            if let Some(place) = self.place(*map) {
+                self.tracker.set_residency(place, residency, tally);
+            }
+        }
+    }
+
+    fn count_totals(&mut self, frame: &Frame, tally: &mut Tally) {
+        let start = Timestamp(frame.start_ms);
+        for totals in &frame.totals {
+            let place = self.place(totals.map);
+            if totals.ticks > 0 && (place.is_some() || totals.map == WHOLE_SERVER) {
+                let (count, total_ns, max_ns) = (totals.ticks, totals.tick_ns, totals.tick_max_ns);
+                tally.ticks(start, place.map(|p| p.map), TickTotals { count, total_ns, max_ns });
+            }
+            let Some(place) = place else { continue };
+            for (measure, value) in &totals.measures {
+                self.tracker.measure(place, *measure, *value, tally);
+            }
+        }
+        for buckets in &frame.histograms {
+            let map = self.place(buckets.map).map(|place| place.map);
+            if (map.is_some() || buckets.map == WHOLE_SERVER)
+                && let Some(histogram) = tally.histogram(start, map)
+            {
+                let mut added = TickHistogram::default();
+                for (bucket, count) in &buckets.counts {
+                    added.record(spool::bucket_midpoint_ns(*bucket), *count);
+                }
+                histogram.merge(&added);
+            }
+        }
+    }
+
+    /// Gives `None` for an event on a map that is not known, which changes nothing.
+    fn apply(&mut self, event: &EventKind, owns_presence: bool, tally: &mut Tally) -> Option<()> {
+        let place = |map| self.places.get(&map).copied().flatten();
+        let tracker = &mut self.tracker;
+        match *event {
+            EventKind::LoadStarted { map } => {
+                tracker.change(place(map)?, Change::LoadStarted, tally)
+            }
+            EventKind::LoadFinished { map, took_us, outcome } => {
+                let outcome = match outcome {
+                    spool::LoadOutcome::Ready => LoadOutcome::Ready,
+                    spool::LoadOutcome::Failed => LoadOutcome::Failed,
+                    spool::LoadOutcome::Interrupted => LoadOutcome::Interrupted,
+                };
+                tracker.change(place(map)?, Change::LoadFinished { took_us, outcome }, tally);
+            }
+            EventKind::MobsEvicted { map } => {
+                tracker.change(place(map)?, Change::MobsEvicted, tally)
+            }
+            EventKind::MobsRespawned { map, took_us } => {
+                tracker.change(place(map)?, Change::MobsRespawned { took_us }, tally);
+            }
+            EventKind::Unloaded { map } => tracker.change(place(map)?, Change::Unloaded, tally),
+            EventKind::BossKilled { map, spawn, respawn_at_ms } => {
+                let killed = BossChange::Killed { respawn_at: Some(Timestamp(respawn_at_ms)) };
+                tracker.boss(place(map)?, &spawn.to_string(), killed, tally);
+            }
+            EventKind::BossSpawned { map, spawn } => {
+                tracker.boss(place(map)?, &spawn.to_string(), BossChange::Spawned, tally);
+            }
+            EventKind::Released { map } => tracker.release(place(map)?, tally),
+            _ if !owns_presence => {}
+            EventKind::Enter { map, player } => match place(map) {
+                Some(place) => tracker.enter(player, place, tally),
+                None => tracker.forget(player, tally),
+            },
+            EventKind::Leave { map, player } => tracker.leave(player, place(map)?, tally),
+            EventKind::Idle { player, idle } => tracker.set_idle(player, idle, tally),
+            EventKind::Ignore { player, ignored } => tracker.set_ignored(player, ignored, tally),
+            EventKind::Reconcile { map, ref players } => {
+                tracker.reconcile(place(map)?, players, tally);
+            }
+        }
+        Some(())
+    }
+}
+
+/// A host's text, cut to what a store can hold: a whole spool is not refused for a long label.
+fn storable(text: &str) -> String {
+    let mut units = 0;
+    let kept = text.trim().chars().filter(|letter| *letter != '\0').take_while(|letter| {
+        units += letter.len_utf16();
+        units <= MAX_NAME_CHARS
+    });
+    kept.collect::<String>().trim_end().to_owned()
+}

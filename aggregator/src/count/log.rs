@@ -1,0 +1,160 @@
+//! Counts an event log.
+
+use std::sync::Arc;
+
+use maplens_summary::{Origin, RunKey, TickTotals, Timestamp};
+
+use super::{Knowledge, Place, Tally, Tracker};
+use crate::{Action, Row};
+
+/// Cuts one server's rows into runs: from a `start`, else a first row, to a `stop`, else a last.
+pub(crate) struct LogCounter {
+    server: Arc<str>,
+    run: Option<Run>,
+}
+
+struct Run {
+    /// Its id is its start time.
+    key: RunKey,
+    owns_presence: bool,
+    content_version: Box<str>,
+    tracker: Tracker,
+    /// A `stop` has come. The rest of its instant still belongs to the run.
+    stopping: bool,
+    /// The lists that this instant's `reconcile` rows are building.
+    reconciling: Vec<(Place, Vec<u64>)>,
+}
+
+impl LogCounter {
+    pub(crate) fn new(server: Arc<str>) -> Self {
+        Self { server, run: None }
+    }
+
+    /// The time of the last row, if a row to come would go on with its run.
+    pub(crate) fn continued_from(&self, next: &Row) -> Option<Timestamp> {
+        let run = self.run.as_ref()?;
+        let now = run.tracker.now();
+        let ends = match next.action {
+            // Rows listed just ahead of a `start`, in its instant, were this run's own.
+            Action::Start { .. } => run.stopping || next.time.0 != run.key.run,
+            _ => run.stopping && next.time > now,
+        };
+        (!ends).then_some(now)
+    }
+
+    /// Counts up to a time before the next row, so that a long silence need not be held whole.
+    pub(crate) fn pass(&mut self, time: Timestamp, tally: &mut Tally) {
+        if let Some(run) = &mut self.run {
+            run.reconcile(tally);
+            run.tracker.end(time, tally);
+        }
+    }
+
+    pub(crate) fn row(&mut self, row: &Row, tally: &mut Tally) {
+        if self.continued_from(row).is_none() {
+            self.finish(tally);
+        }
+        let run = self.run.get_or_insert_with(|| {
+            let key =
+                RunKey { server: self.server.clone(), origin: Origin::Events, run: row.time.0 };
+            tally.switch_to(&key, "");
+            // A run of one instant has no running time, and its day must still be listed.
+            tally.server(row.time);
+            let mut tracker = Tracker::default();
+            tracker.begin(row.time, Knowledge::Presence);
+            Run {
+                key,
+                owns_presence: true,
+                content_version: "".into(),
+                tracker,
+                stopping: false,
+                reconciling: Vec::new(),
+            }
+        });
+        if row.time > run.tracker.now() || !matches!(row.action, Action::Reconcile(_)) {
+            run.reconcile(tally);
+        }
+        run.tracker.advance(row.time, tally);
+        run.apply(row, tally);
+    }
+
+    /// Ends the run at its last row.
+    pub(crate) fn finish(&mut self, tally: &mut Tally) {
+        let Some(mut run) = self.run.take() else { return };
+        run.reconcile(tally);
+        if run.stopping {
+            run.tracker.forget_everyone(tally);
+        }
+        run.tracker.end(run.tracker.now(), tally);
+    }
+
+    /// Rows that bring a new counter to this one's state, once the last row's instant is over.
+    pub(crate) fn state_as_rows(&mut self, tally: &mut Tally) -> Vec<Row> {
+        let Some(run) = self.run.as_mut().filter(|run| !run.stopping) else { return Vec::new() };
+        run.reconcile(tally);
+        let row = |time, action| Row { time, map: None, instance: None, action };
+        let start = Action::Start { owns_presence: run.owns_presence };
+        let mut rows = vec![row(Timestamp(run.key.run), start)];
+        rows.extend(run.tracker.state_as_rows());
+        rows.push(row(run.tracker.now(), Action::Version(run.content_version.clone())));
+        rows
+    }
+}
+
+impl Run {
+    fn reconcile(&mut self, tally: &mut Tally) {
+        for (place, players) in self.reconciling.drain(..) {
+            self.tracker.reconcile(place, &players, tally);
+        }
+    }
+
+    fn apply(&mut self, row: &Row, tally: &mut Tally) {
+        let tracker = &mut self.tracker;
+        let place = row.map.map(|map| Place { map, instance: row.instance });
+        if let Some(place) = place {
+            tally.name(row.time, place, row.action == Action::Host { has_boss: true });
+        }
+        match (&row.action, place) {
+            (Action::Start { owns_presence }, _) => {
+                self.owns_presence = *owns_presence;
+                if !owns_presence {
+                    tracker.begin(row.time, Knowledge::RunningOnly);
+                }
+            }
+            (Action::Stop, _) => self.stopping = true,
+            (Action::Version(version), _) => {
+                tracker.settle(tally);
+                tally.switch_to(&self.key, version);
+                self.content_version = version.clone();
+            }
+            (&Action::Tick { nanos, weight: count @ 1.. }, _) => {
+                let ticks =
+                    TickTotals { count, total_ns: nanos.saturating_mul(count), max_ns: nanos };
+                tally.ticks(row.time, row.map, ticks);
+                if let Some(histogram) = tally.histogram(row.time, row.map) {
+                    histogram.record(nanos, count);
+                }
+            }
+            (Action::Measure(kind, value), Some(place)) => {
+                tracker.measure(place, *kind, *value, tally)
+            }
+            (Action::Change(change), Some(place)) => tracker.change(place, *change, tally),
+            (Action::Boss(spawn, change), Some(place)) => {
+                tracker.boss(place, spawn, *change, tally)
+            }
+            (Action::Release, Some(place)) => tracker.release(place, tally),
+            _ if !self.owns_presence => {}
+            (Action::Enter(player), Some(place)) => tracker.enter(*player, place, tally),
+            (Action::Leave(player), Some(place)) => tracker.leave(*player, place, tally),
+            (Action::Idle(player, idle), _) => tracker.set_idle(*player, *idle, tally),
+            (Action::Ignore(player, ignored), _) => tracker.set_ignored(*player, *ignored, tally),
+            (Action::Reconcile(player), Some(place)) => {
+                match self.reconciling.iter_mut().rfind(|(listed, _)| *listed == place) {
+                    Some((_, players)) => players.extend(player),
+                    None => self.reconciling.push((place, Vec::from_iter(*player))),
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! What holds for a map right now, and what that adds up to over time.
+
+use maplens_probe::spool::Measure;
+use maplens_summary::{Residency, Span, Timestamp};
+
+use super::{Knowledge, Tally};
+use crate::MapIndex;
+
+pub(super) const GAUGES: [Measure; 3] = [Measure::Mobs, Measure::Npcs, Measure::MemoryBytes];
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct MapState {
+    /// Time up to here has been counted.
+    pub(super) since: Timestamp,
+    /// Players who count, idle or not.
+    pub(super) present: u32,
+    pub(super) idle: u32,
+    pub(super) ignored: u32,
+    pub(super) residency: Option<Residency>,
+    /// The last value of each of [`GAUGES`].
+    pub(super) gauges: [Option<u64>; 3],
+}
+
+impl MapState {
+    pub(super) fn occupants(&self) -> u32 {
+        self.present + self.ignored
+    }
+
+    /// Whether time passing on it adds nothing.
+    pub(super) fn is_blank(&self) -> bool {
+        self.occupants() == 0 && self.residency.is_none() && self.gauges == [None; 3]
+    }
+
+    /// Counts a span throughout which this state held.
+    pub(super) fn count(&self, map: MapIndex, span: Span, knowledge: Knowledge, tally: &mut Tally) {
+        let occupied = knowledge == Knowledge::Presence && self.occupants() > 0;
+        if !occupied && self.residency.is_none() && self.gauges == [None; 3] {
+            return;
+        }
+        for (quarter, part) in tally.kept(span).by_quarter() {
+            let Some(day) = tally.map(part.start, map) else { continue };
+            let (millis, totals) = (part.len_ms(), &mut day.totals);
+            if occupied {
+                day.occupied.insert(part);
+            }
+            if occupied && self.present > 0 {
+                totals.player_ms += i64::from(self.present) * millis;
+                totals.active_ms += i64::from(self.present - self.idle) * millis;
+                totals.peak_players = totals.peak_players.max(self.present);
+                let quarter = day.quarters.at(quarter);
+                quarter.player_ms += i64::from(self.present) * millis;
+                quarter.peak_players = quarter.peak_players.max(self.present);
+            }
+            match self.residency {
+                None => {}
+                Some(Residency::Loaded) => day.lifecycle.loaded.insert(part),
+                Some(Residency::Evicted) => {
+                    day.lifecycle.loaded.insert(part);
+                    day.lifecycle.evicted.insert(part);
+                }
+                Some(Residency::Unloaded) => {
+                    day.lifecycle.unloaded.insert(part);
+                    continue;
+                }
+            }
+            let [mobs, npcs, memory] = self.gauges;
+            totals.mob_count = totals.mob_count.max(mobs);
+            totals.npc_count = totals.npc_count.max(npcs);
+            totals.memory_bytes = totals.memory_bytes.max(memory);
+            // A host that zeroes the gauge is saying that the map is not in memory.
+            if let Some(bytes @ 1..) = memory {
+                totals.memory_byte_ms += u128::from(bytes) * millis as u128;
+                totals.memory_ms += millis;
+            }
+        }
+    }
+}

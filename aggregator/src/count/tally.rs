@@ -1,0 +1,203 @@
+//! Files what is counted under its day, and hands it over as a batch.
+
+use std::collections::BTreeMap;
+use std::mem::take;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use maplens_probe::spool::Measure;
+use maplens_summary::{
+    Batch, BossChange, BossEvent, Calendar, Day, MapDay, MapDayKey, MapFacts, Merge, Origin,
+    Quarter, RunKey, ServerDay, ServerDayKey, Span, TickHistogram, TickTotals, Timestamp,
+};
+
+use super::Place;
+use crate::{MapIndex, MapTable};
+
+/// The sums of one run and content version at a time.
+pub(crate) struct Tally {
+    pub(crate) maps: MapTable,
+    /// Nothing before this instant is kept: it is stored already, and replayed only for its state.
+    pub(crate) floor: Timestamp,
+    calendar: Calendar,
+    days: HashMap<Quarter, Day>,
+    run: RunKey,
+    content_version: Arc<str>,
+    map_days: HashMap<(Day, MapIndex), MapDay>,
+    transitions: HashMap<(Day, MapIndex, MapIndex), u64>,
+    server_days: BTreeMap<Day, ServerDay>,
+    named: HashMap<MapIndex, (Day, MapFacts)>,
+    finished: Batch,
+}
+
+impl Tally {
+    pub(crate) fn new(calendar: Calendar, maps: MapTable) -> Self {
+        Self {
+            maps,
+            floor: Timestamp(i64::MIN),
+            calendar,
+            days: HashMap::default(),
+            run: RunKey { server: "".into(), origin: Origin::Probe, run: 0 },
+            content_version: "".into(),
+            map_days: HashMap::default(),
+            transitions: HashMap::default(),
+            server_days: BTreeMap::new(),
+            named: HashMap::default(),
+            finished: Batch::default(),
+        }
+    }
+
+    /// Files what follows under a run and a content version.
+    pub(crate) fn switch_to(&mut self, run: &RunKey, content_version: &str) {
+        if self.run != *run || *self.content_version != *content_version {
+            self.set_aside();
+            (self.run, self.content_version) = (run.clone(), content_version.into());
+        }
+    }
+
+    /// How many map days it holds in memory.
+    pub(crate) fn size(&self) -> usize {
+        self.map_days.len() + self.finished.map_days.len()
+    }
+
+    /// Hands over all that has been counted.
+    pub(crate) fn take_batch(&mut self) -> Batch {
+        self.set_aside();
+        take(&mut self.finished)
+    }
+
+    /// The part of a span that is kept.
+    pub(super) fn kept(&self, span: Span) -> Span {
+        Span::new(span.start.max(self.floor), span.end)
+    }
+
+    fn day(&mut self, time: Timestamp) -> Option<Day> {
+        let calendar = self.calendar;
+        (time >= self.floor)
+            .then(|| *self.days.entry(time.quarter()).or_insert_with(|| calendar.day_of(time)))
+    }
+
+    pub(super) fn map(&mut self, time: Timestamp, map: MapIndex) -> Option<&mut MapDay> {
+        let day = self.day(time)?;
+        Some(self.map_days.entry((day, map)).or_default())
+    }
+
+    pub(super) fn server(&mut self, time: Timestamp) -> Option<&mut ServerDay> {
+        let day = self.day(time)?;
+        Some(self.server_days.entry(day).or_default())
+    }
+
+    /// The run names a map, and so observes it.
+    pub(super) fn name(&mut self, time: Timestamp, place: Place, has_boss: bool) {
+        if let Some(day) = self.day(time) {
+            let (_, facts) = self.named.entry(place.map).or_insert((day, MapFacts::default()));
+            facts.is_template |= place.instance.is_some();
+            facts.boss_reported |= has_boss;
+        }
+    }
+
+    pub(super) fn transition(&mut self, time: Timestamp, from: MapIndex, to: MapIndex) {
+        if let Some(day) = self.day(time) {
+            *self.transitions.entry((day, from, to)).or_default() += 1;
+        }
+    }
+
+    /// Adds ticks of a map, or of the whole server.
+    pub(super) fn ticks(&mut self, time: Timestamp, map: Option<MapIndex>, ticks: TickTotals) {
+        if let Some(map) = map {
+            if let Some(day) = self.map(time, map) {
+                day.totals.ticks.merge(&ticks);
+                day.quarters.at(time.quarter()).ticks.merge(&ticks);
+            }
+        } else if let Some(day) = self.server(time) {
+            day.quarters.at(time.quarter()).ticks.merge(&ticks);
+        }
+    }
+
+    /// The histogram for ticks of a map, or of the whole server.
+    pub(super) fn histogram(
+        &mut self,
+        time: Timestamp,
+        map: Option<MapIndex>,
+    ) -> Option<&mut TickHistogram> {
+        Some(match map {
+            Some(map) => &mut self.map(time, map)?.tick_histogram,
+            None => &mut self.server(time)?.quarters.at(time.quarter()).tick_histogram,
+        })
+    }
+
+    pub(super) fn measure(&mut self, time: Timestamp, map: MapIndex, measure: Measure, value: u64) {
+        let Some(MapDay { totals, quarters, .. }) = self.map(time, map) else { return };
+        let add = |sum: &mut u64| *sum = sum.saturating_add(value);
+        let raise = |most: &mut Option<u64>| *most = Some(value).max(*most);
+        match measure {
+            Measure::WorkNs => {
+                add(&mut totals.work_ns);
+                add(&mut quarters.at(time.quarter()).work_ns);
+            }
+            Measure::CpuNs => add(&mut totals.cpu_ns),
+            Measure::NpcInteractions => add(&mut totals.npc_interactions),
+            Measure::MobKills => add(&mut totals.mob_kills),
+            Measure::PacketsIn => add(&mut totals.packets_in),
+            Measure::PacketsOut => add(&mut totals.packets_out),
+            Measure::BytesIn => add(&mut totals.bytes_in),
+            Measure::BytesOut => add(&mut totals.bytes_out),
+            Measure::Mobs => raise(&mut totals.mob_count),
+            Measure::Npcs => raise(&mut totals.npc_count),
+            Measure::MemoryBytes => raise(&mut totals.memory_bytes),
+        }
+    }
+
+    pub(super) fn boss(
+        &mut self,
+        at: Timestamp,
+        order: u32,
+        place: Place,
+        spawn: &str,
+        change: BossChange,
+    ) {
+        if at < self.floor {
+            return;
+        }
+        self.name(at, place, true);
+        let event = BossEvent {
+            at,
+            order,
+            server: self.run.server.to_string(),
+            map: self.maps.name(place.map).clone(),
+            on_instance: place.instance.is_some(),
+            spawn: spawn.to_owned(),
+            change,
+        };
+        self.finished.boss_events.push((self.run.origin, event));
+    }
+
+    fn set_aside(&mut self) {
+        for ((day, from, to), count) in take(&mut self.transitions) {
+            let from = self.maps.name(from).key().to_owned();
+            self.map_days.entry((day, to)).or_default().transitions.insert(from, count);
+        }
+        let (run, version) = (&self.run, &self.content_version);
+        let mut batch = Batch::default();
+        for ((day, map), summary) in take(&mut self.map_days) {
+            let key = MapDayKey {
+                day,
+                server: run.server.clone(),
+                origin: run.origin,
+                content_version: version.clone(),
+                map: self.maps.name(map).clone(),
+            };
+            batch.map_days.insert(key, summary);
+        }
+        for (day, summary) in take(&mut self.server_days) {
+            let key = ServerDayKey { day, run: run.clone(), content_version: version.clone() };
+            batch.server_days.insert(key, summary);
+        }
+        for (map, (day, facts)) in take(&mut self.named) {
+            let name = self.maps.name(map);
+            batch.registrations.entry(run.clone()).or_default().insert(name.clone(), day);
+            batch.maps.insert(name.clone(), facts);
+        }
+        self.finished.absorb(batch);
+    }
+}

@@ -1,0 +1,170 @@
+//! Event logs, polls and catalogs to store.
+//!
+//! A history's summaries are a function of the set of rows ever imported: the store keeps those
+//! rows, and an import works the days that it touches out again from all of them. That is what
+//! makes repeats, overlaps, halves and any order come out the same.
+
+mod archive;
+mod catalog;
+mod counter;
+mod rewrite;
+mod sort;
+mod union;
+
+use std::collections::BTreeMap;
+use std::io;
+
+pub use catalog::{CatalogChanges, import_catalog};
+use foldhash::HashMap;
+use maplens_store::{ImportSource, Store, StoreError, World};
+use maplens_summary::{Origin, Timestamp};
+
+use self::rewrite::{Incoming, Rewrite};
+use self::sort::{Entry, ROWS_IN_MEMORY, Sorter};
+use crate::count::Tally;
+use crate::{Error, MapTable, Progress, Row};
+
+/// What kind of history the files hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HistoryKind {
+    /// An event log.
+    Events,
+    /// Who-is-where polls.
+    Presence {
+        /// The time between polls.
+        interval_ms: i64,
+    },
+}
+
+/// Where an import goes, and how.
+#[derive(Clone, Copy, Debug)]
+pub struct ImportOptions<'a> {
+    /// The world.
+    pub world: &'a str,
+    /// What the rows are.
+    pub kind: HistoryKind,
+    /// The fingerprint of the key that the players were hashed under.
+    pub key_fingerprint: u64,
+    /// Drops the stored rows of the days that a file covers, for the servers that it names.
+    pub replace: bool,
+}
+
+/// What an import did.
+#[derive(Clone, Debug, Default)]
+pub struct Imported {
+    /// Rows that the store did not hold.
+    pub new_rows: u64,
+    /// Rows skipped because it did.
+    pub known_rows: u64,
+    /// Stored days of a server whose rows were dropped.
+    pub replaced_days: u64,
+    /// What the operator should check.
+    pub warnings: Vec<String>,
+}
+
+/// The first and last instant that one file has for one server.
+#[derive(Clone, Copy, Debug)]
+struct Extent {
+    first: Timestamp,
+    last: Timestamp,
+}
+
+/// Rows that have been read and are not yet in a store. Bad input is found before this is
+/// committed, so it leaves the store as it was.
+pub struct Staged {
+    sorter: Sorter,
+    rows: u64,
+    server_indexes: HashMap<Box<str>, u32>,
+    /// Each server's name, and its extent in each file.
+    servers: Vec<(Box<str>, BTreeMap<u32, Extent>)>,
+}
+
+impl Default for Staged {
+    fn default() -> Self {
+        let (server_indexes, servers) = Default::default();
+        Self { sorter: Sorter::new(ROWS_IN_MEMORY), rows: 0, server_indexes, servers }
+    }
+}
+
+/// Why a transaction is undone.
+enum Undo {
+    NothingNew(Imported),
+    Failed(Error),
+}
+
+impl From<StoreError> for Undo {
+    fn from(error: StoreError) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+impl Staged {
+    /// Adds a row of the file with the given number. Files come one after another.
+    pub fn push(&mut self, file: u32, server: &str, row: Row) -> io::Result<()> {
+        let index = self.server_indexes.get(server).copied().unwrap_or_else(|| {
+            self.servers.push((server.into(), BTreeMap::new()));
+            *self.server_indexes.entry(server.into()).or_insert(self.servers.len() as u32 - 1)
+        });
+        let extents = &mut self.servers[index as usize].1;
+        let extent = extents.entry(file).or_insert(Extent { first: row.time, last: row.time });
+        (extent.first, extent.last) = (extent.first.min(row.time), extent.last.max(row.time));
+        self.rows += 1;
+        self.sorter.push(Entry { server: index, file, row })
+    }
+
+    /// Whether no row was added.
+    pub fn is_empty(&self) -> bool {
+        self.rows == 0
+    }
+
+    /// Stores the rows, whole or not at all. `maps` is the table that they point into.
+    pub fn commit(
+        self,
+        maps: MapTable,
+        store: &mut Store,
+        options: ImportOptions<'_>,
+        progress: &dyn Progress,
+    ) -> Result<Imported, Error> {
+        progress.begin("counting", self.rows);
+        let outcome = store.write(options.world, |world| {
+            let done = self.rewrite(maps, world, options, progress).map_err(Undo::Failed)?;
+            if done.new_rows == 0 { Err(Undo::NothingNew(done)) } else { Ok(done) }
+        });
+        match outcome {
+            Ok(done) | Err(Undo::NothingNew(done)) => Ok(done),
+            Err(Undo::Failed(error)) => Err(error),
+        }
+    }
+
+    fn rewrite(
+        self,
+        maps: MapTable,
+        world: &mut World<'_>,
+        options: ImportOptions<'_>,
+        progress: &dyn Progress,
+    ) -> Result<Imported, Error> {
+        world.claim_player_key(options.key_fingerprint)?;
+        let (origin, interval_ms) = match options.kind {
+            HistoryKind::Events => (Origin::Events, 0),
+            HistoryKind::Presence { interval_ms } => (Origin::Presence, interval_ms),
+        };
+        let mut rows = self.sorter.finish().map_err(Error::Scratch)?;
+        let mut tally = Tally::new(world.calendar(), maps);
+        let mut done = Imported::default();
+        for (server_index, (server, extents)) in (0..).zip(&self.servers) {
+            let incoming = Incoming {
+                source: ImportSource { server, origin },
+                server_index,
+                rows: &mut rows,
+                extents,
+                interval_ms,
+                replace: options.replace,
+            };
+            Rewrite::new(world, incoming, &mut tally, &mut done, progress)?.run()?;
+        }
+        if options.replace {
+            world.forget_unnamed_maps()?;
+        }
+        Ok(done)
+    }
+}

@@ -1,0 +1,147 @@
+//! Sorts any number of rows in bounded memory, keeping the order of those that tie.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
+
+use maplens_summary::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::Row;
+
+/// About 70 MB.
+pub(super) const ROWS_IN_MEMORY: usize = 1 << 20;
+/// How much of each spilled run is in memory during the merge.
+const ROWS_PER_BLOCK: usize = 1024;
+
+/// A row, and where it came from.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub(super) server: u32,
+    pub(super) file: u32,
+    pub(super) row: Row,
+}
+
+impl Entry {
+    fn key(&self) -> (u32, Timestamp) {
+        (self.server, self.row.time)
+    }
+}
+
+pub(super) struct Sorter {
+    limit: usize,
+    entries: Vec<Entry>,
+    spilled: Vec<Run>,
+}
+
+impl Sorter {
+    pub(super) fn new(limit: usize) -> Self {
+        Self { limit, entries: Vec::new(), spilled: Vec::new() }
+    }
+
+    pub(super) fn push(&mut self, entry: Entry) -> io::Result<()> {
+        if self.entries.len() == self.limit {
+            self.entries.sort_by_key(Entry::key);
+            let mut file = BufWriter::new(tempfile::tempfile()?);
+            for block in self.entries.chunks(ROWS_PER_BLOCK) {
+                let bytes = postcard::to_stdvec(block).map_err(io::Error::other)?;
+                file.write_all(&(bytes.len() as u64).to_le_bytes())?;
+                file.write_all(&bytes)?;
+            }
+            let mut file = file.into_inner()?;
+            file.rewind()?;
+            self.entries.clear();
+            self.spilled
+                .push(Run { block: Vec::new().into_iter(), file: Some(BufReader::new(file)) });
+        }
+        self.entries.push(entry);
+        Ok(())
+    }
+
+    /// The entries by server, then time.
+    pub(super) fn finish(mut self) -> io::Result<Sorted> {
+        self.entries.sort_by_key(Entry::key);
+        self.spilled.push(Run { block: self.entries.into_iter(), file: None });
+        let mut sorted = Sorted { runs: self.spilled, heads: BinaryHeap::new() };
+        (0..sorted.runs.len()).try_for_each(|run| sorted.queue(run))?;
+        Ok(sorted)
+    }
+}
+
+struct Run {
+    block: std::vec::IntoIter<Entry>,
+    file: Option<BufReader<File>>,
+}
+
+pub(super) struct Sorted {
+    runs: Vec<Run>,
+    /// Each unfinished run's next key. Ties go to the earlier run.
+    heads: BinaryHeap<Reverse<((u32, Timestamp), usize)>>,
+}
+
+impl Sorted {
+    /// The server and time of the next entry.
+    pub(super) fn peek(&self) -> Option<(u32, Timestamp)> {
+        self.heads.peek().map(|Reverse((key, _))| *key)
+    }
+
+    /// The next entry, if it has this server and time.
+    pub(super) fn next_at(&mut self, key: (u32, Timestamp)) -> io::Result<Option<Entry>> {
+        if self.peek() != Some(key) {
+            return Ok(None);
+        }
+        let Some(Reverse((_, run))) = self.heads.pop() else { return Ok(None) };
+        let entry = self.runs[run].block.next();
+        self.queue(run)?;
+        Ok(entry)
+    }
+
+    fn queue(&mut self, index: usize) -> io::Result<()> {
+        let run = &mut self.runs[index];
+        if run.block.as_slice().is_empty()
+            && let Some(file) = &mut run.file
+            && !file.fill_buf()?.is_empty()
+        {
+            let mut len = [0; 8];
+            file.read_exact(&mut len)?;
+            let mut bytes = vec![0; u64::from_le_bytes(len) as usize];
+            file.read_exact(&mut bytes)?;
+            let block: Vec<Entry> = postcard::from_bytes(&bytes).map_err(io::Error::other)?;
+            run.block = block.into_iter();
+        }
+        if let Some(next) = run.block.as_slice().first() {
+            self.heads.push(Reverse((next.key(), index)));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Action;
+
+    #[test]
+    fn spilling_to_disk_gives_the_order_of_a_stable_sort() {
+        let entry = |line: u64| Entry {
+            server: (line * 7 % 3) as u32,
+            file: 0,
+            row: Row {
+                time: Timestamp((line * 7919 % 101) as i64),
+                map: None,
+                instance: None,
+                action: Action::Enter(line),
+            },
+        };
+        let mut expected: Vec<Entry> = (0..5000).map(entry).collect();
+        expected.sort_by_key(Entry::key);
+
+        let mut sorter = Sorter::new(1500);
+        (0..5000).for_each(|line| sorter.push(entry(line)).unwrap());
+        assert_eq!(sorter.spilled.len(), 3);
+        let mut sorted = sorter.finish().unwrap();
+        let merged = std::iter::from_fn(|| sorted.next_at(sorted.peek()?).unwrap());
+        assert_eq!(merged.collect::<Vec<_>>(), expected);
+    }
+}

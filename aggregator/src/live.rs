@@ -1,0 +1,1 @@
+//! The state of running servers, straight from their spools.
