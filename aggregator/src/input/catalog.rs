@@ -10,14 +10,18 @@ use super::history::{bad_map, check_map_count};
 use super::number::Numbers;
 use super::report::{Notes, Tally};
 use super::table::{Column, Field, Record, Source, Table, key_of};
-use super::{CatalogOptions, InputError, ReadReport};
+use super::{CatalogOptions, InputError, ReadReport, tree};
 
 /// The maps of a CSV file, or of a folder that is an rAthena or Hercules tree, each listed once.
 pub fn read_catalog(
     path: &Path,
     options: &CatalogOptions,
 ) -> Result<(Vec<(MapName, CatalogEntry)>, ReadReport), InputError> {
-    let (maps, report) = read_table(path, options)?;
+    let (maps, report) = if path.is_dir() {
+        tree::read(path, options.pre_renewal)?
+    } else {
+        read_table(path, options)?
+    };
     // An empty catalog would retire every map.
     if maps.is_empty() {
         return Err(InputError::in_file(path, "the catalog lists no maps"));

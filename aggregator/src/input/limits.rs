@@ -30,7 +30,13 @@ pub const MAX_UNPACKED_BYTES: u64 = 64 << 30;
 pub const MAX_UNPACK_RATIO: u64 = 200;
 
 /// A file may unpack to this size whatever its ratio.
-pub const UNPACK_ALLOWANCE_BYTES: u64 = 64 << 20;
+pub const UNPACK_ALLOWANCE_BYTES: u64 = 32 << 20;
 
 /// How many skipped rows are listed one by one.
 pub const MAX_LISTED_ROWS: u64 = 20;
+
+/// The largest file of a server tree. Map caches, the largest, are a few megabytes.
+pub const MAX_TREE_FILE_BYTES: u64 = 256 << 20;
+
+/// How many configuration files a server tree may pull in, counting repeats.
+pub const MAX_TREE_IMPORTS: usize = 1000;

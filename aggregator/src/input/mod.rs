@@ -16,6 +16,7 @@ mod report;
 mod servers;
 mod table;
 mod time;
+mod tree;
 
 use maplens_probe::spool::PlayerKey;
 use maplens_summary::Calendar;

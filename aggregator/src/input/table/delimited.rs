@@ -45,8 +45,9 @@ impl Delimited {
         }
 
         let mut texts = self.cells.iter().map(|cell| record.text[cell.clone()].trim());
-        // Joined files repeat their header.
-        if texts.clone().eq(&self.header.headings) || texts.clone().all(str::is_empty) {
+        // Joined files repeat their header. In a single column, that could as well be a name.
+        let is_header = self.cells.len() > 1 && texts.clone().eq(&self.header.headings);
+        if is_header || texts.clone().all(str::is_empty) {
             return Ok(None);
         }
         let (count, width) = (self.cells.len(), self.header.headings.len());
