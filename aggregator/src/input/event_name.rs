@@ -90,12 +90,12 @@ impl Event {
 }
 
 fn advice(key: &str) -> String {
-    let start: String = key.chars().take(32).collect();
+    const SLIPS: usize = 2;
     let names = EVENTS.iter().map(|(name, _)| *name);
-    let nearest =
-        names.clone().map(|name| (strsim::osa_distance(&start, &key_of(name)), name)).min();
+    let near = names.clone().filter(|name| name.len().abs_diff(key.len()) <= SLIPS);
+    let nearest = near.map(|name| (strsim::osa_distance(key, name), name)).min();
     match nearest {
-        Some((distance, name)) if distance <= 2 => format!("did you mean {name}?"),
+        Some((distance, name)) if distance <= SLIPS => format!("did you mean {name}?"),
         _ => format!("the events are {}", names.collect::<Vec<_>>().join(", ")),
     }
 }

@@ -51,6 +51,9 @@ impl Cells<'_, '_> {
             Event::Stop => Action::Stop,
             Event::Host => Action::Host { has_boss: self.is_marked("boss")? },
             Event::Release => Action::Release,
+            Event::Version if self.record.get(Field::Value).is_empty() => {
+                return Err(self.lacks("the content version"));
+            }
             Event::Version => Action::Version(self.stored_name(Field::Value)?),
             Event::Enter => Action::Enter(self.player()?),
             Event::Leave => Action::Leave(self.player()?),

@@ -33,7 +33,7 @@ pub struct Cells<'r, 'a> {
 
 impl Cells<'_, '_> {
     /// The hash of the row's player.
-    pub fn player(&self) -> Result<u64, Fault> {
+    pub fn player(&mut self) -> Result<u64, Fault> {
         let id = self.record.required(Field::Player)?;
         if is_rounded(id) {
             return Err(Fault::Row(format!(
@@ -42,8 +42,26 @@ impl Cells<'_, '_> {
                 quoted(id)
             )));
         }
+        if is_respelled(id) {
+            self.notes.once("respelled id", || {
+                format!(
+                    "the player {} on line {} looks like a number that a program has rewritten; \
+                     ids are compared as text, so it matches no other spelling",
+                    quoted(id),
+                    self.record.line
+                )
+            });
+        }
         Ok(self.player_key.hash(id))
     }
+}
+
+/// What a table library makes of a column of whole numbers that has gaps, or a spreadsheet of 101.
+fn is_respelled(id: &str) -> bool {
+    matches!(
+        id.as_bytes(),
+        [b'0'..=b'9', .., b'.' | b',', b'0'] | [b'1'..=b'9', .., b'E', b'+', _, _] | b"NaN"
+    )
 }
 
 /// Like `7.65612E+16`, which is what a spreadsheet makes of a 64-bit id.
@@ -89,6 +107,7 @@ pub fn read(
         });
         tally.add(source.path, record.line, outcome)?;
     }
+    servers.finish(&mut tally.notes);
     if extent.0.is_none() {
         tally.notes.once("no rows", || "the file has no rows".to_owned());
     }

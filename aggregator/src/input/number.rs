@@ -17,7 +17,7 @@ const NUMERIC: [Field; 7] = [
     Field::BossSpawns,
 ];
 
-/// What the numbers of a whole file show of its decimal mark.
+/// What some numbers show of their decimal mark.
 #[derive(Clone, Copy, Default)]
 struct Evidence {
     for_point: bool,
@@ -28,7 +28,7 @@ struct Evidence {
 pub struct Numbers<'a> {
     source: Source<'a>,
     separator: Option<u8>,
-    evidence: Option<Evidence>,
+    evidence: Option<[Evidence; Field::COUNT]>,
 }
 
 impl<'a> Numbers<'a> {
@@ -107,7 +107,7 @@ impl<'a> Numbers<'a> {
         if own == '.' && self.separator.is_none() {
             return Ok('.');
         }
-        let Evidence { for_point, for_comma } = self.evidence()?;
+        let Evidence { for_point, for_comma } = self.evidence(field)?;
         let mark = match (for_point, for_comma, self.separator) {
             (true, false, _) => Some('.'),
             (false, true, _) => Some(','),
@@ -126,7 +126,8 @@ impl<'a> Numbers<'a> {
             );
             bad(field, text, &why)
         })?;
-        let is_usual = own == '.' && mark == '.' && (for_point || self.separator != Some(b';'));
+        let is_usual =
+            own == '.' && mark == '.' && !is_count && (for_point || self.separator != Some(b';'));
         if !is_usual {
             notes.once("decimal mark", || {
                 format!("{} was read as {}", quoted(text), parse(text, mark).unwrap_or_default())
@@ -135,26 +136,44 @@ impl<'a> Numbers<'a> {
         Ok(mark)
     }
 
-    fn evidence(&mut self) -> Result<Evidence, Fault> {
-        if let Some(evidence) = self.evidence {
-            return Ok(evidence);
-        }
-        let mut evidence = Evidence::default();
-        self.source.survey(|record| {
-            // A content version such as 1.2 is a name, and shows nothing.
-            if record.get(Field::Event).eq_ignore_ascii_case("version") {
-                return;
-            }
-            for text in NUMERIC.map(|field| record.get(field)) {
-                if text.contains(['.', ',']) {
-                    let (point, comma) = (parse(text, '.').is_some(), parse(text, ',').is_some());
-                    evidence.for_point |= point && !comma;
-                    evidence.for_comma |= comma && !point;
-                }
-            }
-        })?;
-        Ok(*self.evidence.insert(evidence))
+    /// What a column's own numbers show or, if they show nothing, what the whole file's do.
+    fn evidence(&mut self, field: Field) -> Result<Evidence, Fault> {
+        let columns = match self.evidence {
+            Some(columns) => columns,
+            None => *self.evidence.insert(survey(self.source, self.separator)?),
+        };
+        let own = columns[field as usize];
+        let whole_file = Evidence {
+            for_point: columns.iter().any(|column| column.for_point),
+            for_comma: columns.iter().any(|column| column.for_comma),
+        };
+        Ok(if own.for_point || own.for_comma { own } else { whole_file })
     }
+}
+
+fn survey(source: Source, separator: Option<u8>) -> Result<[Evidence; Field::COUNT], Fault> {
+    let mut columns = [Evidence::default(); Field::COUNT];
+    source.survey(|record| {
+        // A content version such as 1.2 is a name, and shows nothing.
+        if record.get(Field::Event).eq_ignore_ascii_case("version") {
+            return;
+        }
+        for field in NUMERIC {
+            let text = record.get(field);
+            if !text.contains(['.', ',']) {
+                continue;
+            }
+            // In a column of counts, 1,250 can only be a whole number. Where commas part the
+            // cells, though, 1.250 is more likely a mistake than a German thousand.
+            let is_count = field != Field::Value && (text.contains(',') || separator != Some(b','));
+            let fits =
+                |mark| parse(text, mark).is_some_and(|number| !is_count || number.fract() == 0.0);
+            let (point, comma) = (fits('.'), fits(','));
+            columns[field as usize].for_point |= point && !comma;
+            columns[field as usize].for_comma |= comma && !point;
+        }
+    })?;
+    Ok(columns)
 }
 
 fn bad(field: Field, text: &str, why: &str) -> Fault {

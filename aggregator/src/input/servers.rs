@@ -11,6 +11,8 @@ use super::table::{Field, Record, key_of};
 
 pub struct Servers {
     default: String,
+    /// The first line that fell back on the default.
+    first_unnamed: Option<u64>,
     names: HashMap<Box<str>, Box<str>>,
     /// The first name with each key, to notice slips of case or punctuation.
     first_by_key: HashMap<String, String>,
@@ -19,25 +21,35 @@ pub struct Servers {
 impl Servers {
     pub fn new(default: &str) -> Result<Self, String> {
         let default = checked(default).map_err(|why| format!("--server {why}"))?;
-        Ok(Self { default, names: HashMap::default(), first_by_key: HashMap::default() })
+        Ok(Self {
+            default,
+            first_unnamed: None,
+            names: HashMap::default(),
+            first_by_key: HashMap::default(),
+        })
     }
 
     /// The server of a row.
     pub fn of(&mut self, record: &Record, notes: &mut Notes) -> Result<&str, Fault> {
         let text = record.get(Field::Server);
         if text.is_empty() {
-            if !self.names.is_empty() {
-                notes.once("no server", || {
-                    let (line, default) = (record.line, quoted(&self.default));
-                    format!("line {line} names no server; such rows count for {default} (--server)")
-                });
-            }
+            self.first_unnamed.get_or_insert(record.line);
             return Ok(&self.default);
         }
         if !self.names.contains_key(text) {
             self.learn(record.name(Field::Server)?, notes)?;
         }
         Ok(&self.names[text])
+    }
+
+    /// Warns if some rows named a server and others did not.
+    pub fn finish(self, notes: &mut Notes) {
+        if let Some(line) = self.first_unnamed.filter(|_| !self.names.is_empty()) {
+            let default = quoted(&self.default);
+            notes.once("no server", || {
+                format!("line {line} names no server; such rows count for {default} (--server)")
+            });
+        }
     }
 
     fn learn(&mut self, text: &str, notes: &mut Notes) -> Result<(), Fault> {

@@ -99,6 +99,13 @@ fn a_small_file_that_unpacks_without_end_is_refused() {
 }
 
 #[test]
+fn a_column_of_ids_taken_for_servers_meets_the_limit() {
+    let rows = (0..=10_000).map(|server| format!("1741977000,7,harbor,{server}\n"));
+    let file = rows.fold("time,player,map,server\n".to_owned(), |file, row| file + &row);
+    assert_says(&polls(file, &skipping()).unwrap_err(), &["line 10002", "10000 servers"]);
+}
+
+#[test]
 fn a_message_holds_nothing_that_a_terminal_would_obey() {
     let message = polls(format!("{HEADER}\x1b[2J,7,harbor\n"), &options()).unwrap_err();
     assert!(message.contains("[2J") && !message.contains('\x1b'), "{message}");

@@ -104,7 +104,8 @@ fn a_wrong_cell_is_named_with_its_cause() {
         ("kill,cave,,NaN", "not a number"),
         ("bytes_in,cave,,18446744073709551615,2", "too large"),
         ("host,cave,,bos", "should be boss or empty"),
-        ("version", "no value"),
+        ("version", "needs the content version"),
+        ("enter,#N/A,Ann", "spreadsheet error"),
         ("boss_kill,cave,king,7200", "respawn time \"7200\""),
     ];
     for (cells, cause) in cases {

@@ -47,6 +47,16 @@ fn the_other_numbers_of_a_file_show_what_a_lone_mark_means() {
 }
 
 #[test]
+fn a_columns_own_numbers_outweigh_those_of_another() {
+    let file =
+        "time;event;map;value;weight\n1741977000;tick;a;2.5;3.000\n1741977000;tick;a;2.500;1.800\n";
+    let ticks = [3000, 1800].map(|weight| Action::Tick { nanos: 2500, weight });
+    let reading = events(file, &options()).unwrap();
+    assert_says(&reading.notes(), &["\"3.000\" was read as 3000"]);
+    assert_eq!(reading.actions(), ticks);
+}
+
+#[test]
 fn without_other_numbers_only_the_usual_reading_is_made() {
     assert_eq!(read(',', "tick", &["1.234"]), Ok(vec![1234]));
     assert_eq!(read(';', "tick", &["1,234"]), Ok(vec![1234]));

@@ -122,6 +122,15 @@ fn guesses_about_a_file_are_noted() {
     assert_says(&polls(legacy, &options()).unwrap().notes(), &["line 11", "Windows-1252"]);
     let misspelt = events(EVENTS.replace("weight", "wieght"), &options()).unwrap();
     assert_says(&misspelt.notes(), &["\"wieght\"", "did you mean weight?"]);
+    let unnamed = events(EVENTS.replace("east,start", ",start"), &options()).unwrap();
+    assert_says(&unnamed.notes(), &["line 2 names no server", "\"main\""]);
+    let floats = polls(POLLS.replace(",104,", ",104.0,"), &options()).unwrap();
+    assert_says(&floats.notes(), &["\"104.0\" on line 11"]);
+    let swallowed = "time,player,map\n1741977000,7,\"a\n1741977000,8,b\"\n";
+    assert_says(
+        &polls(swallowed, &options()).unwrap().notes(),
+        &["line 2 runs over several lines"],
+    );
     let two_servers = events(EVENTS.replace("east,stop", "East,stop"), &options()).unwrap();
     assert_says(&two_servers.notes(), &["\"east\" and \"East\" were read as two servers"]);
 }

@@ -8,6 +8,7 @@ use super::lines::{Line, Lines};
 use super::record::Record;
 use crate::input::error::{Fault, InputError};
 use crate::input::limits::MAX_LINE_BYTES;
+use crate::input::report::Notes;
 
 pub struct Delimited {
     pub header: Header,
@@ -28,10 +29,12 @@ impl Delimited {
         line: &mut Line,
         lines: &mut Lines,
         record: &mut Record,
+        notes: &mut Notes,
     ) -> Result<Option<Result<(), Fault>>, InputError> {
         let separator = self.header.separator;
         let mut outcome = cells::split(&line.text, separator, &mut record.text, &mut self.cells);
-        if outcome == Err(BadQuote::Unclosed) {
+        let spans_lines = outcome == Err(BadQuote::Unclosed);
+        if spans_lines {
             append_until_quotes_close(line, lines)?;
             outcome = cells::split(&line.text, separator, &mut record.text, &mut self.cells);
             if outcome.is_err() {
@@ -68,6 +71,11 @@ impl Delimited {
             record.cells[*field as usize] = self.cells.get(*place).cloned().unwrap_or_default();
         }
         record.is_utc = self.is_utc;
+        if spans_lines && record.has_line_break() {
+            notes.once("line break", || {
+                format!("a cell on line {} runs over several lines; check its quotes", line.number)
+            });
+        }
         Ok(Some(Ok(())))
     }
 }

@@ -11,6 +11,9 @@ use crate::input::report::Notes;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
+/// Trying each separator on many huge lines would make a wrong file slow to refuse.
+const LONGEST_LIKELY_HEADER: usize = 1 << 15;
+
 pub struct Header {
     pub line: u64,
     pub separator: u8,
@@ -20,15 +23,18 @@ pub struct Header {
 }
 
 impl Header {
-    /// The line that, under some separator, names the most columns. `lines` is not empty.
+    /// The line that, under some separator, names the most columns.
     pub fn find(
         path: &Path,
         lines: &[Line],
         columns: &[Column],
         notes: &mut Notes,
     ) -> Result<Self, InputError> {
+        let short = lines.iter().skip(1).filter(|line| line.text.len() <= LONGEST_LIKELY_HEADER);
         let readings = lines
             .iter()
+            .take(1)
+            .chain(short)
             .flat_map(|line| SEPARATORS.map(|separator| Self::read(line, separator, columns)));
         let header = readings
             .min_by_key(|header| {

@@ -111,7 +111,7 @@ impl<'a> Table<'a> {
             }
             record.line = line.number;
             let outcome = match layout {
-                Layout::Delimited(table) => table.read(line, lines, record)?,
+                Layout::Delimited(table) => table.read(line, lines, record, notes)?,
                 Layout::Json(_) if is_comment(line.text.trim()) => None,
                 Layout::Json(table) => Some(table.read(&line.text, record)),
             };

@@ -26,10 +26,18 @@ impl Record {
         }
     }
 
+    /// Whether a cell that is read holds a line break.
+    pub(super) fn has_line_break(&self) -> bool {
+        self.cells.iter().any(|cell| self.text[cell.clone()].trim().contains('\n'))
+    }
+
     /// A cell that must not be empty.
     pub fn required(&self, field: Field) -> Result<&str, Fault> {
         match self.get(field) {
             "" => Err(Fault::Row(format!("the row has no {}", field.name()))),
+            text @ ("#N/A" | "#REF!" | "#VALUE!" | "#NAME?" | "#DIV/0!" | "#NUM!") => {
+                Err(Fault::Row(format!("the {} is the spreadsheet error {text}", field.name())))
+            }
             text => Ok(text),
         }
     }
