@@ -1,0 +1,1 @@
+//! Which maps to keep loaded: replays of the timeline, and the time-outs chosen from them.

@@ -1,0 +1,1 @@
+//! Load, and the questions of capacity planners and of the morning after.

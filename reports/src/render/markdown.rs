@@ -1,0 +1,48 @@
+//! Blocks as Markdown.
+
+use super::{Block, printable};
+
+/// Keeps a text from being read as markup, HTML or the end of a cell.
+fn escaped(text: &str) -> String {
+    let letters: Vec<char> = printable(text).chars().collect();
+    let mut plain = String::new();
+    for (index, letter) in letters.iter().enumerate() {
+        let is_word = |at: Option<usize>| {
+            at.and_then(|at| letters.get(at)).is_some_and(|l| l.is_alphanumeric())
+        };
+        // Map names are full of underscores, which mean nothing inside a word.
+        let is_inner = is_word(index.checked_sub(1)) && is_word(Some(index + 1));
+        match letter {
+            '<' => plain.push_str("&lt;"),
+            '>' => plain.push_str("&gt;"),
+            '&' => plain.push_str("&amp;"),
+            '_' if is_inner => plain.push('_'),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' => {
+                plain.extend(['\\', *letter])
+            }
+            _ => plain.push(*letter),
+        }
+    }
+    plain
+}
+
+fn line(cells: impl Iterator<Item = String>) -> String {
+    format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
+}
+
+pub(super) fn text_of(block: &Block) -> String {
+    match block {
+        Block::Heading(title) => format!("## {}", escaped(title)),
+        Block::Text(text) => escaped(text),
+        Block::Table(table) => {
+            let rule =
+                |(_, is_figure): &(String, bool)| if *is_figure { "---:" } else { "---" }.into();
+            let head = [
+                line(table.columns.iter().map(|(title, _)| escaped(title))),
+                line(table.columns.iter().map(rule)),
+            ];
+            let rows = table.rows.iter().map(|row| line(row.iter().map(|cell| escaped(cell))));
+            head.into_iter().chain(rows).collect::<Vec<_>>().join("\n")
+        }
+    }
+}
