@@ -1,1 +1,13 @@
-//! End-to-end tests.
+//! End-to-end tests through the built binary. They are one program, so that it is linked once.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod advice;
+mod capacity;
+mod collector;
+mod db;
+mod report;
+mod sandbox;
+mod sql_views;
+mod their_files;
+mod top;

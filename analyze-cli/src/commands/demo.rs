@@ -1,0 +1,184 @@
+//! The `demo` command: a simulated world, through the real probe and collector.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::sync_channel;
+use std::thread;
+
+use anyhow::{Context as _, Result, anyhow, ensure};
+use maplens_aggregator::Progress;
+use maplens_aggregator::collect::{CollectOptions, Collected, Collector};
+use maplens_aggregator::import::import_catalog;
+use maplens_probe::spool;
+use maplens_reports::render::{self, Block, Coverage, Report};
+use maplens_reports::units::counted;
+use maplens_reports::usage;
+use maplens_sample::{Simulation, Truth};
+use maplens_store::{Location, Store};
+use maplens_summary::{CatalogEntry, Day, MapName, Parts};
+
+use crate::console::Bar;
+use crate::context::Context;
+use crate::output;
+use crate::query::{QueryArgs, WindowArgs};
+
+/// Says what the data is wherever the server is named, and marks a store that may be overwritten.
+const SERVER: &str = "simulated";
+/// Fewer commits are quicker; more days would keep more spool on the disk.
+const DAYS_PER_COLLECTION: u32 = 2;
+const ROWS_SHOWN: usize = 8;
+
+/// Simulate a world through the real probe, and print what maplens finds in it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  maplens demo
+  maplens --store maplens-demo/maplens.duckdb busy")]
+pub struct Args {
+    /// The folder for the store, the policy file and the HTML report
+    #[arg(long, value_name = "DIR", default_value = "maplens-demo")]
+    out: PathBuf,
+    /// Another seed gives another world
+    #[arg(long, value_name = "N", default_value_t = Simulation::reference().seed)]
+    seed: u64,
+    /// How many days to simulate
+    #[arg(long, value_name = "N", default_value_t = Simulation::reference().days)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=3660))]
+    days: u32,
+    /// How many maps the world has
+    #[arg(long, value_name = "N", default_value_t = Simulation::reference().maps as u32)]
+    #[arg(value_parser = clap::value_parser!(u32).range(30..=100_000))]
+    maps: u32,
+    /// How many players are online at the peak
+    #[arg(long, value_name = "N", default_value_t = Simulation::reference().peak_players)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    players: u32,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let simulation = Simulation {
+            seed: self.seed,
+            days: self.days,
+            maps: self.maps as usize,
+            peak_players: self.players,
+            server: SERVER.to_owned(),
+            ..Simulation::reference()
+        };
+        let path = self.out.join("maplens.duckdb");
+        let context = Context { store: Location::DuckDb(path.clone()), ..context.clone() };
+        ensure!(
+            is_disposable(&context.store)?,
+            "{} holds data that no demo made; choose another folder with --out",
+            path.display()
+        );
+        let cannot_write = || format!("cannot write into {}", self.out.display());
+        fs::create_dir_all(&self.out).with_context(cannot_write)?;
+        let scratch = tempfile::tempdir_in(&self.out).with_context(cannot_write)?;
+        let draft = scratch.path().join("draft.duckdb");
+        let draft_context = Context { store: Location::DuckDb(draft.clone()), ..context.clone() };
+        let truth = simulate(&simulation, &scratch.path().join("spool"), &draft_context)?;
+        store_catalog(&truth, &draft_context)?;
+        fs::rename(draft, &path).with_context(cannot_write)?;
+        self.show_findings(&context, &truth)
+    }
+
+    fn show_findings(&self, context: &Context, truth: &Truth) -> Result<()> {
+        let window = WindowArgs { days: Some(self.days), ..WindowArgs::default() };
+        let mut query = QueryArgs { window, ..QueryArgs::default() };
+        // Naming the last day says that its age is no surprise.
+        let stored = context.open()?.read(context.world(), |world| world.stored_days())?;
+        query.window.to = stored.map(|days| days.to);
+        let (history, unvisited) = query.read(context, |reader| {
+            let scope = reader.scope()?;
+            let history = reader.history_in(&scope, Parts::ALL, |_| {})?;
+            let last_visits = reader.world.last_visits()?;
+            let unvisited = usage::never_visited(&history, &scope, &last_visits, &context.settings);
+            Ok((history, unvisited))
+        })?;
+        let calendar = history.calendar;
+        let mut blocks = vec![Block::Text(format!(
+            "All of this data is simulated: {} and {}, recorded by the real probe. {}",
+            counted(truth.maps.len(), "invented map"),
+            counted(truth.visits, "visit"),
+            Coverage::of(&history).sentence(),
+        ))];
+        let sections = [
+            ("Maps that nobody visits", unvisited.blocks(calendar)),
+            ("Expensive maps", usage::expensive(&history, usage::DEFAULT_FACTOR).blocks(calendar)),
+        ];
+        for (title, section) in sections {
+            blocks.push(Block::Heading(title.to_owned()));
+            blocks.extend(section);
+        }
+        let mut text = Vec::new();
+        render::write_blocks(blocks, output::table_for_stdout(), Some(ROWS_SHOWN), &mut text)?;
+        output::print(text)
+    }
+}
+
+/// Whether there is no store yet, or only an earlier demo's.
+fn is_disposable(location: &Location) -> Result<bool> {
+    let Some(mut store) = Store::open(location, None)? else {
+        return Ok(!matches!(location, Location::DuckDb(path) if path.exists()));
+    };
+    for world in store.worlds()? {
+        let days = store.read(&world, |world| world.server_days())?;
+        if days.is_empty() || days.iter().any(|(key, _)| &*key.run.server != SERVER) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Runs the world on one thread while another collects its spool.
+fn simulate(simulation: &Simulation, spool: &Path, context: &Context) -> Result<Truth> {
+    let mut collector = Collector::new(CollectOptions {
+        spools: vec![spool.to_owned()],
+        store: context.store.clone(),
+        timezone: context.timezone,
+        world: context.explicit_world.clone(),
+    });
+    let bar = Bar::new();
+    bar.begin("simulating", simulation.days.into());
+    thread::scope(|threads| {
+        let (sender, requests) = sync_channel(1);
+        let world = threads.spawn(move || {
+            simulation.run(spool, |days_done| {
+                bar.advance(1);
+                if days_done % DAYS_PER_COLLECTION == 0 {
+                    sender.send(())?
+                }
+                anyhow::Ok(())
+            })
+        });
+        // The requests end when the world does, and then its last frames are collected.
+        for () in requests.into_iter().chain([()]) {
+            collector.collect(&mut Collected::default(), &())?;
+            let files = spool::list(spool)?;
+            let closed = files.iter().rev().skip(1);
+            closed
+                .filter(|file| file.collected_at().is_some())
+                .try_for_each(|file| file.remove())?;
+        }
+        world.join().map_err(|_| anyhow!("the simulation crashed"))?
+    })
+}
+
+fn store_catalog(truth: &Truth, context: &Context) -> Result<()> {
+    let listed = truth.maps.iter().map(|map| {
+        let entry = CatalogEntry {
+            width: Some(map.width),
+            height: Some(map.height),
+            mob_count: Some(map.mob_count),
+            npc_count: Some(map.npc_count),
+            boss_spawns: Some(map.boss_spawns),
+        };
+        Ok((MapName::new(&map.name)?, entry))
+    });
+    let listed = listed.collect::<Result<_>>()?;
+    // A world's first catalog carries no date.
+    context
+        .open_or_create()?
+        .write(context.world(), |world| import_catalog(world, &listed, Day::default()))?;
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! `import catalog`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use chrono::Utc;
+use maplens_aggregator::import::import_catalog;
+use maplens_aggregator::input::{CatalogOptions, read_catalog};
+use maplens_reports::units::counted;
+use maplens_summary::{CatalogEntry, Day, MapName, Merge};
+
+use crate::context::Context;
+use crate::{console, parse};
+
+/// Store which maps exist, with their size, mobs, NPCs and bosses
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  maplens import catalog maps.csv
+  maplens import catalog ~/rathena --as-of 2026-03-01")]
+pub struct Args {
+    /// CSV files, or rAthena or Hercules folders. Together they are the whole catalog
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The day on which maps that differ from the last catalog came or went [default: today]
+    #[arg(long, value_name = "DATE", value_parser = parse::day)]
+    as_of: Option<Day>,
+    /// Read a server folder's pre-renewal files, not its renewal ones
+    #[arg(long)]
+    pre_renewal: bool,
+    /// Skip rows that cannot be read, and list them, instead of stopping
+    #[arg(long)]
+    skip_bad_rows: bool,
+    /// The column of maps, if it has no common name
+    #[arg(long, value_name = "NAME")]
+    map_column: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let Self { paths, as_of, pre_renewal, skip_bad_rows, map_column } = self;
+        let options = CatalogOptions { pre_renewal, skip_bad_rows, map_column };
+        let mut listed = BTreeMap::<MapName, CatalogEntry>::new();
+        for path in &paths {
+            let (maps, report) = read_catalog(path, &options)?;
+            report.notes.iter().for_each(console::warn);
+            ensure!(!maps.is_empty(), "{} lists no maps", path.display());
+            for (name, entry) in maps {
+                listed.entry(name).or_default().merge(&entry);
+            }
+        }
+        let mut store = context.open_or_create()?;
+        let as_of = as_of.unwrap_or_else(|| store.calendar().day_of(Utc::now().into()));
+        let changes =
+            store.write(context.world(), |world| import_catalog(world, &listed, as_of))?;
+        let with_boss = listed.values().filter(|entry| entry.boss_spawns > Some(0)).count();
+        console::note(format_args!(
+            "The catalog lists {}, {with_boss} with a boss: {} added, {} changed, {} already known.",
+            counted(listed.len(), "map"),
+            changes.added,
+            changes.changed,
+            changes.unchanged,
+        ));
+        if let Some(first) = changes.retired.first() {
+            console::note(format_args!(
+                "Retired {} that it no longer lists, such as {first}, as of {as_of}.",
+                counted(changes.retired.len(), "map"),
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,36 @@
+//! The `import` command.
+
+mod catalog;
+mod history;
+
+use anyhow::Result;
+
+use crate::context::Context;
+
+/// Store an event log, who-is-where polls or a catalog of maps
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  maplens import events events.csv
+  maplens import presence who.csv.gz --interval 10m
+  maplens import catalog ~/rathena")]
+pub struct Args {
+    #[command(subcommand)]
+    kind: Kind,
+}
+
+#[derive(clap::Subcommand)]
+enum Kind {
+    Events(history::EventsArgs),
+    Presence(history::PresenceArgs),
+    Catalog(catalog::Args),
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<()> {
+        match self.kind {
+            Kind::Events(args) => args.run(context),
+            Kind::Presence(args) => args.run(context),
+            Kind::Catalog(args) => args.run(context),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The `report` command.
+
+use anyhow::{Result, bail};
+
+use crate::context::Context;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, _context: &Context) -> Result<()> {
+        bail!("`report` is not built yet")
+    }
+}

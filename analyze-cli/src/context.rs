@@ -1,0 +1,73 @@
+//! What every command works with: the global options and the settings, checked.
+
+use anyhow::{Context as _, Result, anyhow};
+use chrono_tz::Tz;
+use maplens_aggregator::DEFAULT_WORLD;
+use maplens_reports::Settings;
+use maplens_store::{Location, Store};
+
+use crate::args::Global;
+use crate::{console, settings_file};
+
+const DEFAULT_STORE: &str = "maplens.duckdb";
+
+#[derive(Clone)]
+pub struct Context {
+    pub store: Location,
+    /// `--store` or `MAPLENS_STORE` named it.
+    pub store_is_explicit: bool,
+    /// What `--world` named, if anything.
+    pub explicit_world: Option<String>,
+    pub timezone: Option<Tz>,
+    pub settings: Settings,
+}
+
+impl Context {
+    pub fn new(global: Global) -> Result<Self> {
+        let store = global.store.filter(|store| !store.trim().is_empty());
+        Ok(Self {
+            store: Location::parse(store.as_deref().unwrap_or(DEFAULT_STORE))?,
+            store_is_explicit: store.is_some(),
+            explicit_world: global.world,
+            timezone: global.timezone,
+            settings: settings_file::load(global.config.as_deref())?,
+        })
+    }
+
+    pub fn world(&self) -> &str {
+        self.explicit_world.as_deref().unwrap_or(DEFAULT_WORLD)
+    }
+
+    /// The store, for reading, if there is one.
+    pub fn try_open(&self) -> Result<Option<Store>> {
+        Store::open(&self.store, self.timezone).with_context(|| self.cannot_open())
+    }
+
+    /// The store, for reading.
+    pub fn open(&self) -> Result<Store> {
+        self.try_open()?.ok_or_else(|| self.nothing_stored("there is no store at"))
+    }
+
+    /// The store, for writing; made if need be.
+    pub fn open_or_create(&self) -> Result<Store> {
+        let store = Store::open_or_create(&self.store, self.timezone)
+            .with_context(|| self.cannot_open())?;
+        if store.is_new() {
+            console::made_store(self, store.calendar());
+        }
+        Ok(store)
+    }
+
+    /// The error for a question that has nothing to go on. `lead` runs into the store's name.
+    pub fn nothing_stored(&self, lead: &str) -> anyhow::Error {
+        anyhow!(
+            "{lead} {}. Fill it with `maplens collect SPOOL` or `maplens import`, name another \
+             with --store, or try `maplens demo`",
+            self.store
+        )
+    }
+
+    fn cannot_open(&self) -> String {
+        format!("cannot use the store {}", self.store)
+    }
+}

@@ -1,0 +1,161 @@
+//! Reads `maplens.toml`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use maplens_reports::{Baseline, Globs, Policy, Settings, did_you_mean};
+use maplens_summary::MapName;
+use serde::{Deserialize, Deserializer};
+
+use crate::parse;
+
+const DEFAULT_FILE: &str = "maplens.toml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    tick_budget: Option<Typed>,
+    tick_threads: Option<u32>,
+    durable_boss_timers: bool,
+    boss_maps: Vec<String>,
+    min_evidence: Option<Typed>,
+    min_saving: Option<f64>,
+    min_timeout: Option<Typed>,
+    baseline: BaselineSection,
+    pins: BTreeMap<String, Policy>,
+    aliases: BTreeMap<String, String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct BaselineSection {
+    evict_mobs_after: Option<Typed>,
+    unload_after: Option<Typed>,
+}
+
+/// A duration as people type it.
+#[derive(Clone, Copy)]
+struct Typed(Duration);
+
+impl<'de> Deserialize<'de> for Typed {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = toml::Value::deserialize(deserializer)?;
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        parse::duration(&text).map(Self).map_err(serde::de::Error::custom)
+    }
+}
+
+/// The settings in the named file, else in the default one if it is there, else the defaults.
+pub fn load(named: Option<&Path>) -> Result<Settings> {
+    let Some(path) = named.or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists())) else {
+        return Ok(Settings::default());
+    };
+    let text = fs::read_to_string(path).with_context(|| {
+        format!("cannot read the settings file {} as UTF-8 text", path.display())
+    })?;
+    settings_of(&text).with_context(|| path.display().to_string())
+}
+
+fn settings_of(text: &str) -> Result<Settings> {
+    let file: File = toml::from_str(text).map_err(|error| explained(&error, text))?;
+    let defaults = Settings::default();
+    let or = |typed: Option<Typed>, default| typed.map_or(default, |typed| typed.0);
+    let unload_after = or(file.baseline.unload_after, defaults.baseline.unload_after);
+    let evict_mobs_after =
+        or(file.baseline.evict_mobs_after, defaults.baseline.evict_mobs_after.min(unload_after));
+    let settings = Settings {
+        tick_budget: or(file.tick_budget, defaults.tick_budget),
+        tick_threads: file.tick_threads.unwrap_or(defaults.tick_threads),
+        durable_boss_timers: file.durable_boss_timers,
+        boss_maps: Globs::new(&file.boss_maps),
+        min_evidence: or(file.min_evidence, defaults.min_evidence),
+        min_saving: file.min_saving.unwrap_or(defaults.min_saving),
+        min_timeout: or(file.min_timeout, defaults.min_timeout),
+        baseline: Baseline { evict_mobs_after, unload_after },
+        pins: pins_of(file.pins),
+        aliases: aliases_of(&file.aliases)?,
+    };
+    ensure!(!settings.tick_budget.is_zero(), "tick_budget must be more than 0");
+    ensure!(settings.tick_threads > 0, "tick_threads must be at least 1");
+    ensure!(
+        (0.0..=1.0).contains(&settings.min_saving),
+        "min_saving must be from 0 to 1, such as 0.1"
+    );
+    ensure!(
+        evict_mobs_after <= unload_after,
+        "the baseline's evict_mobs_after is over its unload_after"
+    );
+    Ok(settings)
+}
+
+/// serde's message for an unknown word quotes it, then the known ones, all in backticks.
+fn explained(error: &toml::de::Error, text: &str) -> anyhow::Error {
+    let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+    let mut words = error.message().split('`').skip(1).step_by(2);
+    let unknown = words.next().filter(|_| error.message().starts_with("unknown"));
+    let hint = unknown.map(|typed| did_you_mean(typed, words)).unwrap_or_default();
+    anyhow!("line {line}: {}{hint}", error.message())
+}
+
+/// The most specific first: plain names, then the patterns with the most fixed characters.
+fn pins_of(pins: BTreeMap<String, Policy>) -> Vec<(Globs, Policy)> {
+    let mut pins = Vec::from_iter(pins);
+    pins.sort_by_key(|(pattern, _)| {
+        (pattern.contains(['*', '?', '[']), Reverse(pattern.replace(['*', '?'], "").len()))
+    });
+    pins.into_iter().map(|(pattern, policy)| (Globs::new([pattern]), policy)).collect()
+}
+
+fn aliases_of(aliases: &BTreeMap<String, String>) -> Result<BTreeMap<MapName, MapName>> {
+    let name = |text: &str| MapName::new(text).with_context(|| format!("alias {text:?}"));
+    let mut direct = BTreeMap::new();
+    for (alias, target) in aliases {
+        direct.insert(name(alias)?, name(target)?);
+    }
+    direct.retain(|alias, target| alias != target);
+    let mut resolved = BTreeMap::new();
+    for alias in direct.keys() {
+        let chain = std::iter::successors(Some(alias), |name| direct.get(*name));
+        match chain.take(direct.len() + 1).find(|name| !direct.contains_key(*name)) {
+            Some(target) => resolved.insert(alias.clone(), target.clone()),
+            None => bail!("the aliases of {:?} go round in a circle", alias.spelling()),
+        };
+    }
+    Ok(resolved)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mistake_is_named_with_its_line_and_its_remedy() {
+        let cases = [
+            ("\ntick_budgt = '1s'", "line 2", "did you mean \"tick_budget\""),
+            ("[baseline]\nunload_afer = '1m'", "line 2", "did you mean \"unload_after\""),
+            ("[pins]\na = 'alwaysloaded'", "line 2", "did you mean \"AlwaysLoaded\""),
+            ("tick_budget = 100", "line 1", "a number and a unit"),
+            ("tick_threads = 0", "tick_threads", "at least 1"),
+            ("[baseline]\nevict_mobs_after = '1h'", "evict_mobs_after", "over its unload_after"),
+            ("[aliases]\na = 'b'\nb = 'A'", "\"a\"", "circle"),
+        ];
+        for (text, place, remedy) in cases {
+            let message = format!("{:#}", settings_of(text).unwrap_err());
+            assert!(message.contains(place) && message.contains(remedy), "{message}");
+        }
+    }
+
+    #[test]
+    fn the_most_specific_pin_wins_and_aliases_follow_their_chain() {
+        let text = "\u{feff}[pins]\n'*' = 'Lazy'\n'p*' = 'KeepWarm'\np = 'AlwaysLoaded'\n\
+                    [aliases]\na = 'b'\nb = 'c'";
+        let settings = settings_of(text).unwrap();
+        let policies: Vec<Policy> = settings.pins.iter().map(|(_, policy)| *policy).collect();
+        assert_eq!(policies, [Policy::AlwaysLoaded, Policy::KeepWarm, Policy::Lazy]);
+        assert_eq!(settings.aliases["a"].key(), "c");
+    }
+}
