@@ -1,0 +1,92 @@
+//! The columns of the list of maps, and which rows it shows in what order.
+
+use std::cmp::Ordering;
+
+use maplens_reports::Globs;
+use maplens_reports::units::{self, or_dash};
+use maplens_summary::MapName;
+
+use super::snapshot::MapRow;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Column {
+    Map,
+    Server,
+    #[default]
+    Players,
+    Peak,
+    P99,
+    Max,
+    LoadNow,
+    Load,
+}
+
+impl Column {
+    pub(super) const ALL: [Self; 8] = {
+        use Column::*;
+        [Map, Server, Players, Peak, P99, Max, LoadNow, Load]
+    };
+
+    /// One that starts with `>` is over figures, as in every table.
+    pub(super) fn title(self) -> &'static str {
+        ["Map", "Server", ">Players", ">Peak", ">Tick p99", ">Worst", ">Load now", ">Load"]
+            [self as usize]
+    }
+
+    /// The column `steps` to the right, going round.
+    pub(super) fn beside(self, steps: isize) -> Self {
+        Self::ALL[(self as isize + steps).rem_euclid(Self::ALL.len() as isize) as usize]
+    }
+
+    fn figure(self, row: &MapRow) -> Option<f64> {
+        match self {
+            Self::Map | Self::Server => None,
+            Self::Players => row.readings.players.map(f64::from),
+            Self::Peak => row.peak_players.map(f64::from),
+            Self::P99 => row.readings.tick_p99_ms,
+            Self::Max => row.readings.tick_max_ms,
+            Self::LoadNow => row.readings.load_now,
+            Self::Load => row.readings.load,
+        }
+    }
+
+    pub(super) fn text(self, row: &MapRow) -> String {
+        match self {
+            Self::Map => row.map.clone(),
+            Self::Server => row.server.clone(),
+            Self::Players | Self::Peak => or_dash(self.figure(row), units::number),
+            Self::P99 | Self::Max => or_dash(self.figure(row), units::millis),
+            Self::LoadNow | Self::Load => or_dash(self.figure(row), units::percent),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Listing {
+    pub(super) sort: Column,
+    /// Names start from A, and figures from the largest, unless this is set.
+    pub(super) is_reversed: bool,
+    /// A part of a map's name, or a pattern for all of it.
+    pub(super) filter: String,
+}
+
+impl Listing {
+    /// The rows' order. What was not measured comes last, either way.
+    pub(super) fn order(&self, a: &MapRow, b: &MapRow) -> Ordering {
+        let order = match (self.sort, self.sort.figure(a), self.sort.figure(b)) {
+            (Column::Map, ..) => MapName::key_of(&a.map).cmp(&MapName::key_of(&b.map)),
+            (Column::Server, ..) => a.server.cmp(&b.server),
+            (_, Some(a), Some(b)) => b.total_cmp(&a),
+            (_, a, b) => return a.is_none().cmp(&b.is_none()),
+        };
+        if self.is_reversed { order.reverse() } else { order }
+    }
+
+    /// Tells the rows that pass the filter.
+    pub(super) fn sieve(&self) -> impl Fn(&MapRow) -> bool + use<> {
+        let (part, pattern) = (MapName::key_of(&self.filter), Globs::new([&self.filter]));
+        move |row| {
+            MapName::new(&row.map).is_ok_and(|it| it.key().contains(&part) || pattern.matches(&it))
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Draws the live view.
+
+use maplens_reports::render::printable;
+use maplens_reports::units;
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::{Style, Stylize};
+use ratatui::text::Line;
+use ratatui::widgets::{Paragraph, Row, Table, Wrap};
+
+use super::controls::Controls;
+use super::listing::Column;
+use super::snapshot::{MapRow, SERVER_TITLES, Snapshot};
+
+/// A server this close to its budget overruns on its slower ticks.
+const HIGH_LOAD: f64 = 0.7;
+
+/// `notice` is a problem in reading, or the reason that there is nothing to show.
+pub(super) fn draw(frame: &mut Frame, view: &Snapshot, notice: Option<&str>, keys: &mut Controls) {
+    let servers = (view.servers.len() + 2).min(usize::from(frame.area().height / 3).max(3));
+    let [caption, notice_area, servers, maps, footer] = Layout::vertical([
+        Constraint::Length(1),
+        Constraint::Length(if notice.is_some() { 3 } else { 1 }),
+        Constraint::Length(servers as u16),
+        Constraint::Fill(1),
+        Constraint::Length(1),
+    ])
+    .areas(frame.area());
+    frame.render_widget(view.caption(), caption);
+    let notice = Paragraph::new(printable(notice.unwrap_or_default())).wrap(Wrap { trim: true });
+    frame.render_widget(notice.yellow(), notice_area);
+    draw_servers(frame, view, servers);
+
+    let sieve = keys.listing.sieve();
+    let mut rows: Vec<_> = view.maps.iter().filter(|row| sieve(row)).collect();
+    rows.sort_by(|a, b| keys.listing.order(a, b));
+    keys.page = usize::from(maps.height.saturating_sub(1));
+    keys.scroll = keys.scroll.min(rows.len().saturating_sub(keys.page));
+    draw_maps(frame, &rows, keys, maps);
+
+    let (found, filter) = (units::counted(rows.len(), "map"), printable(&keys.listing.filter));
+    let help = match (keys.is_typing, filter.is_empty()) {
+        (true, _) => format!("Filter: {filter}_  ({found})  Enter keep  Esc clear"),
+        (false, true) => format!("{found}  ←→ sort  r reverse  / filter  ↑↓ scroll  q quit"),
+        (false, false) => format!("{found} like {filter}  Esc clear  ←→ sort  r reverse  q quit"),
+    };
+    frame.render_widget(help, footer);
+}
+
+/// Cells under titles, figures to the right.
+fn row<const N: usize>(titles: [&str; N], cells: [String; N]) -> Row<'static> {
+    Row::new(titles.into_iter().zip(cells).map(|(title, cell)| {
+        let line = Line::from(printable(&cell));
+        if title.starts_with('>') { line.right_aligned() } else { line }
+    }))
+}
+
+fn bare(title: &str) -> String {
+    title.trim_start_matches('>').to_owned()
+}
+
+fn draw_servers(frame: &mut Frame, view: &Snapshot, area: Rect) {
+    let rows = view.servers.iter().map(|server| {
+        let is_in_trouble = server.drops.any()
+            || server.state == "silent"
+            || server.readings.load_now > Some(HIGH_LOAD);
+        let style = if is_in_trouble { Style::new().red() } else { Style::new() };
+        row(SERVER_TITLES, view.server_cells(server)).style(style)
+    });
+    let [state, players, p99, now, load] = [21, 7, 8, 8, 6].map(Constraint::Length);
+    let widths = [Constraint::Fill(1), state, players, p99, now, load, Constraint::Fill(2)];
+    let header = row(SERVER_TITLES, SERVER_TITLES.map(bare)).reversed();
+    frame.render_widget(Table::new(rows, widths).header(header), area);
+}
+
+fn draw_maps(frame: &mut Frame, rows: &[&MapRow], keys: &Controls, area: Rect) {
+    let titles = Column::ALL.map(Column::title);
+    let header = Column::ALL.map(|column| {
+        let falls = column.title().starts_with('>') != keys.listing.is_reversed;
+        let arrow = if falls { "▼" } else { "▲" };
+        bare(column.title()) + if column == keys.listing.sort { arrow } else { "" }
+    });
+    let rows = rows.iter().skip(keys.scroll).take(keys.page).map(|map| {
+        let style = if map.is_stale { Style::new().dim() } else { Style::new() };
+        row(titles, Column::ALL.map(|column| column.text(map))).style(style)
+    });
+    let names = [Constraint::Fill(5), Constraint::Fill(2)];
+    let widths = names.into_iter().chain([8, 5, 9, 8, 9, 6].map(Constraint::Length));
+    frame.render_widget(Table::new(rows, widths).header(row(titles, header).reversed()), area);
+}
+
+#[cfg(test)]
+mod tests {
+    use ratatui::Terminal;
+    use ratatui::backend::TestBackend;
+    use ratatui::crossterm::event::KeyCode::{self, Char, Down, End, Enter, Esc, Left};
+
+    use super::*;
+
+    /// The first word of each row of maps, on a screen with room for three.
+    fn shown_after(presses: &[KeyCode]) -> Vec<String> {
+        let mut view = Snapshot::default();
+        for (map, players) in
+            [("geffen", Some(2)), ("Izlude", None), ("q\x1b[2J", Some(1)), ("prontera", Some(9))]
+        {
+            let mut row = MapRow { map: map.to_owned(), ..MapRow::default() };
+            row.readings.players = players;
+            view.maps.push(row);
+        }
+        let mut terminal = Terminal::new(TestBackend::new(80, 9)).unwrap();
+        let mut keys = Controls::default();
+        for key in presses {
+            assert!(keys.press((*key).into()).is_continue());
+        }
+        let screen = terminal.draw(|frame| draw(frame, &view, None, &mut keys)).unwrap().buffer;
+        let line = |y| (0..80).map(|x| screen[(x, y)].symbol()).collect::<String>();
+        (5..8).filter_map(|y| line(y).split_whitespace().next().map(str::to_owned)).collect()
+    }
+
+    const ESCAPED: &str = "q\\u{1b}[2J";
+
+    #[test]
+    fn keys_sort_and_scroll_and_unmeasured_rows_stay_last() {
+        assert_eq!(shown_after(&[]), ["prontera", "geffen", ESCAPED]);
+        assert_eq!(shown_after(&[Char('r')]), [ESCAPED, "geffen", "prontera"]);
+        assert_eq!(shown_after(&[Left, Left]), ["geffen", "Izlude", "prontera"]);
+        assert_eq!(shown_after(&[End, Down]), ["geffen", ESCAPED, "Izlude"]);
+    }
+
+    #[test]
+    fn letters_filter_only_while_a_filter_is_typed() {
+        assert_eq!(shown_after(&[Char('/'), Char('q')]), [ESCAPED]);
+        assert_eq!(shown_after(&[Char('/'), Char('N'), Enter, Char('r')]), ["geffen", "prontera"]);
+        assert_eq!(shown_after(&[Char('/'), Char('*'), Char('e')]), ["Izlude"]);
+        assert_eq!(shown_after(&[Char('/'), Char('x'), Esc]).len(), 3);
+        assert!(Controls::default().press(Char('q').into()).is_break());
+    }
+}
