@@ -1,9 +1,6 @@
 //! One map's counters, gauges and tick histogram, shared between the hooks and the drain.
 //!
-//! A tick is one atomic write: a bucket's word holds both how many ticks fell in it and the sum of
-//! their distances from its lower edge, which together give the exact total.
-//!
-//! Cells are used again by later maps. Each word's top bits count the cell's owners, and every
+//! Cells are used again by later maps. Each word's low bits count the cell's owners, and every
 //! write is a compare-and-swap, so a thread that dozed off inside a hook cannot reach the next map.
 
 use std::sync::Arc;
@@ -13,6 +10,7 @@ use crate::link::Link;
 use crate::record::{Record, Ticks};
 use crate::spool::{MapId, Measure, bucket_of};
 use crate::sync::AtomicU64;
+use crate::tick_word;
 
 /// The owner of a cell that no map has.
 pub(crate) const VACANT: MapId = MapId::MAX;
@@ -23,8 +21,10 @@ pub(crate) const COUNTERS: [Measure; 8] = {
 };
 pub(crate) const GAUGES: [Measure; 3] = [Measure::Mobs, Measure::Npcs, Measure::MemoryBytes];
 
-const VALUE_BITS: u32 = 48;
-const VALUE_MAX: u64 = (1 << VALUE_BITS) - 1;
+/// The bits of each word that count the cell's owners. The other 48 are its value.
+const TAG_BITS: u32 = 16;
+const TAG_MASK: u64 = (1 << TAG_BITS) - 1;
+const VALUE_MAX: u64 = u64::MAX >> TAG_BITS;
 /// Up to 17 s. Longer ticks are rare enough to go by the queue.
 const BUCKETS: usize = bucket_of(1 << 34) as usize;
 /// The buckets that share one bit of `Cell::touched`.
@@ -51,38 +51,6 @@ pub(crate) struct Tally {
     pub longest_ns: u64,
     pub counters: [u64; COUNTERS.len()],
     pub gauges: [Option<u64>; GAUGES.len()],
-}
-
-/// How a bucket's word is divided. A wider bucket needs more bits for its distances.
-#[derive(Clone, Copy)]
-struct Layout {
-    width_bits: u32,
-    count_bits: u32,
-}
-
-impl Layout {
-    #[inline]
-    fn of(bucket: u16) -> Self {
-        let width_bits = u32::from(bucket >> 5).saturating_sub(1);
-        Self { width_bits, count_bits: (VALUE_BITS - width_bits) / 2 }
-    }
-
-    #[inline]
-    fn count_max(self) -> u64 {
-        (1 << self.count_bits) - 1
-    }
-
-    #[inline]
-    fn one_tick(self, nanos: u64) -> u64 {
-        (nanos & ((1 << self.width_bits) - 1)) << self.count_bits | 1
-    }
-
-    fn unpack(bucket: u16, value: u64) -> Ticks {
-        let layout = Self::of(bucket);
-        let edge = (u64::from(bucket) - u64::from(layout.width_bits << 5)) << layout.width_bits;
-        let count = value & layout.count_max();
-        Ticks { bucket, count, total_ns: count * edge + (value >> layout.count_bits) }
-    }
 }
 
 impl Cell {
@@ -112,8 +80,8 @@ impl Cell {
         // word are all swaps, which carry that release on.
         let mut old = word.load(Acquire);
         while self.belongs_to(map) {
-            let value = old & VALUE_MAX;
-            let new = old - value + change(value);
+            let value = old >> TAG_BITS;
+            let new = change(value) << TAG_BITS | old & TAG_MASK;
             if new == old {
                 return Some(value);
             }
@@ -125,33 +93,48 @@ impl Cell {
         None
     }
 
-    #[inline]
-    pub fn tick(&self, map: MapId, nanos: u64, weight: u32) {
+    /// The usual tick, in few enough instructions to hide behind its one atomic write.
+    #[inline(always)]
+    pub fn tick(&self, map: MapId, nanos: u64) {
+        if let Some(word) = self.buckets.get(usize::from(bucket_of(nanos))) {
+            // Acquire, for the reason that `update` gives.
+            let old = word.load(Acquire);
+            let new = old.wrapping_add(tick_word::step(nanos) << TAG_BITS);
+            if tick_word::room(old >> TAG_BITS) > 0
+                && self.belongs_to(map)
+                && nanos <= self.longest_ns.load(Relaxed) >> TAG_BITS
+                && word.compare_exchange_weak(old, new, Relaxed, Relaxed).is_ok()
+            {
+                return;
+            }
+        }
+        std::hint::cold_path();
+        self.ticks(map, nanos, 1);
+    }
+
+    /// Any ticks: weighted ones, a bucket's first or one too many, a new maximum, a lost race.
+    #[inline(never)]
+    pub fn ticks(&self, map: MapId, nanos: u64, weight: u32) {
         let (bucket, count) = (bucket_of(nanos), u64::from(weight));
-        let Some(word) = self.buckets.get(usize::from(bucket)) else {
+        let word = self.buckets.get(usize::from(bucket));
+        let Some(word) = word.filter(|_| (1..=tick_word::capacity(bucket)).contains(&count)) else {
             return self.send_ticks(map, nanos, count);
         };
-        let layout = Layout::of(bucket);
-        if !(1..=layout.count_max()).contains(&count) {
-            return self.send_ticks(map, nanos, count);
-        }
         // Relaxed: a harvest that misses the bit leaves the tick for the next one.
         let group = 1 << (usize::from(bucket) / GROUP);
         if self.touched.load(Relaxed) & group == 0 {
             self.touched.fetch_or(group, Relaxed);
         }
         self.update(map, &self.longest_ns, |longest| longest.max(nanos));
-        let added = layout.one_tick(nanos) * count;
-        let fits = |value| (value & layout.count_max()) + count <= layout.count_max();
-        let before = self.update(map, word, |old| if fits(old) { old + added } else { added });
-        if let Some(full) = before.filter(|&value| !fits(value)) {
-            self.send_full_word(map, bucket, full);
+        let fits = |value| tick_word::room(value) >= count;
+        let add = |value| {
+            let value = if fits(value) { value } else { tick_word::empty(bucket) };
+            value.wrapping_add(tick_word::step(nanos).wrapping_mul(count))
+        };
+        let replaced = self.update(map, word, add).filter(|&value| !fits(value));
+        if let Some(ticks) = replaced.and_then(|value| tick_word::unpack(bucket, value)) {
+            self.link.send(map, Record::Ticks(ticks));
         }
-    }
-
-    #[cold]
-    fn send_full_word(&self, map: MapId, bucket: u16, value: u64) {
-        self.link.send(map, Record::Ticks(Layout::unpack(bucket, value)));
     }
 
     #[cold]
@@ -184,10 +167,11 @@ impl Cell {
                 continue;
             }
             for (bucket, word) in (group * GROUP..).zip(words) {
-                if word.load(Relaxed) & VALUE_MAX != 0
-                    && let value @ 1.. = take(word)
-                {
-                    ticks.push(Layout::unpack(bucket as u16, value));
+                let bucket = bucket as u16;
+                if tick_word::unpack(bucket, word.load(Relaxed) >> TAG_BITS).is_some() {
+                    // Left with room, so that the bucket's next tick is a usual one.
+                    let value = self.update(map, word, |_| tick_word::empty(bucket));
+                    ticks.extend(value.and_then(|value| tick_word::unpack(bucket, value)));
                 }
             }
         }
@@ -211,7 +195,7 @@ impl Cell {
     }
 
     fn wipe(&self) {
-        let blank = (self.longest_ns.load(Relaxed) | VALUE_MAX).wrapping_add(1);
+        let blank = self.longest_ns.load(Relaxed).wrapping_add(1) & TAG_MASK;
         let words = self.counters.iter().chain(&self.gauges).chain(&self.buckets);
         for word in words.chain([&self.longest_ns]) {
             word.store(blank, Release);
@@ -221,7 +205,7 @@ impl Cell {
 
     /// Of a vacant cell: its count of owners has wrapped round, so its words look as they once did.
     pub fn is_worn(&self) -> bool {
-        self.longest_ns.load(Relaxed) >> VALUE_BITS == 0
+        self.longest_ns.load(Relaxed) & TAG_MASK == 0
     }
 
     /// Hands a vacant cell on. The registry's lock orders this before the new owner's hooks.

@@ -30,7 +30,7 @@ impl<'probe> Lap<'probe> {
     /// Records the lap as one tick of `map`, and starts the next.
     #[inline]
     pub fn record(&mut self, map: &Map) {
-        map.tick_nanos(self.next_nanos(), 1);
+        map.tick_nanos(self.next_nanos());
     }
 
     /// Gives the lap's length without recording it, and starts the next.

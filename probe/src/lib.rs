@@ -68,6 +68,7 @@ mod registry;
 #[doc(hidden)]
 pub mod spool;
 mod sync;
+mod tick_word;
 
 pub use clock::VirtualClock;
 pub use config::{Config, StartError};

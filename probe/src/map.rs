@@ -113,21 +113,23 @@ impl Map {
     /// One tick of this map took this long. A [`Lap`](crate::Lap) does the timing too.
     #[inline]
     pub fn tick(&self, took: Duration) {
-        self.tick_nanos(nanos(took), 1);
+        self.tick_nanos(nanos(took));
     }
 
     /// One sampled tick that stands for `weight` like it.
     #[inline]
     pub fn tick_weighted(&self, took: Duration, weight: u32) {
-        self.tick_nanos(nanos(took), weight);
+        if let Some(cell) = &self.cell {
+            cell.ticks(self.id, nanos(took), weight);
+        }
     }
 
     /// For hosts whose durations are already nanoseconds.
     #[doc(hidden)]
     #[inline]
-    pub fn tick_nanos(&self, nanos: u64, weight: u32) {
+    pub fn tick_nanos(&self, nanos: u64) {
         if let Some(cell) = &self.cell {
-            cell.tick(self.id, nanos, weight);
+            cell.tick(self.id, nanos);
         }
     }
 

@@ -121,7 +121,7 @@ impl Probe {
     #[inline]
     pub fn server_tick_weighted(&self, took: Duration, weight: u32) {
         if let Some(running) = &self.0 {
-            running.whole_server.tick(WHOLE_SERVER, nanos(took), weight);
+            running.whole_server.ticks(WHOLE_SERVER, nanos(took), weight);
         }
     }
 

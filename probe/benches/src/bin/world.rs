@@ -1,0 +1,138 @@
+//! The whole probe's processor time, memory and spool, under a simulated world at its peak.
+//!
+//! Processor time and memory are the whole process's, so they include the simulation itself.
+
+use std::hint::black_box;
+use std::thread;
+use std::time::{Duration, Instant, UNIX_EPOCH};
+
+use anyhow::Context;
+use cpu_time::ProcessTime;
+use maplens_probe::{Config, Map, Probe, VirtualClock};
+use maplens_probe_benches::{Durations, MAPS, judge, map_name, publish};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
+const PLAYERS: usize = 2000;
+const ROUND: Duration = Duration::from_millis(100);
+const REAL_ROUNDS: u32 = 400;
+/// An hour, which holds one change of file and every kind of frame.
+const VIRTUAL_ROUNDS: usize = 36_000;
+
+struct World<'a> {
+    probe: &'a Probe,
+    maps: Vec<Map>,
+    players_on: Vec<Vec<usize>>,
+    map_of: Vec<usize>,
+    durations: Durations,
+    rng: StdRng,
+}
+
+impl<'a> World<'a> {
+    fn new(probe: &'a Probe) -> Self {
+        let mut world = Self {
+            probe,
+            maps: (0..MAPS).map(|map| probe.register(&map_name(map))).collect(),
+            players_on: vec![Vec::new(); MAPS],
+            map_of: vec![0; PLAYERS],
+            durations: Durations::default(),
+            rng: StdRng::seed_from_u64(2),
+        };
+        (0..PLAYERS).for_each(|player| world.warp(player));
+        world
+    }
+
+    /// Towns draw crowds: about 400 maps are occupied at a time.
+    fn warp(&mut self, player: usize) {
+        let to = (1000.0 * self.rng.random::<f64>().powi(7)) as usize;
+        let from = std::mem::replace(&mut self.map_of[player], to);
+        self.players_on[from].retain(|&other| other != player);
+        self.players_on[to].push(player);
+        self.maps[from].leave(player);
+        self.maps[to].enter(player);
+    }
+
+    fn round(&mut self, round: usize) {
+        let mut lap = self.probe.lap();
+        let mut total_ns = 0;
+        for (index, map) in self.maps.iter().enumerate() {
+            // The clock is read as a real host reads it, but the duration is simulated.
+            black_box(lap.split());
+            let nanos = self.durations.nanos(round, index);
+            map.tick(Duration::from_nanos(nanos));
+            total_ns += nanos;
+            let players = self.players_on[index].len() as u64;
+            if players == 0 {
+                continue;
+            }
+            map.packets_in(players, players * 24);
+            map.packets_out(players * 5, players * 300);
+            if (round + index).is_multiple_of(10) {
+                map.work(Duration::from_nanos(nanos / 2));
+                map.mob_kills(players / 4 + nanos % 2);
+                map.npc_interactions(u64::from(nanos.is_multiple_of(16)));
+                map.set_mobs(120 + nanos % 10);
+                map.set_npcs(12);
+                map.set_memory_bytes(4_000_000 + players * 20_000);
+            }
+            if (round + index).is_multiple_of(600) {
+                map.reconcile(&self.players_on[index]);
+            }
+        }
+        self.probe.server_tick(Duration::from_nanos(total_ns));
+        // Each player changes map about every 200 s.
+        let player = self.rng.random_range(0..PLAYERS);
+        self.warp(player);
+    }
+}
+
+fn resident_mib() -> anyhow::Result<f64> {
+    let stats = memory_stats::memory_stats().context("cannot read the process's memory use")?;
+    Ok(stats.physical_mem as f64 / f64::from(1 << 20))
+}
+
+/// Gives megabytes of spool a day, and the most memory seen.
+fn virtual_hour() -> anyhow::Result<(f64, f64)> {
+    let spool = tempfile::tempdir()?;
+    let clock = VirtualClock::new(UNIX_EPOCH + Duration::from_secs(1_800_000_000));
+    let probe = Probe::start(Config::new(spool.path(), "bench").virtual_clock(&clock))?;
+    let mut world = World::new(&probe);
+    let mut memory = 0f64;
+    for round in 1..=VIRTUAL_ROUNDS {
+        world.round(round);
+        clock.advance(ROUND);
+        if round % 100 == 0 {
+            probe.flush();
+            memory = memory.max(resident_mib()?);
+        }
+    }
+    let health = probe.health();
+    anyhow::ensure!(health.dropped_events + health.dropped_frames == 0, "dropped: {health:?}");
+    Ok((health.bytes_written as f64 * 24.0 / 1e6, memory))
+}
+
+/// Gives the percentage of one core, with the drain thread running, and the memory at the end.
+fn real_time() -> anyhow::Result<(f64, f64)> {
+    let spool = tempfile::tempdir()?;
+    let probe = Probe::start(Config::new(spool.path(), "bench"))?;
+    let mut world = World::new(&probe);
+    let (start, cpu) = (Instant::now(), ProcessTime::now());
+    for round in 1..=REAL_ROUNDS {
+        world.round(round as usize);
+        thread::sleep((ROUND * round).saturating_sub(start.elapsed()));
+    }
+    // The last frame has histograms, which so count more often here than on a server.
+    probe.shutdown();
+    Ok((100.0 * cpu.elapsed().div_duration_f64(start.elapsed()), resident_mib()?))
+}
+
+fn main() -> anyhow::Result<()> {
+    let (cpu_percent, real_memory) = real_time()?;
+    let (spool_mb, virtual_memory) = virtual_hour()?;
+    let memory = real_memory.max(virtual_memory);
+    publish(&[("cpu_percent", cpu_percent), ("memory_mib", memory), ("spool_mb_a_day", spool_mb)])?;
+    judge("percent of one core", cpu_percent, 0.5);
+    judge("MiB of memory", memory, 24.0);
+    judge("MB of spool a day", spool_mb, 300.0);
+    Ok(())
+}
