@@ -25,8 +25,8 @@ pub(crate) const GAUGES: [Measure; 3] = [Measure::Mobs, Measure::Npcs, Measure::
 const TAG_BITS: u32 = 16;
 const TAG_MASK: u64 = (1 << TAG_BITS) - 1;
 const VALUE_MAX: u64 = u64::MAX >> TAG_BITS;
-/// Up to 17 s. Longer ticks are rare enough to go by the queue.
-const BUCKETS: usize = bucket_of(1 << 34) as usize;
+/// Up to 17 s. Longer ticks are rare enough to go by the queue. A model can afford only two.
+const BUCKETS: usize = if cfg!(all(test, maplens_loom)) { 2 } else { bucket_of(1 << 34) as usize };
 /// The buckets that share one bit of `Cell::touched`.
 const GROUP: usize = 16;
 

@@ -52,6 +52,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![allow(unexpected_cfgs, reason = "`maplens_loom` is set by the check that runs the models")]
+
 mod cell;
 mod clock;
 mod config;
@@ -60,9 +62,13 @@ mod health;
 mod lap;
 mod link;
 mod map;
+#[cfg(all(test, maplens_loom))]
+mod models;
 mod player_id;
 mod probe;
 mod queue;
+#[doc(hidden)]
+pub mod raw;
 mod record;
 mod registry;
 #[doc(hidden)]

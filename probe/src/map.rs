@@ -111,7 +111,7 @@ impl Map {
     }
 
     /// One tick of this map took this long. A [`Lap`](crate::Lap) does the timing too.
-    #[inline]
+    #[inline(always)]
     pub fn tick(&self, took: Duration) {
         self.tick_nanos(nanos(took));
     }
@@ -126,7 +126,7 @@ impl Map {
 
     /// For hosts whose durations are already nanoseconds.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn tick_nanos(&self, nanos: u64) {
         if let Some(cell) = &self.cell {
             cell.tick(self.id, nanos);

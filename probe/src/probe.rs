@@ -169,7 +169,7 @@ impl Probe {
         self.stop();
     }
 
-    fn stop(&self) -> Option<Driver> {
+    pub(crate) fn stop(&self) -> Option<Driver> {
         let running = self.0.as_ref()?;
         lock(&running.registry).close();
         lock(&running.driver).take()
@@ -185,5 +185,37 @@ impl Drop for Probe {
 impl fmt::Debug for Probe {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_tuple("Probe").field(&self.health()).finish()
+    }
+}
+
+#[cfg(test)]
+#[path = "../tests/probe/every_hook.rs"]
+mod every_hook;
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+    use std::thread;
+
+    use super::*;
+    use crate::VirtualClock;
+
+    #[test]
+    fn hooks_finish_while_every_lock_is_held() {
+        let spool = tempfile::tempdir().unwrap();
+        let clock = VirtualClock::new(std::time::UNIX_EPOCH);
+        let probe = Probe::start(Config::new(spool.path(), "s").virtual_clock(&clock)).unwrap();
+        let map = probe.register("town");
+        let Running { whole_server: _, registry, published, driver } = probe.0.as_ref().unwrap();
+        thread::scope(|scope| {
+            let _held = (lock(registry), lock(published), lock(driver));
+            let (done, wait) = mpsc::channel();
+            let (probe, map) = (&probe, &map);
+            scope.spawn(move || {
+                every_hook::call(probe, map, 1);
+                done.send(())
+            });
+            wait.recv_timeout(Duration::from_secs(60)).unwrap();
+        });
     }
 }

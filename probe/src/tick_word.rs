@@ -61,7 +61,10 @@ mod tests {
             let count = capacity(bucket);
             let word = empty(bucket).wrapping_add(step(nanos).wrapping_mul(count)) << 16 >> 16;
             assert_eq!(room(word), 0);
-            assert_eq!(unpack(bucket, word), Some(Ticks { bucket, count, total_ns: nanos * count }));
+            assert_eq!(
+                unpack(bucket, word),
+                Some(Ticks { bucket, count, total_ns: nanos * count })
+            );
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Who runs the drain: a thread of its own or, under a virtual clock, the caller.
 
+use std::io::Write;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 use std::{io, thread};
@@ -48,12 +49,38 @@ impl Driver {
     }
 }
 
+/// Leaves the host's signals to the host's threads. It also turns a file size limit, which would
+/// kill the process, into a failed write.
+#[cfg(unix)]
+#[allow(unsafe_code, reason = "the standard library cannot set a signal mask")]
+fn block_signals() {
+    let mut every = std::mem::MaybeUninit::uninit();
+    // SAFETY: `sigfillset` initialises the set before it is read. Only this thread's mask changes.
+    unsafe {
+        libc::sigfillset(every.as_mut_ptr());
+        libc::pthread_sigmask(libc::SIG_BLOCK, every.as_ptr(), std::ptr::null_mut());
+    }
+}
+
+/// A host that never reads its health should still learn of a wrong path.
+fn warn_once(drain: &Drain, warned: &mut bool) {
+    if let Some(error) = drain.framer.health.write_error.as_ref().filter(|_| !*warned) {
+        *warned = true;
+        // Unlike `eprintln!`, this does not panic when stderr is closed.
+        let _ = writeln!(io::stderr(), "maplens probe: {error}. It will keep trying.");
+    }
+}
+
 fn run(mut drain: Drain, interval: Duration, requests: &Receiver<Request>) {
-    let mut flushed = Instant::now();
+    #[cfg(unix)]
+    block_signals();
+    let (mut flushed, mut warned) = (Instant::now(), false);
     loop {
-        match requests.recv_timeout(interval.saturating_sub(flushed.elapsed()).min(POLL_INTERVAL)) {
+        let nap = interval.saturating_sub(flushed.elapsed()).min(POLL_INTERVAL);
+        match drain.doze(|| requests.recv_timeout(nap)) {
             Ok((occasion, _done)) => {
                 drain.flush(occasion);
+                warn_once(&drain, &mut warned);
                 if occasion == Occasion::Shutdown {
                     return;
                 }
@@ -62,6 +89,7 @@ fn run(mut drain: Drain, interval: Duration, requests: &Receiver<Request>) {
                 if flushed.elapsed() >= interval || drain.poll() {
                     flushed = Instant::now();
                     drain.flush(Occasion::Due);
+                    warn_once(&drain, &mut warned);
                 }
             }
             Err(RecvTimeoutError::Disconnected) => return,

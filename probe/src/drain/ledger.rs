@@ -51,7 +51,13 @@ impl Account {
             self.tick_max_ns = self.tick_max_ns.max(ticks.total_ns / ticks.count);
             match self.histogram.binary_search_by_key(&ticks.bucket, |&(bucket, _)| bucket) {
                 Ok(found) => self.histogram[found].1 += ticks.count,
-                Err(place) => self.histogram.insert(place, (ticks.bucket, ticks.count)),
+                Err(place) => {
+                    // Doubling would leave megabytes unused across a world's maps.
+                    if self.histogram.len() == self.histogram.capacity() {
+                        self.histogram.reserve_exact(tally.ticks.len().min(32));
+                    }
+                    self.histogram.insert(place, (ticks.bucket, ticks.count));
+                }
             }
         }
         for (counter, added) in self.counters.iter_mut().zip(tally.counters) {

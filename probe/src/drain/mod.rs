@@ -15,6 +15,7 @@ use intake::Intake;
 use ledger::Ledger;
 
 use crate::cell::Cell;
+use crate::clock::Stamp;
 use crate::registry::Registry;
 use crate::sync::lock;
 use crate::{Config, Health};
@@ -23,6 +24,9 @@ const QUARTER_HOUR_MS: i64 = 900_000;
 /// The clocks may disagree by this much over one flush before it counts as a step. Slewing gives
 /// at most 5 ms in 10 s.
 const JITTER_MS: i64 = 1000;
+/// A thread that wakes this late was frozen, with its process. Some machines' monotonic clocks run
+/// on through a sleep, so the clocks alone would not show it.
+const FROZEN_NS: u64 = 30_000_000_000;
 /// With this many records waiting, the drain flushes early, which bounds its memory.
 const EARLY_FLUSH: usize = 1 << 16;
 
@@ -31,6 +35,8 @@ pub(crate) enum Occasion {
     Due,
     Asked,
     Shutdown,
+    /// Nothing has run since this time.
+    Thawed(Stamp),
 }
 
 /// What the host may read of the drain's state.
@@ -69,6 +75,17 @@ impl Drain {
         self.framer.unreported.maps += refused;
     }
 
+    /// Runs `wait`, which should be short. If it was not, its time is left unobserved.
+    fn doze<T>(&mut self, wait: impl FnOnce() -> T) -> T {
+        let before = self.intake.link.clock.stamp();
+        let result = wait();
+        let clock = &self.intake.link.clock;
+        if clock.nanos_between(before, clock.stamp()) > FROZEN_NS {
+            self.flush(Occasion::Thawed(before));
+        }
+        result
+    }
+
     /// Empties the queue. True if a flush should not wait for its interval.
     fn poll(&mut self) -> bool {
         self.take_in();
@@ -82,7 +99,8 @@ impl Drain {
     fn flush(&mut self, occasion: Occasion) {
         let now = self.intake.link.clock.anchor();
         self.take_in();
-        let mut end_ms = self.intake.time_of(now.stamp);
+        let end = if let Occasion::Thawed(since) = occasion { since } else { now.stamp };
+        let mut end_ms = self.intake.time_of(end);
         let stepped = (now.wall_ms() - end_ms).abs() > JITTER_MS;
         let cut = match occasion {
             Occasion::Shutdown => Cut::Last,
@@ -151,3 +169,6 @@ impl Drain {
 fn quarter_end(time_ms: i64) -> i64 {
     (time_ms / QUARTER_HOUR_MS + 1) * QUARTER_HOUR_MS
 }
+
+#[cfg(test)]
+mod tests;

@@ -42,8 +42,10 @@ pub struct Frame {
     /// In time order.
     pub events: Vec<Event>,
     /// What was added during this frame. With a roster, every gauge is repeated.
+    #[serde(skip)]
     pub totals: Vec<MapTotals>,
     /// Ticks since the last frame that had histograms, all from this frame's quarter hour.
+    #[serde(skip)]
     pub histograms: Vec<TickBuckets>,
     /// What was lost since the last frame that reached the disk.
     pub drops: Drops,

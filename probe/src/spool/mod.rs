@@ -5,6 +5,7 @@
 
 mod bucket;
 mod codec;
+mod figures;
 mod folder;
 mod frame;
 mod player_key;

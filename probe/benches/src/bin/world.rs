@@ -1,6 +1,7 @@
 //! The whole probe's processor time, memory and spool, under a simulated world at its peak.
 //!
-//! Processor time and memory are the whole process's, so they include the simulation itself.
+//! Processor time and memory are the whole process's, less what the same simulation takes with a
+//! no-op probe.
 
 use std::hint::black_box;
 use std::thread;
@@ -15,7 +16,7 @@ use rand::{Rng, SeedableRng};
 
 const PLAYERS: usize = 2000;
 const ROUND: Duration = Duration::from_millis(100);
-const REAL_ROUNDS: u32 = 400;
+const REAL_ROUNDS: u32 = 300;
 /// An hour, which holds one change of file and every kind of frame.
 const VIRTUAL_ROUNDS: usize = 36_000;
 
@@ -111,10 +112,8 @@ fn virtual_hour() -> anyhow::Result<(f64, f64)> {
     Ok((health.bytes_written as f64 * 24.0 / 1e6, memory))
 }
 
-/// Gives the percentage of one core, with the drain thread running, and the memory at the end.
-fn real_time() -> anyhow::Result<(f64, f64)> {
-    let spool = tempfile::tempdir()?;
-    let probe = Probe::start(Config::new(spool.path(), "bench"))?;
+/// Gives the percentage of one core, and the memory at the end.
+fn real_time(probe: Probe) -> anyhow::Result<(f64, f64)> {
     let mut world = World::new(&probe);
     let (start, cpu) = (Instant::now(), ProcessTime::now());
     for round in 1..=REAL_ROUNDS {
@@ -127,10 +126,20 @@ fn real_time() -> anyhow::Result<(f64, f64)> {
 }
 
 fn main() -> anyhow::Result<()> {
-    let (cpu_percent, real_memory) = real_time()?;
+    let spool = tempfile::tempdir()?;
+    let (without_probe, base_memory) = real_time(Probe::noop())?;
+    let (with_probe, real_memory) = real_time(Probe::start(Config::new(spool.path(), "bench"))?)?;
+    let cpu_percent = with_probe - without_probe;
     let (spool_mb, virtual_memory) = virtual_hour()?;
-    let memory = real_memory.max(virtual_memory);
-    publish(&[("cpu_percent", cpu_percent), ("memory_mib", memory), ("spool_mb_a_day", spool_mb)])?;
+    let process_memory = real_memory.max(virtual_memory);
+    let memory = process_memory - base_memory;
+    publish(&[
+        ("process_cpu_percent", with_probe),
+        ("process_memory_mib", process_memory),
+        ("cpu_percent", cpu_percent),
+        ("memory_mib", memory),
+        ("spool_mb_a_day", spool_mb),
+    ])?;
     judge("percent of one core", cpu_percent, 0.5);
     judge("MiB of memory", memory, 24.0);
     judge("MB of spool a day", spool_mb, 300.0);

@@ -17,12 +17,14 @@ fn main() -> anyhow::Result<()> {
     let probe = Probe::start(Config::new(spool.path(), "bench"))?;
     let maps: Vec<_> = (0..MAPS).map(|map| probe.register(&map_name(map))).collect();
     let durations = Durations::default();
-    let tick = |map: usize, nanos| maps[map].tick(Duration::from_nanos(nanos));
-    let tick_first = |_, nanos| tick(0, nanos);
+    let record = |sample, rounds, range| {
+        time(&durations, sample, rounds, range, |map, ns| maps[map].tick(Duration::from_nanos(ns)))
+    };
+    let tick_first = |_, nanos| maps[0].tick(Duration::from_nanos(nanos));
     let half = |side: usize| side * MAPS / 2..(side + 1) * MAPS / 2;
 
     let mut contest = Contest::default();
-    contest.add("record", |sample| time(&durations, sample, ROUNDS, 0..MAPS, tick));
+    contest.add("record", |sample| record(sample, ROUNDS, 0..MAPS));
     contest.add("lap", |sample| {
         let mut lap = probe.lap();
         time(&durations, sample, ROUNDS, 0..MAPS, |map, _| lap.record(&maps[map]))
@@ -43,9 +45,9 @@ fn main() -> anyhow::Result<()> {
         probe.flush();
         time(&durations, sample, 10, 0..MAPS, |map, _| maps[map].enter("Sir Percival"))
     });
-    contest.add("record_one_thread", |sample| time(&durations, sample, 4 * ROUNDS, half(0), tick));
+    contest.add("record_one_thread", |sample| record(sample, 4 * ROUNDS, half(0)));
     contest.add("record_two_threads", |sample| {
-        in_two_threads(|side| time(&durations, sample, 4 * ROUNDS, half(side), tick))
+        in_two_threads(|side| record(sample, 4 * ROUNDS, half(side)))
     });
     contest.add("record_two_threads_one_map", |sample| {
         in_two_threads(|side| time(&durations, sample, ROUNDS, half(side), tick_first))

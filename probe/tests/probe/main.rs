@@ -1,0 +1,19 @@
+//! The probe, tested through its public interface and the spool that it leaves.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod clocks;
+mod codec;
+mod disk;
+mod every_hook;
+mod frames;
+#[cfg(unix)]
+mod kills;
+mod memory;
+mod rig;
+mod roster;
+#[cfg(target_os = "linux")]
+mod system_calls;
+mod threads;
+mod ticks;
+
+use maplens_probe::{LoadOutcome, Map, Probe};

@@ -1,0 +1,107 @@
+//! A probe under a virtual clock, and ways to read what it wrote.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant, UNIX_EPOCH};
+
+use maplens_probe::spool::{self, Frame, FrameReader, Item, MapTotals, PlayerKey};
+use maplens_probe::{Config, Probe, VirtualClock};
+use proptest::test_runner::{self, RngSeed};
+
+/// On the hour.
+pub const START_MS: i64 = 1_800_000_000_000;
+
+pub struct Rig {
+    pub probe: Probe,
+    pub clock: VirtualClock,
+    pub spool: PathBuf,
+    _parent: tempfile::TempDir,
+}
+
+impl Rig {
+    pub fn new() -> Self {
+        Self::with(|config| config)
+    }
+
+    pub fn with(settings: impl FnOnce(Config) -> Config) -> Self {
+        let parent = tempfile::tempdir().unwrap();
+        let (spool, clock) = (parent.path().join("spool"), clock());
+        let config = Config::new(&spool, "server").queue_capacity(1024).virtual_clock(&clock);
+        Self { probe: Probe::start(settings(config)).unwrap(), clock, spool, _parent: parent }
+    }
+
+    pub fn pass(&self, seconds: u64) {
+        self.clock.advance(Duration::from_secs(seconds));
+    }
+
+    pub fn flush_after(&self, seconds: u64) {
+        self.pass(seconds);
+        self.probe.flush();
+    }
+
+    pub fn frames(&self) -> Vec<Frame> {
+        frames(&self.spool)
+    }
+
+    /// Each frame's start and end, in seconds from the rig's start.
+    pub fn spans(&self) -> Vec<(i64, i64)> {
+        let seconds = |time| (time - START_MS) / 1000;
+        self.frames().iter().map(|it| (seconds(it.start_ms), seconds(it.end_ms))).collect()
+    }
+}
+
+pub fn clock() -> VirtualClock {
+    VirtualClock::new(UNIX_EPOCH + Duration::from_millis(START_MS as u64))
+}
+
+/// Each file's frames. Only a file's end may be damaged.
+pub fn files(spool: &Path) -> Vec<Vec<Frame>> {
+    let whole = |item: Result<Item, _>| match item.unwrap() {
+        Item::Frame(raw) => Some(raw.decode().unwrap()),
+        Item::Damage(damage) if damage.at_end => None,
+        Item::Damage(damage) => panic!("{damage:?}"),
+    };
+    let read = |path| FrameReader::new(File::open(path).unwrap()).filter_map(whole).collect();
+    spool::list(spool).unwrap_or_default().into_iter().map(|file| read(file.path)).collect()
+}
+
+/// The frames that follow the files' heads.
+pub fn frames(spool: &Path) -> Vec<Frame> {
+    files(spool).into_iter().flat_map(|frames| frames.into_iter().skip(1)).collect()
+}
+
+pub fn sum(frames: &[Frame], figure: impl Fn(&MapTotals) -> u64) -> u64 {
+    frames.iter().flat_map(|frame| &frame.totals).map(figure).sum()
+}
+
+pub fn hash(player: impl ToString) -> u64 {
+    PlayerKey::default().hash(&player.to_string())
+}
+
+pub fn seeded(cases: u32) -> test_runner::Config {
+    let rng_seed = RngSeed::Fixed(7);
+    test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+pub fn wait_until(mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+const CHILD: &str = "MAPLENS_TEST_CHILD";
+
+/// Runs the calling test again in a process of its own, where [`child_argument`] gives `argument`.
+pub fn child(argument: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args([std::thread::current().name().unwrap(), "--exact", "--nocapture", "--quiet"]);
+    command.env(CHILD, argument).stdout(std::process::Stdio::piped());
+    command
+}
+
+pub fn child_argument() -> Option<String> {
+    std::env::var(CHILD).ok()
+}
