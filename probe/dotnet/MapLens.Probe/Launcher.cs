@@ -1,0 +1,77 @@
+using System.Runtime.InteropServices.Marshalling;
+
+namespace MapLens;
+
+/// <summary>Finds the native library, and starts a probe in it.</summary>
+internal static unsafe class Launcher
+{
+    private static int s_warned;
+
+    /// <summary>Gives zero if the library cannot be used.</summary>
+    internal static nint Start(ProbeOptions options)
+    {
+        var config = new Native.Config
+        {
+            Size = (nuint)sizeof(Native.Config),
+            MaxSpoolBytes = Positive(options.MaxSpoolBytes, long.MaxValue, nameof(options.MaxSpoolBytes)),
+            FlushIntervalMs = (uint)Positive(
+                (long?)options.FlushInterval?.TotalMilliseconds, uint.MaxValue, nameof(options.FlushInterval)),
+            MaxMaps = (uint)Positive(options.MaxMaps, int.MaxValue, nameof(options.MaxMaps)),
+            QueueCapacity = (uint)Positive(options.QueueCapacity, int.MaxValue, nameof(options.QueueCapacity)),
+            Flags = options.OwnsPresence ? 0 : Native.ConfigNoPresence,
+        };
+        if (LibraryFault() is { } fault)
+        {
+            if (Interlocked.Exchange(ref s_warned, 1) == 0)
+            {
+                (options.OnWarning ?? Console.Error.WriteLine)($"maplens probe: recording nothing, because {fault}");
+            }
+            return 0;
+        }
+
+        try
+        {
+            config.Spool = Utf8StringMarshaller.ConvertToUnmanaged(options.Spool);
+            config.Server = Utf8StringMarshaller.ConvertToUnmanaged(options.Server);
+            config.World = Utf8StringMarshaller.ConvertToUnmanaged(options.World);
+            config.PlayerKey = Utf8StringMarshaller.ConvertToUnmanaged(options.PlayerKey);
+            const int ErrorSize = 512;
+            var error = stackalloc byte[ErrorSize];
+            var probe = Native.maplens_start(config, error, ErrorSize);
+            return probe != 0
+                ? probe
+                : throw new ArgumentException(Utf8StringMarshaller.ConvertToManaged(error), nameof(options));
+        }
+        finally
+        {
+            Utf8StringMarshaller.Free(config.Spool);
+            Utf8StringMarshaller.Free(config.Server);
+            Utf8StringMarshaller.Free(config.World);
+            Utf8StringMarshaller.Free(config.PlayerKey);
+        }
+    }
+
+    /// <summary>Zero asks the library for its default, so only null may become zero.</summary>
+    private static ulong Positive(long? value, long most, string name)
+    {
+        if (value is not { } given) return 0;
+        ArgumentOutOfRangeException.ThrowIfNegativeOrZero(given, name);
+        return (ulong)Math.Min(given, most);
+    }
+
+    private static string? LibraryFault()
+    {
+        try
+        {
+            var version = Native.maplens_abi_version();
+            return version == Native.AbiVersion
+                ? null
+                : $"{Native.Library} has interface version {version}, and this package needs {Native.AbiVersion}.";
+        }
+        catch (Exception error) when (
+            error is DllNotFoundException or BadImageFormatException or EntryPointNotFoundException)
+        {
+            return $"the native library {Native.Library} cannot be loaded. {error.Message}";
+        }
+    }
+}

@@ -1,0 +1,168 @@
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+
+[assembly: DisableRuntimeMarshalling]
+[module: SkipLocalsInit]
+
+namespace MapLens;
+
+/// <summary>maplens.h, as C# sees it.</summary>
+internal static unsafe partial class Native
+{
+    internal const string Library = "maplens_ffi";
+    internal const uint AbiVersion = 1;
+    internal const uint ConfigNoPresence = 1;
+    internal const uint MapInstance = 1;
+    internal const uint MapBoss = 2;
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal struct Config
+    {
+        public nuint Size;
+        public byte* Spool, Server, World, PlayerKey;
+        public ulong MaxSpoolBytes;
+        public uint FlushIntervalMs, MaxMaps, QueueCapacity, Flags;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal struct Health
+    {
+        public long LiveMaps, FramesWritten, BytesWritten;
+        public long DroppedEvents, DroppedFrames, RefusedMaps, DroppedClockMs;
+        public fixed byte WriteError[512];
+    }
+
+    /// <summary>A negative amount is taken as zero.</summary>
+    internal static ulong Unsigned(long amount) => (ulong)Math.Max(amount, 0);
+
+    internal static ulong Nanoseconds(TimeSpan span) =>
+        Math.Min(Unsigned(span.Ticks), ulong.MaxValue / 100) * 100;
+
+    [LibraryImport(Library)]
+    internal static partial uint maplens_abi_version();
+
+    [LibraryImport(Library)]
+    internal static partial nint maplens_start(in Config config, byte* error, nuint errorSize);
+
+    [LibraryImport(Library)]
+    internal static partial void maplens_flush(nint probe);
+
+    [LibraryImport(Library)]
+    internal static partial void maplens_shutdown(nint probe);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
+    internal static partial void maplens_set_content_version(nint probe, string version);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
+    internal static partial MapHandle maplens_register(nint probe, string name, uint flags);
+
+    [LibraryImport(Library)]
+    internal static partial void maplens_release(MapHandle map);
+
+    [LibraryImport(Library)]
+    internal static partial void maplens_reconcile(MapHandle map, ReadOnlySpan<long> players, nuint count);
+
+    [LibraryImport(Library)]
+    internal static partial void maplens_reconcile_text(MapHandle map, byte** players, nuint count);
+
+    [LibraryImport(Library)]
+    internal static partial void maplens_get_health(nint probe, out Health health, nuint size);
+
+    [LibraryImport(Library)]
+    internal static partial void maplens_each_occupied_map(nint probe, delegate* unmanaged<nint, byte*, ulong, void> visit, nint context);
+
+    // These never block and take nanoseconds, so they need not tell the garbage collector.
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_tick(MapHandle map, ulong tookNs);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_tick_weighted(MapHandle map, ulong tookNs, uint weight);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_server_tick_weighted(nint probe, ulong tookNs, uint weight);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial Lap maplens_lap_start(nint probe);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_lap_record(ref Lap lap, MapHandle map);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial ulong maplens_lap_split(ref Lap lap);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_work(MapHandle map, ulong tookNs);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_cpu(MapHandle map, ulong usedNs);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_npc_interactions(MapHandle map, ulong count);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_mob_kills(MapHandle map, ulong count);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_packets_in(MapHandle map, ulong packets, ulong bytes);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_packets_out(MapHandle map, ulong packets, ulong bytes);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_set_mobs(MapHandle map, ulong count);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_set_npcs(MapHandle map, ulong count);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_set_memory_bytes(MapHandle map, ulong bytes);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_load_started(MapHandle map);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_load_finished(MapHandle map, ulong tookNs, LoadOutcome outcome);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_mobs_evicted(MapHandle map);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_mobs_respawned(MapHandle map, ulong tookNs);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_unloaded(MapHandle map);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_boss_killed(MapHandle map, long spawn, long earliestRespawnMs);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_boss_spawned(MapHandle map, long spawn);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_enter(MapHandle map, long player);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8), SuppressGCTransition]
+    internal static partial void maplens_enter_text(MapHandle map, string player);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_leave(MapHandle map, long player);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8), SuppressGCTransition]
+    internal static partial void maplens_leave_text(MapHandle map, string player);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_set_idle(nint probe, long player, [MarshalAs(UnmanagedType.U1)] bool idle);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8), SuppressGCTransition]
+    internal static partial void maplens_set_idle_text(nint probe, string player, [MarshalAs(UnmanagedType.U1)] bool idle);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    internal static partial void maplens_set_ignored(nint probe, long player, [MarshalAs(UnmanagedType.U1)] bool ignored);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8), SuppressGCTransition]
+    internal static partial void maplens_set_ignored_text(nint probe, string player, [MarshalAs(UnmanagedType.U1)] bool ignored);
+
+    [LibraryImport(Library), SuppressGCTransition]
+    [return: MarshalAs(UnmanagedType.U1)]
+    internal static partial bool maplens_is_live(MapHandle map);
+}

@@ -1,0 +1,157 @@
+using System.Diagnostics.Metrics;
+using System.Runtime.InteropServices;
+using System.Runtime.InteropServices.Marshalling;
+
+using static MapLens.Native;
+
+namespace MapLens;
+
+/// <summary>
+/// Records how this process's maps are used and what they cost. Start one, and call it from any
+/// thread. Only <see cref="Start"/> throws; calls after <see cref="Dispose"/> are harmless.
+/// </summary>
+public sealed class Probe : IDisposable
+{
+    /// <summary>The name of the <see cref="Meter"/> that publishes health and players.</summary>
+    public const string MeterName = "MapLens.Probe";
+
+    // Zero for a probe that records nothing. The library never frees it, so it needs no SafeHandle.
+    private readonly nint _probe;
+    private readonly Meter? _meter;
+
+    private Probe(nint probe, string server)
+    {
+        _probe = probe;
+        if (probe == 0) return;
+        _meter = ProbeMeter.Create(this, server);
+        AppDomain.CurrentDomain.ProcessExit += OnProcessExit;
+    }
+
+    /// <summary>A probe that records nothing, for when maplens is switched off.</summary>
+    public static Probe Disabled { get; } = new(0, "");
+
+    /// <summary>False for <see cref="Disabled"/>, and where the native library could not be used.</summary>
+    public bool IsEnabled => _probe != 0;
+
+    /// <summary>The probe's own figures, as of the last flush.</summary>
+    public unsafe ProbeHealth Health
+    {
+        get
+        {
+            if (_probe == 0) return default;
+            maplens_get_health(_probe, out var health, (nuint)sizeof(Health));
+            return new()
+            {
+                LiveMaps = health.LiveMaps,
+                FramesWritten = health.FramesWritten,
+                BytesWritten = health.BytesWritten,
+                DroppedEvents = health.DroppedEvents,
+                DroppedFrames = health.DroppedFrames,
+                RefusedMaps = health.RefusedMaps,
+                DroppedTime = TimeSpan.FromMilliseconds(health.DroppedClockMs),
+                WriteError = health.WriteError[0] == 0 ? null : Utf8StringMarshaller.ConvertToManaged(health.WriteError),
+            };
+        }
+    }
+
+    /// <summary>
+    /// Starts recording. If the native library is missing, this warns once and gives a probe that
+    /// does nothing. Trouble with the disk shows in <see cref="Health"/>.
+    /// </summary>
+    /// <exception cref="ArgumentException">A setting is out of its range.</exception>
+    public static Probe Start(ProbeOptions options)
+    {
+        ArgumentNullException.ThrowIfNull(options);
+        return new(Launcher.Start(options), options.Server);
+    }
+
+    /// <summary>
+    /// Registers a normal map. While it is live, the same name gives the same map. Register every
+    /// map that the server could host, loaded or not, and keep the handles.
+    /// </summary>
+    public MapHandle Register(string name, bool hasBoss = false) =>
+        _probe == 0 ? default : maplens_register(_probe, name, hasBoss ? MapBoss : 0);
+
+    /// <summary>Registers one more copy of a template. Release it when it closes.</summary>
+    public MapHandle RegisterInstance(string template, bool hasBoss = false) =>
+        _probe == 0 ? default : maplens_register(_probe, template, MapInstance | (hasBoss ? MapBoss : 0));
+
+    /// <summary>Names the build or the content in force from now on.</summary>
+    public void SetContentVersion(string version)
+    {
+        if (_probe != 0) maplens_set_content_version(_probe, version);
+    }
+
+    /// <summary>A player is away or vending, or is back. Leaving the map clears the mark.</summary>
+    public void SetIdle(long player, bool idle)
+    {
+        if (_probe != 0) maplens_set_idle(_probe, player, idle);
+    }
+
+    /// <inheritdoc cref="SetIdle(long, bool)"/>
+    public void SetIdle(string player, bool idle)
+    {
+        if (_probe != 0) maplens_set_idle_text(_probe, player, idle);
+    }
+
+    /// <summary>
+    /// An ignored player, such as a game master, keeps a map occupied and counts for nothing else.
+    /// Call it before they enter. The mark outlasts a log-out.
+    /// </summary>
+    public void SetIgnored(long player, bool ignored)
+    {
+        if (_probe != 0) maplens_set_ignored(_probe, player, ignored);
+    }
+
+    /// <inheritdoc cref="SetIgnored(long, bool)"/>
+    public void SetIgnored(string player, bool ignored)
+    {
+        if (_probe != 0) maplens_set_ignored_text(_probe, player, ignored);
+    }
+
+    /// <summary>
+    /// One round of the whole server's loop took this long, not counting its sleep. A sampled round
+    /// stands for <paramref name="weight"/> like it.
+    /// </summary>
+    public void ServerTick(TimeSpan took, int weight = 1)
+    {
+        if (_probe != 0) maplens_server_tick_weighted(_probe, Nanoseconds(took), (uint)Unsigned(weight));
+    }
+
+    /// <summary>Starts a lap timer.</summary>
+    public Lap StartLap() => _probe == 0 ? default : maplens_lap_start(_probe);
+
+    /// <summary>
+    /// How many players each occupied map had at the last flush. Instances count under their
+    /// template, and ignored players do not count.
+    /// </summary>
+    public unsafe IReadOnlyDictionary<string, long> GetPlayersByMap()
+    {
+        var found = new Dictionary<string, long>();
+        using var handle = new GCHandle<Dictionary<string, long>>(found);
+        if (_probe != 0) maplens_each_occupied_map(_probe, &Add, GCHandle<Dictionary<string, long>>.ToIntPtr(handle));
+        return found;
+
+        [UnmanagedCallersOnly]
+        static void Add(nint context, byte* name, ulong players) =>
+            GCHandle<Dictionary<string, long>>.FromIntPtr(context)
+                .Target[Utf8StringMarshaller.ConvertToManaged(name) ?? ""] = (long)players;
+    }
+
+    /// <summary>Writes all that happened before this millisecond. Blocks for 5 s at most.</summary>
+    public void Flush()
+    {
+        if (_probe != 0) maplens_flush(_probe);
+    }
+
+    /// <summary>Writes all that is left and stops, as a normal exit does. Blocks for 5 s at most.</summary>
+    public void Dispose()
+    {
+        if (_probe == 0) return;
+        AppDomain.CurrentDomain.ProcessExit -= OnProcessExit;
+        _meter?.Dispose();
+        maplens_shutdown(_probe);
+    }
+
+    private void OnProcessExit(object? sender, EventArgs arguments) => Dispose();
+}

@@ -1,0 +1,35 @@
+namespace MapLens;
+
+/// <summary>A probe's settings. Those left null take their default.</summary>
+public sealed class ProbeOptions
+{
+    /// <summary>The spool folder. It is made if need be, and several processes may share it.</summary>
+    public required string Spool { get; init; }
+
+    /// <summary>This process's name, the same across restarts.</summary>
+    public required string Server { get; init; }
+
+    /// <summary>The world that this server is part of. By default the collector decides.</summary>
+    public string? World { get; init; }
+
+    /// <summary>The secret under which player ids are hashed: the same for all of a world's servers.</summary>
+    public string? PlayerKey { get; init; }
+
+    /// <summary>False for a process, such as a gateway, that sees traffic but not who is where.</summary>
+    public bool OwnsPresence { get; init; } = true;
+
+    /// <summary>How often the spool is written, and so the most that a crash loses. Default: 10 s.</summary>
+    public TimeSpan? FlushInterval { get; init; }
+
+    /// <summary>The size cap of the whole spool folder. Default: 2 GiB.</summary>
+    public long? MaxSpoolBytes { get; init; }
+
+    /// <summary>The most maps registered at once. Default: 20,000.</summary>
+    public int? MaxMaps { get; init; }
+
+    /// <summary>How many events can wait for the drain. Default: 65,536.</summary>
+    public int? QueueCapacity { get; init; }
+
+    /// <summary>Told, once in a process, if the native library cannot be used. Default: standard error.</summary>
+    public Action<string>? OnWarning { get; init; }
+}

@@ -1,0 +1,249 @@
+// The C interface of the maplens probe. Made by cbindgen: run `make probe-header` to change it.
+//
+// Every function may be called from any thread. A null pointer, a zeroed maplens_map, text that is
+// not UTF-8, a released map and a probe that was shut down all make a call do nothing. Any other
+// pointer must be valid, and text must end with a NUL. Nothing passed in is kept after the call.
+//
+// Hooks never allocate, lock or make a system call. They are all the functions but maplens_start,
+// _register, _release, _set_content_version, _get_health, _each_occupied_map, _flush and _shutdown.
+
+#ifndef MAPLENS_H
+#define MAPLENS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// The version of this interface. It changes only if older callers would break.
+#define MAPLENS_ABI_VERSION 1
+
+// For maplens_load_finished: the map is ready for players.
+#define MAPLENS_LOAD_READY 0
+
+// For maplens_load_finished: the load failed.
+#define MAPLENS_LOAD_FAILED 1
+
+// For maplens_load_finished: the load was given up before it ended.
+#define MAPLENS_LOAD_INTERRUPTED 2
+
+// For maplens_config.flags: this process, a gateway say, sees traffic but not who is where.
+#define MAPLENS_CONFIG_NO_PRESENCE 1
+
+// For maplens_register: the name is a template's, and this is one more copy of it.
+#define MAPLENS_MAP_INSTANCE 1
+
+// For maplens_register: a boss lives here.
+#define MAPLENS_MAP_BOSS 2
+
+// A running probe. Its memory is never freed, so that a late call stays harmless.
+typedef struct maplens_probe maplens_probe;
+
+// A timer that reads the clock once per map: the end of one lap is the start of the next. Its
+// fields are private.
+typedef struct maplens_lap {
+  const struct maplens_probe *probe;
+  uint64_t start;
+} maplens_lap;
+
+// A registered map, passed by value. Its fields are private. All zeros is a no-op.
+typedef struct maplens_map {
+  const void *cell;
+  uint64_t id;
+} maplens_map;
+
+// The probe's own figures. Counts run from its start, and are brought up to date at each flush.
+typedef struct maplens_health {
+  // Maps registered and not released.
+  uint64_t live_maps;
+  // Frames that reached the spool.
+  uint64_t frames_written;
+  // Their size.
+  uint64_t bytes_written;
+  // Events that did not fit the queue. When this rises, call maplens_reconcile.
+  uint64_t dropped_events;
+  // Frames that could not be written, or were deleted before they were collected.
+  uint64_t dropped_frames;
+  // Registrations that got a no-op handle.
+  uint64_t refused_maps;
+  // Milliseconds given up because the wall clock stepped back over them.
+  uint64_t dropped_clock_ms;
+  // Why the latest write failed, or empty if it did not.
+  char write_error[512];
+} maplens_health;
+
+// A probe's settings. Zero or null asks for the default; the first three have none.
+typedef struct maplens_config {
+  // sizeof(maplens_config), so that later versions can add fields.
+  size_t size;
+  // The spool folder. It is made if need be, and several processes may share it.
+  const char *spool;
+  // This process's name, the same across restarts.
+  const char *server;
+  // The world. By default the collector decides.
+  const char *world;
+  // The secret under which player ids are hashed: the same for all of a world's servers.
+  const char *player_key;
+  // The size cap of the whole spool folder. Default: 2 GiB.
+  uint64_t max_spool_bytes;
+  // Default: 10,000.
+  uint32_t flush_interval_ms;
+  // The most maps registered at once. Default: 20,000.
+  uint32_t max_maps;
+  // How many events can wait for the drain. Default: 65,536.
+  uint32_t queue_capacity;
+  // MAPLENS_CONFIG_ flags.
+  uint32_t flags;
+} maplens_config;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// The library's MAPLENS_ABI_VERSION. Start no probe unless it equals the header's.
+uint32_t maplens_abi_version(void);
+
+// Starts a lap timer.
+struct maplens_lap maplens_lap_start(const struct maplens_probe *probe);
+
+// Records the lap as one tick of `map`, and starts the next.
+void maplens_lap_record(struct maplens_lap *lap, struct maplens_map map);
+
+// Gives the lap's nanoseconds without recording them, and starts the next.
+uint64_t maplens_lap_split(struct maplens_lap *lap);
+
+// One tick of this map took this long.
+void maplens_tick(struct maplens_map map, uint64_t took_ns);
+
+// One sampled tick that stands for `weight` like it.
+void maplens_tick_weighted(struct maplens_map map, uint64_t took_ns, uint32_t weight);
+
+// One round of the whole server's loop took this long, not counting its sleep.
+void maplens_server_tick(const struct maplens_probe *probe, uint64_t took_ns);
+
+// One sampled round that stands for `weight` like it.
+void maplens_server_tick_weighted(const struct maplens_probe *probe,
+                                  uint64_t took_ns,
+                                  uint32_t weight);
+
+// Work done for this map outside its tick.
+void maplens_work(struct maplens_map map, uint64_t took_ns);
+
+// Processor time spent on this map since the last call.
+void maplens_cpu(struct maplens_map map, uint64_t used_ns);
+
+// Players used NPCs `count` times.
+void maplens_npc_interactions(struct maplens_map map, uint64_t count);
+
+// `count` mobs were killed.
+void maplens_mob_kills(struct maplens_map map, uint64_t count);
+
+// `packets` packets, of `bytes` bytes in all, came from players here.
+void maplens_packets_in(struct maplens_map map, uint64_t packets, uint64_t bytes);
+
+// `packets` packets, of `bytes` bytes in all, went to players here.
+void maplens_packets_out(struct maplens_map map, uint64_t packets, uint64_t bytes);
+
+// How many mobs are here now.
+void maplens_set_mobs(struct maplens_map map, uint64_t count);
+
+// How many NPCs are here now.
+void maplens_set_npcs(struct maplens_map map, uint64_t count);
+
+// How much memory the map holds now.
+void maplens_set_memory_bytes(struct maplens_map map, uint64_t bytes);
+
+// Fills in `health`. `size` is sizeof(maplens_health), so that later versions can add fields.
+void maplens_get_health(const struct maplens_probe *probe,
+                        struct maplens_health *health,
+                        size_t size);
+
+// Calls `visit`, before returning, for each map that had players at the last flush. Instances
+// count under their template, and ignored players do not count. `visit` must not throw.
+void maplens_each_occupied_map(const struct maplens_probe *probe,
+                               void (*visit)(void *context, const char *name, uint64_t players),
+                               void *context);
+
+// The map began to load.
+void maplens_load_started(struct maplens_map map);
+
+// A load ended, with a MAPLENS_LOAD_ outcome. Any other value makes the call do nothing.
+void maplens_load_finished(struct maplens_map map, uint64_t took_ns, uint32_t outcome);
+
+// The map's mobs were removed, while the map stays loaded.
+void maplens_mobs_evicted(struct maplens_map map);
+
+// Evicted mobs were brought back.
+void maplens_mobs_respawned(struct maplens_map map, uint64_t took_ns);
+
+// The map was unloaded. The handle stays good for the next load.
+void maplens_unloaded(struct maplens_map map);
+
+// The boss of spawn point `spawn` died, and must not be back before a Unix time in milliseconds.
+void maplens_boss_killed(struct maplens_map map, uint64_t spawn, int64_t earliest_respawn_ms);
+
+// The boss of spawn point `spawn` appeared.
+void maplens_boss_spawned(struct maplens_map map, uint64_t spawn);
+
+// A player arrived. That ends their stay on any other map of this server.
+void maplens_enter(struct maplens_map map, int64_t player);
+
+// maplens_enter, for a text id. 42 and "42" are the same player.
+void maplens_enter_text(struct maplens_map map, const char *player);
+
+// A player left. Harmless if they are not here.
+void maplens_leave(struct maplens_map map, int64_t player);
+
+// maplens_leave, for a text id.
+void maplens_leave_text(struct maplens_map map, const char *player);
+
+// A player is away or vending, or is back. Leaving the map clears the mark.
+void maplens_set_idle(const struct maplens_probe *probe, int64_t player, bool idle);
+
+// maplens_set_idle, for a text id.
+void maplens_set_idle_text(const struct maplens_probe *probe, const char *player, bool idle);
+
+// An ignored player, a game master say, keeps a map occupied and counts for nothing else.
+void maplens_set_ignored(const struct maplens_probe *probe, int64_t player, bool ignored);
+
+// maplens_set_ignored, for a text id.
+void maplens_set_ignored_text(const struct maplens_probe *probe, const char *player, bool ignored);
+
+// Exactly these players are here now: the missing enter, and the others leave.
+void maplens_reconcile(struct maplens_map map, const int64_t *players, size_t count);
+
+// maplens_reconcile, for text ids. One bad id makes the whole call do nothing.
+void maplens_reconcile_text(struct maplens_map map, const char *const *players, size_t count);
+
+// Starts recording. On failure it gives null, which serves as a probe that records nothing, and
+// puts the reason in `error`, which may be null. Trouble with the disk shows in maplens_health.
+struct maplens_probe *maplens_start(const struct maplens_config *config,
+                                    char *error,
+                                    size_t error_size);
+
+// Writes all that happened before this millisecond. Waits for the disk, for 5 s at most.
+void maplens_flush(const struct maplens_probe *probe);
+
+// Writes all that is left and stops. Waits for the disk, for 5 s at most.
+void maplens_shutdown(const struct maplens_probe *probe);
+
+// Names the build or the content in force from now on.
+void maplens_set_content_version(const struct maplens_probe *probe, const char *version);
+
+// Registers a map, with MAPLENS_MAP_ flags. While a normal map is live, its name gives the same
+// map. A bad name, or one map too many, gives a no-op handle and is counted.
+struct maplens_map maplens_register(const struct maplens_probe *probe,
+                                    const char *name,
+                                    uint32_t flags);
+
+// False for a no-op handle, and once the map is released.
+bool maplens_is_live(struct maplens_map map);
+
+// Gives a map back, as when an instance closes. Anyone still on it leaves, and every copy of its
+// handle becomes a no-op.
+void maplens_release(struct maplens_map map);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* MAPLENS_H */

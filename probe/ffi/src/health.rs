@@ -1,0 +1,72 @@
+//! What a host can read back.
+
+use std::ffi::{CString, c_char, c_void};
+
+use crate::boundary::{maplens_probe, with_probe, write_text};
+
+/// The probe's own figures. Counts run from its start, and are brought up to date at each flush.
+#[repr(C)]
+pub struct maplens_health {
+    /// Maps registered and not released.
+    pub live_maps: u64,
+    /// Frames that reached the spool.
+    pub frames_written: u64,
+    /// Their size.
+    pub bytes_written: u64,
+    /// Events that did not fit the queue. When this rises, call maplens_reconcile.
+    pub dropped_events: u64,
+    /// Frames that could not be written, or were deleted before they were collected.
+    pub dropped_frames: u64,
+    /// Registrations that got a no-op handle.
+    pub refused_maps: u64,
+    /// Milliseconds given up because the wall clock stepped back over them.
+    pub dropped_clock_ms: u64,
+    /// Why the latest write failed, or empty if it did not.
+    pub write_error: [c_char; 512],
+}
+
+/// Fills in `health`. `size` is sizeof(maplens_health), so that later versions can add fields.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maplens_get_health(
+    probe: Option<&maplens_probe>,
+    health: *mut maplens_health,
+    size: usize,
+) {
+    if health.is_null() || size < size_of::<maplens_health>() {
+        return;
+    }
+    let found = with_probe(probe, |probe| probe.health());
+    let mut write_error = [0; 512];
+    let message = found.write_error.unwrap_or_default();
+    // SAFETY: the array is as long as it says, and the header's contract covers `health`.
+    unsafe {
+        write_text(&message, write_error.as_mut_ptr(), write_error.len());
+        health.write(maplens_health {
+            live_maps: found.live_maps,
+            frames_written: found.frames_written,
+            bytes_written: found.bytes_written,
+            dropped_events: found.dropped_events,
+            dropped_frames: found.dropped_frames,
+            refused_maps: found.refused_maps,
+            dropped_clock_ms: found.dropped_clock_ms,
+            write_error,
+        });
+    }
+}
+
+/// Calls `visit`, before returning, for each map that had players at the last flush. Instances
+/// count under their template, and ignored players do not count. `visit` must not throw.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maplens_each_occupied_map(
+    probe: Option<&maplens_probe>,
+    visit: Option<unsafe extern "C" fn(context: *mut c_void, name: *const c_char, players: u64)>,
+    context: *mut c_void,
+) {
+    let Some(visit) = visit else { return };
+    for (name, players) in with_probe(probe, |probe| probe.players_by_map()) {
+        if let Ok(name) = CString::new(name) {
+            // SAFETY: the header's contract. The name outlives the call.
+            unsafe { visit(context, name.as_ptr(), players) };
+        }
+    }
+}

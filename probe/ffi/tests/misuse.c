@@ -1,0 +1,147 @@
+// A careless host: null pointers, bad text, stale handles and calls after shutdown. Of all its
+// calls, only those on the map "good" may reach the spool.
+// Usage: misuse SPOOL
+
+#define _POSIX_C_SOURCE 200809L
+#undef NDEBUG
+#include <assert.h>
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "maplens.h"
+
+static const char *const not_utf8 = "\xb0\xa1\xff";
+
+static void call_map_hooks(const maplens_probe *probe, maplens_map map) {
+    maplens_enter(map, 1);
+    maplens_enter_text(map, "Alice");
+    maplens_leave(map, 1);
+    maplens_leave_text(map, "Alice");
+    maplens_reconcile(map, (const int64_t[]){1, -2}, 2);
+    maplens_reconcile_text(map, (const char *[]){"1", "-2"}, 2);
+    maplens_tick(map, 1000000);
+    maplens_tick_weighted(map, 2000000, 9000);
+    maplens_lap lap = maplens_lap_start(probe);
+    maplens_lap_record(&lap, map);
+    maplens_work(map, 3000000);
+    maplens_cpu(map, 4000000);
+    maplens_npc_interactions(map, 5);
+    maplens_mob_kills(map, 6);
+    maplens_packets_in(map, 7, 100);
+    maplens_packets_out(map, 8, 200);
+    maplens_set_mobs(map, 9);
+    maplens_set_npcs(map, 10);
+    maplens_set_memory_bytes(map, 11);
+    maplens_load_started(map);
+    maplens_load_finished(map, 1000, MAPLENS_LOAD_READY);
+    maplens_mobs_evicted(map);
+    maplens_mobs_respawned(map, 1000);
+    maplens_boss_killed(map, 1, INT64_MAX);
+    maplens_boss_killed(map, 2, INT64_MIN);
+    maplens_boss_spawned(map, 1);
+}
+
+static void call_with_bad_arguments(const maplens_probe *probe, maplens_map map) {
+    const char *const texts[] = {NULL, not_utf8};
+    for (int which = 0; which < 2; which++) {
+        const char *text = texts[which];
+        maplens_enter_text(map, text);
+        maplens_leave_text(map, text);
+        maplens_set_idle_text(probe, text, true);
+        maplens_set_ignored_text(probe, text, true);
+        maplens_reconcile_text(map, (const char *[]){"Mallory", text}, 2);
+        maplens_set_content_version(probe, text);
+        assert(!maplens_is_live(maplens_register(probe, text, 0)));
+    }
+    maplens_reconcile(map, NULL, 3);
+    maplens_reconcile_text(map, NULL, 3);
+    maplens_load_finished(map, 1, 99);
+    maplens_tick_weighted(map, 1, 0);
+    maplens_lap_record(NULL, map);
+    assert(maplens_lap_split(NULL) == 0);
+    maplens_get_health(probe, NULL, sizeof(maplens_health));
+    maplens_each_occupied_map(probe, NULL, NULL);
+    maplens_set_idle(probe, 99, true);
+    maplens_set_ignored(probe, 99, true);
+    maplens_server_tick(probe, 1);
+    maplens_server_tick_weighted(probe, 1, 2);
+    maplens_flush(probe);
+}
+
+static void refuses(const maplens_config *config, const char *cause) {
+    char error[100];
+    assert(!maplens_start(config, NULL, sizeof error));
+    assert(!maplens_start(config, error, sizeof error) && strstr(error, cause));
+}
+
+static void count_players(void *total, const char *name, uint64_t players) {
+    assert(strcmp(name, "good") == 0);
+    *(uint64_t *)total += players;
+}
+
+// The drain thread must neither handle a signal nor take one that the host is waiting for.
+static void check_signals(const struct sigaction before[32]) {
+    for (int number = 1; number < 32; number++) {
+        struct sigaction now;
+        assert(sigaction(number, NULL, &now) == 0 && now.sa_handler == before[number].sa_handler);
+    }
+    sigset_t wanted;
+    int received;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &wanted, NULL);
+    kill(getpid(), SIGUSR1);
+    assert(sigwait(&wanted, &received) == 0 && received == SIGUSR1);
+}
+
+int main(int argc, char **argv) {
+    assert(argc == 2);
+    struct sigaction before[32];
+    for (int number = 1; number < 32; number++) {
+        sigaction(number, NULL, &before[number]);
+    }
+
+    const size_t size = sizeof(maplens_config);
+    refuses(NULL, "null");
+    refuses(&(maplens_config){.spool = argv[1], .server = "s"}, "sizeof");
+    refuses(&(maplens_config){.size = size, .server = "s"}, "spool");
+    refuses(&(maplens_config){.size = size, .spool = argv[1], .server = not_utf8}, "UTF-8");
+    refuses(&(maplens_config){.size = size, .spool = argv[1], .server = ""}, "name");
+
+    const maplens_map zeroed = {0};
+    call_map_hooks(NULL, zeroed);
+    call_with_bad_arguments(NULL, zeroed);
+    maplens_release(zeroed);
+    maplens_shutdown(NULL);
+
+    maplens_config config = {.size = size, .spool = argv[1], .server = "misuse"};
+    maplens_probe *probe = maplens_start(&config, NULL, 0);
+    maplens_map stale = maplens_register(probe, "stale", MAPLENS_MAP_INSTANCE);
+    maplens_release(stale);
+    maplens_map good = maplens_register(probe, "good", MAPLENS_MAP_BOSS);
+    assert(good.cell == stale.cell && maplens_is_live(good) && !maplens_is_live(stale));
+    maplens_release(stale);
+    call_map_hooks(probe, good);
+    call_map_hooks(probe, stale);
+    nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+    call_with_bad_arguments(probe, good);
+    check_signals(before);
+    maplens_shutdown(probe);
+
+    uint64_t players = 0;
+    maplens_health health;
+    maplens_each_occupied_map(probe, count_players, &players);
+    maplens_get_health(probe, &health, sizeof health);
+    assert(players == 2 && health.live_maps == 1 && health.refused_maps == 2);
+    assert(health.frames_written > 0 && health.write_error[0] == '\0');
+
+    call_map_hooks(probe, good);
+    call_with_bad_arguments(probe, good);
+    maplens_unloaded(good);
+    maplens_release(good);
+    assert(!maplens_is_live(maplens_register(probe, "late", 0)));
+    maplens_shutdown(probe);
+    return 0;
+}

@@ -1,0 +1,30 @@
+//! Feeds the frame reader arbitrary bytes: bare, and behind a header whose checksums hold.
+#![no_main]
+
+use maplens_probe::spool::{Frame, FrameReader, Item, encode};
+
+fn encoded(frame: &Frame) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    encode(frame, &mut bytes).expect("a small frame encodes");
+    bytes
+}
+
+fn frames(bytes: &[u8]) -> Vec<Option<Frame>> {
+    let whole = |item| if let Ok(Item::Frame(raw)) = item { Some(raw.decode()) } else { None };
+    FrameReader::new(bytes).filter_map(whole).collect()
+}
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let mut forged = encoded(&Frame::default())[..22].to_vec();
+    forged.extend((data.len() as u32).to_le_bytes());
+    forged.extend(crc32fast::hash(data).to_le_bytes());
+    forged.extend(crc32fast::hash(&forged).to_le_bytes());
+    forged.extend(data);
+
+    // The frame is found behind any rubbish, and whatever decodes survives a round trip.
+    let found = frames(&[data, &forged].concat());
+    assert!(!found.is_empty());
+    for frame in found.into_iter().flatten() {
+        assert_eq!(frames(&encoded(&frame)), [Some(frame)]);
+    }
+});

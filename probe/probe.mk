@@ -1,0 +1,34 @@
+# The probe's targets, to be run from the repository's root. None of them needs DuckDB.
+
+.PHONY: bench-probe nupkg probe-header probe-lib
+
+PROBE_RID := $(shell uname -sm | sed 's/Linux/linux/; s/Darwin/osx/; s/x86_64/x64/; s/aarch64/arm64/; s/ /-/')
+PROBE_LIB := libmaplens_ffi.$(if $(filter osx-%,$(PROBE_RID)),dylib,so)
+PROBE_BENCH := cargo run --locked --release --manifest-path probe/benches/Cargo.toml --target-dir target/probe-benches
+PROBE_HEADER := probe/ffi/include/maplens.h
+CBINDGEN_VERSION := 0.29.4
+CBINDGEN_ROOT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/maplens/cbindgen-$(CBINDGEN_VERSION)
+# The machine's own .NET 10 SDK if it has one, and otherwise conda-forge's.
+DOTNET := bash -c 'dotnet --list-sdks 2>/dev/null | grep -q "^10\." || . .ci/dotnet.sh && dotnet "$$@"' dotnet
+
+bench-probe: nupkg
+	$(PROBE_BENCH) --bin hooks -- target/bench/probe.json
+	$(PROBE_BENCH) --bin world -- target/bench/probe-world.json
+	$(DOTNET) run --configuration Release --project probe/dotnet/Bench -- target/bench/probe-dotnet.json
+
+# The shared and the static library, in target/release.
+probe-lib:
+	cargo build --locked --release -p maplens-ffi
+
+# NuGet takes a version that it has unpacked once to be unchanged, so that copy goes.
+nupkg: probe-lib
+	mkdir -p target/runtimes/$(PROBE_RID)/native
+	cp target/release/$(PROBE_LIB) target/runtimes/$(PROBE_RID)/native/
+	rm -rf target/dotnet/packages
+	$(DOTNET) pack probe/dotnet/MapLens.Probe --output target/nupkg
+
+probe-header: $(CBINDGEN_ROOT)/bin/cbindgen
+	$< --config probe/ffi/cbindgen.toml --output $(PROBE_HEADER) probe/ffi/src/lib.rs
+
+$(CBINDGEN_ROOT)/bin/cbindgen:
+	cargo install --locked --debug --root $(CBINDGEN_ROOT) cbindgen@$(CBINDGEN_VERSION)
