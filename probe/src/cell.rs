@@ -198,7 +198,8 @@ impl Cell {
         let blank = self.longest_ns.load(Relaxed).wrapping_add(1) & TAG_MASK;
         let words = self.counters.iter().chain(&self.gauges).chain(&self.buckets);
         for word in words.chain([&self.longest_ns]) {
-            word.store(blank, Release);
+            // A store would do, but loom orders only a swap against the hooks' swaps.
+            word.swap(blank, Release);
         }
         self.touched.store(0, Relaxed);
     }

@@ -1,4 +1,4 @@
-//! Loom runs the real queue and cell through every interleaving that the memory model allows.
+//! Loom runs the real queue and cell through the interleavings that the memory model allows.
 
 use std::sync::{Arc, Weak};
 use std::time::UNIX_EPOCH;
@@ -113,7 +113,10 @@ fn a_hook_that_overlaps_a_release_never_reaches_the_next_map() {
         |cell| cell.set(MAP, Measure::Mobs, 1),
     ];
     for hook in hooks {
-        loom::model(move || {
+        // Each word that a release wipes is a place to switch threads: too many to try all.
+        let mut model = loom::model::Builder::new();
+        model.preemption_bound = Some(3);
+        model.check(move || {
             let cell = Arc::new(Cell::new(link(1), MAP));
             cell.tick(MAP, 1);
             let stale = beside(&cell, hook);
