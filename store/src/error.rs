@@ -7,9 +7,39 @@ use crate::SCHEMA_VERSION;
 /// The result of a store operation.
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
-/// Why a store operation failed. Nothing of a failed write is kept.
+/// Why a store operation failed. A failed write is kept whole, if only the answer to its commit
+/// was lost, or not at all.
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
+    /// The text names no store.
+    #[error("the store must be a file's path or a SQL Server connection string, and {0}")]
+    Location(String),
+    /// The connection string is miswritten, or asks for something that cannot be done.
+    #[error("cannot use the connection string: {0}")]
+    ConnectionString(String),
+    /// The server could not be reached, or refused the login.
+    #[error("cannot connect to {store}: {cause}")]
+    Unreachable {
+        /// Which, without the password.
+        store: String,
+        /// Why.
+        cause: String,
+    },
+    /// The server refused a statement, or the connection was lost.
+    #[error("SQL Server: {0}")]
+    SqlServer(String),
+    /// Another maplens kept its turn on the server for too long.
+    #[error("another maplens is using the store; try again later (sp_getapplock gave {0})")]
+    Locked(i64),
+    /// The server has no schema, and it could not be made.
+    #[error(
+        "the database has no maplens schema that this login can see, and making one failed; run \
+         `maplens db migrate` once with a login that may create tables ({0})"
+    )]
+    NoSchema(String),
+    /// A copy never merges: it would count twice whatever both stores hold.
+    #[error("the target already holds world {0:?}; copy into a store that does not")]
+    WorldExists(String),
     /// The file is DuckDB's to complain about.
     #[error("DuckDB: {0}")]
     DuckDb(String),

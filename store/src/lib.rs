@@ -4,15 +4,21 @@
 //! is decided once, in [`World`], in SQL that both back ends run.
 
 mod backend;
+mod connection_string;
 mod error;
 mod location;
+#[doc(hidden)]
+pub mod plain_client;
 mod schema;
+#[cfg(test)]
+mod statement_census;
 mod store;
 mod value;
 mod world;
 
+pub use connection_string::ConnectionString;
 pub use error::{Result, StoreError};
 pub use location::Location;
-pub use schema::SCHEMA_VERSION;
+pub use schema::{Dialect, SCHEMA_VERSION};
 pub use store::Store;
 pub use world::{ImportSource, ImportedPart, World};

@@ -6,9 +6,7 @@ use std::path::Path;
 use chrono_tz::Tz;
 use maplens_summary::Calendar;
 
-use crate::backend::{Access, Backend, DuckDb};
-use crate::schema::STORE_INFO;
-use crate::value::values;
+use crate::backend::{Access, Backend, DuckDb, SqlServer};
 use crate::{Location, Result, SCHEMA_VERSION, StoreError, World};
 
 /// An open store. Drop it soon: a DuckDB file is closed to others until then.
@@ -24,27 +22,43 @@ impl Store {
         let mut backend: Box<dyn Backend> = match location {
             Location::DuckDb(path) if !holds_data(path) => return Ok(None),
             Location::DuckDb(path) => Box::new(DuckDb::open(path, Access::Read)?),
+            Location::SqlServer(target) => Box::new(SqlServer::new(target)?),
         };
-        if !backend.has_schema()? {
-            return Ok(None);
-        }
-        let calendar = read_info(&mut *backend, timezone)?;
-        Ok(Some(Self { backend, calendar, is_new: false }))
+        let calendar = find_schema(&mut *backend, timezone)?;
+        Ok(calendar.map(|calendar| Self { backend, calendar, is_new: false }))
     }
 
     /// Opens a store for writing. If there is none, makes one that cuts days in `timezone`, or UTC.
     pub fn open_or_create(location: &Location, timezone: Option<Tz>) -> Result<Self> {
-        let mut backend: Box<dyn Backend> = match location {
+        let backend: Box<dyn Backend> = match location {
             Location::DuckDb(path) => {
                 create_file(path)?;
                 Box::new(DuckDb::open(path, Access::Write)?)
             }
+            Location::SqlServer(target) => Box::new(SqlServer::new(target)?),
         };
-        let is_new = !backend.has_schema()?
-            && transaction(&mut *backend, Access::Write, |backend| {
-                create_schema(backend, timezone.unwrap_or(Tz::UTC))
-            })?;
-        let calendar = read_info(&mut *backend, timezone)?;
+        Self::create_on(backend, timezone)
+    }
+
+    pub(crate) fn create_on(mut backend: Box<dyn Backend>, timezone: Option<Tz>) -> Result<Self> {
+        if let Some(calendar) = find_schema(&mut *backend, timezone)? {
+            return Ok(Self { backend, calendar, is_new: false });
+        }
+        let made = transaction(&mut *backend, Access::Write, |backend| {
+            // Another writer may have had its turn first.
+            let is_new = !backend.has_schema()?;
+            if is_new {
+                create_schema(backend, timezone.unwrap_or(Tz::UTC))?;
+            }
+            Ok((is_new, read_info(backend, timezone)?))
+        });
+        let (is_new, calendar) = match made {
+            // Babelfish may not see a schema that was made while it waited for its turn.
+            Err(failure @ StoreError::NoSchema(_)) => {
+                (false, find_schema(&mut *backend, timezone)?.ok_or(failure)?)
+            }
+            made => made?,
+        };
         Ok(Self { backend, calendar, is_new })
     }
 
@@ -60,14 +74,33 @@ impl Store {
 
     /// The worlds that hold anything, in order.
     pub fn worlds(&mut self) -> Result<Vec<String>> {
-        let mut worlds = Vec::new();
-        let sql = "SELECT world FROM maplens.worlds UNION SELECT world FROM maplens.maps";
-        self.backend.query(sql, &[], &mut |row| {
-            worlds.push(row[0].get::<&str>()?.to_owned());
-            Ok(())
-        })?;
-        worlds.sort();
-        Ok(worlds)
+        transaction(&mut *self.backend, Access::Read, worlds)
+    }
+
+    /// Copies worlds to a store that holds none of them, all or nothing. Tells `on_rows` how many
+    /// rows each step has copied.
+    pub fn copy_to(
+        &mut self,
+        target: &mut Self,
+        names: &[String],
+        on_rows: &mut dyn FnMut(u64),
+    ) -> Result<()> {
+        let calendar = self.calendar;
+        if target.calendar != calendar {
+            return Err(StoreError::OtherTimezone { stored: target.calendar.0, asked: calendar.0 });
+        }
+        transaction(&mut *target.backend, Access::Write, |to| {
+            // Before the source is locked: the target may be the same store under another name.
+            if let Some(held) = worlds(to)?.into_iter().find(|held| names.contains(held)) {
+                return Err(StoreError::WorldExists(held));
+            }
+            transaction(&mut *self.backend, Access::Read, |from| {
+                names.iter().try_for_each(|name| {
+                    let mut copy = World { backend: to, name, calendar };
+                    World { backend: from, name, calendar }.copy_to(&mut copy, on_rows)
+                })
+            })
+        })
     }
 
     /// Reads a world as it stands between two commits.
@@ -148,17 +181,31 @@ fn create_file(path: &Path) -> Result<()> {
     }
 }
 
-/// Gives false if another writer made the schema first.
-fn create_schema(backend: &mut dyn Backend, timezone: Tz) -> Result<bool> {
-    if backend.has_schema()? {
-        return Ok(false);
+fn worlds(backend: &mut dyn Backend) -> Result<Vec<String>> {
+    let mut worlds = Vec::new();
+    let sql = "SELECT world FROM maplens.worlds UNION SELECT world FROM maplens.maps \
+               UNION SELECT world FROM maplens.server_days \
+               UNION SELECT world FROM maplens.collected_frames";
+    backend.query(sql, &[], &mut |row| {
+        worlds.push(row[0].get::<&str>()?.to_owned());
+        Ok(())
+    })?;
+    worlds.sort();
+    Ok(worlds)
+}
+
+fn find_schema(backend: &mut dyn Backend, asked: Option<Tz>) -> Result<Option<Calendar>> {
+    transaction(backend, Access::Read, |backend| {
+        backend.has_schema()?.then(|| read_info(backend, asked)).transpose()
+    })
+}
+
+fn create_schema(backend: &mut dyn Backend, timezone: Tz) -> Result<()> {
+    let statements = backend.dialect().schema_statements(timezone);
+    match statements.iter().try_for_each(|statement| backend.execute(statement, &[])) {
+        Err(StoreError::SqlServer(cause)) => Err(StoreError::NoSchema(cause)),
+        outcome => outcome,
     }
-    for statement in backend.schema_statements() {
-        backend.execute(&statement, &[])?;
-    }
-    let info = values![SCHEMA_VERSION, timezone.name()];
-    backend.insert(&STORE_INFO, &mut std::iter::once(info.to_vec()))?;
-    Ok(true)
 }
 
 fn read_info(backend: &mut dyn Backend, asked: Option<Tz>) -> Result<Calendar> {

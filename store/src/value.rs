@@ -33,6 +33,19 @@ impl Value<'_> {
             .map_err(|error| StoreError::Damaged(format!("a summary cannot be read: {error}")))
     }
 
+    pub(crate) fn owned(&self) -> Value<'static> {
+        match self {
+            Self::Null => Value::Null,
+            Self::Flag(flag) => Value::Flag(*flag),
+            Self::Integer(number) => Value::Integer(*number),
+            Self::Real(number) => Value::Real(*number),
+            Self::Text(text) => Value::Text(text.to_string().into()),
+            Self::Blob(bytes) => Value::Blob(bytes.to_vec().into()),
+            Self::Date(day) => Value::Date(*day),
+            Self::Time(time) => Value::Time(*time),
+        }
+    }
+
     /// The cell as the type that its column holds.
     pub(crate) fn get<'v, T: FromValue<'v>>(&'v self) -> Result<T> {
         T::from_value(self).ok_or_else(|| {

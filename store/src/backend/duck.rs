@@ -4,23 +4,27 @@
 //! waits for their turn.
 
 use std::path::Path;
-use std::thread::sleep;
+use std::thread::{available_parallelism, sleep};
 use std::time::{Duration, Instant};
 
 use duckdb::types::{TimeUnit, ToSqlOutput, ValueRef};
 use duckdb::{Config, Connection, ToSql, appender_params_from_iter, params_from_iter};
 use maplens_summary::{Day, Timestamp};
 
-use super::{Access, Backend, OnRow};
-use crate::schema::{Kind, TABLES, Table};
+use super::{Access, Backend, OnRow, PATIENCE};
+use crate::schema::Table;
 use crate::value::Value;
-use crate::{Result, StoreError};
+use crate::{Dialect, Result, StoreError};
 
-/// Longer than any commit or query of ours, so giving up means that another program has the file.
-const PATIENCE: Duration = Duration::from_secs(60);
 const RETRY_AFTER: Duration = Duration::from_millis(25);
+/// The least that DuckDB allows. It reclaims deleted rows by rewriting their whole group, and every
+/// commit replaces today's: at the default size, that would rewrite months.
+const ROWS_PER_GROUP: u32 = 2048;
+/// DuckDB would otherwise help itself to most of a machine that a game server runs on.
+const MAX_MEMORY: &str = "512MB";
+const MAX_THREADS: usize = 2;
 
-pub(crate) struct DuckDb(Connection);
+pub(crate) struct DuckDb(pub(crate) Connection);
 
 impl From<duckdb::Error> for StoreError {
     fn from(error: duckdb::Error) -> Self {
@@ -31,13 +35,19 @@ impl From<duckdb::Error> for StoreError {
 impl DuckDb {
     /// Opens a file; for writing, makes an empty one if need be.
     pub(crate) fn open(path: &Path, access: Access) -> Result<Self> {
-        let config = Config::default().enable_autoload_extension(false)?;
-        let connection = Connection::open_in_memory_with_flags(config)?;
-        // Under its own name, a file called maplens.duckdb would be confused with the schema.
         // The absolute path keeps a name such as `md:x` or `:memory:` a file name.
         let path = std::path::absolute(path).map_err(StoreError::Create)?;
+        let threads = available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+        let config = Config::default()
+            .enable_autoload_extension(false)?
+            .max_memory(MAX_MEMORY)?
+            .threads(threads as i64)?
+            .with("temp_directory", format!("{}.{}.tmp", path.display(), std::process::id()))?;
+        let connection = Connection::open_in_memory_with_flags(config)?;
+        // Under its own name, a file called maplens.duckdb would be confused with the schema.
         let attach = format!(
-            "ATTACH '{}' AS store (TYPE duckdb, READ_ONLY {}); USE store",
+            "ATTACH '{}' AS store (TYPE duckdb, READ_ONLY {}, \
+             ROW_GROUP_SIZE {ROWS_PER_GROUP}); USE store",
             path.to_string_lossy().replace('\'', "''"),
             access == Access::Read,
         );
@@ -61,6 +71,10 @@ fn is_lock_conflict(error: &duckdb::Error) -> bool {
 }
 
 impl Backend for DuckDb {
+    fn dialect(&self) -> Dialect {
+        Dialect::DuckDb
+    }
+
     fn begin(&mut self, _access: Access) -> Result<()> {
         // The lock on the file has already shut out every writer.
         Ok(self.0.execute_batch("BEGIN")?)
@@ -107,30 +121,6 @@ impl Backend for DuckDb {
         let sql = "SELECT COUNT(*) > 0 FROM duckdb_tables() \
                    WHERE schema_name = 'maplens' AND table_name = 'store_info'";
         Ok(self.0.query_row(sql, [], |row| row.get(0))?)
-    }
-
-    fn schema_statements(&self) -> Vec<String> {
-        let tables = TABLES.iter().map(|table| {
-            let columns = table.columns.iter().map(|column| {
-                let null = if column.nullable { "" } else { " NOT NULL" };
-                format!("    {} {}{null}", column.name, type_name(column.kind))
-            });
-            let columns = columns.collect::<Vec<_>>().join(",\n");
-            format!("CREATE TABLE maplens.{} (\n{columns}\n)", table.name)
-        });
-        std::iter::once("CREATE SCHEMA IF NOT EXISTS maplens".to_owned()).chain(tables).collect()
-    }
-}
-
-fn type_name(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Flag => "BOOLEAN",
-        Kind::Integer => "BIGINT",
-        Kind::Real => "DOUBLE",
-        Kind::Name => "VARCHAR",
-        Kind::Blob => "BLOB",
-        Kind::Date => "DATE",
-        Kind::Time => "TIMESTAMP",
     }
 }
 

@@ -1,12 +1,19 @@
 //! What a database must do to be a store.
 
 mod duck;
+pub(crate) mod sql_server;
+
+use std::time::Duration;
 
 pub(crate) use duck::DuckDb;
+pub(crate) use sql_server::SqlServer;
 
-use crate::Result;
 use crate::schema::Table;
 use crate::value::Value;
+use crate::{Dialect, Result};
+
+/// How long to wait for a turn at the store: longer than any commit or query of ours.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// What a transaction is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +27,8 @@ pub(crate) type OnRow<'a> = dyn FnMut(&[Value<'_>]) -> Result<()> + 'a;
 
 /// A connection. Statements mark their parameters with `?`, and hold no other.
 pub(crate) trait Backend: Send {
+    fn dialect(&self) -> Dialect;
+
     /// Starts a transaction that no writer overlaps.
     fn begin(&mut self, access: Access) -> Result<()>;
 
@@ -40,7 +49,4 @@ pub(crate) trait Backend: Send {
 
     /// Whether the schema has been made.
     fn has_schema(&mut self) -> Result<bool>;
-
-    /// The statements that make the schema.
-    fn schema_statements(&self) -> Vec<String>;
 }

@@ -3,7 +3,7 @@
 use maplens_summary::{Day, Origin};
 
 use super::ONE_SOURCE_DAY;
-use crate::schema::{BOSS_EVENTS, IMPORTED_ROWS, MAP_DAYS, RUN_MAPS, SERVER_DAYS};
+use crate::schema::{BOSS_EVENTS, IMPORTED_ROWS, MAP_DAYS, OBSERVED_SPANS, RUN_MAPS, SERVER_DAYS};
 use crate::value::values;
 use crate::{Result, StoreError, World};
 
@@ -82,7 +82,7 @@ impl World<'_> {
 
     /// Deletes all that was worked out from a source for a day and the days after it.
     pub fn delete_summaries(&mut self, source: ImportSource<'_>, from: Day) -> Result<()> {
-        for table in [&MAP_DAYS, &SERVER_DAYS, &RUN_MAPS, &BOSS_EVENTS] {
+        for table in [&MAP_DAYS, &SERVER_DAYS, &OBSERVED_SPANS, &RUN_MAPS, &BOSS_EVENTS] {
             let sql = format!(
                 "DELETE FROM maplens.{} WHERE world = ? AND day >= ? AND server = ? AND origin = ?",
                 table.name

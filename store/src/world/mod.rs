@@ -1,10 +1,12 @@
 //! One world of a store, within a transaction. Each file reads and writes one kind of row.
 
 mod bosses;
+mod copy;
 mod frames;
 mod imports;
 mod map_days;
 mod maps;
+mod prune;
 mod registrations;
 mod server_days;
 
@@ -15,7 +17,7 @@ pub use imports::{ImportSource, ImportedPart};
 use maplens_summary::{Batch, Calendar, Day, DayRows, Origin, Parts, Window};
 
 use crate::backend::{Backend, OnRow};
-use crate::schema::WORLDS;
+use crate::schema::{Table, WORLDS};
 use crate::value::{Value, values};
 use crate::{Result, StoreError};
 
@@ -100,6 +102,13 @@ impl World<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The days for which a table has rows, in order.
+    fn days_in(&mut self, table: &Table) -> Result<Vec<Day>> {
+        let sql =
+            format!("SELECT DISTINCT day FROM maplens.{} WHERE world = ? ORDER BY day", table.name);
+        self.select(&sql, &values![self.name], |row| row[0].get())
     }
 
     fn select<T>(

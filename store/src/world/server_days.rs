@@ -7,7 +7,7 @@ use maplens_summary::{
 };
 
 use super::{ONE_SOURCE_DAY, origin};
-use crate::schema::SERVER_DAYS;
+use crate::schema::{OBSERVED_SPANS, SERVER_DAYS};
 use crate::value::{Value, values};
 use crate::{Result, World};
 
@@ -54,13 +54,22 @@ impl World<'_> {
             let parameters = values![world, day, &*server, origin.as_str()];
             let stored = self.read_server_days(ONE_SOURCE_DAY, &parameters, Parts::ALL)?;
             if !stored.is_empty() {
-                let sql = format!("DELETE FROM maplens.server_days WHERE {}", ONE_SOURCE_DAY);
-                self.backend.execute(&sql, &parameters)?;
+                for table in [&SERVER_DAYS, &OBSERVED_SPANS] {
+                    let sql = format!("DELETE FROM maplens.{} WHERE {ONE_SOURCE_DAY}", table.name);
+                    self.backend.execute(&sql, &parameters)?;
+                }
             }
             for (key, row) in stored {
                 days.entry(key).or_default().merge(&row);
             }
         }
+        let mut spans = days.iter().flat_map(|(ServerDayKey { day, run, .. }, summary)| {
+            summary.observed.spans().iter().map(|span| {
+                let (origin, start, end) = (run.origin.as_str(), span.start.0, span.end.0);
+                Vec::from(values![world, *day, &*run.server, origin, run.run, start, end])
+            })
+        });
+        self.backend.insert(&OBSERVED_SPANS, &mut spans)?;
         self.backend.insert(&SERVER_DAYS, &mut days.iter().map(|(key, day)| write(world, key, day)))
     }
 }

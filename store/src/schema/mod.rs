@@ -3,10 +3,16 @@
 //! Blobs hold the summaries and are all that maplens reads back. The plain figures beside them are
 //! written for people, SQL and dashboards.
 
-use Kind::{Blob, Date, Flag, Integer, Name, Real, Time};
+mod ddl;
+mod views;
+
+use Kind::{Blob, Date, Flag, Integer, Name, Real, Time, Word};
+pub use ddl::Dialect;
 
 /// The newest schema that this build reads, and the one that it writes.
 pub const SCHEMA_VERSION: i64 = 1;
+
+const MAX_WORD_CHARS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -15,6 +21,8 @@ pub(crate) enum Kind {
     Real,
     /// Text of at most `MAX_NAME_CHARS`, compared exactly.
     Name,
+    /// A word of our own, of at most `MAX_WORD_CHARS`: short enough to join two names in a key.
+    Word,
     Blob,
     Date,
     /// An instant in UTC, to the millisecond.
@@ -31,7 +39,16 @@ pub(crate) struct Column {
 #[derive(Debug)]
 pub(crate) struct Table {
     pub(crate) name: &'static str,
+    /// The columns by which SQL Server keeps its rows in order. They need not be unique: the
+    /// names that would make them so are too wide for a key, and writers take turns.
+    pub(crate) order: &'static [&'static str],
     pub(crate) columns: &'static [Column],
+}
+
+impl Table {
+    pub(crate) fn column_names(&self) -> Vec<&'static str> {
+        self.columns.iter().map(|column| column.name).collect()
+    }
 }
 
 const fn column(name: &'static str, kind: Kind) -> Column {
@@ -42,12 +59,13 @@ const fn nullable(name: &'static str, kind: Kind) -> Column {
     Column { name, kind, nullable: true }
 }
 
-pub(crate) const TABLES: [&Table; 9] = [
+pub(crate) const TABLES: [&Table; 10] = [
     &STORE_INFO,
     &WORLDS,
     &MAPS,
     &MAP_DAYS,
     &SERVER_DAYS,
+    &OBSERVED_SPANS,
     &RUN_MAPS,
     &BOSS_EVENTS,
     &COLLECTED_FRAMES,
@@ -57,16 +75,21 @@ pub(crate) const TABLES: [&Table; 9] = [
 /// One row.
 pub(crate) const STORE_INFO: Table = Table {
     name: "store_info",
+    order: &[],
     columns: &[column("schema_version", Integer), column("timezone", Name)],
 };
 
 /// A row for each world that holds player hashes.
-pub(crate) const WORLDS: Table =
-    Table { name: "worlds", columns: &[column("world", Name), column("key_fingerprint", Integer)] };
+pub(crate) const WORLDS: Table = Table {
+    name: "worlds",
+    order: &["world"],
+    columns: &[column("world", Name), column("key_fingerprint", Integer)],
+};
 
 /// A row for each world and map key.
 pub(crate) const MAPS: Table = Table {
     name: "maps",
+    order: &["world", "map_key"],
     columns: &[
         column("world", Name),
         column("map_key", Name),
@@ -88,11 +111,12 @@ pub(crate) const MAPS: Table = Table {
 /// A row for each world, day, server, origin, content version and map key.
 pub(crate) const MAP_DAYS: Table = Table {
     name: "map_days",
+    order: &["world", "day", "server", "origin"],
     columns: &[
         column("world", Name),
         column("day", Date),
         column("server", Name),
-        column("origin", Name),
+        column("origin", Word),
         column("content_version", Name),
         column("map_key", Name),
         column("visits", Integer),
@@ -127,11 +151,12 @@ pub(crate) const MAP_DAYS: Table = Table {
 /// A row for each world, day, server, origin, content version and run.
 pub(crate) const SERVER_DAYS: Table = Table {
     name: "server_days",
+    order: &["world", "day", "server", "origin"],
     columns: &[
         column("world", Name),
         column("day", Date),
         column("server", Name),
-        column("origin", Name),
+        column("origin", Word),
         column("content_version", Name),
         column("run", Integer),
         column("running_minutes", Real),
@@ -148,14 +173,30 @@ pub(crate) const SERVER_DAYS: Table = Table {
     ],
 };
 
+/// A row for each unbroken stretch that a server day observed, in Unix milliseconds. For the views.
+pub(crate) const OBSERVED_SPANS: Table = Table {
+    name: "observed_spans",
+    order: &["world", "day", "server", "origin"],
+    columns: &[
+        column("world", Name),
+        column("day", Date),
+        column("server", Name),
+        column("origin", Word),
+        column("run", Integer),
+        column("start_ms", Integer),
+        column("end_ms", Integer),
+    ],
+};
+
 /// A row for each world, server, origin, run and map key, with the day on which the run first
 /// named the map.
 pub(crate) const RUN_MAPS: Table = Table {
     name: "run_maps",
+    order: &["world", "run", "map_key"],
     columns: &[
         column("world", Name),
         column("server", Name),
-        column("origin", Name),
+        column("origin", Word),
         column("run", Integer),
         column("map_key", Name),
         column("day", Date),
@@ -165,11 +206,12 @@ pub(crate) const RUN_MAPS: Table = Table {
 /// A row for each kill and spawn. No columns are unique.
 pub(crate) const BOSS_EVENTS: Table = Table {
     name: "boss_events",
+    order: &["world", "day"],
     columns: &[
         column("world", Name),
         column("day", Date),
         column("server", Name),
-        column("origin", Name),
+        column("origin", Word),
         column("map_key", Name),
         column("happened_at", Time),
         column("instant_order", Integer),
@@ -183,6 +225,7 @@ pub(crate) const BOSS_EVENTS: Table = Table {
 /// A row for each unbroken range of a run's sequence numbers that a world holds.
 pub(crate) const COLLECTED_FRAMES: Table = Table {
     name: "collected_frames",
+    order: &["world", "run"],
     columns: &[
         column("world", Name),
         column("run", Integer),
@@ -194,11 +237,12 @@ pub(crate) const COLLECTED_FRAMES: Table = Table {
 /// A row for each world, day, server, origin and part number.
 pub(crate) const IMPORTED_ROWS: Table = Table {
     name: "imported_rows",
+    order: &["world", "server", "origin", "day", "part_number"],
     columns: &[
         column("world", Name),
         column("day", Date),
         column("server", Name),
-        column("origin", Name),
+        column("origin", Word),
         column("part_number", Integer),
         column("content", Blob),
     ],

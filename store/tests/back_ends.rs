@@ -1,0 +1,199 @@
+//! What a store promises, on whichever back end the suite is run against.
+#![allow(clippy::unwrap_used)]
+
+mod scratch_store;
+
+use std::sync::Barrier;
+
+use chrono_tz::Tz;
+use maplens_store::{ImportSource, ImportedPart, Result, Store, StoreError, World};
+use maplens_summary::{
+    Batch, BossChange, BossEvent, Calendar, Day, DayRows, HOUR_MS, MapDayKey, MapName, Origin,
+    Parts, RunKey, ServerDayKey, Span, Timestamp, Window,
+};
+use scratch_store::ScratchStore;
+use tempfile::TempDir;
+
+const ALL_TIME: Window = Window { from: Day::MIN, to: Day::MAX };
+
+fn scratch() -> (ScratchStore, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    (ScratchStore::new(&folder.path().join("maplens.duckdb")), folder)
+}
+
+fn open(scratch: &ScratchStore) -> Store {
+    Store::open_or_create(&scratch.location(), None).unwrap()
+}
+
+fn june(day: u32) -> Day {
+    Day::from_ymd_opt(2026, 6, day).unwrap()
+}
+
+fn noon(day: u32) -> Timestamp {
+    Calendar::UTC.span_of(june(day)).start + 12 * HOUR_MS
+}
+
+/// One visit at noon, in an hour that a run observed.
+fn visit(server: &str, run: i64, map: &str, day: u32) -> Batch {
+    let (map, time, day) = (MapName::new(map).unwrap(), noon(day), june(day));
+    let run = RunKey { server: server.into(), origin: Origin::Probe, run };
+    let mut batch = Batch::default();
+    batch.maps.entry(map.clone()).or_default();
+    batch.registrations.entry(run.clone()).or_default().insert(map.clone(), day);
+    let (server, origin) = (run.server.clone(), run.origin);
+    let key = MapDayKey { day, server, origin, content_version: "".into(), map };
+    let totals = &mut batch.map_days.entry(key).or_default().totals;
+    (totals.visits, totals.last_visit) = (1, Some(time + 7));
+    let key = ServerDayKey { day, run, content_version: "".into() };
+    batch.server_days.entry(key).or_default().observed.insert(Span::new(time, time + HOUR_MS));
+    batch
+}
+
+fn days(world: &mut World<'_>) -> Result<Vec<DayRows>> {
+    let mut days = Vec::new();
+    world.scan(ALL_TIME, Parts::ALL, |day| Result::<()>::Ok(()).map(|()| days.push(day)))?;
+    Ok(days)
+}
+
+fn visits(world: &mut World<'_>) -> Result<u64> {
+    Ok(days(world)?.iter().flat_map(|day| &day.maps).map(|(_, day)| day.totals.visits).sum())
+}
+
+#[test]
+fn awkward_and_longest_names_stay_apart_and_come_back_unchanged() {
+    let (scratch, _folder) = scratch();
+    let (longest, widest) = ("龍".repeat(200), "🐉".repeat(100));
+    let names =
+        ["a", "A", "á", "ａ", "O'Neil", "?", "@P1", "1.14", "--", "🐉", "🐲", &longest, &widest];
+    let mut expected = Batch::default();
+    let mut store = open(&scratch);
+    for name in names {
+        expected.absorb(visit(name, i64::MIN, name, 1));
+        store.write(&longest, |world| world.add(visit(name, i64::MIN, name, 1))).unwrap();
+    }
+    let (stored, maps, runs) = store
+        .read(&longest, |w| Result::<_>::Ok((days(w)?, w.maps()?, w.registrations(ALL_TIME)?)))
+        .unwrap();
+    assert_eq!(stored[0].maps, Vec::from_iter(expected.map_days));
+    assert_eq!(stored[0].servers, Vec::from_iter(expected.server_days));
+    assert_eq!(runs, expected.registrations);
+    assert!(maps.keys().map(MapName::spelling).eq(expected.maps.keys().map(MapName::spelling)));
+    assert_eq!(store.worlds().unwrap(), [longest.as_str()]);
+}
+
+#[test]
+fn blobs_of_any_size_come_back_unchanged() {
+    let (scratch, _folder) = scratch();
+    let source = ImportSource { server: "s", origin: Origin::Events };
+    let mut store = open(&scratch);
+    for len in [0, 1, 8000, 8001, 65_535, 65_536, 3_000_000] {
+        let part = ImportedPart { day: june(1), number: len };
+        let content: Vec<u8> = (0..len).map(|index| (index % 251) as u8).collect();
+        store.write("w", |world| world.add_imported_part(source, part, &content)).unwrap();
+        assert!(store.read("w", |world| world.imported_part(source, part)).unwrap() == content);
+    }
+}
+
+#[test]
+fn a_day_too_large_for_a_bulk_load_is_stored_beside_the_others() {
+    let (scratch, _folder) = scratch();
+    let mut batch = visit("s", 1, "busy", 1);
+    let busy = batch.map_days.values_mut().next().unwrap();
+    busy.occupied = (0..40_000).map(|n| Span::new(noon(1) + 2 * n, noon(1) + 2 * n + 1)).collect();
+    batch.absorb(visit("s", 1, "quiet", 1));
+    let mut store = open(&scratch);
+    store.write("w", |world| world.add(batch.clone())).unwrap();
+    assert!(store.read("w", days).unwrap()[0].maps == Vec::from_iter(batch.map_days));
+}
+
+#[test]
+fn a_failed_write_keeps_nothing_and_the_store_stays_usable() {
+    let (scratch, _folder) = scratch();
+    let mut store = open(&scratch);
+    let numbered = |day| {
+        let frames = [(u64::MAX, [Span::new(0, 5)].into_iter().collect())].into();
+        Batch { frames, ..visit("s", 1, "town", day) }
+    };
+    store.write("w", |world| world.add(numbered(1))).unwrap();
+    let again = store.write("w", |world| {
+        world.add(visit("s", 1, "town", 2))?;
+        world.add(numbered(3))
+    });
+    assert!(matches!(again, Err(StoreError::AlreadyCollected)));
+    assert_eq!(store.read("w", visits).unwrap(), 1);
+}
+
+#[test]
+fn opening_makes_nothing_and_a_store_keeps_its_first_time_zone() {
+    let (scratch, _folder) = scratch();
+    let location = scratch.location();
+    assert!(Store::open(&location, None).unwrap().is_none());
+    assert!(Store::open_or_create(&location, Some(Tz::Asia__Kolkata)).unwrap().is_new());
+    assert_eq!(open(&scratch).calendar(), Calendar(Tz::Asia__Kolkata));
+    assert!(matches!(Store::open(&location, Some(Tz::UTC)), Err(StoreError::OtherTimezone { .. })));
+}
+
+#[test]
+fn pruning_keeps_last_visits_open_deadlines_and_the_maps_of_running_servers() {
+    let (scratch, _folder) = scratch();
+    let boss = |spawn: &str, day, change| BossEvent {
+        at: noon(day),
+        order: 0,
+        server: "s".into(),
+        map: MapName::new("lair").unwrap(),
+        on_instance: false,
+        spawn: spawn.into(),
+        change,
+    };
+    let until = |day| BossChange::Killed { respawn_at: Some(noon(day)) };
+    let kept = [boss("slow", 1, until(8)), boss("slow", 2, BossChange::Spawned)];
+    let dropped = [boss("quick", 1, until(2)), boss("quick", 2, BossChange::Spawned)];
+    let mut batch = visit("s", 1, "ended", 1);
+    batch.absorb(visit("s", 2, "lair", 2));
+    batch.absorb(visit("s", 2, "town", 3));
+    batch.boss_events = kept.iter().chain(&dropped).map(|e| (Origin::Probe, e.clone())).collect();
+    let mut store = open(&scratch);
+    for world in ["w", "other"] {
+        store.write(world, |world| world.add(batch.clone())).unwrap();
+    }
+
+    store.write("w", |world| world.prune(june(3))).unwrap();
+
+    assert_eq!(store.read("w", |world| world.stored_days()).unwrap(), Some(Window::day(june(3))));
+    assert_eq!(store.read("w", |world| world.boss_events(june(9))).unwrap(), kept);
+    let maps = store.read("w", |world| world.maps()).unwrap();
+    let last_visits: Vec<_> = maps.values().map(|facts| facts.last_pruned_visit).collect();
+    assert_eq!(last_visits, [Some(noon(1) + 7), Some(noon(2) + 7), None]);
+    assert_eq!(store.read("other", visits).unwrap(), 3);
+    drop(store);
+    let catalog = if scratch_store::test_server().is_some() { "" } else { "maplens." };
+    let sql = format!("SELECT map_key FROM {catalog}maplens.run_maps WHERE world = 'w' ORDER BY 1");
+    assert_eq!(scratch.sql(&[&sql]).concat(), ["lair", "town"]);
+}
+
+/// DuckDB's lock is between processes, so the end-to-end tests cover it.
+#[test]
+#[ignore = "needs MAPLENS_TEST_SQLSERVER"]
+fn writers_race_to_make_the_store_and_readers_never_see_half_a_commit() {
+    let scratch = ScratchStore::sql_server();
+    let start = Barrier::new(4);
+    let work = || {
+        start.wait();
+        let mut store = open(&scratch);
+        for _ in 0..5 {
+            let add_two = |world: &mut World<'_>| {
+                (1..=2).try_for_each(|day| world.add(visit("s", 1, "town", day)))
+            };
+            store.write("w", add_two).unwrap();
+            let (first, second) =
+                store.read("w", |w| Result::<_>::Ok((visits(w)?, visits(w)?))).unwrap();
+            assert!(first == second && first % 2 == 0, "{first}, then {second}");
+        }
+        usize::from(store.is_new())
+    };
+    let makers: usize = std::thread::scope(|scope| {
+        [(); 4].map(|()| scope.spawn(work)).into_iter().map(|done| done.join().unwrap()).sum()
+    });
+    assert_eq!(makers, 1);
+    assert_eq!(open(&scratch).read("w", visits).unwrap(), 4 * 5 * 2);
+}

@@ -1,0 +1,71 @@
+//! A place for one test's store: a new database on the server that `MAPLENS_TEST_SQLSERVER` names,
+//! or else a DuckDB file.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+use std::sync::Mutex;
+
+use maplens_store::{Location, plain_client};
+
+/// Servers make and drop one database at a time anyway, and some deadlock when asked for more.
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+
+/// The connection string of the server to test against, if there is one.
+pub fn test_server() -> Option<String> {
+    std::env::var("MAPLENS_TEST_SQLSERVER").ok().filter(|text| !text.is_empty())
+}
+
+pub struct ScratchStore {
+    /// As `--store` takes it.
+    pub text: String,
+    database: Option<String>,
+}
+
+impl ScratchStore {
+    /// On the test server if there is one, else at `file`.
+    pub fn new(file: &Path) -> Self {
+        if test_server().is_some() { Self::sql_server() } else { Self::duckdb(file) }
+    }
+
+    pub fn duckdb(file: &Path) -> Self {
+        Self { text: file.display().to_string(), database: None }
+    }
+
+    /// For tests marked `#[ignore]`: run without a server, they fail.
+    pub fn sql_server() -> Self {
+        let server = test_server().expect("MAPLENS_TEST_SQLSERVER must name a server");
+        let name = format!("maplens_test_{:016x}", RandomState::new().hash_one(0));
+        administer(&format!("CREATE DATABASE {name}")).expect("the test server makes a database");
+        Self { text: format!("{server};Database={name}"), database: Some(name) }
+    }
+
+    pub fn location(&self) -> Location {
+        Location::parse(&self.text).expect("it names a store")
+    }
+
+    /// Runs SQL as a user's own client would.
+    pub fn sql(&self, statements: &[&str]) -> Vec<Vec<String>> {
+        plain_client::run(&self.location(), statements).expect("the SQL runs")
+    }
+}
+
+impl Drop for ScratchStore {
+    fn drop(&mut self) {
+        let Some(name) = &self.database else { return };
+        // The server may take a moment to notice that a killed client is gone.
+        for _ in 0..50 {
+            if administer(&format!("DROP DATABASE {name}")).is_ok() {
+                return;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+        eprintln!("the database {name} is left on the test server");
+    }
+}
+
+/// Runs a statement in the test server's default database.
+pub fn administer(statement: &str) -> maplens_store::Result<()> {
+    let _turn = ONE_AT_A_TIME.lock();
+    let server = Location::parse(&test_server().unwrap_or_default())?;
+    plain_client::run(&server, &[statement]).map(drop)
+}
