@@ -6,11 +6,12 @@
 
 mod pass;
 mod survey;
+mod tidy;
 
-use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Arc;
 
 use chrono_tz::Tz;
 use maplens_probe::spool::{self, ReadError, SpoolFile};
@@ -19,10 +20,8 @@ use maplens_summary::{Calendar, Drops, Timestamp, checked_name};
 
 use self::pass::{Destination, Pass};
 use self::survey::Survey;
+use self::tidy::tidy;
 use crate::{DEFAULT_WORLD, Error, Progress};
-
-/// Long enough to collect again into a store restored from yesterday's backup.
-const KEEP_COLLECTED: Duration = Duration::from_secs(48 * 3600);
 
 /// Files, each with the id of one run in it.
 type Runs<'a> = Vec<(&'a Survey, u64)>;
@@ -51,6 +50,8 @@ pub struct Collected {
     pub known_frames: u64,
     /// What the probes reported lost in the frames stored.
     pub drops: Drops,
+    /// The same for each server whose frames were stored.
+    pub drops_by_server: BTreeMap<Arc<str>, Drops>,
     /// The end of the newest frame stored.
     pub newest: Option<Timestamp>,
     /// The store's calendar, if the pass made the store.
@@ -64,60 +65,78 @@ pub struct Collector {
     options: CollectOptions,
     /// Saves reading files that have not changed.
     surveys: BTreeMap<PathBuf, Survey>,
+    stored: BTreeMap<PathBuf, u64>,
 }
 
 impl Collector {
     /// A collector that has read nothing yet.
     pub fn new(options: CollectOptions) -> Self {
-        Self { options, surveys: BTreeMap::new() }
+        Self { options, surveys: BTreeMap::new(), stored: BTreeMap::new() }
     }
 
     /// Stores every frame that the store lacks, and tidies the spools.
+    ///
+    /// A spool or file that cannot be collected holds up no other: the first such trouble is the
+    /// error, once the rest is stored, and any more are warnings.
     pub fn collect(&mut self, done: &mut Collected, progress: &dyn Progress) -> Result<(), Error> {
-        self.survey(done)?;
-        let mut outcome = Ok(());
-        for (destination, surveys) in self.by_destination()? {
+        let mut troubles = Vec::new();
+        self.survey(done, &mut troubles);
+        let mut refused = BTreeSet::new();
+        let groups = self.by_destination(&mut refused, &mut troubles);
+        for (destination, runs) in groups {
             let stored = loop {
-                match Pass::new(&self.options, &destination, done)?.store(&surveys, progress) {
+                match Pass::new(&self.options, &destination, done)?.store(&runs, progress) {
                     // Another collector is getting on with the same frames: see what is left.
                     Err(Error::Store(StoreError::AlreadyCollected)) => {}
                     stored => break stored,
                 }
             };
             match stored {
-                // One probe with the wrong key must not hold up the others.
-                Err(Error::Store(StoreError::OtherPlayerKey(_))) => outcome = stored,
+                Err(trouble) if !is_store_failure(&trouble) => {
+                    refused.extend(runs.iter().map(|(survey, _)| survey.file.path.clone()));
+                    troubles.push(trouble);
+                }
                 stored => stored?,
             }
         }
-        outcome?;
-        self.tidy(done);
-        Ok(())
+        let stored = self.surveys.values().filter(|survey| !refused.contains(&survey.file.path));
+        self.stored = stored.clone().map(|s| (s.file.path.clone(), s.file.len)).collect();
+        tidy(stored, done);
+        let mut troubles = troubles.into_iter();
+        let first = troubles.next();
+        done.warnings.extend(troubles.map(|trouble| trouble.to_string()));
+        first.map_or(Ok(()), Err)
     }
 
-    fn survey(&mut self, done: &mut Collected) -> Result<(), Error> {
+    /// How much of each file the store held after the last pass that it did not fail.
+    pub(crate) fn stored_bytes(&self) -> &BTreeMap<PathBuf, u64> {
+        &self.stored
+    }
+
+    fn survey(&mut self, done: &mut Collected, troubles: &mut Vec<Error>) {
         let mut files = BTreeMap::new();
         for path in &self.options.spools {
-            let listed = if path.is_file() {
-                SpoolFile::at(path.clone()).map(|file| vec![file])
-            } else {
-                spool::list(path)
-            };
-            let listed = listed.map_err(|error| unreadable(path, error.into()))?;
-            files.extend(listed.into_iter().map(|file| (file.path.clone(), file)));
+            match list(path) {
+                Ok(listed) => files.extend(listed.into_iter().map(|f| (f.path.clone(), f))),
+                Err(error) => troubles.push(unreadable(path, error.into())),
+            }
         }
-        self.surveys.retain(|path, _| files.contains_key(path));
+        let mut earlier_surveys = std::mem::take(&mut self.surveys);
         for (path, file) in files {
-            let earlier = self.surveys.get(&path);
-            if earlier.is_some_and(|survey| survey.file == file) {
+            let mut earlier = earlier_surveys.remove(&path);
+            if let Some(unchanged) = earlier.take_if(|survey| survey.file == file) {
+                self.surveys.insert(path, unchanged);
                 continue;
             }
             let survey = match Survey::of(file) {
-                Err(cause) if is_gone(&cause) => continue,
-                survey => survey.map_err(|cause| unreadable(&path, cause))?,
+                Ok(survey) => survey,
+                Err(cause) => {
+                    troubles.extend((!is_gone(&cause)).then(|| unreadable(&path, cause)));
+                    continue;
+                }
             };
             for damage in &survey.damage {
-                if earlier.is_none_or(|earlier| !earlier.damage.contains(damage)) {
+                if earlier.as_ref().is_none_or(|earlier| !earlier.damage.contains(damage)) {
                     let kind = if damage.at_end { "an unfinished frame" } else { "damage" };
                     done.warnings.push(format!(
                         "{}: skipped {} bytes of {kind} at byte {}; that time is unobserved",
@@ -130,25 +149,30 @@ impl Collector {
             self.surveys.insert(path, survey);
         }
         done.files = self.surveys.len();
-        Ok(())
     }
 
     /// Each world's runs, file by file, oldest first.
-    fn by_destination(&self) -> Result<Vec<(Destination, Runs<'_>)>, Error> {
+    fn by_destination(
+        &self,
+        refused: &mut BTreeSet<PathBuf>,
+        troubles: &mut Vec<Error>,
+    ) -> Vec<(Destination, Runs<'_>)> {
         let mut surveys: Vec<&Survey> = self.surveys.values().collect();
         surveys.sort_by_key(|survey| survey.file.path.file_name());
         let mut groups: Vec<(Destination, Vec<_>)> = Vec::new();
+        let mut other_worlds = BTreeSet::new();
         for survey in surveys {
             for (id, run) in &survey.runs {
                 let written = run.world.as_deref().and_then(|world| checked_name(world).ok());
                 let world = match (written, self.options.world.as_deref()) {
                     (Some(written), Some(asked)) if written != asked => {
-                        let (written, asked) = (written.to_owned(), asked.to_owned());
-                        return Err(Error::OtherWorld {
-                            path: survey.file.path.clone(),
-                            written,
-                            asked,
-                        });
+                        let path = survey.file.path.clone();
+                        refused.insert(path.clone());
+                        if other_worlds.insert(written) {
+                            let (written, asked) = (written.to_owned(), asked.to_owned());
+                            troubles.push(Error::OtherWorld { path, written, asked });
+                        }
+                        continue;
                     }
                     (written, asked) => written.or(asked).unwrap_or(DEFAULT_WORLD).to_owned(),
                 };
@@ -159,29 +183,18 @@ impl Collector {
                 }
             }
         }
-        Ok(groups)
+        groups
     }
+}
 
-    /// Marks the files, all of which the store now holds, and deletes those marked long ago.
-    fn tidy(&self, done: &mut Collected) {
-        // A file in which no frame was found is somebody else's, or is still to be written.
-        let files = self.surveys.values().filter(|survey| !survey.runs.is_empty());
-        let mut failures = files.filter_map(|Survey { file, .. }| {
-            let tidied = match file.collected_at().map(|marked| marked.elapsed()) {
-                None => file.mark_collected(),
-                Some(Ok(age)) if age > KEEP_COLLECTED => file.remove(),
-                Some(_) => Ok(()),
-            };
-            Some((file, tidied.err()?))
-        });
-        if let Some((file, error)) = failures.next() {
-            done.warnings.push(format!(
-                "cannot mark or delete {} and {} more ({error}); they are collected, and stay",
-                file.path.display(),
-                failures.count()
-            ));
-        }
-    }
+/// The files of a spool folder, or the one file that a path names.
+pub(crate) fn list(spool: &Path) -> io::Result<Vec<SpoolFile>> {
+    if spool.is_file() { Ok(vec![SpoolFile::at(spool.to_owned())?]) } else { spool::list(spool) }
+}
+
+/// Whether the trouble lies with the store, and not with some spool.
+pub(crate) fn is_store_failure(error: &Error) -> bool {
+    matches!(error, Error::Store(cause) if !matches!(cause, StoreError::OtherPlayerKey(_)))
 }
 
 fn unreadable(path: &Path, cause: ReadError) -> Error {

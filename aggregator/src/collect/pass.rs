@@ -120,8 +120,11 @@ impl<'a> Pass<'a> {
         self.tally = Tally::new(self.calendar, MapTable::default());
         batch.frames = std::mem::take(&mut self.tallied);
         let frames: u64 = batch.frames.values().map(survey::count).sum();
-        let mut drops = self.done.drops;
-        batch.server_days.values().for_each(|day| drops.merge(&day.drops));
+        let drops: Vec<_> = batch
+            .server_days
+            .iter()
+            .map(|(key, day)| (key.run.server.clone(), day.drops))
+            .collect();
 
         // Naming the zone catches a store that someone else has made since the days were cut.
         let mut store = Store::open_or_create(&self.options.store, Some(self.calendar.0))?;
@@ -135,7 +138,10 @@ impl<'a> Pass<'a> {
             world.add(batch)
         })?;
         self.done.new_frames += frames;
-        self.done.drops = drops;
+        for (server, drops) in drops {
+            self.done.drops.merge(&drops);
+            self.done.drops_by_server.entry(server).or_default().merge(&drops);
+        }
         self.done.newest = self.done.newest.max(self.tallied_time.take().map(|(_, end)| end));
         Ok(())
     }
