@@ -1,1 +1,11 @@
-//! End-to-end tests: collector.
+//! The collector loses nothing and counts nothing twice, whatever happens to it or round it.
+
+mod crashes;
+mod crowding;
+mod network;
+mod proxy;
+pub mod recording;
+#[cfg(unix)]
+mod service;
+#[cfg(unix)]
+mod watcher;

@@ -116,7 +116,7 @@ fn the_census_holds_every_statement_in_the_sources() -> Result<()> {
     };
     let (mut store, mut copy) = (open("store")?, open("copy")?);
     store.write("w", use_every_operation)?;
-    store.copy_to(&mut copy, &["w".into()], &mut |_| {})?;
+    store.copy_to(&mut copy, &["w".into()], &mut |_, _, _| {})?;
     store.write("w", |world| world.prune(Day::default().succ_opt().unwrap()))?;
     let mut recorded = recorded.lock().unwrap().clone();
 

@@ -77,14 +77,14 @@ impl Store {
         transaction(&mut *self.backend, Access::Read, worlds)
     }
 
-    /// Copies worlds to a store that holds none of them, all or nothing. Tells `on_rows` how many
-    /// rows each step has copied.
+    /// Copies worlds to a store that holds none of them, all or nothing. Gives the number of
+    /// rows. After each step, `on_step` hears the world, the step's number and that of its last.
     pub fn copy_to(
         &mut self,
         target: &mut Self,
         names: &[String],
-        on_rows: &mut dyn FnMut(u64),
-    ) -> Result<()> {
+        on_step: &mut dyn FnMut(&str, u64, u64),
+    ) -> Result<u64> {
         let calendar = self.calendar;
         if target.calendar != calendar {
             return Err(StoreError::OtherTimezone { stored: target.calendar.0, asked: calendar.0 });
@@ -95,9 +95,10 @@ impl Store {
                 return Err(StoreError::WorldExists(held));
             }
             transaction(&mut *self.backend, Access::Read, |from| {
-                names.iter().try_for_each(|name| {
+                names.iter().try_fold(0, |rows, name| {
                     let mut copy = World { backend: to, name, calendar };
-                    World { backend: from, name, calendar }.copy_to(&mut copy, on_rows)
+                    Ok(rows
+                        + World { backend: from, name, calendar }.copy_to(&mut copy, on_step)?)
                 })
             })
         })

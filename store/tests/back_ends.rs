@@ -1,7 +1,8 @@
 //! What a store promises, on whichever back end the suite is run against.
 #![allow(clippy::unwrap_used)]
 
-mod scratch_store;
+#[path = "../../tests/sandbox/store.rs"]
+mod test_store;
 
 use std::sync::Barrier;
 
@@ -11,18 +12,18 @@ use maplens_summary::{
     Batch, BossChange, BossEvent, Calendar, Day, DayRows, HOUR_MS, MapDayKey, MapName, Origin,
     Parts, RunKey, ServerDayKey, Span, Timestamp, Window,
 };
-use scratch_store::ScratchStore;
 use tempfile::TempDir;
+use test_store::TestStore;
 
 const ALL_TIME: Window = Window { from: Day::MIN, to: Day::MAX };
 
-fn scratch() -> (ScratchStore, TempDir) {
+fn scratch() -> (TestStore, TempDir) {
     let folder = tempfile::tempdir().unwrap();
-    (ScratchStore::new(&folder.path().join("maplens.duckdb")), folder)
+    (TestStore::new(folder.path()), folder)
 }
 
-fn open(scratch: &ScratchStore) -> Store {
-    Store::open_or_create(&scratch.location(), None).unwrap()
+fn open(scratch: &TestStore) -> Store {
+    Store::open_or_create(&scratch.parsed(), None).unwrap()
 }
 
 fn june(day: u32) -> Day {
@@ -126,7 +127,7 @@ fn a_failed_write_keeps_nothing_and_the_store_stays_usable() {
 #[test]
 fn opening_makes_nothing_and_a_store_keeps_its_first_time_zone() {
     let (scratch, _folder) = scratch();
-    let location = scratch.location();
+    let location = scratch.parsed();
     assert!(Store::open(&location, None).unwrap().is_none());
     assert!(Store::open_or_create(&location, Some(Tz::Asia__Kolkata)).unwrap().is_new());
     assert_eq!(open(&scratch).calendar(), Calendar(Tz::Asia__Kolkata));
@@ -166,16 +167,15 @@ fn pruning_keeps_last_visits_open_deadlines_and_the_maps_of_running_servers() {
     assert_eq!(last_visits, [Some(noon(1) + 7), Some(noon(2) + 7), None]);
     assert_eq!(store.read("other", visits).unwrap(), 3);
     drop(store);
-    let catalog = if scratch_store::test_server().is_some() { "" } else { "maplens." };
-    let sql = format!("SELECT map_key FROM {catalog}maplens.run_maps WHERE world = 'w' ORDER BY 1");
-    assert_eq!(scratch.sql(&[&sql]).concat(), ["lair", "town"]);
+    let sql = "SELECT map_key FROM maplens.run_maps WHERE world = 'w' ORDER BY 1";
+    assert_eq!(scratch.sql(&[sql]).concat(), ["lair", "town"]);
 }
 
 /// DuckDB's lock is between processes, so the end-to-end tests cover it.
 #[test]
 #[ignore = "needs MAPLENS_TEST_SQLSERVER"]
 fn writers_race_to_make_the_store_and_readers_never_see_half_a_commit() {
-    let scratch = ScratchStore::sql_server();
+    let scratch = TestStore::sql_server();
     let start = Barrier::new(4);
     let work = || {
         start.wait();

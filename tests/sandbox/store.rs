@@ -1,15 +1,75 @@
-//! The store that a test works on.
+//! The store that a test works on: a new database on the server that `MAPLENS_TEST_SQLSERVER` names,
+//! or else a DuckDB file.
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
+use std::sync::Mutex;
+
+use maplens_store::{Location, plain_client};
+
+/// Servers make and drop one database at a time anyway, and some deadlock when asked for more.
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 /// A store that does not exist yet.
 pub struct TestStore {
-    /// The value of `--store`.
+    /// As `--store` takes it.
     pub location: String,
+    database: Option<String>,
 }
 
 impl TestStore {
+    /// The connection string of the server to test against, if there is one.
+    pub fn server() -> Option<String> {
+        std::env::var("MAPLENS_TEST_SQLSERVER").ok().filter(|text| !text.is_empty())
+    }
+
+    /// Runs a statement in that server's default database.
+    pub fn administer(statement: &str) -> maplens_store::Result<()> {
+        let _turn = ONE_AT_A_TIME.lock();
+        let server = Location::parse(&Self::server().unwrap_or_default())?;
+        plain_client::run(&server, &[statement]).map(drop)
+    }
+
     pub fn new(folder: &Path) -> Self {
-        Self { location: folder.join("store.duckdb").to_str().unwrap().to_owned() }
+        match Self::server() {
+            Some(_) => Self::sql_server(),
+            None => Self::duckdb(&folder.join("store.duckdb")),
+        }
+    }
+
+    pub fn duckdb(file: &Path) -> Self {
+        Self { location: file.display().to_string(), database: None }
+    }
+
+    /// For tests marked `#[ignore]`: run without a server, they fail.
+    pub fn sql_server() -> Self {
+        let server = Self::server().expect("MAPLENS_TEST_SQLSERVER must name a server");
+        let name = format!("maplens_test_{:016x}", RandomState::new().hash_one(0));
+        Self::administer(&format!("CREATE DATABASE {name}"))
+            .expect("the test server makes a database");
+        Self { location: format!("{server};Database={name}"), database: Some(name) }
+    }
+
+    pub fn parsed(&self) -> Location {
+        Location::parse(&self.location).expect("it names a store")
+    }
+
+    /// Runs SQL as a user's own client would.
+    pub fn sql(&self, statements: &[&str]) -> Vec<Vec<String>> {
+        plain_client::run(&self.parsed(), statements).expect("the SQL runs")
+    }
+}
+
+impl Drop for TestStore {
+    fn drop(&mut self) {
+        let Some(name) = &self.database else { return };
+        // The server may take a moment to notice that a killed client is gone.
+        for _ in 0..50 {
+            if Self::administer(&format!("DROP DATABASE {name}")).is_ok() {
+                return;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+        eprintln!("the database {name} is left on the test server");
     }
 }

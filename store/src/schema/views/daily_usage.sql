@@ -19,4 +19,4 @@ FROM (
 ) u
 JOIN maplens.maps m ON m.world = u.world AND m.map_key = u.map_key
 GROUP BY u.world, u.day, m.map_name, u.map_key
-HAVING SUM(u.observed_minutes) > 0
+HAVING SUM(u.observed_minutes) > 0 OR SUM(u.visits) > 0
