@@ -1,29 +1,16 @@
 //! Reads Hercules' configuration, which is in libconfig's syntax.
 
 use super::folder::Folder;
-use super::lists::{List, Lists};
+use super::lists::{Dialect, List, Lists};
 use super::scanner::Scanner;
 use crate::input::InputError;
 
-const SERVER_CONF: &str = "conf/map/map-server.conf";
-pub const MAPS_CONF: &str = "conf/map/maps.conf";
-
-pub fn is_at(folder: &Folder) -> bool {
-    folder.has(SERVER_CONF) || folder.has(MAPS_CONF)
-}
-
-pub fn read(folder: &mut Folder, script_list: Option<&str>) -> Result<Lists, InputError> {
-    let first: &[&str] = if folder.has(SERVER_CONF) {
-        &[SERVER_CONF]
-    } else {
-        &[MAPS_CONF, "conf/import/map-server.conf"]
-    };
-    let mut lists = Lists::default();
-    for name in first.iter().copied().chain(script_list) {
-        read_file(folder, name, &mut lists)?;
-    }
-    Ok(lists)
-}
+pub const DIALECT: Dialect = Dialect {
+    server_conf: "conf/map/map-server.conf",
+    maps_conf: "conf/map/maps.conf",
+    local_conf: "conf/import/map-server.conf",
+    read_file,
+};
 
 /// A file with what it includes, and then the file that it imports, which overrides it.
 fn read_file(folder: &mut Folder, name: &str, lists: &mut Lists) -> Result<(), InputError> {

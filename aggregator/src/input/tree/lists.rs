@@ -3,6 +3,9 @@
 use foldhash::HashMap;
 use maplens_summary::MapName;
 
+use super::folder::Folder;
+use crate::input::InputError;
+
 /// Names in the order in which they were added, each once.
 #[derive(Default)]
 pub struct List {
@@ -44,4 +47,37 @@ fn key_of(name: &str) -> String {
 pub struct Lists {
     pub maps: List,
     pub scripts: List,
+}
+
+/// Where one kind of server keeps its configuration, and how that is written.
+pub struct Dialect {
+    pub server_conf: &'static str,
+    /// The map list and the operator's overrides, which `server_conf` pulls in if it is there.
+    pub maps_conf: &'static str,
+    pub local_conf: &'static str,
+    pub read_file: fn(&mut Folder, &str, &mut Lists) -> Result<(), InputError>,
+}
+
+impl Dialect {
+    pub fn is_at(&self, folder: &Folder) -> bool {
+        folder.has(self.server_conf) || folder.has(self.maps_conf)
+    }
+
+    /// `script_list` is read last, as the server reads it.
+    pub fn read(
+        &self,
+        folder: &mut Folder,
+        script_list: Option<&str>,
+    ) -> Result<Lists, InputError> {
+        let first = if folder.has(self.server_conf) {
+            vec![self.server_conf]
+        } else {
+            vec![self.maps_conf, self.local_conf]
+        };
+        let mut lists = Lists::default();
+        for name in first.into_iter().chain(script_list) {
+            (self.read_file)(folder, name, &mut lists)?;
+        }
+        Ok(lists)
+    }
 }

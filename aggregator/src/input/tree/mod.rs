@@ -94,13 +94,11 @@ fn read_lists(
     index: &[String],
     notes: &mut Notes,
 ) -> Result<Lists, InputError> {
-    if hercules::is_at(folder) {
-        return hercules::read(folder, script_list);
+    let dialects = [rathena::DIALECT, hercules::DIALECT];
+    if let Some(dialect) = dialects.iter().find(|dialect| dialect.is_at(folder)) {
+        return dialect.read(folder, script_list);
     }
-    if rathena::is_at(folder) {
-        return rathena::read(folder, script_list);
-    }
-    let (rathena, hercules) = (rathena::MAPS_CONF, hercules::MAPS_CONF);
+    let [rathena, hercules] = dialects.map(|dialect| dialect.maps_conf);
     if index.is_empty() {
         let cause = format!(
             "this folder is not the top of an rAthena or Hercules tree: it has neither {rathena} nor {hercules}"

@@ -1,29 +1,15 @@
 //! Reads rAthena's configuration: lines of `key: value`.
 
 use super::folder::Folder;
-use super::lists::Lists;
+use super::lists::{Dialect, Lists};
 use crate::input::InputError;
 
-const SERVER_CONF: &str = "conf/map_athena.conf";
-pub const MAPS_CONF: &str = "conf/maps_athena.conf";
-
-pub fn is_at(folder: &Folder) -> bool {
-    folder.has(SERVER_CONF) || folder.has(MAPS_CONF)
-}
-
-/// `script_list` is read last, as the server reads it.
-pub fn read(folder: &mut Folder, script_list: Option<&str>) -> Result<Lists, InputError> {
-    let first: &[&str] = if folder.has(SERVER_CONF) {
-        &[SERVER_CONF]
-    } else {
-        &[MAPS_CONF, "conf/import/map_conf.txt"]
-    };
-    let mut lists = Lists::default();
-    for name in first.iter().copied().chain(script_list) {
-        read_file(folder, name, &mut lists)?;
-    }
-    Ok(lists)
-}
+pub const DIALECT: Dialect = Dialect {
+    server_conf: "conf/map_athena.conf",
+    maps_conf: "conf/maps_athena.conf",
+    local_conf: "conf/import/map_conf.txt",
+    read_file,
+};
 
 fn read_file(folder: &mut Folder, name: &str, lists: &mut Lists) -> Result<(), InputError> {
     folder.import(name, |folder, text| {
