@@ -10,7 +10,7 @@ use super::report::{Notes, ReadReport, Tally};
 use super::servers::Servers;
 use super::table::{Field, Record, Source, Table};
 use super::time::Clock;
-use super::{ReadOptions, RowSink};
+use super::{ReadOptions, RowSink, look_alikes};
 use crate::{Action, MapIndex, MapTable, Progress, Row};
 
 /// Whether an action happens on a map.
@@ -56,12 +56,12 @@ impl Cells<'_, '_> {
     }
 }
 
-/// What a table library makes of a column of whole numbers that has gaps, or a spreadsheet of 101.
+/// Like `101.0`, `1.01E+02`, `NaN` or `１０１`.
 fn is_respelled(id: &str) -> bool {
     matches!(
         id.as_bytes(),
         [b'0'..=b'9', .., b'.' | b',', b'0'] | [b'1'..=b'9', .., b'E', b'+', _, _] | b"NaN"
-    )
+    ) || id.chars().all(|char| ('０'..='９').contains(&char))
 }
 
 /// Like `7.65612E+16`, which is what a spreadsheet makes of a 64-bit id.
@@ -108,6 +108,8 @@ pub fn read(
         tally.add(source.path, record.line, outcome)?;
     }
     servers.finish(&mut tally.notes);
+    let names = (0..maps.count() as u32).map(|index| maps.name(MapIndex(index)));
+    look_alikes::note(names, &mut tally.notes);
     if extent.0.is_none() {
         tally.notes.once("no rows", || "the file has no rows".to_owned());
     }

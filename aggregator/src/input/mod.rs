@@ -10,6 +10,7 @@ mod event_name;
 mod events;
 mod history;
 mod limits;
+mod look_alikes;
 mod number;
 mod presence;
 mod report;

@@ -124,6 +124,13 @@ fn guesses_about_a_file_are_noted() {
     assert_says(&misspelt.notes(), &["\"wieght\"", "did you mean weight?"]);
     let unnamed = events(EVENTS.replace("east,start", ",start"), &options()).unwrap();
     assert_says(&unnamed.notes(), &["line 2 names no server", "\"main\""]);
+    let curled = polls(POLLS.replacen('\'', "’", 1), &options()).unwrap();
+    assert_says(
+        &curled.notes(),
+        &["\"Château d'Aube\" and \"Château d’Aube\" were read as two maps"],
+    );
+    let wide = polls(POLLS.replacen("101", "１０１", 1), &options()).unwrap();
+    assert_says(&wide.notes(), &["\"１０１\" on line 2"]);
     let floats = polls(POLLS.replace(",104,", ",104.0,"), &options()).unwrap();
     assert_says(&floats.notes(), &["\"104.0\" on line 11"]);
     let swallowed = "time,player,map\n1741977000,7,\"a\n1741977000,8,b\"\n";

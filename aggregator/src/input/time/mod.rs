@@ -123,8 +123,13 @@ impl<'a> Clock<'a> {
             _ => None,
         };
         written.ok_or_else(|| {
-            let why = "is not a valid date and time of day; write it like 2025-03-01T18:30:00Z \
-                       or as Unix time, or describe it with --time-format";
+            let why = if text.replace(',', ".").parse::<f64>().is_ok() {
+                "is a number but not a plausible Unix time; if it is a spreadsheet's day number \
+                 or a duration, write it as a time, like 2025-03-01T18:30:00Z"
+            } else {
+                "is not a valid date and time of day; write it like 2025-03-01T18:30:00Z or as \
+                 Unix time, or describe it with --time-format"
+            };
             bad(name, text, why)
         })
     }
