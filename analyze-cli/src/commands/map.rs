@@ -1,6 +1,7 @@
 //! The `map` command.
 
 use anyhow::{Context as _, Result};
+use maplens_reports::advice::WithTradeOff;
 use maplens_reports::{Globs, did_you_mean, usage};
 use maplens_summary::{MapName, Parts};
 
@@ -43,6 +44,7 @@ impl Args {
             let (days, history) = daily_rows(reader, &scope, Parts::ALL)?;
             Ok((usage::map_detail(&history.maps[0], &history, days, &world), history))
         })?;
+        let detail = WithTradeOff::new(detail, &history.maps[0], &history, &context.settings);
         output.write(context, detail, &history)
     }
 }
