@@ -1,0 +1,269 @@
+//! Faults in how one server loads and unloads one map.
+
+use std::collections::VecDeque;
+
+use maplens_summary::{
+    Change, Intervals, LifecycleEvent, LoadOutcome, MINUTE_MS, Residency, Span, Timestamp,
+};
+
+use super::{AuditOptions, Finding, FindingKind as Kind, lasting, moment};
+use crate::History;
+use crate::capacity::loads::Loads;
+use crate::history::{Hosting, MapHistory};
+use crate::units::{self, counted};
+
+/// Loads this close together cost more than the unload between them saves.
+const THRASH_GAP_MS: i64 = 5 * MINUTE_MS;
+/// One or two quick returns are players' doing.
+const THRASH_RELOADS: usize = 3;
+
+struct Check<'a> {
+    history: &'a History,
+    map: &'a MapHistory,
+    host: &'a Hosting,
+    /// The quarter hours in which the map ticked there.
+    ticked: Option<&'a Intervals>,
+    /// A server that never reports a load says nothing by leaving one out.
+    reports_loads: bool,
+    slow_ms: i64,
+    findings: &'a mut Vec<Finding>,
+}
+
+/// What one run has done with the map so far.
+#[derive(Default)]
+struct Run {
+    /// The starts of the loads in progress.
+    loading: VecDeque<Timestamp>,
+    /// The loads to come whose overlap has been reported.
+    overlaps: usize,
+    last_load_end: Option<Timestamp>,
+    /// The times at which it became ready after being absent.
+    loads: Vec<Timestamp>,
+    last_unload: Option<Timestamp>,
+}
+
+fn is_ready(event: &LifecycleEvent) -> bool {
+    matches!(event.change, Change::LoadFinished { outcome: LoadOutcome::Ready, .. })
+}
+
+pub(super) fn faults(history: &History, loads: &Loads, options: &AuditOptions) -> Vec<Finding> {
+    let mut reports_loads = vec![false; history.servers.len()];
+    for host in history.maps.iter().flat_map(|map| &map.hosts) {
+        reports_loads[host.server] |= host.lifecycle.events.iter().any(is_ready);
+    }
+    let mut findings = Vec::new();
+    for (index, map) in history.maps.iter().enumerate() {
+        for host in &map.hosts {
+            let mut check = Check {
+                history,
+                map,
+                host,
+                ticked: loads.servers[host.server].maps.get(&index).map(|map| &map.ticked),
+                reports_loads: reports_loads[host.server],
+                slow_ms: options.slow_load.as_millis().try_into().unwrap_or(i64::MAX),
+                findings: &mut findings,
+            };
+            check.runs();
+            check.admissions();
+        }
+    }
+    findings
+}
+
+impl Check<'_> {
+    fn report(&mut self, kind: Kind, at: Timestamp, detail: String) {
+        let (map, server) = (&self.map.name, &self.history.servers[self.host.server].name);
+        let (map, server) = (Some(map.to_string()), server.to_string());
+        self.findings.push(Finding {
+            kind,
+            map,
+            server,
+            other_server: None,
+            at: at.to_utc(),
+            detail,
+        });
+    }
+
+    fn runs(&mut self) {
+        let runs = self.history.servers[self.host.server].runs.iter();
+        let runs: Vec<Span> = runs.filter_map(|run| run.running.extent()).collect();
+        // A restart may take no time at all: what shuts down then is the old run's.
+        let run_of = |event: &LifecycleEvent| {
+            let is_ending = event.change == Change::Unloaded && event.before.is_some();
+            runs.partition_point(|run| run.start < event.at + i64::from(!is_ending))
+                .saturating_sub(1)
+        };
+        for events in self.host.lifecycle.events.chunk_by(|a, b| run_of(a) == run_of(b)) {
+            let index = run_of(&events[0]);
+            let span = runs.get(index).copied().unwrap_or(Span::new(events[0].at, events[0].at));
+            let mut run = Run::default();
+            for event in events {
+                self.event_alone(event);
+                if !event.on_instance {
+                    self.event_in_run(event, span.start, &mut run);
+                }
+            }
+            // The last run may still be at it.
+            let is_over =
+                |start: &Timestamp| index + 1 < runs.len() || span.end - *start > self.slow_ms;
+            for start in run.loading.into_iter().filter(is_over).collect::<Vec<_>>() {
+                let waited = lasting((span.end - start).max(0));
+                let detail = format!(
+                    "A load began, and had not ended when the run last reported, {waited} later."
+                );
+                self.report(Kind::UnfinishedLoad, start, detail);
+            }
+            self.thrash(&run.loads);
+        }
+    }
+
+    /// The faults that need no state, and so hold for instances too.
+    fn event_alone(&mut self, event: &LifecycleEvent) {
+        let (kind, detail) = match event.change {
+            Change::LoadFinished { took_us, outcome } => {
+                let load = if event.on_instance { "An instance's load" } else { "A load" };
+                let took_ms = took_us as f64 / 1e3;
+                let took = units::millis(took_ms);
+                let after = if took_us > 0 { format!(" after {took}") } else { String::new() };
+                match outcome {
+                    LoadOutcome::Failed => (Kind::FailedLoad, format!("{load} failed{after}.")),
+                    LoadOutcome::Interrupted => {
+                        (Kind::UnfinishedLoad, format!("{load} was interrupted{after}."))
+                    }
+                    LoadOutcome::Ready if took_ms > self.slow_ms as f64 => {
+                        let limit = lasting(self.slow_ms);
+                        (Kind::SlowLoad, format!("{load} took {took}; over {limit} is slow."))
+                    }
+                    LoadOutcome::Ready => return,
+                }
+            }
+            Change::GhostsRemoved { players } => {
+                let ghosts = counted(players, "ghost");
+                (
+                    Kind::GhostsRemoved,
+                    format!("A reconcile removed {ghosts}: no leave was reported."),
+                )
+            }
+            _ => return,
+        };
+        self.report(kind, event.at, detail);
+    }
+
+    fn event_in_run(&mut self, event: &LifecycleEvent, run_start: Timestamp, run: &mut Run) {
+        match event.change {
+            Change::LoadStarted => {
+                if let Some(earlier) = run.loading.back() {
+                    let ago = lasting(event.at - *earlier);
+                    let detail =
+                        format!("A load began while one begun {ago} earlier had not ended.");
+                    self.report(Kind::OverlappingLoad, event.at, detail);
+                    run.overlaps += 1;
+                }
+                run.loading.push_back(event.at);
+            }
+            Change::LoadFinished { took_us, .. } => self.load_end(event, took_us, run),
+            Change::Unloaded => {
+                self.unload(event, run.last_unload.unwrap_or(run_start));
+                run.last_unload = Some(event.at);
+            }
+            _ => {}
+        }
+    }
+
+    fn load_end(&mut self, event: &LifecycleEvent, took_us: u64, run: &mut Run) {
+        let began = event.at - (took_us / 1000).cast_signed();
+        let nearest =
+            (0..run.loading.len()).min_by_key(|at| (run.loading[*at] - began).unsigned_abs());
+        let was_announced = nearest.and_then(|at| run.loading.remove(at)).is_some();
+        let is_loaded = matches!(event.before, Some(Residency::Loaded | Residency::Evicted));
+        let detail = if is_loaded && is_ready(event) {
+            let since = run.loads.last().map(|at| moment(self.history.calendar, *at));
+            let since = since.map_or(String::new(), |at| format!(" since {at}"));
+            Some(format!("A load ended while the map was loaded{since}, with no unload between."))
+        } else {
+            let earlier =
+                run.last_load_end.filter(|end| !was_announced && !is_loaded && began < *end);
+            earlier.map(|end| {
+                format!("A load began {} before the last one ended.", lasting(end - began))
+            })
+        };
+        match detail {
+            Some(_) if was_announced && run.overlaps > 0 => {}
+            Some(detail) => self.report(Kind::OverlappingLoad, event.at, detail),
+            None => {}
+        }
+        if run.loading.is_empty() {
+            run.overlaps = 0;
+        }
+        run.last_load_end = Some(event.at);
+        if is_ready(event) && !is_loaded {
+            run.loads.push(event.at);
+        }
+    }
+
+    /// `since` is the last unload, else the start of the run.
+    fn unload(&mut self, event: &LifecycleEvent, since: Timestamp) {
+        if event.players > 0 {
+            let detail = format!("Unloaded with {} on it.", counted(event.players, "player"));
+            self.report(Kind::UnloadWhileOccupied, event.at, detail);
+        }
+        let before = Span::new(since, event.at);
+        // Ticks in the quarter hour of the last unload may be from before it.
+        let ticks_from = if event.before.is_some() { since.quarter().span().end } else { since };
+        let was_in_use = event.players > 0
+            || self.host.occupied.ms_within(before) > 0
+            || self.ticked.is_some_and(|at| at.ms_within(Span::new(ticks_from, event.at + 1)) > 0);
+        let detail = match event.before {
+            Some(Residency::Unloaded) if self.reports_loads || !was_in_use => {
+                "Unloaded again, with no load since the last unload."
+            }
+            None if !was_in_use => {
+                "Unloaded, but this run had not loaded it, ticked it or had a player on it."
+            }
+            _ => return,
+        };
+        self.report(Kind::UnloadNotLoaded, event.at, detail.to_owned());
+    }
+
+    fn thrash(&mut self, loads: &[Timestamp]) {
+        let bursts = loads.chunk_by(|a, b| *b - *a <= THRASH_GAP_MS);
+        for burst in bursts.filter(|burst| burst.len() > THRASH_RELOADS) {
+            let (reloads, time) = (burst.len() - 1, lasting(burst[burst.len() - 1] - burst[0]));
+            let detail = format!("Unloaded and loaded again {reloads} times in {time}.");
+            self.report(Kind::ReloadThrash, burst[0], detail);
+        }
+    }
+
+    /// Stays that began while the map was unloaded, or before its run's first load ended.
+    fn admissions(&mut self) {
+        let Hosting { occupied, lifecycle, .. } = self.host;
+        if !self.reports_loads
+            || self.map.facts.is_template
+            || lifecycle.events.is_empty() && lifecycle.unloaded.is_empty()
+        {
+            return;
+        }
+        for stay in occupied.spans() {
+            let later =
+                &lifecycle.events[lifecycle.events.partition_point(|e| e.at <= stay.start)..];
+            let next =
+                later.iter().find(|event| is_ready(event) || event.change == Change::Unloaded);
+            let ready = next.filter(|event| is_ready(event));
+            let is_first_load = ready.is_some_and(|ready| {
+                ready.before.is_none() && ready.players > 0 && ready.at <= stay.end
+            });
+            if is_first_load || lifecycle.unloaded.contains(stay.start) {
+                let detail = match ready.filter(|ready| ready.at <= stay.end) {
+                    Some(ready) => {
+                        format!(
+                            "A player entered {} before the map was ready.",
+                            lasting(ready.at - stay.start)
+                        )
+                    }
+                    None => "A player entered while the map was unloaded.".to_owned(),
+                };
+                self.report(Kind::AdmittedBeforeReady, stay.start, detail);
+            }
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Two histories side by side, and the maps whose cost rose by more than their players explain.
+
+use maplens_summary::{Calendar, Day, Merge, ServerQuarter, millis, minutes};
+use serde::Serialize;
+
+use crate::History;
+use crate::history::{CostSums, MapHistory};
+use crate::render::{Block, Report, Table};
+use crate::units::{self, counted, or_dash};
+
+/// Well clear of the few percent by which a map's cost drifts from week to week.
+pub const DEFAULT_RISE: f64 = 1.25;
+/// This share of a map's cost may be put down to the wrong one of its two parts. It matters where
+/// a few players must tell what many would cost.
+const DOUBT: f64 = 0.02;
+
+/// One of the two, as a whole. The figures of the tick are `None` without whole-server ticks.
+#[derive(Clone, Debug, Serialize)]
+pub struct Side {
+    /// Its content version, where versions are compared.
+    pub version: Option<String>,
+    /// Its first day.
+    pub from: Day,
+    /// Its last day.
+    pub to: Day,
+    /// The time in which it was known who was where.
+    pub observed_minutes: f64,
+    /// The mean number of players in that time.
+    pub mean_players: Option<f64>,
+    /// The cost of all maps in a minute of running.
+    pub cost_ms_per_minute: Option<f64>,
+    /// The mean round.
+    pub mean_tick_ms: Option<f64>,
+    /// The 99th percentile of rounds.
+    pub tick_p99_ms: Option<f64>,
+    /// The longest round.
+    pub worst_tick_ms: Option<f64>,
+}
+
+/// A map on both sides. Costs are per loaded minute.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct ComparedMap {
+    /// The map.
+    pub map: String,
+    /// Its cost after, over `expected_ms_per_minute`.
+    pub times_expected: f64,
+    /// Its cost before.
+    pub cost_ms_per_minute_before: f64,
+    /// Its cost after.
+    pub cost_ms_per_minute_after: f64,
+    /// What it would have cost before with the players that it had after.
+    pub expected_ms_per_minute: f64,
+    /// Its mean players while loaded, before.
+    pub mean_players_before: f64,
+    /// The same after.
+    pub mean_players_after: f64,
+}
+
+/// The answer to `compare`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Comparison {
+    /// The yardstick.
+    pub before: Side,
+    /// What is held against it.
+    pub after: Side,
+    /// How many maps could be compared.
+    pub maps_compared: usize,
+    /// The least `times_expected` that is listed.
+    pub factor: f64,
+    /// The largest unexplained cost first.
+    pub maps: Vec<ComparedMap>,
+    /// The maps with a cost after, and nothing before to hold it against.
+    pub not_compared: Vec<String>,
+}
+
+/// Lists the maps that cost at least `factor` times what they did, for the same players. Both
+/// histories need their quarter hours and lifecycle read.
+pub fn compare(before: &History, after: &History, factor: f64) -> Comparison {
+    let (mut maps, mut not_compared) = (Vec::new(), Vec::new());
+    for map in after.maps.iter().filter(|map| map.cost.cost_ms > 0.0) {
+        let earlier = before.index_of(map.name.key()).map(|index| &before.maps[index]);
+        match earlier.and_then(|earlier| compared(earlier, map)) {
+            Some(compared) => maps.push(compared),
+            None => not_compared.push(map.name.to_string()),
+        }
+    }
+    let maps_compared = maps.len();
+    maps.retain(|map| map.times_expected >= factor);
+    let added = |map: &ComparedMap| map.cost_ms_per_minute_after - map.expected_ms_per_minute;
+    maps.sort_by(|a, b| added(b).total_cmp(&added(a)));
+    Comparison {
+        before: side(before),
+        after: side(after),
+        maps_compared,
+        factor,
+        maps,
+        not_compared,
+    }
+}
+
+fn compared(before: &MapHistory, after: &MapHistory) -> Option<ComparedMap> {
+    let active = |map: &MapHistory| {
+        let totals = &map.summary.totals;
+        (totals.active_ms > 0).then(|| totals.active_ms as f64 / totals.player_ms as f64)
+    };
+    // Idle players cost less, so a livelier crowd counts as a larger one.
+    let livelier = active(after).zip(active(before)).map_or(1.0, |(a, b)| (a / b).max(1.0));
+    let expected = expected_ms(&before.cost, &after.cost, livelier).filter(|cost| *cost > 0.0)?;
+    Some(ComparedMap {
+        map: after.name.to_string(),
+        times_expected: after.cost.cost_ms / expected,
+        cost_ms_per_minute_before: before.cost.ms_per_minute()?,
+        cost_ms_per_minute_after: after.cost.ms_per_minute()?,
+        expected_ms_per_minute: expected / after.cost.loaded_minutes,
+        mean_players_before: before.cost.mean_players()?,
+        mean_players_after: after.cost.mean_players()?,
+    })
+}
+
+/// The most that the minutes and players of `after` would have cost at the rates of `before`.
+fn expected_ms(before: &CostSums, after: &CostSums, livelier: f64) -> Option<f64> {
+    let player_minutes = after.player_minutes * livelier;
+    let (old, new) = (before.split(), after.split());
+    let Some(empty) = old.empty_ms_per_minute else {
+        // A steady crowd cannot tell the two parts apart, so either may be the whole cost.
+        let by_time = before.ms_per_minute()? * after.loaded_minutes;
+        return Some(by_time.max(before.cost_ms / before.player_minutes * player_minutes));
+    };
+    let each = match old.ms_per_player_minute {
+        Some(each) => {
+            let at_most = each + DOUBT * before.cost_ms / before.player_minutes;
+            new.ms_per_player_minute.map_or(at_most, |new| new.clamp(each, at_most))
+        }
+        None if player_minutes == 0.0 => 0.0,
+        // With no players before, only the cost when empty can be judged.
+        None => new.ms_per_player_minute?,
+    };
+    let evicted =
+        (before.evicted_minutes > 0.0).then(|| before.evicted_cost_ms / before.evicted_minutes);
+    Some(
+        empty * (after.loaded_minutes - after.evicted_minutes)
+            + evicted.unwrap_or(empty) * after.evicted_minutes
+            + each * player_minutes,
+    )
+}
+
+fn side(history: &History) -> Side {
+    let (mut whole, mut running) = (ServerQuarter::default(), history.observed.clone());
+    for server in &history.servers {
+        server.summary.quarters.entries().iter().for_each(|(_, quarter)| whole.merge(quarter));
+        running.merge(&server.summary.running);
+    }
+    let totals = history.maps.iter().map(|map| &map.summary.totals);
+    let player_ms: f64 = totals.clone().map(|totals| totals.player_ms as f64).sum();
+    let cost_ms: f64 = totals.map(|totals| millis(totals.cost_ns())).sum();
+    let (observed_ms, running_ms) = (history.observed.total_ms(), running.total_ms());
+    let ticks = (whole.ticks.count > 0).then_some(whole.ticks);
+    let p99 = whole.tick_histogram.quantiles_ns([0.99]);
+    Side {
+        version: None,
+        from: history.window.from,
+        to: history.window.to,
+        observed_minutes: minutes(observed_ms),
+        mean_players: (observed_ms > 0).then(|| player_ms / observed_ms as f64),
+        cost_ms_per_minute: (cost_ms > 0.0 && running_ms > 0)
+            .then(|| cost_ms / minutes(running_ms)),
+        mean_tick_ms: ticks.map(|ticks| millis(ticks.total_ns) / ticks.count as f64),
+        tick_p99_ms: p99.map(|[p99]| millis(p99.min(whole.ticks.max_ns))),
+        worst_tick_ms: ticks.map(|ticks| millis(ticks.max_ns)),
+    }
+}
+
+impl Comparison {
+    /// The finding, as a sentence or two.
+    pub fn summary(&self) -> String {
+        let (compared, factor) = (counted(self.maps_compared, "map"), units::number(self.factor));
+        let found = match self.maps.len() {
+            _ if self.maps_compared == 0 => "No map has a measured cost on both sides.".to_owned(),
+            _ if self.factor == 0.0 => format!("{compared} with a cost on both sides."),
+            0 => format!(
+                "None of {compared} costs {factor} times what it did, for the same players. \
+                 --factor 0 ranks them all."
+            ),
+            found => format!(
+                "{found} of {compared} cost at least {factor} times what they did, for the same \
+                 players."
+            ),
+        };
+        match self.not_compared.len() {
+            0 => found,
+            rest => format!("{found} {} had nothing before to compare with.", counted(rest, "map")),
+        }
+    }
+}
+
+impl Report for Comparison {
+    type Row = ComparedMap;
+
+    fn rows(&mut self) -> &mut Vec<ComparedMap> {
+        &mut self.maps
+    }
+
+    fn blocks(&self, _calendar: Calendar) -> Vec<Block> {
+        let figures = |side: &Side| {
+            [
+                ("Content version", side.version.clone()),
+                ("Days", Some(format!("{} to {}", side.from, side.to))),
+                ("Observed", Some(units::minutes(side.observed_minutes))),
+                ("Mean players", side.mean_players.map(units::number)),
+                ("Cost a minute", side.cost_ms_per_minute.map(units::millis)),
+                ("Mean tick", side.mean_tick_ms.map(units::millis)),
+                ("Tick p99", side.tick_p99_ms.map(units::millis)),
+                ("Worst tick", side.worst_tick_ms.map(units::millis)),
+            ]
+        };
+        let sides = figures(&self.before).into_iter().zip(figures(&self.after));
+        let sides = sides.filter(|((_, before), (_, after))| before.is_some() || after.is_some());
+        let sides = sides.map(|((title, before), (_, after))| {
+            [title.to_owned(), or_dash(before, |text| text), or_dash(after, |text| text)]
+        });
+        let titles = [
+            "Map",
+            ">Over expected",
+            ">Cost a minute before",
+            ">Expected",
+            ">After",
+            ">Players before",
+            ">Players after",
+        ];
+        let maps = self.maps.iter().map(|map| {
+            [
+                map.map.clone(),
+                format!("{}x", units::number(map.times_expected)),
+                units::millis(map.cost_ms_per_minute_before),
+                units::millis(map.expected_ms_per_minute),
+                units::millis(map.cost_ms_per_minute_after),
+                units::number(map.mean_players_before),
+                units::number(map.mean_players_after),
+            ]
+        });
+        vec![
+            Table::whole(["Figure", ">Before", ">After"], sides),
+            Block::Text(self.summary()),
+            Table::list(titles, maps),
+        ]
+    }
+}
