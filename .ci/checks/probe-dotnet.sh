@@ -14,7 +14,10 @@ done
 dotnet "$work/Tests/Tests.dll" "$work/tests"
 expect_figures "$work/tests/exit" "$every_hook"
 rm -r "$work/Tests/runtimes"
-dotnet "$work/Tests/Tests.dll" "$work/nothing" no-library
+# Quick code and optimised code bind native functions at different moments.
+for tiered in 1 0; do
+    DOTNET_TieredCompilation=$tiered dotnet "$work/Tests/Tests.dll" "$work/nothing" no-library
+done
 
 dotnet "$work/Example/Example.dll" "$work/spool"
 expect_figures "$work/spool" '{

@@ -8,7 +8,7 @@ namespace MapLens;
 /// </summary>
 /// <remarks>A mutable struct: keep it in a local variable, and pass it by <c>ref</c>.</remarks>
 [StructLayout(LayoutKind.Sequential)]
-public struct Lap
+public unsafe struct Lap
 {
     private readonly nint _probe;
     private readonly ulong _start;
@@ -16,9 +16,14 @@ public struct Lap
     /// <summary>Records the lap as one tick of a map, and starts the next.</summary>
     public void Record(MapHandle map)
     {
-        if (_probe != 0) Native.maplens_lap_record(ref this, map);
+        if (_probe == 0) return;
+        fixed (Lap* lap = &this) Hooks.maplens_lap_record(lap, map);
     }
 
     /// <summary>Gives the lap's length without recording it, and starts the next.</summary>
-    public TimeSpan Split() => _probe == 0 ? default : new((long)(Native.maplens_lap_split(ref this) / 100));
+    public TimeSpan Split()
+    {
+        if (_probe == 0) return default;
+        fixed (Lap* lap = &this) return new((long)(Hooks.maplens_lap_split(lap) / 100));
+    }
 }

@@ -1,3 +1,4 @@
+using System.Runtime.InteropServices;
 using System.Runtime.InteropServices.Marshalling;
 
 namespace MapLens;
@@ -64,14 +65,16 @@ internal static unsafe class Launcher
         try
         {
             var version = Native.maplens_abi_version();
-            return version == Native.AbiVersion
-                ? null
-                : $"{Native.Library} has interface version {version}, and this package needs {Native.AbiVersion}.";
+            if (version != Native.AbiVersion)
+            {
+                return $"{Native.Library} has interface version {version}, and this package needs {Native.AbiVersion}.";
+            }
+            return Hooks.Missing is { } name ? $"{Native.Library} lacks {name}." : null;
         }
         catch (Exception error) when (
             error is DllNotFoundException or BadImageFormatException or EntryPointNotFoundException)
         {
-            return $"the native library {Native.Library} cannot be loaded. {error.Message}";
+            return $"the native library {Native.Library} cannot be loaded for {RuntimeInformation.RuntimeIdentifier}. {error.Message}";
         }
     }
 }

@@ -2,6 +2,7 @@ using System.Buffers;
 using System.Runtime.InteropServices;
 using System.Text;
 
+using static MapLens.Hooks;
 using static MapLens.Native;
 
 namespace MapLens;
@@ -15,7 +16,7 @@ namespace MapLens;
 /// player. Negative amounts and durations count as zero.
 /// </remarks>
 [StructLayout(LayoutKind.Sequential)]
-public readonly struct MapHandle
+public readonly unsafe struct MapHandle
 {
     // Zero where the native library may be missing, so no call is made.
     private readonly nint _cell;
@@ -58,7 +59,7 @@ public readonly struct MapHandle
     }
 
     /// <inheritdoc cref="Reconcile(ReadOnlySpan{long})"/>
-    public unsafe void Reconcile(ReadOnlySpan<string> players)
+    public void Reconcile(ReadOnlySpan<string> players)
     {
         if (_cell == 0) return;
         // One pooled buffer holds the pointers, then the texts that they point at.

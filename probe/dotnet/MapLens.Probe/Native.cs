@@ -71,98 +71,15 @@ internal static unsafe partial class Native
     [LibraryImport(Library)]
     internal static partial void maplens_each_occupied_map(nint probe, delegate* unmanaged<nint, byte*, ulong, void> visit, nint context);
 
-    // These never block and take nanoseconds, so they need not tell the garbage collector.
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_tick(MapHandle map, ulong tookNs);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_tick_weighted(MapHandle map, ulong tookNs, uint weight);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_server_tick_weighted(nint probe, ulong tookNs, uint weight);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial Lap maplens_lap_start(nint probe);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_lap_record(ref Lap lap, MapHandle map);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial ulong maplens_lap_split(ref Lap lap);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_work(MapHandle map, ulong tookNs);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_cpu(MapHandle map, ulong usedNs);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_npc_interactions(MapHandle map, ulong count);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_mob_kills(MapHandle map, ulong count);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_packets_in(MapHandle map, ulong packets, ulong bytes);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_packets_out(MapHandle map, ulong packets, ulong bytes);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_set_mobs(MapHandle map, ulong count);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_set_npcs(MapHandle map, ulong count);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_set_memory_bytes(MapHandle map, ulong bytes);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_load_started(MapHandle map);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_load_finished(MapHandle map, ulong tookNs, LoadOutcome outcome);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_mobs_evicted(MapHandle map);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_mobs_respawned(MapHandle map, ulong tookNs);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_unloaded(MapHandle map);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_boss_killed(MapHandle map, long spawn, long earliestRespawnMs);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_boss_spawned(MapHandle map, long spawn);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_enter(MapHandle map, long player);
-
-    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8), SuppressGCTransition]
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
     internal static partial void maplens_enter_text(MapHandle map, string player);
 
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_leave(MapHandle map, long player);
-
-    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8), SuppressGCTransition]
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
     internal static partial void maplens_leave_text(MapHandle map, string player);
 
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_set_idle(nint probe, long player, [MarshalAs(UnmanagedType.U1)] bool idle);
-
-    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8), SuppressGCTransition]
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
     internal static partial void maplens_set_idle_text(nint probe, string player, [MarshalAs(UnmanagedType.U1)] bool idle);
 
-    [LibraryImport(Library), SuppressGCTransition]
-    internal static partial void maplens_set_ignored(nint probe, long player, [MarshalAs(UnmanagedType.U1)] bool ignored);
-
-    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8), SuppressGCTransition]
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
     internal static partial void maplens_set_ignored_text(nint probe, string player, [MarshalAs(UnmanagedType.U1)] bool ignored);
-
-    [LibraryImport(Library), SuppressGCTransition]
-    [return: MarshalAs(UnmanagedType.U1)]
-    internal static partial bool maplens_is_live(MapHandle map);
 }

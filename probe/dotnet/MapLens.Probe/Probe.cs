@@ -2,6 +2,7 @@ using System.Diagnostics.Metrics;
 using System.Runtime.InteropServices;
 using System.Runtime.InteropServices.Marshalling;
 
+using static MapLens.Hooks;
 using static MapLens.Native;
 
 namespace MapLens;
@@ -10,7 +11,7 @@ namespace MapLens;
 /// Records how this process's maps are used and what they cost. Start one, and call it from any
 /// thread. Only <see cref="Start"/> throws; calls after <see cref="Dispose"/> are harmless.
 /// </summary>
-public sealed class Probe : IDisposable
+public sealed unsafe class Probe : IDisposable
 {
     /// <summary>The name of the <see cref="Meter"/> that publishes health and players.</summary>
     public const string MeterName = "MapLens.Probe";
@@ -34,7 +35,7 @@ public sealed class Probe : IDisposable
     public bool IsEnabled => _probe != 0;
 
     /// <summary>The probe's own figures, as of the last flush.</summary>
-    public unsafe ProbeHealth Health
+    public ProbeHealth Health
     {
         get
         {
@@ -125,7 +126,7 @@ public sealed class Probe : IDisposable
     /// How many players each occupied map had at the last flush. Instances count under their
     /// template, and ignored players do not count.
     /// </summary>
-    public unsafe IReadOnlyDictionary<string, long> GetPlayersByMap()
+    public IReadOnlyDictionary<string, long> GetPlayersByMap()
     {
         var found = new Dictionary<string, long>();
         using var handle = new GCHandle<Dictionary<string, long>>(found);
