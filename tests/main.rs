@@ -5,7 +5,15 @@
 mod advice;
 mod capacity;
 mod collector;
+mod command_line;
+mod counting;
 mod db;
+mod demo;
+mod figures;
+mod formats;
+mod importing;
+mod probed;
+mod questions;
 mod report;
 mod sandbox;
 mod sql_views;

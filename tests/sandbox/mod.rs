@@ -126,3 +126,11 @@ pub fn assert_says(message: &str, texts: &[&str]) {
         assert!(message.contains(text), "{text:?} is not in: {message}");
     }
 }
+
+/// Asserts that an object has the expected keys' values, whatever else it has.
+#[track_caller]
+pub fn assert_figures(found: &Value, expected: Value) {
+    for (key, value) in expected.as_object().unwrap() {
+        assert_eq!(found.get(key), Some(value), "{key} of {found:#}");
+    }
+}

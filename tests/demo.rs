@@ -1,0 +1,43 @@
+//! The demo, against the simulator's own account of what it did.
+
+use maplens_sample::{Simulation, SimulationError};
+
+use crate::sandbox::{Sandbox, assert_says, map, names};
+
+#[test]
+fn the_reports_find_exactly_what_the_simulator_planted() {
+    let (sandbox, simulation) = (Sandbox::new(), Simulation::small());
+    let truth = simulation.run(&sandbox.path("spool"), |_| Ok::<_, SimulationError>(())).unwrap();
+    let Simulation { maps, peak_players, days, .. } = simulation;
+    let printed =
+        sandbox.ok(&format!("demo --maps {maps} --players {peak_players} --days {days}")).stdout;
+    assert_says(&printed, &["simulated", &truth.never_visited[0], &truth.expensive[0]]);
+
+    let ask =
+        |question: &str| sandbox.json(&format!("{question} --store maplens-demo/maplens.duckdb"));
+    assert_eq!(names(&ask("never-visited")["maps"]), truth.never_visited);
+    let expensive = ask("expensive");
+    let mut expensive = names(&expensive["maps"]);
+    expensive.sort_unstable();
+    assert_eq!(expensive, truth.expensive);
+    let answer = ask("maps");
+    for simulated in &truth.maps {
+        let found = map(&answer, &simulated.name);
+        assert_eq!(found["visits"], simulated.visits, "{found}");
+        let minutes = found["player_minutes"].as_f64().unwrap();
+        assert!((minutes - simulated.player_minutes).abs() < 1e-3, "{found}");
+    }
+}
+
+#[test]
+fn a_demo_replaces_an_earlier_demo_and_never_a_real_store() {
+    let sandbox = Sandbox::new();
+    let demo = "demo --maps 30 --players 5 --days 1 --out";
+    let first = sandbox.ok(&format!("{demo} again")).stdout;
+    assert_eq!(sandbox.ok(&format!("{demo} again")).stdout, first);
+
+    sandbox.write_events("log.csv", "2026-03-01T10:00:00Z,s,enter,town,ann");
+    sandbox.ok("import events log.csv --store maplens.duckdb");
+    assert_says(&sandbox.fails(1, &format!("{demo} .")), &["no demo made"]);
+    assert_eq!(names(&sandbox.json("maps --store maplens.duckdb")["maps"]), ["town"]);
+}
