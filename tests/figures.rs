@@ -70,6 +70,16 @@ fn days_are_cut_at_local_midnight_and_add_up_to_the_window() {
 }
 
 #[test]
+fn a_log_that_ends_at_midnight_has_a_new_day_only_if_something_begins_on_it() {
+    let evening = "2026-03-01T23:00:00Z,s,enter,town,ann\n2026-03-02T00:00:00Z,s,";
+    let ended = Sandbox::with_events(&format!("{evening}leave,town,ann")).json("maps");
+    assert_eq!(ended["window"]["to"], "2026-03-01");
+    let begun = Sandbox::with_events(&format!("{evening}enter,town,bob")).json("maps");
+    assert_eq!(begun["window"]["to"], "2026-03-02");
+    assert_figures(map(&begun, "town"), json!({"visits": 2, "player_minutes": 60.0}));
+}
+
+#[test]
 fn a_half_hour_zone_cuts_its_day_on_the_half_hour() {
     let sandbox = Sandbox::new();
     sandbox.write_events(

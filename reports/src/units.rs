@@ -63,6 +63,15 @@ pub fn minutes(minutes: f64) -> String {
     millis(minutes * 60_000.0)
 }
 
+/// Player-minutes. They are summed over players, so they stay in hours however many there are.
+pub fn player_time(player_minutes: f64) -> String {
+    if player_minutes < 120.0 {
+        minutes(player_minutes)
+    } else {
+        format!("{} h", number(player_minutes / 60.0))
+    }
+}
+
 /// `512 B`, `3.5 MiB`.
 pub fn bytes(bytes: f64) -> String {
     let units = ["B", "KiB", "MiB", "GiB", "TiB"];
@@ -90,6 +99,7 @@ mod tests {
             [0.0, 0.04, 1.5, 2500.0, 5_400_000.0, 9_000_000.0, 259_200_000.0].map(millis),
             ["0", "40 µs", "1.5 ms", "2.5 s", "90 min", "2.5 h", "3 d"]
         );
+        assert_eq!([90.0, 600_000.0].map(player_time), ["90 min", "10,000 h"]);
         assert_eq!([512.0, 3_670_016.0].map(bytes), ["512 B", "3.5 MiB"]);
     }
 }

@@ -25,7 +25,6 @@ pub(crate) struct FrameCounter {
 
 impl FrameCounter {
     /// The players who count, on each map that has any.
-    #[expect(dead_code, reason = "for the live view")]
     pub(crate) fn players_by_map(&self) -> impl Iterator<Item = (MapIndex, u32)> {
         self.tracker.players_by_map()
     }

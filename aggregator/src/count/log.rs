@@ -58,8 +58,6 @@ impl LogCounter {
             let key =
                 RunKey { server: self.server.clone(), origin: Origin::Events, run: row.time.0 };
             tally.switch_to(&key, "");
-            // A run of one instant has no running time, and its day must still be listed.
-            tally.server(row.time);
             let mut tracker = Tracker::default();
             tracker.begin(row.time, Knowledge::Presence);
             Run {
@@ -75,6 +73,10 @@ impl LogCounter {
             run.reconcile(tally);
         }
         run.tracker.advance(row.time, tally);
+        if !matches!(row.action, Action::Stop | Action::Leave(_)) {
+            // A run may have no running time in this row's day, which must still be listed.
+            tally.server(row.time);
+        }
         run.apply(row, tally);
     }
 

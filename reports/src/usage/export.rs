@@ -59,7 +59,7 @@ impl Report for Export {
                 units::minutes(usage.observed_minutes),
                 or_dash(usage.visits, units::count),
                 or_dash(usage.unique_players, units::count),
-                or_dash(usage.player_minutes, units::minutes),
+                or_dash(usage.player_minutes, units::player_time),
                 or_dash(usage.peak_players.map(u64::from), units::count),
                 or_dash(usage.tick_total_ms, units::millis),
             ]

@@ -96,7 +96,7 @@ impl Report for MapList {
                 map.map.clone(),
                 or_dash(map.visits, units::count),
                 or_dash(map.unique_players, units::count),
-                or_dash(map.player_minutes, units::minutes),
+                or_dash(map.player_minutes, units::player_time),
                 or_dash(map.peak_players.map(u64::from), units::count),
                 or_dash(map.occupancy(), units::percent),
                 or_dash(map.tick_p50_ms, units::millis),
