@@ -1,1 +1,109 @@
-//! End-to-end tests: report.
+//! The HTML report as a file. What it does in a browser is tested in `browser/`.
+
+use std::fs;
+
+use serde_json::{Map, Value, json};
+
+use crate::sandbox::{Sandbox, assert_says, names};
+
+/// The data that the page holds for its scripts, with `maps` as a list of objects.
+fn data_of(page: &str) -> Value {
+    let (_, rest) = page.split_once(r#"<script id="data" type="application/json">"#).unwrap();
+    let mut data: Value = serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap();
+    let keys: Vec<String> = serde_json::from_value(data["maps"]["keys"].take()).unwrap();
+    let rows: Vec<Vec<Value>> = serde_json::from_value(data["maps"]["rows"].take()).unwrap();
+    let named = |row| keys.iter().cloned().zip(row).collect::<Map<_, _>>();
+    data["maps"] = rows.into_iter().map(named).collect();
+    data
+}
+
+fn tagged<'a>(data: &'a Value, tag: &str) -> Vec<&'a str> {
+    let maps = data["maps"].as_array().unwrap().iter();
+    let maps = maps.filter(|map| map["tags"].as_array().unwrap().contains(&json!(tag)));
+    sorted(maps.map(|map| map["map"].as_str().unwrap()).collect())
+}
+
+fn sorted(mut names: Vec<&str>) -> Vec<&str> {
+    names.sort_unstable();
+    names
+}
+
+#[test]
+fn the_page_of_a_simulated_world_says_so_and_agrees_with_the_commands() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("demo --maps 40 --players 60 --days 8 --out demo");
+    let store = "--store demo/maplens.duckdb";
+    sandbox.ok(&format!("{store} report"));
+    let page = fs::read_to_string(sandbox.path("report.html")).unwrap();
+    let (data, ask) = (data_of(&page), |question| sandbox.json(&format!("{store} {question}")));
+    assert_says(&page, &["Simulated data", "No split is needed", "boss timers are clean"]);
+    assert_eq!(tagged(&data, "unvisited"), sorted(names(&ask("never-visited")["maps"])));
+    assert_eq!(tagged(&data, "expensive"), sorted(names(&ask("expensive")["maps"])));
+
+    let advice = ask("recommend");
+    assert_eq!(data["curve"], advice["curve"]);
+    for advised in advice["maps"].as_array().unwrap() {
+        let shown = crate::sandbox::map(&data, advised["map"].as_str().unwrap());
+        for key in ["policy", "unload_after_s", "confidence", "reason"] {
+            assert_eq!(shown[key], advised[key]);
+        }
+    }
+}
+
+#[test]
+fn unobserved_time_is_no_zero_and_hours_are_the_worlds_own() {
+    let sandbox = Sandbox::new();
+    sandbox.write_events(
+        "log.csv",
+        "2026-03-02T06:30:00Z,a,start
+         2026-03-02T06:30:00Z,a,enter,town,1
+         2026-03-02T06:30:00Z,a,enter,town,2
+         2026-03-02T06:31:00Z,a,tick,town,,25000
+         2026-03-02T07:00:00Z,a,leave,town,1
+         2026-03-02T07:30:00Z,a,leave,town,2
+         2026-03-02T08:30:00Z,a,stop",
+    );
+    sandbox.ok("--timezone Asia/Kolkata import events log.csv");
+    let page = sandbox.ok("report --days 1 --out -").stdout;
+    let data = data_of(&page);
+    // In Kolkata the run lasts from 12:00 to 14:00.
+    let (timeline, town) = (&data["timeline"], &data["maps"][0]);
+    let part = |list: &Value, from, to| json!(list.as_array().unwrap()[from..to]);
+    assert_eq!(part(&timeline["players"], 47, 57), json!([null, 2, 2, 1, 1, 0, 0, 0, 0, null]));
+    assert_eq!(timeline["loads"][0]["values"][48], 0.25);
+    let hour = |hour: i64| 1_772_409_600_000 + hour * 3_600_000;
+    assert_eq!(timeline["unobserved"], json!([[hour(0), hour(12)], [hour(14), hour(24)]]));
+    assert_eq!(part(&town["players_by_hour"], 11, 15), json!([null, 1.5, 0, null]));
+    assert_eq!(town["players_by_day"], json!([0.75]));
+    assert_says(&page, &["too early"]);
+    assert!(!page.contains("Simulated data"));
+
+    let year = data_of(&sandbox.ok("report --days 365 --out -").stdout);
+    let points = year["timeline"]["players"].as_array().unwrap();
+    assert!(points.len() <= 3000 && points.contains(&json!(2)), "the peak survives thinning");
+}
+
+#[test]
+fn moves_and_faults_are_listed_and_names_stay_text() {
+    let sandbox = Sandbox::with_events(
+        "2026-03-02T12:00:00Z,<u>,tick,</script><b>,,50000
+         2026-03-02T12:00:00Z,<u>,tick,<!--<b>,,40000
+         2026-03-02T12:01:00Z,<u>,boss_kill,<!--<b>,<b>,2026-03-02T14:00:00Z
+         2026-03-02T12:02:00Z,<u>,boss_spawn,<!--<b>,<b>",
+    );
+    let page = sandbox.ok("report --out -").stdout;
+    assert_says(&page, &["Move 1 map", "<td>new-1</td>", "boss_early_respawn", "&lt;u&gt;"]);
+    assert!(!page.contains("<b>") && !page.contains("<u>"));
+    assert_eq!(sorted(names(&data_of(&page)["maps"])), ["<!--<b>", "</script><b>"]);
+}
+
+#[test]
+fn an_empty_window_gives_a_page_and_a_missing_store_none() {
+    let sandbox = Sandbox::new();
+    sandbox.fails(1, "report");
+    assert!(!sandbox.path("report.html").exists());
+    sandbox.import_events("2026-03-02T12:00:00Z,a,enter,town,1");
+    let page = sandbox.ok("report --from 2020-01-01 --to 2020-01-02 --out -").stdout;
+    assert_says(&page, &["Nothing was observed in this window."]);
+    assert!(!page.contains("NaN%"));
+}

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# The HTML report's scripts are tidy and typed, and the page works in a real browser.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+(cd tests/browser && npm ci --no-audit --no-fund --ignore-scripts)
+PATH=$PWD/tests/browser/node_modules/.bin:$PATH
+page=reports/src/html
+
+cmp tests/browser/node_modules/echarts/dist/echarts.min.js $page/vendor/echarts.min.js
+prettier --print-width 100 --check $page/script $page/page.css tests/browser/*.js
+eslint --config tests/browser/eslint.config.js $page/script tests/browser/*.js
+tsc --project tests/browser
+
+if ! command -v chromium >/dev/null; then
+    as_root=()
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    "${as_root[@]}" apt-get update --quiet
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install --quiet --yes --no-install-recommends chromium fonts-dejavu-core
+fi
+CHROMIUM=$(command -v chromium) MAPLENS=$PWD/target/debug/maplens node tests/browser/report.test.js

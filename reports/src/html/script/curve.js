@@ -1,0 +1,56 @@
+// What more memory buys, with the baseline and the advice marked.
+
+import { axis, draw, pointOf, tooltip } from "./chart.js";
+import { bytes, count, percent } from "./format.js";
+
+/** @param {Curve} curve */
+export function drawCurve({ tuned, fixed, baseline, advice }) {
+  const groups = [fixed, tuned, [baseline], [advice]];
+  const names = ["One time-out for all maps", "A time-out for each map", "Baseline", "Advice"];
+  draw("curve-chart", (colors) => {
+    /** @param {number} group */
+    const series = (group) => ({
+      name: names[group],
+      data: groups[group].map((point) => [point.memory_share, point.cold_loads_per_day]),
+      color: [colors.muted, colors.accent, colors.warn, colors.good][group],
+    });
+    /**
+     * @param {number} group
+     * @param {"left" | "right"} position
+     * @returns {import("echarts").ScatterSeriesOption}
+     */
+    const marker = (group, position) => ({
+      ...series(group),
+      type: "scatter",
+      z: 5,
+      symbolSize: 13,
+      itemStyle: { opacity: 1, borderColor: colors.card },
+      label: { show: true, position, formatter: "{a}", color: colors.ink, fontWeight: "bold" },
+    });
+    return {
+      grid: { left: 76, right: 40, top: 34, bottom: 48 },
+      legend: { top: 0, right: 30, textStyle: { color: colors.muted }, data: names.slice(0, 2) },
+      xAxis: { ...axis(colors, "Mean memory, against always loaded", percent), min: 0, max: 1 },
+      yAxis: { ...axis(colors, "Cold loads a day", count), nameGap: 58 },
+      tooltip: {
+        formatter: (event) => {
+          const { seriesIndex, dataIndex } = pointOf(event);
+          const point = groups[seriesIndex][dataIndex];
+          const size =
+            point.mean_memory_bytes === null ? "" : ` (${bytes(point.mean_memory_bytes)})`;
+          return tooltip(
+            names[seriesIndex],
+            `Memory: ${percent(point.memory_share)}${size}`,
+            `Cold loads a day: ${count(point.cold_loads_per_day)}`,
+          );
+        },
+      },
+      series: [
+        { ...series(0), type: "line", symbolSize: 3, lineStyle: { type: "dashed", width: 1.5 } },
+        { ...series(1), type: "line", symbolSize: 3 },
+        marker(2, "right"),
+        marker(3, "left"),
+      ],
+    };
+  });
+}
