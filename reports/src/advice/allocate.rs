@@ -6,6 +6,8 @@
 
 /// Sums of floats that should be equal differ by about this share.
 const ROUNDING: f64 = 1e-12;
+/// How many of the buys that did not fit are tried again, first in line.
+const SECOND_TRIES: usize = 3;
 
 /// One time-out for one map. Idle figures are weight times milliseconds.
 #[derive(Clone, Copy, Debug)]
@@ -83,12 +85,25 @@ fn best_step(
 impl<'a> Allocation<'a> {
     /// The best picks within the limit, or the nearest to it where there are none.
     pub fn solve(choices: &'a [Vec<Choice>], limit: Limit) -> Self {
-        let mut allocation = Self::new(choices, vec![0; choices.len()]);
+        let shortest = Self::new(choices, vec![0; choices.len()]);
+        let mut best = shortest.clone();
         match limit {
-            Limit::Idle(most) => allocation.spend(most),
-            Limit::ColdLoads(most) => allocation.reduce_cold_loads(most),
+            Limit::ColdLoads(most) => best.reduce_cold_loads(most),
+            Limit::Idle(most) => {
+                // One large buy may be worth more than the small ones that crowded it out.
+                for step in best.spend(most).into_iter().take(SECOND_TRIES) {
+                    let mut other = shortest.clone();
+                    other.pick(step.map, step.to);
+                    if other.keeps(limit) {
+                        other.spend(most);
+                        if other.expected_cold_loads() < best.expected_cold_loads() {
+                            best = Self { price: best.price, ..other };
+                        }
+                    }
+                }
+            }
         }
-        allocation
+        best
     }
 
     pub fn new(choices: &'a [Vec<Choice>], picks: Vec<usize>) -> Self {
@@ -116,8 +131,13 @@ impl<'a> Allocation<'a> {
         self.picks[map] = to;
     }
 
-    fn spend(&mut self, most: f64) {
-        let mut queue = steps(self.choices);
+    fn expected_cold_loads(&self) -> f64 {
+        self.picked().map(|choice| choice.expected_cold_loads).sum()
+    }
+
+    /// Gives the steps that did not fit, the best first.
+    fn spend(&mut self, most: f64) -> Vec<Step> {
+        let (mut queue, mut refused) = (steps(self.choices), Vec::new());
         queue.reverse();
         while let Some(step) = queue.pop() {
             if self.picks[step.map] != step.from {
@@ -129,6 +149,7 @@ impl<'a> Allocation<'a> {
             let is_taken = fits(&choices[step.to]);
             if !is_taken {
                 self.price = self.price.max(step.gain);
+                refused.push(step);
             }
             // Once the budget binds, a shorter move off the hull may still be the best buy.
             let from = if is_taken { step.to } else { step.from };
@@ -139,6 +160,7 @@ impl<'a> Allocation<'a> {
             }
             self.pick(step.map, from);
         }
+        refused
     }
 
     fn reduce_cold_loads(&mut self, most: f64) {

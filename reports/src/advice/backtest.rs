@@ -153,9 +153,9 @@ fn measured_loads(map: &MapHistory) -> (u64, u64) {
         let stretch = stretches.get(stretches.partition_point(|stretch| stretch.end < event.at));
         let first_stay = stretch.and_then(|stretch| map.summary.occupied.within(*stretch).next());
         let began = event.at - (took_us / 1000) as i64;
-        // A load that a host reports whole, before the entry, may seem to begin in the last stay.
-        let is_cold = first_stay
-            .is_some_and(|stay| began >= stay.end || event.at > stay.end && began > stay.start);
+        // A first load, too, may end after the stay that caused it, but it follows no report.
+        let follows = if event.before.is_some() { event.at } else { began };
+        let is_cold = first_stay.is_some_and(|stay| follows >= stay.end);
         *(if is_cold { &mut cold } else { &mut first }) += 1;
     }
     (cold, first)

@@ -16,12 +16,23 @@ pub(super) struct Point {
     pub idle_ms: i64,
 }
 
+/// The ages of a gap between one rung and the next.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Band {
+    pub up_to_ms: i64,
+    /// The gaps that ended in an entry at such an age.
+    pub returns: f64,
+    /// The time that gaps spent at such an age.
+    pub waited_ms: f64,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Curve {
     rungs: Arc<[i64]>,
     points: Vec<Point>,
     /// The gaps that end in an entry.
     pub returns: u64,
+    gap_ms: i64,
     pub occupied_ms: i64,
     pub empty_ms: i64,
 }
@@ -53,7 +64,14 @@ impl Curve {
         let points = points.collect();
         let Replay { occupied_ms, idle_ms: empty_ms, .. } =
             Replay::of(map, period, Timeouts::ALWAYS_LOADED, |_| {});
-        Self { rungs: rungs.clone(), points, returns, occupied_ms, empty_ms }
+        Self {
+            rungs: rungs.clone(),
+            points,
+            returns,
+            gap_ms: longer.total_ms,
+            occupied_ms,
+            empty_ms,
+        }
     }
 
     /// The outcome of one of the measured time-outs; [`NEVER`] is always loaded.
@@ -61,6 +79,17 @@ impl Curve {
         let rung = self.rungs.binary_search(&timeout_ms);
         debug_assert!(rung.is_ok() || timeout_ms == NEVER, "{timeout_ms} ms was not measured");
         rung.map_or(Point { cold_loads: 0, idle_ms: self.empty_ms }, |rung| self.points[rung])
+    }
+
+    /// One for each rung, and a last for all longer ages.
+    pub fn bands(&self) -> impl Iterator<Item = Band> {
+        let rungs = self.rungs.iter().copied().zip(self.points.iter().copied());
+        let rungs = rungs.chain([(NEVER, Point { cold_loads: 0, idle_ms: self.gap_ms })]);
+        rungs.scan(Point { cold_loads: self.returns, idle_ms: 0 }, |last, (up_to_ms, point)| {
+            let shorter = std::mem::replace(last, point);
+            let returns = (shorter.cold_loads - point.cold_loads) as f64;
+            Some(Band { up_to_ms, returns, waited_ms: (point.idle_ms - shorter.idle_ms) as f64 })
+        })
     }
 
     pub fn observed_ms(&self) -> i64 {

@@ -48,7 +48,9 @@ pub(super) fn tune(
     keep_previous: bool,
 ) -> Timeouts {
     let untuned = Timeouts::new(untuned_ms(world), unload_ms);
-    let best = cheapest(world, &subject.costs, curve, unload_ms).filter(|_| subject.has_evidence);
+    // Polls miss the short gaps on which eviction turns.
+    let can_tune = subject.has_evidence && subject.map.poll_interval_ms(world.history).is_none();
+    let best = cheapest(world, &subject.costs, curve, unload_ms).filter(|_| can_tune);
     let Some((best, least)) = best else { return untuned };
     let previous = subject.previous.filter(|previous| {
         let is_offered =

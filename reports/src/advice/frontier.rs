@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 
-use super::Score;
 use super::allocate::steps;
-use super::plan::all_choices;
 use super::timeouts::NEVER;
 use super::world::{Period, World};
+use super::{Score, forecast};
 
 /// A point is kept when memory or cold loads have moved this share of their range: enough to draw.
 const RESOLUTION: f64 = 0.025;
@@ -61,7 +60,7 @@ impl WorldCurve {
         let mut fixed: Vec<_> = rungs.map(|rung| under(Some(*rung))).collect();
         fixed.dedup();
 
-        let choices = all_choices(world, period);
+        let choices = forecast::choices(world, period);
         let mut idle: f64 = choices.iter().map(|choices| choices[0].idle).sum();
         let mut cold_loads: u64 = choices.iter().map(|choices| choices[0].cold_loads).sum();
         let first = point(idle, cold_loads);

@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::allocate::Limit;
 use super::eviction::{mob_cost_ms, untuned_ms};
+use super::explain::listed;
 use super::timeouts::{NEVER, Timeouts, seconds};
-use super::world::{Period, Rule, World};
+use super::world::{Period, World};
 use super::{Goal, Score};
 
 /// A host refuses a zone past its cap, so the cap stands this far above the worst moment seen.
@@ -24,8 +25,8 @@ pub struct GlobalSetting {
     pub rathena: Rathena,
     /// For asobi.
     pub asobi: Asobi,
-    /// Maps that these settings must not reach: those with a boss, a pin or thin evidence.
-    pub exempt_maps: usize,
+    /// Names the maps that these settings must not reach.
+    pub caution: Option<String>,
 }
 
 /// In the host's own names and units.
@@ -69,9 +70,19 @@ impl GlobalSetting {
                 zone_idle_timeout: whole_ms(unload_ms),
                 max_active_zones: (score.peak_resident_maps as f64 * ZONE_HEADROOM).ceil() as u64,
             },
-            exempt_maps: world.subjects.iter().filter(|map| map.rule != Rule::Free).count(),
+            caution: caution(world),
         }
     }
+}
+
+fn caution(world: &World) -> Option<String> {
+    let exempt =
+        world.subjects.iter().filter(|map| map.stays_loaded() && !map.map.observed.is_empty());
+    let maps = listed(exempt.map(|map| map.map.name.spelling()))?;
+    Some(format!(
+        "It is safe only if the host can exempt the maps that must stay loaded (for a boss, a pin \
+         or thin evidence): {maps}."
+    ))
 }
 
 fn best_unload_ms(world: &World, period: &Period, goal: Goal) -> i64 {

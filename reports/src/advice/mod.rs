@@ -16,6 +16,7 @@ mod global;
 mod goal;
 mod plan;
 mod policy_file;
+mod previous;
 mod recommend;
 mod recommendation;
 mod replay;

@@ -118,10 +118,7 @@ impl Recommendation {
             units::number(global.cold_loads_per_day),
             units::number(self.predicted.cold_loads_per_day),
         );
-        if global.exempt_maps > 0 {
-            let maps = units::counted(global.exempt_maps, "map");
-            text += &format!(" It must not reach the {maps} with a boss, a pin or thin evidence.");
-        }
+        text.extend(global.caution.iter().map(|caution| format!(" {caution}")));
         vec![
             Block::Heading("One setting for all maps".into()),
             Block::Text(text),
@@ -135,13 +132,13 @@ impl Validation {
     pub fn blocks(&self) -> Vec<Block> {
         let titles = [
             "Policy",
-            ">Cold loads/day",
-            ">Wait/day",
+            ">Cold loads",
+            ">Wait",
             ">Mean maps",
             ">Peak maps",
             ">Mean memory",
             ">Peak memory",
-            ">Idle ticks/day",
+            ">Idle ticks",
         ];
         let rows = self.side_by_side().map(|(name, score)| {
             [
@@ -156,6 +153,7 @@ impl Validation {
             ]
         });
         let title = format!("Fitted up to {}, scored from {}", self.fitted_to, self.scored_from);
-        vec![Block::Heading(title), Table::whole(titles, rows)]
+        let key = "Loads and times are for one day. Hindsight knows each gap's length ahead.";
+        vec![Block::Heading(title), Table::whole(titles, rows), Block::Text(key.into())]
     }
 }
