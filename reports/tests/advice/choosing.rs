@@ -1,0 +1,182 @@
+use maplens_reports::advice::{self, Confidence, Goal, MemoryBudget, Options};
+use maplens_reports::{History, Policy, Settings};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::worlds::*;
+
+fn budget(budget: MemoryBudget) -> Goal {
+    Goal { memory_budget: Some(budget), ..Goal::default() }
+}
+
+fn cold_load_cap(daily: f64) -> Goal {
+    Goal { max_cold_loads: Some(daily), ..Goal::default() }
+}
+
+#[test]
+fn idle_time_moves_from_maps_that_waste_it_to_maps_that_players_return_to() {
+    let maps = [
+        ("commute", rhythm(60, 18)),
+        ("remote", rhythm(5, 200)),
+        ("town", spans([(0, 14 * DAY)])),
+        ("ruin", spans([])),
+    ];
+    let advice = advise(&world(14, maps));
+    let [commute, remote, town, ruin] =
+        ["commute", "remote", "town", "ruin"].map(|name| of(&advice, name));
+    assert_eq!((commute.cold_loads, commute.baseline_cold_loads), (Some(0), Some(258)));
+    assert!(commute.reason.contains("258 gaps") && commute.confidence == Confidence::High);
+    assert_eq!((remote.policy, remote.unload_after_s), (Policy::Lazy, Some(60)));
+    assert_eq!(town.policy, Policy::AlwaysLoaded);
+    assert_eq!((ruin.policy, ruin.unload_after_s), (Policy::Lazy, Some(900)));
+}
+
+/// The cold loads and idle minutes of each map under each round time-out.
+fn options(history: &History) -> Vec<Vec<(u64, f64)>> {
+    let replays = [1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 90, 120]
+        .map(|unload| replay_fixed(history, 1, unload));
+    let outcomes = history.maps.iter().map(|map| {
+        let rows = replays.iter().flat_map(|replay| &replay.maps);
+        let own = rows.filter(|row| row.map == map.name.spelling());
+        own.map(|row| (row.outcome.cold_loads, row.outcome.idle_resident_minutes)).collect()
+    });
+    outcomes.collect()
+}
+
+#[test]
+fn the_advice_keeps_the_baselines_budget_and_comes_near_a_brute_force_optimum() {
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    for seed in 0..25 {
+        let maps = ["a", "b", "c", "d"].map(|name| {
+            let stays = match rng.random_bool(0.5) {
+                true => rhythm(rng.random_range(1..40), rng.random_range(5..100)),
+                false => random_stays(rng.random_range(5.0..120.0), seed),
+            };
+            (name, stays)
+        });
+        let history = world(14, maps);
+        let (advice, baseline) = (advise(&history), replay_fixed(&history, 5, 15).total);
+        let total = replay(&history, &exported(&advice)).total;
+        assert_eq!(total.cold_loads, advice.predicted.cold_loads);
+        assert!(total.idle_resident_minutes <= baseline.idle_resident_minutes);
+        assert!(total.cold_loads <= baseline.cold_loads);
+
+        let plans = options(&history).iter().fold(vec![(0, 0.0)], |plans, options| {
+            let with =
+                |plan: (u64, f64)| options.iter().map(move |it| (plan.0 + it.0, plan.1 + it.1));
+            plans
+                .into_iter()
+                .flat_map(with)
+                .filter(|plan| plan.1 <= baseline.idle_resident_minutes)
+                .collect()
+        });
+        let best = plans.iter().map(|plan| plan.0).min().unwrap();
+        assert!(
+            total.cold_loads as f64 <= best as f64 * 1.05 + 2.0,
+            "{seed}: {} for {best}",
+            total.cold_loads
+        );
+    }
+}
+
+#[test]
+fn a_few_gaps_leave_a_map_at_the_baseline_and_many_of_the_same_move_it() {
+    let unload = |stays| {
+        let advice =
+            advise(&world(14, [("a", stays), ("b", rhythm(5, 120)), ("c", random_stays(25.0, 1))]));
+        (of(&advice, "a").unload_after_s, of(&advice, "a").confidence)
+    };
+    assert_eq!(unload(spans([(0, 5), (600, 605)])), (Some(900), Confidence::Low));
+    assert_eq!(unload(rhythm(5, 595)), (Some(60), Confidence::Medium));
+}
+
+#[test]
+fn a_map_with_a_timetable_is_not_mistaken_for_its_peers() {
+    let mut history = varied_world(14, 3);
+    edit(&mut history, "m10").summary.occupied = rhythm(2, 19);
+    assert_eq!(of(&advise(&history), "m10").unload_after_s, Some(1200));
+}
+
+#[test]
+fn a_memory_budget_is_kept_and_more_of_it_buys_fewer_cold_loads() {
+    let history = varied_world(7, 4);
+    let cold_loads = [0.1, 0.3, 0.6, 1.0].map(|share| {
+        let advice = advise_for(&history, budget(MemoryBudget::Share(share)));
+        assert!(advice.goal.possible && advice.predicted.memory_share <= share + 1e-9);
+        advice.predicted.cold_loads
+    });
+    assert!(
+        cold_loads.is_sorted_by(|more, fewer| more > fewer) && cold_loads[3] == 0,
+        "{cold_loads:?}"
+    );
+    let in_maps = advise_for(&history, budget(MemoryBudget::Maps(12.0))).predicted;
+    assert!((11.9..=12.0).contains(&in_maps.mean_resident_maps));
+}
+
+#[test]
+fn a_cap_on_cold_loads_is_kept_and_nearly_used() {
+    let history = varied_world(7, 5);
+    for cap in [0.0, 100.0, 500.0] {
+        let advice = advise_for(&history, cold_load_cap(cap));
+        let daily = replay(&history, &exported(&advice)).total.cold_loads as f64 / 7.0;
+        assert!(advice.goal.possible && daily <= cap && daily >= cap * 0.97, "{daily} for {cap}");
+    }
+}
+
+#[test]
+fn an_impossible_goal_is_called_so_and_the_nearest_is_given() {
+    let mut history = world(7, [("a", rhythm(29, 31))]);
+    // 29 minutes occupied and one idle in each hour.
+    let advice = advise_for(&history, budget(MemoryBudget::Share(0.2)));
+    assert!(advice.goal.nearest.as_ref().unwrap().ends_with("50% of always loaded"));
+    assert!(!advice.goal.possible && warns(&advice, "impossible"));
+    assert_eq!(advice.maps[0].unload_after_s, Some(60));
+
+    edit(&mut history, "a").pin = Some(Policy::Lazy);
+    let advice = advise_for(&history, cold_load_cap(1.0));
+    assert!(advice.goal.nearest.unwrap().starts_with("23.9 cold loads a day"));
+
+    let in_bytes = Options { goal: budget(MemoryBudget::Bytes(1e9)), ..Options::default() };
+    assert!(advice::recommend_with(&history, &Settings::default(), &in_bytes).is_err());
+}
+
+#[test]
+fn budgets_are_read_in_every_unit() {
+    use MemoryBudget::{Bytes, Maps, Share};
+    let texts = ["2GiB", "1.5 MB", "512k", "4096", "40%", "300 maps"];
+    let wanted =
+        [Bytes(2147483648.0), Bytes(1.5e6), Bytes(512e3), Bytes(4096.0), Share(0.4), Maps(300.0)];
+    assert_eq!(texts.map(|text| text.parse::<MemoryBudget>().unwrap()), wanted);
+    assert!(
+        ["", "GiB", "-1GB", "2 parsecs", "1e999"]
+            .iter()
+            .all(|text| text.parse::<MemoryBudget>().is_err())
+    );
+}
+
+#[test]
+fn the_global_setting_is_the_best_single_time_out_for_the_goal() {
+    let history = world(7, [("a", rhythm(10, 20)), ("b", rhythm(10, 50))]);
+    // Twenty minutes is the shortest that spares `a`, which leaves b's 24 a day.
+    let global = advise_for(&history, cold_load_cap(30.0)).global;
+    assert_eq!(
+        (global.unload_after_s, global.asobi.zone_idle_timeout),
+        (Some(1200), Some(1_200_000))
+    );
+    assert_eq!(
+        (global.asobi.max_active_zones, global.rathena.mob_remove_delay),
+        (3, Some(300_000))
+    );
+}
+
+#[test]
+fn the_worlds_curve_falls_and_the_advice_lies_under_the_baseline() {
+    let curve = advise(&varied_world(7, 6)).curve;
+    for line in [&curve.tuned, &curve.fixed] {
+        assert!(line.len() > 10 && line.is_sorted_by_key(|point| point.memory_share));
+        assert!(line.is_sorted_by_key(|point| -point.cold_loads_per_day));
+    }
+    assert!(curve.fixed.contains(&curve.baseline));
+    assert!(curve.advice.memory_share <= curve.baseline.memory_share);
+    assert!(curve.advice.cold_loads_per_day < curve.baseline.cold_loads_per_day);
+}

@@ -1,0 +1,11 @@
+//! `backtest` and `recommend`, on histories that are written down by the minute.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod choosing;
+mod costs;
+mod previous;
+mod replay;
+mod rules;
+mod validation;
+mod worlds;

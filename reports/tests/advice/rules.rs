@@ -1,0 +1,123 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use maplens_reports::advice::{self, Confidence, Goal, MemoryBudget};
+use maplens_reports::{Globs, Policy, Settings};
+use maplens_summary::{Intervals, MINUTE_MS};
+
+use crate::worlds::*;
+
+fn rare() -> Intervals {
+    rhythm(5, 600)
+}
+
+#[test]
+fn a_boss_map_stays_loaded_against_a_pin_and_a_budget_until_timers_are_durable() {
+    let mut history = world(7, [("lair", rare()), ("den", rare()), ("field", rare())]);
+    edit(&mut history, "lair").has_boss = true;
+    edit(&mut history, "den").has_boss = true;
+    edit(&mut history, "den").pin = Some(Policy::Lazy);
+    let squeezed = Goal { memory_budget: Some(MemoryBudget::Share(0.01)), ..Goal::default() };
+    for advice in [advise(&history), advise_for(&history, squeezed)] {
+        for map in [of(&advice, "lair"), of(&advice, "den")] {
+            assert_eq!((map.evict_mobs_after_s, map.unload_after_s), (None, None));
+            assert!(map.policy == Policy::AlwaysLoaded && map.reason.contains("boss"));
+        }
+        assert_eq!(of(&advice, "field").policy, Policy::Lazy);
+        assert!(warns(&advice, "against their pins") && !warns(&advice, "no boss information"));
+        assert!(advice.global.caution.unwrap().ends_with("den, lair."));
+    }
+    let durable = Settings { durable_boss_timers: true, ..Settings::default() };
+    let advice = advice::recommend(&history, &durable);
+    assert!(advice.maps.iter().all(|map| map.policy == Policy::Lazy));
+}
+
+#[test]
+fn a_map_observed_for_under_min_evidence_stays_loaded_with_no_confidence() {
+    let mut history = world(7, [("new", rare()), ("old", rare()), ("unseen", rare())]);
+    edit(&mut history, "new").observed = Arc::new(spans([(DAY + 1, 7 * DAY)]));
+    edit(&mut history, "old").observed = Arc::new(spans([(DAY, 7 * DAY)]));
+    edit(&mut history, "unseen").observed = Arc::default();
+    let advice = advise(&history);
+    for map in [of(&advice, "new"), of(&advice, "unseen")] {
+        assert_eq!((map.policy, map.confidence), (Policy::AlwaysLoaded, Confidence::None));
+        assert!(map.reason.contains("not enough data"));
+    }
+    assert_eq!((of(&advice, "old").policy, of(&advice, "unseen").cold_loads), (Policy::Lazy, None));
+    assert!(advise(&world(2, [("a", rare())])).verdict.contains("not enough data"));
+}
+
+#[test]
+fn a_pin_fixes_the_kind_of_policy_and_the_reason_says_so() {
+    let pins = [("a", Policy::AlwaysLoaded), ("b", Policy::KeepWarm), ("c", Policy::Lazy)];
+    for (days, stays) in [(7, rare()), (7, rhythm(500, 20)), (1, rare())] {
+        let mut history = world(days, pins.map(|(name, _)| (name, stays.clone())));
+        pins.iter().for_each(|(name, pin)| edit(&mut history, name).pin = Some(*pin));
+        let advice = advise(&history);
+        for (name, pin) in pins {
+            assert_eq!(of(&advice, name).policy, pin);
+            assert!(of(&advice, name).reason.starts_with("pinned"));
+        }
+    }
+}
+
+#[test]
+fn a_template_gets_no_policy() {
+    let mut history = world(7, [("tower", rare()), ("field", rare())]);
+    edit(&mut history, "tower").facts.is_template = true;
+    assert!(advise(&history).maps.iter().map(|map| &map.map).eq(["field"]));
+    assert!(replay_fixed(&history, 5, 15).maps.iter().map(|map| &map.map).eq(["field"]));
+}
+
+#[test]
+fn missing_boss_information_and_patterns_that_match_nothing_are_warned_of() {
+    let settings = Settings {
+        boss_maps: Globs::new(["liar*"]),
+        pins: vec![(Globs::new(["fi*", "prontrea"]), Policy::Lazy)],
+        ..Settings::default()
+    };
+    let advice = advice::recommend(&world(7, [("field", rare())]), &settings);
+    assert_eq!(advice.warnings.len(), 3, "{:?}", advice.warnings);
+    assert!(
+        ["cannot be protected", "\"liar*\"", "\"prontrea\""]
+            .iter()
+            .all(|text| warns(&advice, text))
+    );
+}
+
+#[test]
+fn a_saving_under_min_saving_exports_always_loaded() {
+    // Even the one-minute floor would save only 39 minutes of each 440.
+    let history = world(7, [("a", rhythm(400, 40))]);
+    let advice = advise(&history);
+    assert!(advice.verdict.starts_with("Unloading is not worthwhile"));
+    assert_eq!((advice.maps[0].policy, advice.global.unload_after_s), (Policy::AlwaysLoaded, None));
+    let eager = Settings { min_saving: 0.05, ..Settings::default() };
+    assert_eq!(advice::recommend(&history, &eager).maps[0].policy, Policy::Lazy);
+}
+
+#[test]
+fn time_outs_are_round_and_respect_the_floor_and_the_polls() {
+    let mut history = varied_world(7, 1);
+    let unloads = |history: &_, min_timeout| -> Vec<u64> {
+        let advice = advice::recommend(history, &Settings { min_timeout, ..Settings::default() });
+        for map in &advice.maps {
+            assert!(map.evict_mobs_after_s.is_none_or(|evict| evict >= min_timeout.as_secs()));
+            assert!(map.evict_mobs_after_s <= map.unload_after_s);
+        }
+        advice.maps.iter().filter_map(|map| map.unload_after_s).collect()
+    };
+    assert!(unloads(&history, Duration::from_mins(1)).iter().all(|unload| unload % 60 == 0));
+    assert_eq!(unloads(&history, Duration::from_mins(7)).iter().min(), Some(&420));
+    history.servers[0].summary.poll_interval_ms = Some(10 * MINUTE_MS);
+    let polled = unloads(&history, Duration::from_mins(1));
+    assert!(!polled.is_empty() && polled.iter().all(|unload| *unload > 0 && unload % 600 == 0));
+}
+
+#[test]
+fn a_world_with_nothing_in_it_gets_an_answer() {
+    for history in [world(7, []), observed_world(7, spans([]), [("a", rare())])] {
+        let advice = advise(&history);
+        assert!(advice.verdict.contains("not enough data") && advice.validation.is_none());
+    }
+}

@@ -1,0 +1,125 @@
+//! Small histories. Times are minutes from the start of Monday 1 June 2026.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chrono::Days;
+use maplens_reports::advice::{
+    self, Backtest, Goal, MapAdvice, Options, PolicyFile, Recommendation, Tested,
+};
+use maplens_reports::history::{Hosting, MapHistory, ServerHistory};
+use maplens_reports::{Baseline, History, Settings};
+use maplens_summary::{
+    Calendar, Change, Day, Intervals, LifecycleEvent, MINUTE_MS, MapDay, MapName, Span, Timestamp,
+    Window,
+};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+pub const DAY: i64 = 1440;
+const START: Timestamp = Timestamp(1_780_272_000_000);
+
+pub fn spans(minutes: impl IntoIterator<Item = (i64, i64)>) -> Intervals {
+    let at = |minute| START + minute * MINUTE_MS;
+    minutes.into_iter().map(|(start, end)| Span::new(at(start), at(end))).collect()
+}
+
+/// Stays of one length with gaps of one length between them, for a month.
+pub fn rhythm(stay: i64, gap: i64) -> Intervals {
+    spans((0..30 * DAY).step_by((stay + gap) as usize).map(|start| (start, start + stay)))
+}
+
+/// Two-minute stays with exponential gaps, for a month.
+pub fn random_stays(mean_gap: f64, seed: u64) -> Intervals {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut gap = move || (-mean_gap * (1.0 - rng.random::<f64>()).ln()).ceil() as i64;
+    let starts = std::iter::successors(Some(gap()), |start| Some(start + 2 + gap()));
+    spans(starts.take_while(|start| *start < 30 * DAY).map(|start| (start, start + 2)))
+}
+
+/// Forty maps, from one that is entered every few minutes to one entered every other day.
+pub fn varied_world(days: i64, seed: u64) -> History {
+    let names: Vec<String> = (0..40).map(|map| format!("m{map:02}")).collect();
+    let maps = names.iter().zip(0..).map(|(name, map)| {
+        (name.as_str(), random_stays(8.0 * 1.16_f64.powi(map), seed * 100 + map as u64))
+    });
+    world(days, maps)
+}
+
+/// Maps that one server observes all the time.
+pub fn world<'a>(days: i64, maps: impl IntoIterator<Item = (&'a str, Intervals)>) -> History {
+    observed_world(days, spans([(0, days * DAY)]), maps)
+}
+
+pub fn observed_world<'a>(
+    days: i64,
+    observed: Intervals,
+    maps: impl IntoIterator<Item = (&'a str, Intervals)>,
+) -> History {
+    let maps = maps.into_iter().map(|(name, occupied)| MapHistory {
+        name: MapName::new(name).unwrap(),
+        facts: Default::default(),
+        has_boss: false,
+        pin: None,
+        observed: Arc::new(observed.clone()),
+        summary: MapDay { occupied: occupied.intersection(&observed), ..MapDay::default() },
+        cost: Default::default(),
+        hosts: vec![Hosting::default()],
+    });
+    let mut maps: Vec<MapHistory> = maps.collect();
+    maps.sort_by(|a, b| a.name.cmp(&b.name));
+    let from: Day = "2026-06-01".parse().unwrap();
+    let window = Window { from, to: from + Days::new(days as u64 - 1) };
+    let servers = vec![ServerHistory::default()];
+    History { calendar: Calendar(chrono_tz::UTC), window, observed, servers, maps }
+}
+
+pub fn edit<'a>(history: &'a mut History, name: &str) -> &'a mut MapHistory {
+    let index = history.index_of(name).unwrap();
+    &mut history.maps[index]
+}
+
+pub fn report(map: &mut MapHistory, change: Change) {
+    let event = LifecycleEvent {
+        at: START,
+        order: 0,
+        change,
+        on_instance: false,
+        before: None,
+        players: 0,
+    };
+    map.hosts[0].lifecycle.events.push(event);
+}
+
+pub fn advise(history: &History) -> Recommendation {
+    advice::recommend(history, &Settings::default())
+}
+
+pub fn advise_for(history: &History, goal: Goal) -> Recommendation {
+    let options = Options { goal, ..Options::default() };
+    advice::recommend_with(history, &Settings::default(), &options).unwrap()
+}
+
+#[track_caller]
+pub fn of<'a>(advice: &'a Recommendation, name: &str) -> &'a MapAdvice {
+    advice.maps.iter().find(|map| map.map == name).unwrap()
+}
+
+pub fn exported(advice: &Recommendation) -> PolicyFile {
+    PolicyFile::parse(&serde_json::to_string(advice).unwrap(), &Settings::default()).unwrap()
+}
+
+pub fn replay(history: &History, policy: &PolicyFile) -> Backtest {
+    advice::backtest(history, &Settings::default(), Tested::File(policy))
+}
+
+pub fn replay_fixed(history: &History, evict: u64, unload: u64) -> Backtest {
+    let (evict_mobs_after, unload_after) =
+        (Duration::from_mins(evict), Duration::from_mins(unload));
+    let rule = Tested::Fixed(Baseline { evict_mobs_after, unload_after });
+    advice::backtest(history, &Settings::default(), rule)
+}
+
+pub fn warns(advice: &Recommendation, text: &str) -> bool {
+    advice.warnings.iter().any(|warning| warning.contains(text))
+}

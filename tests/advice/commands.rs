@@ -1,0 +1,142 @@
+use std::fmt::Write;
+
+use chrono::{DateTime, Utc};
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, assert_says, map, names, time};
+
+const DAY: u64 = 1440;
+
+/// A log of one run from Monday 1 June 2026. A stay is a map, a player and two minutes.
+fn log(days: u64, stays: impl IntoIterator<Item = (&'static str, u64, u64, u64)>) -> String {
+    let at = |minute| {
+        let at = time("2026-06-01T00:00:00Z") + std::time::Duration::from_mins(minute);
+        DateTime::<Utc>::from(at).to_rfc3339()
+    };
+    let mut rows = vec![(0, "start".to_owned())];
+    for (map, player, from, to) in stays {
+        rows.push((from, format!("enter,{map},{map}{player}")));
+        rows.push((to, format!("leave,{map},{map}{player}")));
+    }
+    rows.push((days * DAY, "stop".to_owned()));
+    rows.sort_by_key(|(minute, _)| *minute);
+    rows.iter().fold(String::new(), |mut log, (minute, row)| {
+        writeln!(log, "{},s1,{row}", at(*minute)).unwrap();
+        log
+    })
+}
+
+fn every(
+    map: &'static str,
+    (stay, gap): (u64, u64),
+    days: u64,
+) -> impl Iterator<Item = (&'static str, u64, u64, u64)> {
+    (0..days * DAY).step_by((stay + gap) as usize).map(move |from| (map, 1, from, from + stay))
+}
+
+fn week() -> Sandbox {
+    let maps = [("commute", (100, 20)), ("remote", (10, 230)), ("garden", (10, 230))];
+    Sandbox::with_events(&log(
+        7,
+        maps.into_iter().flat_map(|(name, rhythm)| every(name, rhythm, 7)),
+    ))
+}
+
+#[test]
+fn the_json_answer_is_a_policy_file_whose_backtest_is_what_it_predicted() {
+    let sandbox = week();
+    sandbox.ok("recommend --to 2026-06-07 --out policy.json");
+    let advice = sandbox.json("recommend --to 2026-06-07 --previous policy.json");
+    assert_eq!(advice["changes"], json!([]));
+    assert_eq!(map(&advice, "commute")["cold_loads"], 0);
+    let total = &sandbox.json("backtest --policy policy.json")["total"];
+    // The other two have 42 gaps each, of which the last ends in no entry.
+    assert_eq!([&total["cold_loads"], &advice["predicted"]["cold_loads"]], [82, 82]);
+    assert_eq!(total["idle_resident_minutes"], advice["predicted"]["idle_resident_minutes"]);
+    assert!(total["measured_cold_loads"].is_null());
+
+    let last_day = &sandbox.json("backtest --unload-after 15m --from 2026-06-07")["total"];
+    assert_eq!([&last_day["cold_loads"], &last_day["first_loads"]], [11 + 5 + 5, 3]);
+    assert_eq!(last_day["idle_resident_minutes"], 24.0 * 15.0);
+
+    let narrowed = sandbox.json("recommend --map commute");
+    assert_eq!(names(&narrowed["maps"]), ["commute"]);
+    assert_eq!(map(&narrowed, "commute"), map(&advice, "commute"));
+    let longer = sandbox.json("recommend --baseline-unload-after 30m");
+    assert_eq!(longer["baseline"]["unload_after_s"], 1800);
+
+    let table = sandbox.ok("recommend");
+    assert_says(&table.stdout, &["Unloading is worthwhile", "Hindsight", "mob_remove_delay"]);
+    assert_says(&table.stderr, &["boss maps cannot be protected"]);
+    assert!(table.stdout.lines().all(|line| line.chars().count() <= 100));
+    assert_eq!(sandbox.ok("recommend --format csv").stdout.lines().count(), 4);
+    assert_eq!(sandbox.ok("backtest --unload-after 1h --format csv").stdout.lines().count(), 4);
+}
+
+#[test]
+fn a_map_whose_mobs_must_stay_is_pinned_and_the_advice_says_so() {
+    let sandbox = week();
+    sandbox.write("maplens.toml", "boss_maps = ['rem*']\n[pins]\n'gard*' = 'AlwaysLoaded'\n");
+    let advice = sandbox.json("recommend");
+    for (name, word) in [("garden", "pinned"), ("remote", "boss")] {
+        let map = map(&advice, name);
+        assert_eq!(
+            (&map["policy"], &map["evict_mobs_after_s"]),
+            (&json!("AlwaysLoaded"), &json!(null))
+        );
+        assert_says(map["reason"].as_str().unwrap(), &[word]);
+    }
+}
+
+#[test]
+fn a_crowd_on_one_day_of_each_week_is_flagged_and_a_daily_or_single_one_is_not() {
+    let crowd = |map, day: u64| {
+        (0..20).map(move |player| (map, player, day * DAY + 1200, day * DAY + 1320))
+    };
+    let sieges = [5, 12].into_iter().flat_map(|day| crowd("castle", day));
+    let markets = (0..14).flat_map(|day| crowd("market", day));
+    let stays = sieges.chain(markets).chain(crowd("wedding", 3)).chain([("castle", 1, 10, 20)]);
+    let advice = Sandbox::with_events(&log(14, stays)).json("recommend");
+    let burst =
+        json!({"map": "castle", "weekday": "Sat", "time": "20:00", "peak_players": 20, "weeks": 2});
+    assert_eq!(advice["weekly_bursts"], json!([burst]));
+    assert_eq!(map(&advice, "castle")["weekly_burst"], true);
+    assert_says(&advice["warnings"].to_string(), &["weekly crowd", "castle"]);
+}
+
+#[test]
+fn map_shows_its_gaps_and_what_each_time_out_makes_of_them() {
+    let sandbox =
+        Sandbox::with_events(&log(1, [("a", 1, 0, 10), ("a", 1, 14, 20), ("a", 1, 60, 1440)]));
+    let answer = sandbox.json("map a");
+    let used = answer["gaps"].as_array().unwrap().iter().filter(|bin| bin["gaps"] != 0);
+    let wanted = [(180, 300), (1800, 2700)]
+        .map(|(over, to)| json!({"over_s": over, "up_to_s": to, "gaps": 1}));
+    assert!(used.eq(&wanted), "{answer:#}");
+    let point = json!({"unload_after_s": 900, "cold_loads": 1, "idle_resident_minutes": 19.0});
+    assert!(answer["trade_off"].as_array().unwrap().contains(&point));
+    assert_says(&sandbox.ok("map a").stdout, &["Gaps and time-outs", "45 min"]);
+}
+
+#[test]
+fn wrong_usage_exits_2_and_a_bad_file_exits_1_with_its_name() {
+    let sandbox = Sandbox::with_events(&log(1, [("a", 1, 0, 10)]));
+    assert_says(&sandbox.fails(2, "backtest"), &["--policy", "--unload-after"]);
+    sandbox.fails(2, "backtest --policy p.json --unload-after 5m");
+    sandbox.fails(2, "backtest --unload-after 5m --evict-mobs-after 6m");
+    assert_says(&sandbox.fails(2, "recommend --memory-budget lots"), &["2GiB"]);
+    assert_says(&sandbox.fails(1, "recommend --memory-budget 2GiB"), &["40%"]);
+    assert_says(&sandbox.fails(1, "backtest --policy p.json"), &["cannot read p.json"]);
+    sandbox.write("p.json", "{\n\"maps\": [}");
+    assert_says(&sandbox.fails(1, "recommend --previous p.json"), &["p.json", "line 2"]);
+}
+
+#[test]
+fn the_published_schema_is_the_one_that_the_binary_prints() {
+    let printed = Sandbox::new().ok("recommend --schema").stdout;
+    assert_eq!(
+        printed,
+        include_str!("../../docs/policy.schema.json"),
+        "regenerate it with --schema"
+    );
+}
