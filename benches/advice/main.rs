@@ -1,0 +1,199 @@
+//! Scores the advice on days that it has not seen, beside a fixed time-out and a published policy,
+//! and times `target/release/maplens recommend`.
+//!
+//! ```sh
+//! make demo
+//! scripts/cargo.sh bench -p maplens --bench advice -- target/demo/maplens.duckdb 2026-06-20 15m
+//! ```
+//!
+//! The arguments are a store, the last day to fit on, and one or more baselines. Every map takes
+//! part, bosses too, and weighs the same.
+
+mod hybrid_histogram;
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use anyhow::{Context, Result, bail, ensure};
+use hybrid_histogram::HybridHistogram;
+use maplens_reports::advice::{self, Goal, MemoryBudget, Options, PolicyFile, Tested};
+use maplens_reports::history::{Scope, Selection};
+use maplens_reports::{History, Settings};
+use maplens_store::{Location, Store, World};
+use maplens_summary::{Day, Parts, Window, minutes};
+
+const TIMED_RUNS: usize = 5;
+
+#[derive(Clone, Copy)]
+struct Gap {
+    minutes: f64,
+    ends_in_entry: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Outcome {
+    cold_loads: f64,
+    idle_minutes: f64,
+}
+
+fn main() -> Result<()> {
+    // Cargo starts a benchmark in its package's folder, and adds `--bench`.
+    env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
+    let arguments: Vec<String> = env::args().skip(1).filter(|word| word != "--bench").collect();
+    let [store, fit_to, baselines @ ..] = &arguments[..] else {
+        bail!("usage: advice STORE LAST-DAY-TO-FIT-ON BASELINE...");
+    };
+    let fit_to: Day = fit_to.parse()?;
+    let mut opened = Store::open(&Location::parse(store)?, None)?.context("no such store")?;
+    let (stored, earlier, later) = opened.read("default", |world| {
+        let stored = world.stored_days()?.context("the store is empty")?;
+        let later = Window { from: fit_to.succ_opt().context("no next day")?, ..stored };
+        anyhow::Ok((stored, read(world, Window { to: fit_to, ..stored })?, read(world, later)?))
+    })?;
+    drop(opened);
+
+    let (past, future) = (gaps(&earlier), gaps(&later));
+    let show = |name: &str, outcome: Outcome| {
+        let ratio = outcome.cold_loads / fixed_cold_loads(&future, outcome.idle_minutes);
+        println!(
+            "{name:44} {:>10} {:>12.0} {ratio:>8.3}x",
+            outcome.cold_loads, outcome.idle_minutes
+        );
+    };
+    println!("{:44} {:>10} {:>12} {:>9}", "policy", "cold loads", "idle minutes", "vs fixed");
+    let mut settings = Settings { durable_boss_timers: true, ..Settings::default() };
+    for baseline in baselines {
+        settings.baseline.unload_after = humantime::parse_duration(baseline)?;
+        show(&format!("maplens, {baseline} baseline"), ours(&earlier, &later, &settings, None)?);
+    }
+    for range in [30, 60, 240] {
+        let (fitted, scored) = hybrid_histogram(&past, &future, range);
+        show(&format!("hybrid histogram, range {range} min"), scored);
+        let occupied = earlier.maps.iter().map(|map| minutes(map.summary.occupied.total_ms()));
+        let maps =
+            (occupied.sum::<f64>() + fitted.idle_minutes) / minutes(earlier.observed.total_ms());
+        let budget = Some(MemoryBudget::Maps(maps));
+        show(
+            "  maplens, given its memory on the fitted days",
+            ours(&earlier, &later, &settings, budget)?,
+        );
+    }
+    time_recommend(store, stored)
+}
+
+/// A window's timelines, without anything that would give a map a weight.
+fn read(world: &mut World<'_>, window: Window) -> Result<History> {
+    let (maps, runs) = (world.maps()?, world.registrations(window)?);
+    let scope =
+        Scope::new(world.calendar(), &maps, &runs, &Settings::default(), Selection::default());
+    let mut builder = scope.builder(window);
+    world.scan(window, Parts::NONE, |day| {
+        builder.add(&day);
+        anyhow::Ok(())
+    })?;
+    let mut history = builder.finish();
+    history.maps.retain(|map| !map.facts.is_template);
+    for map in &mut history.maps {
+        (map.summary.totals, map.facts.catalog) = Default::default();
+    }
+    Ok(history)
+}
+
+/// Each map's gaps, in order: worked out apart from the product's own replay.
+fn gaps(history: &History) -> Vec<Vec<Gap>> {
+    let maps = history.maps.iter().map(|map| {
+        let stretches = map.observed.spans();
+        let empty = map.observed.difference(&map.summary.occupied);
+        let after_a_stay =
+            empty.spans().iter().filter(|gap| stretches.iter().all(|it| it.start != gap.start));
+        let gaps = after_a_stay.map(|gap| Gap {
+            minutes: minutes(gap.len_ms()),
+            ends_in_entry: stretches.iter().all(|stretch| stretch.end != gap.end),
+        });
+        gaps.collect()
+    });
+    maps.collect()
+}
+
+/// Through the exported file, as an operator would do it.
+fn ours(
+    earlier: &History,
+    later: &History,
+    settings: &Settings,
+    memory_budget: Option<MemoryBudget>,
+) -> Result<Outcome> {
+    let options =
+        Options { goal: Goal { memory_budget, max_cold_loads: None }, ..Options::default() };
+    let json = serde_json::to_string(&advice::recommend_with(earlier, settings, &options)?)?;
+    let total =
+        advice::backtest(later, settings, Tested::File(&PolicyFile::parse(&json, settings)?)).total;
+    Ok(Outcome { cold_loads: total.cold_loads as f64, idle_minutes: total.idle_resident_minutes })
+}
+
+/// The peer's outcome on the earlier days and on the later ones. It learns all the way through.
+fn hybrid_histogram(past: &[Vec<Gap>], future: &[Vec<Gap>], range: usize) -> (Outcome, Outcome) {
+    let (mut fitted, mut scored) = Default::default();
+    for (past, future) in past.iter().zip(future) {
+        let mut policy = HybridHistogram::new(range);
+        past.iter().for_each(|gap| policy.meet(*gap, &mut fitted));
+        future.iter().for_each(|gap| policy.meet(*gap, &mut scored));
+    }
+    (fitted, scored)
+}
+
+/// The cold loads of the fixed time-out with this much idle time. Between two lengths of gap it
+/// is interpolated, which favours the fixed time-out.
+fn fixed_cold_loads(gaps: &[Vec<Gap>], idle_minutes: f64) -> f64 {
+    let mut gaps = gaps.concat();
+    gaps.sort_by(|a, b| a.minutes.total_cmp(&b.minutes));
+    let entries = |gaps: &[Gap]| gaps.iter().filter(|gap| gap.ends_in_entry).count() as f64;
+    let (mut open, mut cold_loads, mut idle, mut timeout) = (gaps.len(), entries(&gaps), 0.0, 0.0);
+    for equal in gaps.chunk_by(|a, b| a.minutes == b.minutes) {
+        let added = (equal[0].minutes - timeout) * open as f64;
+        if idle + added > idle_minutes {
+            return cold_loads - entries(equal) * (idle_minutes - idle) / added;
+        }
+        (open, idle, timeout) = (open - equal.len(), idle + added, equal[0].minutes);
+        cold_loads -= entries(equal);
+    }
+    cold_loads
+}
+
+fn time_recommend(store: &str, window: Window) -> Result<()> {
+    let (mut times, mut peak_kib) = (Vec::new(), 0);
+    for _ in 0..TIMED_RUNS {
+        let started = Instant::now();
+        let mut child = Command::new("target/release/maplens")
+            .args(["--store", store, "recommend", "--format", "json", "--from"])
+            .arg(window.from.to_string())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .context("cannot run target/release/maplens; `make build` makes it")?;
+        let status = loop {
+            if let Some(status) = child.try_wait()? {
+                break status;
+            }
+            peak_kib = peak_kib.max(peak_memory_kib(child.id()).unwrap_or(0));
+            thread::sleep(Duration::from_millis(5));
+        };
+        ensure!(status.success(), "recommend failed");
+        times.push(started.elapsed());
+    }
+    times.sort();
+    let (Window { from, to }, median) = (window, times[TIMED_RUNS / 2]);
+    println!("recommend, {from} to {to}: median {median:.2?} of {TIMED_RUNS} runs");
+    if peak_kib > 0 {
+        println!("its peak memory: {} MiB", peak_kib / 1024);
+    }
+    Ok(())
+}
+
+/// Known only on Linux.
+fn peak_memory_kib(process: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    line.split_whitespace().next()?.parse().ok()
+}
