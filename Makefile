@@ -1,15 +1,32 @@
-# Each target sets up what it needs. See README.md.
+# Each target sets up what it needs. See README.md and docs/install.md.
 
 CARGO := scripts/cargo.sh
-MAPLENS := target/release/maplens
 
-.PHONY: demo build test
+.PHONY: demo build test dist bench bench-store
 
 demo: build
-	$(MAPLENS) demo --out target/demo
+	target/release/maplens demo
 
 build:
 	$(CARGO) build --locked --release -p maplens
 
 test:
 	$(CARGO) test --locked --workspace
+
+dist: build
+	scripts/dist.sh
+
+include probe/probe.mk
+
+# Benchmarks must not share the machine.
+.NOTPARALLEL:
+
+bench: bench-probe build
+	benches/main_job.py
+	benches/advice.py maplens-demo/maplens.duckdb
+	benches/split.py --store maplens-demo/maplens.duckdb
+
+# Apart from the others, since it simulates a year.
+bench-store: build
+	$(CARGO) build --locked --release -p maplens-store --example simulate-spool
+	benches/store.py

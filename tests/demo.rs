@@ -20,6 +20,16 @@ fn the_reports_find_exactly_what_the_simulator_planted() {
     let mut expensive = names(&expensive["maps"]);
     expensive.sort_unstable();
     assert_eq!(expensive, truth.expensive);
+    let read =
+        |name: &str| std::fs::read_to_string(sandbox.path("maplens-demo").join(name)).unwrap();
+    assert_says(&read("report.html"), &["simulated", &truth.expensive[0]]);
+    let policy: serde_json::Value = serde_json::from_str(&read("simulated-policy.json")).unwrap();
+    assert_eq!(policy["maps"], ask("recommend")["maps"]);
+    assert_eq!(names(&policy["maps"]).len(), maps);
+    for boss_map in &truth.boss_maps {
+        assert_eq!(map(&policy, boss_map)["policy"], "AlwaysLoaded");
+    }
+
     let answer = ask("maps");
     for simulated in &truth.maps {
         let found = map(&answer, &simulated.name);

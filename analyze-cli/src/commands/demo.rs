@@ -10,20 +10,23 @@ use maplens_aggregator::Progress;
 use maplens_aggregator::collect::{CollectOptions, Collected, Collector};
 use maplens_aggregator::import::import_catalog;
 use maplens_probe::spool;
-use maplens_reports::render::{self, Block, Coverage, Report};
+use maplens_reports::html;
+use maplens_reports::render::{self, Block, Coverage, Format, Report};
 use maplens_reports::units::counted;
-use maplens_reports::usage;
 use maplens_sample::{Simulation, Truth};
 use maplens_store::{Location, Store};
-use maplens_summary::{CatalogEntry, Day, MapName, Parts};
+use maplens_summary::{CatalogEntry, Day, MapName};
 
+use super::report::{self, SIMULATED_SERVER};
 use crate::console::Bar;
 use crate::context::Context;
 use crate::output;
 use crate::query::{QueryArgs, WindowArgs};
 
-/// Says what the data is wherever the server is named, and marks a store that may be overwritten.
-const SERVER: &str = "simulated";
+const STORE_FILE: &str = "maplens.duckdb";
+const PAGE_FILE: &str = "report.html";
+/// Not `policy.json`, which may be a real world's.
+const POLICY_FILE: &str = "simulated-policy.json";
 /// Fewer commits are quicker; more days would keep more spool on the disk.
 const DAYS_PER_COLLECTION: u32 = 2;
 const ROWS_SHOWN: usize = 8;
@@ -61,10 +64,10 @@ impl Args {
             days: self.days,
             maps: self.maps as usize,
             peak_players: self.players,
-            server: SERVER.to_owned(),
+            server: SIMULATED_SERVER.to_owned(),
             ..Simulation::reference()
         };
-        let path = self.out.join("maplens.duckdb");
+        let path = self.out.join(STORE_FILE);
         let context = Context { store: Location::DuckDb(path.clone()), ..context.clone() };
         ensure!(
             is_disposable(&context.store)?,
@@ -88,23 +91,31 @@ impl Args {
         // Naming the last day says that its age is no surprise.
         let stored = context.open()?.read(context.world(), |world| world.stored_days())?;
         query.window.to = stored.map(|days| days.to);
-        let (history, unvisited) = query.read(context, |reader| {
-            let scope = reader.scope()?;
-            let history = reader.history_in(&scope, Parts::ALL, |_| {})?;
-            let last_visits = reader.world.last_visits()?;
-            let unvisited = usage::never_visited(&history, &scope, &last_visits, &context.settings);
-            Ok((history, unvisited))
-        })?;
-        let calendar = history.calendar;
+        let answers = query.read(context, report::answers)?;
+        let (window, calendar) = (Coverage::of(&answers.history), answers.history.calendar);
+
+        let [store, page, policy] = [STORE_FILE, PAGE_FILE, POLICY_FILE].map(|f| self.out.join(f));
+        output::write_file(context, &page, html::page(&answers)?.as_bytes())?;
+        let mut json = Vec::new();
+        render::write(answers.advice.clone(), &window, Format::Json, None, &mut json)?;
+        output::write_file(context, &policy, &json)?;
+
         let mut blocks = vec![Block::Text(format!(
             "All of this data is simulated: {} and {}, recorded by the real probe. {}",
             counted(truth.maps.len(), "invented map"),
             counted(truth.visits, "visit"),
-            Coverage::of(&history).sentence(),
+            window.sentence(),
         ))];
+        let next = [
+            format!("The findings with charts: {}", page.display()),
+            format!("Every map's policy: {}", policy.display()),
+            format!("Ask more: maplens --store {} busy", store.display()),
+        ];
         let sections = [
-            ("Maps that nobody visits", unvisited.blocks(calendar)),
-            ("Expensive maps", usage::expensive(&history, usage::DEFAULT_FACTOR).blocks(calendar)),
+            ("Maps that nobody visits", answers.unvisited.blocks(calendar)),
+            ("Expensive maps", answers.expensive.blocks(calendar)),
+            ("Advice", answers.advice.blocks(calendar)),
+            ("Next", next.map(Block::Text).to_vec()),
         ];
         for (title, section) in sections {
             blocks.push(Block::Heading(title.to_owned()));
@@ -123,7 +134,7 @@ fn is_disposable(location: &Location) -> Result<bool> {
     };
     for world in store.worlds()? {
         let days = store.read(&world, |world| world.server_days())?;
-        if days.is_empty() || days.iter().any(|(key, _)| &*key.run.server != SERVER) {
+        if days.is_empty() || days.iter().any(|(key, _)| &*key.run.server != SIMULATED_SERVER) {
             return Ok(false);
         }
     }
