@@ -25,6 +25,10 @@ impl Headcount {
         self.players = self.players.saturating_add_signed(by);
     }
 
+    pub fn is_zero(&self) -> bool {
+        self.players == 0
+    }
+
     fn close_quarter(&mut self, end: Millis) -> f64 {
         self.change(0, end);
         self.earlier += self.this_quarter;

@@ -117,6 +117,11 @@ pub(crate) fn report_server(probe: &Probe, maps_us: f64, in_siege: bool, rng: &m
     sample(spread, mean_us, rng, |took, weight| probe.server_tick_weighted(took, weight));
 }
 
+/// How long a map's mobs take to come back.
+pub(crate) fn respawn_time(plan: &MapPlan) -> Duration {
+    micros(f64::from(plan.mobs) * 600.0)
+}
+
 /// How long a map takes to load, in milliseconds.
 pub(crate) fn load_time(plan: &MapPlan, rng: &mut impl Rng) -> u64 {
     let usual = 25.0 + f64::from(plan.width * plan.height) * 0.0015 + f64::from(plan.mobs) * 0.6;

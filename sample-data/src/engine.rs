@@ -71,6 +71,9 @@ impl<'a> Engine<'a> {
         if start.is_multiple_of(RECONCILE_EVERY) {
             self.crowd.reconcile(&host);
         }
+        if schedule::is_mob_reset(start) {
+            self.reset_mobs(&host);
+        }
         for minute in (start..end).step_by(MINUTE as usize) {
             host.advance_to(minute);
             self.bosses.spawn_due(&host);
@@ -109,6 +112,16 @@ impl<'a> Engine<'a> {
     fn stage<'s>(&'s mut self, host: &'s Host) -> (&'s mut Crowd, Scene<'s>) {
         let Self { crowd, maps, itinerary, bosses, turnstiles, rng, .. } = self;
         (crowd, Scene { host, maps, itinerary, bosses, turnstiles, rng })
+    }
+
+    /// Once a week, empty maps without a boss get fresh mobs, which shows what a respawn costs.
+    fn reset_mobs(&self, host: &Host) {
+        for ((map, plan), turnstile) in host.maps.iter().zip(&self.maps).zip(&self.turnstiles) {
+            if plan.mobs > 0 && !plan.has_boss && turnstile.present.is_zero() {
+                map.mobs_evicted();
+                map.mobs_respawned(cost::respawn_time(plan));
+            }
+        }
     }
 
     fn report_costs(&mut self, host: &Host, end: Millis) {

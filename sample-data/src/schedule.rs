@@ -15,6 +15,7 @@ const WEEK: Millis = 7 * DAY;
 
 // Counted from Monday's midnight.
 const DOWNTIME: Range<Millis> = 2 * DAY + 4 * HOUR..2 * DAY + 6 * HOUR;
+const MOB_RESET: Millis = 3 * DAY + 5 * HOUR;
 const SIEGE: Range<Millis> = 5 * DAY + 20 * HOUR..5 * DAY + 22 * HOUR;
 
 /// The percentage of the peak that is online at each hour.
@@ -37,6 +38,10 @@ pub(crate) fn wall(time: Millis) -> SystemTime {
 
 pub(crate) fn is_down(time: Millis) -> bool {
     DOWNTIME.contains(&time_of_week(time))
+}
+
+pub(crate) fn is_mob_reset(time: Millis) -> bool {
+    time_of_week(time) == MOB_RESET
 }
 
 /// The siege that is on, or else the next one.

@@ -64,8 +64,12 @@ maplens(WORLD, "demo --maps 80 --players 60 --days 8 --out .");
 
 test("every chart is drawn, in either theme, and a phone needs no sideways scrolling", () =>
   withReport(WORLD, async (page) => {
-    assert.equal(await page.locator("main canvas").count(), 4);
-    const look = () => page.locator("#heat-chart canvas").screenshot();
+    assert.equal(await page.locator("main svg").count(), 4);
+    for (const { map } of ask("expensive"))
+      await page.locator("#cost-chart").getByText(map).waitFor();
+    // Each of the heat map's cells is a shape.
+    assert.ok((await page.locator("#heat-chart path").count()) >= 25 * 24);
+    const look = () => page.locator("#heat-chart svg").screenshot();
     const light = await look();
     await page.selectOption("#heat-measure", "cost");
     const byCost = await look();
@@ -114,7 +118,7 @@ test("a map's details open and close by keyboard alone", () =>
     assert.ok(
       (await dialog.textContent())?.includes(`Visits${busiest.visits.toLocaleString("en")}`),
     );
-    assert.equal(await dialog.locator("canvas").count(), 4);
+    assert.equal(await dialog.locator("svg").count(), 4);
     await page.keyboard.press("Escape");
     assert.equal(await dialog.count(), 0);
     assert.equal(await focused(), busiest.map);
@@ -151,7 +155,7 @@ test("odd names stay text in the table, the details and the tooltips", () => {
         const action = { type: "showTip", seriesIndex, dataIndex: seriesIndex ? 0 : 1 };
         if (holder instanceof HTMLElement) echarts.getInstanceByDom(holder)?.dispatchAction(action);
       }, seriesIndex);
-      await chart.getByText(text).waitFor();
+      await chart.locator(":not(svg *)").and(chart.getByText(text)).waitFor();
     }
     assert.equal(await page.locator("b, i, img").count(), 0);
   });
@@ -162,7 +166,7 @@ test("polls give a page without the parts that need tick cost", () => {
   maplens("polls.duckdb", "import presence polls.csv --interval 10m");
   return withReport("polls.duckdb", async (page) => {
     assert.match((await page.textContent("#cost")) ?? "", /No cost was measured/);
-    assert.equal(await page.locator("#cost canvas").count(), 0);
+    assert.equal(await page.locator("#cost svg").count(), 0);
     assert.equal(await page.getByRole("button", { name: "Tick p99" }).count(), 0);
     assert.deepEqual(await listed(page), ["town"]);
   });

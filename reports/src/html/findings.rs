@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::Answers;
 use super::timeline::Timeline;
-use crate::advice::{Confidence, Recommendation};
+use crate::advice::{Confidence, Recommendation, WeightSource};
 use crate::capacity::{Audit, Split};
 use crate::units::{self, counted, percent};
 use crate::usage::MapUsage;
@@ -28,6 +28,7 @@ enum Tone {
 pub(super) struct Finding {
     tone: Tone,
     headline: String,
+    /// Each line is a paragraph.
     detail: String,
     /// The id of the section that it leads to.
     section: &'static str,
@@ -43,8 +44,9 @@ impl Finding {
 
 pub(super) fn findings(answers: &Answers) -> Vec<Finding> {
     let warnings = [&answers.advice.warnings[..], &answers.split.warnings].concat();
-    let cautions = (!warnings.is_empty())
-        .then(|| Finding::new("advice", (Tone::Warn, "Before you act".into()), warnings.join(" ")));
+    let cautions = (!warnings.is_empty()).then(|| {
+        Finding::new("advice", (Tone::Warn, "Before you act".into()), warnings.join("\n"))
+    });
     let findings = [
         unloading(&answers.advice),
         splitting(&answers.split),
@@ -52,32 +54,51 @@ pub(super) fn findings(answers: &Answers) -> Vec<Finding> {
         unvisited(answers),
         faults(&answers.audit),
     ];
-    findings.into_iter().chain(cautions).collect()
+    let mut findings: Vec<_> = findings.into_iter().chain(cautions).collect();
+    findings.sort_by_key(|finding| matches!(finding.tone, Tone::Unknown));
+    findings
 }
 
 fn unloading(advice: &Recommendation) -> Finding {
-    let head = match (advice.unloading.worthwhile, advice.unloading.saving) {
+    let (head, detail) = match (advice.unloading.worthwhile, advice.unloading.saving) {
         (Some(true), Some(saving)) => {
             let unloaded = advice.maps.iter().filter(|map| map.unload_after_s.is_some()).count();
-            let maps = counted(unloaded, "map");
-            (Tone::Act, format!("Unload {maps} when idle, and save {} of memory", percent(saving)))
+            let (maps, saving) = (counted(unloaded, "map"), percent(saving));
+            let headline = format!("Unload {maps} when idle, and save {saving} of map memory");
+            ((Tone::Act, headline), price(advice) + "\n" + &certainty(advice))
         }
-        (Some(_), _) => (Tone::Good, "Keep every map loaded".into()),
-        (None, _) => (Tone::Unknown, "Too little data to advise on unloading".into()),
+        (Some(_), _) => ((Tone::Good, "Keep every map loaded".into()), advice.verdict.clone()),
+        (None, _) => {
+            ((Tone::Unknown, "Too early to advise on unloading".into()), advice.verdict.clone())
+        }
     };
-    let mut detail = advice.verdict.clone();
-    if advice.unloading.worthwhile == Some(true) {
-        let sure = advice.maps.iter().filter(|map| map.confidence >= Confidence::Medium).count();
-        detail += &format!(
-            " The price is {} cold loads a day, against the baseline’s {}. Confidence is medium \
-             or high for {} of {}.",
-            units::number(advice.curve.advice.cold_loads_per_day),
-            units::number(advice.curve.baseline.cold_loads_per_day),
-            units::count(sure as u64),
-            counted(advice.maps.len(), "map"),
-        );
-    }
     Finding::new("advice", head, detail)
+}
+
+fn price(advice: &Recommendation) -> String {
+    let memory = match (advice.predicted.mean_memory_bytes.map(units::bytes), advice.weights) {
+        (Some(bytes), WeightSource::Measured) => format!("Maps would hold {bytes} on average."),
+        (Some(bytes), _) => format!("By the catalog, maps would hold about {bytes} on average."),
+        (None, _) => "That counts all maps as one size, since none was measured.".to_owned(),
+    };
+    format!(
+        "{memory} The price is {} cold loads a day, where the baseline rule has {}.",
+        units::number(advice.curve.advice.cold_loads_per_day),
+        units::number(advice.curve.baseline.cold_loads_per_day),
+    )
+}
+
+fn certainty(advice: &Recommendation) -> String {
+    let sure = advice.maps.iter().filter(|map| map.confidence >= Confidence::Medium).count();
+    let (sure, all) = (units::count(sure as u64), counted(advice.maps.len(), "map"));
+    let trial = advice.validation.as_ref().map_or(String::new(), |trial| {
+        format!(
+            " On days that it had not seen, the advice had {} cold loads a day to the baseline’s {}.",
+            units::number(trial.advice.cold_loads_per_day),
+            units::number(trial.baseline.cold_loads_per_day),
+        )
+    });
+    format!("Confidence is medium or high for {sure} of {all}.{trial}")
 }
 
 fn peak_load(split: &Split) -> Option<f64> {
@@ -129,7 +150,9 @@ fn unvisited(answers: &Answers) -> Finding {
     let (head, mut detail) = match found.caution(answers.history.calendar) {
         Some(caution) => ((Tone::Unknown, format!("{maps} without a visit so far")), caution),
         None if found.maps.is_empty() => {
-            ((Tone::Good, "Every observed map had players".into()), String::new())
+            let detail =
+                "Only maps that a server, an import or the catalog names are known.".to_owned();
+            ((Tone::Good, "Every observed map had players".into()), detail)
         }
         None => {
             let is_listed = |map: &&MapUsage| found.maps.iter().any(|it| it.map == map.map);

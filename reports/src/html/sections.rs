@@ -76,7 +76,8 @@ pub(super) fn cost(expensive: &Expensive) -> Section {
 }
 
 pub(super) fn advice(advice: &Recommendation) -> Section {
-    let mut section = Section::saying([advice.summary(), advice.basis()]);
+    let mut section =
+        Section::saying([advice.verdict.clone(), advice.summary() + " " + &advice.basis()]);
     let Some(trial) = &advice.validation else { return section };
     let rows = trial.side_by_side().into_iter().map(|(name, score)| {
         [

@@ -7,7 +7,7 @@ import { byId, element } from "./dom.js";
 /** @type {Map<import("echarts").ECharts, () => void>} */
 const painters = new Map();
 
-/** A canvas cannot use the style sheet's variables until they are resolved. */
+/** Charts cannot blend the style sheet's variables until they are resolved. */
 function palette() {
   const swatch = document.body.appendChild(element("span", {}));
   const [card, ink, muted, line, accent, good, warn, bad, violet] =
@@ -62,7 +62,7 @@ export const pointOf = (event) =>
  */
 export function draw(id, describe, onClick) {
   const holder = byId(id, HTMLElement);
-  const chart = echarts.getInstanceByDom(holder) ?? echarts.init(holder);
+  const chart = echarts.getInstanceByDom(holder) ?? echarts.init(holder, null, { renderer: "svg" });
   if (!painters.has(chart)) new ResizeObserver(() => chart.resize()).observe(holder);
   const paint = () => {
     const colors = palette();

@@ -15,8 +15,9 @@ import { badges } from "./table.js";
 function drawBars(id, values, nameOf, format) {
   byId(`${id}-frame`, HTMLElement).hidden = values.length === 0;
   if (values.length === 0) return;
+  const tallest = Math.max(...values.map(Number));
   draw(id, (colors) => ({
-    grid: { left: 4, right: 4, top: 12, bottom: 4 },
+    grid: { left: 56, right: 12, top: 12, bottom: 28 },
     xAxis: {
       ...axis(colors),
       type: "category",
@@ -32,19 +33,20 @@ function drawBars(id, values, nameOf, format) {
         return tooltip(nameOf(dataIndex), value === null ? "Not observed" : format(value));
       },
     },
-    series: {
-      type: "bar",
-      color: format === millis ? colors.violet : colors.accent,
-      barMaxWidth: 40,
-      data: values.map((value) => value ?? "-"),
-      markArea: {
-        silent: true,
-        itemStyle: { color: colors.muted, opacity: 0.3 },
-        data: values.flatMap((value, at) =>
-          value === null ? [[{ xAxis: at }, { xAxis: at }]] : [],
-        ),
+    series: [
+      {
+        type: "bar",
+        color: format === millis ? colors.violet : colors.accent,
+        data: values.map((value) => value ?? "-"),
       },
-    },
+      {
+        // Fills the places that were not observed, so that they cannot pass for zero.
+        type: "bar",
+        barGap: "-100%",
+        itemStyle: { color: colors.muted, opacity: 0.3 },
+        data: values.map((value) => (value === null ? tallest : "-")),
+      },
+    ],
   }));
 }
 

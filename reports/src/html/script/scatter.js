@@ -7,6 +7,28 @@ import { count, millis, multiple, orDash, short } from "./format.js";
 const FEWEST_PLAYERS = 0.0001;
 /** More names than this would hide each other. */
 const MOST_NAMED = 12;
+/** The room that a name takes, in pixels. */
+const [NAME_WIDTH, NAME_HEIGHT] = [180, 16];
+
+/**
+ * Moves each name down until it clears those before it.
+ * @returns {import("echarts").LabelLayoutOptionCallback}
+ */
+function stackLabels() {
+  /** @type {{ x: number, y: number }[]} */
+  const placed = [];
+  return ({ dataIndex = 0, rect }) => {
+    const beside = placed.slice(0, dataIndex).filter((it) => Math.abs(it.x - rect.x) < NAME_WIDTH);
+    let y = rect.y + rect.height / 2;
+    for (const other of beside.sort((a, b) => a.y - b.y)) {
+      if (Math.abs(other.y - y) < NAME_HEIGHT) y = other.y + NAME_HEIGHT;
+    }
+    placed[dataIndex] = { x: rect.x, y };
+    return rect.x > NAME_WIDTH
+      ? { x: rect.x - 24, y, align: "right" }
+      : { x: rect.x + rect.width + 24, y, align: "left" };
+  };
+}
 
 /**
  * @param {MapRow[]} maps
@@ -32,7 +54,13 @@ export function drawScatter(maps, open) {
     "cost-chart",
     (colors) => ({
       grid: { left: 76, right: 40, top: 34, bottom: 48 },
-      legend: { top: 0, right: 30, textStyle: { color: colors.muted }, selectedMode: false },
+      legend: {
+        itemWidth: 14,
+        top: 0,
+        right: 30,
+        textStyle: { color: colors.muted },
+        selectedMode: false,
+      },
       xAxis: { ...axis(colors, "Mean players while loaded", label), type: "log" },
       yAxis: {
         ...axis(colors, "Cost per loaded minute", millis),
@@ -71,12 +99,11 @@ export function drawScatter(maps, open) {
           itemStyle: { color: colors.bad, opacity: 1 },
           label: {
             position: "left",
-            distance: 14,
             color: colors.ink,
             formatter: (point) => short(mapAt(pointOf(point)).map),
           },
           labelLine: { show: true, lineStyle: { color: colors.muted } },
-          labelLayout: { moveOverlap: "shiftY" },
+          labelLayout: stackLabels(),
         },
       ],
     }),

@@ -43,7 +43,7 @@ export function drawTimeline({ times, players, loads, unobserved, span, target_l
       data: [{ yAxis: target_load }],
     };
     const hues = [colors.violet, colors.good, colors.warn, colors.accent];
-    const frame = { left: 64, right: 12, outerBoundsMode: /** @type {const} */ ("none") };
+    const frame = { left: 64, right: 24, outerBoundsMode: /** @type {const} */ ("none") };
     return {
       grid:
         loads.length > 0
