@@ -146,17 +146,10 @@ test("odd names stay text in the table, the details and the tooltips", () => {
       assert.match((await page.textContent("#detail-figures")) ?? "", /2026-03-02 07:00/);
       await page.keyboard.press("Escape");
     }
-    for (const [id, seriesIndex, text] of /** @type {const} */ ([
-      ["cost-chart", 1, "<img src=x>"],
-      ["timeline-chart", 0, "<i>"],
-    ])) {
-      const chart = page.locator(`#${id}`);
-      await chart.evaluate((holder, seriesIndex) => {
-        const action = { type: "showTip", seriesIndex, dataIndex: seriesIndex ? 0 : 1 };
-        if (holder instanceof HTMLElement) echarts.getInstanceByDom(holder)?.dispatchAction(action);
-      }, seriesIndex);
-      await chart.locator(":not(svg *)").and(chart.getByText(text)).waitFor();
-    }
+    await page.locator("#cost-chart svg").getByText("<img src=x>").hover({ force: true });
+    await page.locator("#cost-chart strong", { hasText: "<img src=x>" }).waitFor();
+    await page.locator("#timeline-chart").hover({ position: { x: 500, y: 80 } });
+    await page.locator("#timeline-chart").getByText("<i>: ").waitFor();
     assert.equal(await page.locator("b, i, img").count(), 0);
   });
 });

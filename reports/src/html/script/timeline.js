@@ -6,6 +6,8 @@ import { count, orDash, percent, wallTime } from "./format.js";
 /** @param {Timeline} timeline */
 export function drawTimeline({ times, players, loads, unobserved, span, target_load }) {
   const panes = loads.length > 0 ? [0, 1] : [0];
+  const isMeasured = (/** @type {number} */ _, /** @type {number} */ place) =>
+    players[place] !== null || loads.some(({ values }) => values[place] !== null);
   draw("timeline-chart", (colors) => {
     /**
      * @param {(number | null)[]} values
@@ -18,7 +20,8 @@ export function drawTimeline({ times, players, loads, unobserved, span, target_l
       xAxisIndex: pane,
       yAxisIndex: pane,
       data: values.map((value, place) => [times[place], value]),
-      showSymbol: times.length < 50,
+      // A lone point has no line to show it.
+      showSymbol: values.filter((value) => value !== null).length < 50,
       color,
       lineStyle: { width: 1.3 },
       emphasis: { disabled: true },
@@ -76,6 +79,9 @@ export function drawTimeline({ times, players, loads, unobserved, span, target_l
       axisPointer: { link: [{ xAxisIndex: "all" }] },
       dataZoom: {
         xAxisIndex: panes,
+        // A young store fills little of its window, so the view opens on the part that it does.
+        startValue: times[times.findIndex(isMeasured) - 2] ?? span[0],
+        endValue: times[times.findLastIndex(isMeasured) + 2] ?? span[1],
         filterMode: "none",
         height: 20,
         bottom: 10,
