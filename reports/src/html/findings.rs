@@ -4,6 +4,7 @@ use maplens_summary::{Merge, Players};
 use serde::Serialize;
 
 use super::Answers;
+use super::sections::cost_summary;
 use super::timeline::Timeline;
 use crate::advice::{Confidence, Recommendation, WeightSource};
 use crate::capacity::{Audit, Split};
@@ -119,7 +120,7 @@ fn splitting(split: &Split) -> Finding {
 
 fn expensive(answers: &Answers) -> Finding {
     let found = &answers.expensive;
-    let mut detail = found.summary();
+    let mut detail = cost_summary(found);
     let head = match (found.maps_compared, found.maps.len()) {
         (0, _) => (Tone::Unknown, "Map cost was not measured".into()),
         (_, 0) => (Tone::Good, "No map is out of proportion to its players".into()),
@@ -148,12 +149,12 @@ fn unvisited(answers: &Answers) -> Finding {
     let found = &answers.unvisited;
     let maps = counted(found.maps.len(), "map");
     let (head, mut detail) = match found.caution(answers.history.calendar) {
-        Some(caution) => ((Tone::Unknown, format!("{maps} without a visit so far")), caution),
-        None if found.maps.is_empty() => {
+        _ if found.maps.is_empty() && !answers.history.observed.is_empty() => {
             let detail =
                 "Only maps that a server, an import or the catalog names are known.".to_owned();
             ((Tone::Good, "Every observed map had players".into()), detail)
         }
+        Some(caution) => ((Tone::Unknown, format!("{maps} without a visit so far")), caution),
         None => {
             let is_listed = |map: &&MapUsage| found.maps.iter().any(|it| it.map == map.map);
             let empty = answers.maps.iter().filter(|map| map.visits == Some(0)).filter(is_listed);

@@ -53,8 +53,17 @@ impl Section {
     }
 }
 
+/// The command's own sentence, less its hint of a flag that the page's reader cannot use.
+pub(super) fn cost_summary(expensive: &Expensive) -> String {
+    if expensive.maps_compared == 0 || !expensive.maps.is_empty() {
+        return expensive.summary();
+    }
+    let compared = units::counted(expensive.maps_compared, "map");
+    format!("None of {compared} costs {} times what its players explain.", expensive.factor)
+}
+
 pub(super) fn cost(expensive: &Expensive) -> Section {
-    let mut section = Section::saying([expensive.summary()]);
+    let mut section = Section::saying([cost_summary(expensive)]);
     let rows = expensive.maps.iter().map(|map| {
         [
             map.usage.map.clone(),
@@ -153,7 +162,7 @@ pub(super) fn audit(audit: &Audit, calendar: Calendar) -> Section {
             let map = or_dash(it.map.as_ref(), String::clone);
             [units::time(calendar, it.at), it.server.clone(), map, it.detail.clone()]
         });
-        let titles = [">When", "Server", "Map", "What happened"];
+        let titles = ["When", "Server", "Map", "What happened"];
         section.table(&of_a_kind[0].kind.to_string(), titles, rows);
     }
     section

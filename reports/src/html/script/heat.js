@@ -37,7 +37,16 @@ export function drawHeat(maps, open) {
     draw(
       "heat-chart",
       (colors) => ({
-        grid: { left: 8, right: 8, top: 4, bottom: 62 },
+        // The ground shows through where an hour was not observed.
+        grid: {
+          left: 8,
+          right: 8,
+          top: 4,
+          bottom: 62,
+          show: true,
+          borderWidth: 0,
+          backgroundColor: colors.line,
+        },
         xAxis: {
           ...axis(colors),
           type: "category",
