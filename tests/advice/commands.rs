@@ -105,6 +105,22 @@ fn a_crowd_on_one_day_of_each_week_is_flagged_and_a_daily_or_single_one_is_not()
 }
 
 #[test]
+fn a_long_window_counts_all_its_gaps_and_takes_tick_costs_from_its_last_two_weeks() {
+    let sandbox = Sandbox::with_events(
+        "2026-06-01T00:00:00Z,s1,enter,a,1
+         2026-06-01T01:00:00Z,s1,leave,a,1
+         2026-06-01T12:00:00Z,s1,tick,a,,90000000
+         2026-07-05T00:00:00Z,s1,enter,a,1
+         2026-07-05T01:00:00Z,s1,leave,a,1
+         2026-07-05T12:00:00Z,s1,tick,a,,1380000
+         2026-07-06T00:00:00Z,s1,stop",
+    );
+    let total = &sandbox.json("backtest --unload-after 5m --days 90")["total"];
+    // The last day's 1,380 empty minutes cost 1,380 ms, and two gaps keep the map for five each.
+    assert_eq!((&total["cold_loads"], &total["idle_tick_ms"]), (&json!(1), &json!(10.0)));
+}
+
+#[test]
 fn map_shows_its_gaps_and_what_each_time_out_makes_of_them() {
     let sandbox =
         Sandbox::with_events(&log(1, [("a", 1, 0, 10), ("a", 1, 14, 20), ("a", 1, 60, 1440)]));

@@ -43,6 +43,7 @@ pub struct WeeklyBurst {
 
 impl DailyPeaks {
     /// Takes in a day of the history that `scope` builds; of one server, if one is named.
+    /// A day may be given again, with more of its parts.
     pub fn add(&mut self, scope: &Scope, server: Option<&str>, day: &DayRows) {
         for (key, row) in &day.maps {
             let players = row.totals.peak_players;
@@ -55,7 +56,7 @@ impl DailyPeaks {
                     quarters.find(|(_, figures)| figures.peak_players >= players.div_ceil(2));
                 let peak = Peak { players, from: from.map(|(quarter, _)| quarter.start()) };
                 let held = self.0.entry(map).or_default().entry(day.day).or_insert(peak);
-                if held.players < players {
+                if held.players <= players {
                     *held = peak;
                 }
             }

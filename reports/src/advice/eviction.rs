@@ -67,16 +67,17 @@ pub(super) fn tune(
 pub(super) fn saving(world: &World, period: &Period) -> Option<f64> {
     let (mut saved, mut total) = (0.0, 0.0);
     for (subject, curve) in world.with(period) {
-        let (costs, sums) = (&subject.costs, &subject.map.cost);
+        let (costs, map) = (&subject.costs, subject.map);
         let kept = mob_cost_ms(costs, curve, Timeouts::ALWAYS_LOADED)?;
         if !subject.stays_loaded() {
             saved += kept - cheapest(world, costs, curve, NEVER)?.1;
         }
         // Worked out, not measured, so that it is the same whether or not the host unloads.
         let observed_ms = curve.observed_ms() as f64;
-        let players = sums.split().ms_per_player_minute.unwrap_or(0.0) * sums.player_minutes;
+        let each = map.cost.split().ms_per_player_minute.unwrap_or(0.0);
+        let players = each * minutes(map.summary.totals.player_ms);
         total += costs.empty_ms_per_minute? * minutes(curve.observed_ms())
-            + players * observed_ms / subject.map.observed.total_ms().max(1) as f64;
+            + players * observed_ms / map.observed.total_ms().max(1) as f64;
     }
     (total > 0.0).then(|| saved / total)
 }

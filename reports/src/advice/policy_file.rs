@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use maplens_summary::MapName;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::timeouts::{NEVER, Timeouts};
@@ -35,6 +36,9 @@ struct Entry {
     /// Seconds from the last player's leaving to the unloading of the map. With `null`, never.
     #[schemars(range(min = 0))]
     unload_after_s: Option<f64>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    other_keys: BTreeMap<String, IgnoredAny>,
 }
 
 /// Why a policy file cannot be used.
@@ -85,6 +89,10 @@ impl PolicyFile {
 
 impl Entry {
     fn timeouts(&self, settings: &Settings) -> Result<Timeouts, &'static str> {
+        // Passed over, a misspelt time-out would read as never.
+        if self.other_keys.keys().any(|key| key.starts_with("unload") || key.starts_with("evict")) {
+            return Err("the time-outs are named `evict_mobs_after_s` and `unload_after_s`");
+        }
         let millis = |seconds: Option<f64>| match seconds {
             Some(seconds) if seconds < 0.0 => Err("a time-out cannot be negative"),
             Some(seconds) if seconds > 4e9 => Err("a time-out is over a century; null means never"),

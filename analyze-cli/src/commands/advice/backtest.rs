@@ -7,7 +7,7 @@ use anyhow::Result;
 use maplens_reports::Baseline;
 use maplens_reports::advice::{self, Tested};
 
-use super::read_policy;
+use super::{read_policy, reading};
 use crate::args::UsageError;
 use crate::context::Context;
 use crate::output::OutputArgs;
@@ -47,7 +47,7 @@ impl Args {
         let evict_mobs_after = self.evict_mobs_after.unwrap_or(settings.baseline.evict_mobs_after);
         let file = self.policy.as_deref().map(|path| read_policy(path, settings)).transpose()?;
         let fixed = Tested::Fixed(Baseline { evict_mobs_after, unload_after });
-        let history = self.query.read(context, |reader| reader.history(advice::PARTS))?;
+        let history = self.query.read(context, |reader| reading::history(reader, |_, _| {}))?;
         let answer =
             advice::backtest(&history, settings, file.as_ref().map_or(fixed, Tested::File));
         answer.warnings.iter().for_each(console::warn);

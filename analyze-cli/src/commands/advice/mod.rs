@@ -1,6 +1,7 @@
 //! The advice commands.
 
 mod backtest;
+mod reading;
 mod recommend;
 
 use std::fs;

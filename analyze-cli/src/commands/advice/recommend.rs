@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use maplens_reports::advice::{self, Goal, MemoryBudget, Options, PolicyFile};
 
-use super::read_policy;
+use super::{read_policy, reading};
 use crate::context::Context;
 use crate::output::{self, OutputArgs};
 use crate::query::QueryArgs;
@@ -61,9 +61,8 @@ impl Args {
         let server = self.query.selection.server.as_deref();
         let (history, is_shown) = self.query.read(context, |reader| {
             let is_shown = reader.postpone_map_filter()?;
-            let (scope, peaks) = (reader.scope()?, &mut options.peaks);
             let history =
-                reader.history_in(&scope, advice::PARTS, |day| peaks.add(&scope, server, day))?;
+                reading::history(reader, |scope, day| options.peaks.add(scope, server, day))?;
             Ok((history, is_shown))
         })?;
         let mut answer = advice::recommend_with(&history, &settings, &options)?;
