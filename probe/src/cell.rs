@@ -93,23 +93,26 @@ impl Cell {
         None
     }
 
-    /// The usual tick, in few enough instructions to hide behind its one atomic write.
     #[inline(always)]
     pub fn tick(&self, map: MapId, nanos: u64) {
-        if let Some(word) = self.buckets.get(usize::from(bucket_of(nanos))) {
-            // Acquire, for the reason that `update` gives.
-            let old = word.load(Acquire);
-            let new = old.wrapping_add(tick_word::step(nanos) << TAG_BITS);
-            if tick_word::room(old >> TAG_BITS) > 0
-                && self.belongs_to(map)
-                && nanos <= self.longest_ns.load(Relaxed) >> TAG_BITS
-                && word.compare_exchange_weak(old, new, Relaxed, Relaxed).is_ok()
-            {
-                return;
-            }
+        if !self.try_usual_tick(map, nanos) {
+            std::hint::cold_path();
+            self.ticks(map, nanos, 1);
         }
-        std::hint::cold_path();
-        self.ticks(map, nanos, 1);
+    }
+
+    /// The usual tick, in few enough instructions to hide behind its one atomic write. False if
+    /// this one is not usual, and was not recorded.
+    #[inline(always)]
+    pub fn try_usual_tick(&self, map: MapId, nanos: u64) -> bool {
+        let Some(word) = self.buckets.get(usize::from(bucket_of(nanos))) else { return false };
+        // Acquire, for the reason that `update` gives.
+        let old = word.load(Acquire);
+        let new = old.wrapping_add(tick_word::step(nanos) << TAG_BITS);
+        tick_word::room(old >> TAG_BITS) > 0
+            && self.belongs_to(map)
+            && nanos <= self.longest_ns.load(Relaxed) >> TAG_BITS
+            && word.compare_exchange_weak(old, new, Relaxed, Relaxed).is_ok()
     }
 
     /// Any ticks: weighted ones, a bucket's first or one too many, a new maximum, a lost race.

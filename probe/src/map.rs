@@ -124,10 +124,8 @@ impl Map {
         }
     }
 
-    /// For hosts whose durations are already nanoseconds.
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn tick_nanos(&self, nanos: u64) {
+    pub(crate) fn tick_nanos(&self, nanos: u64) {
         if let Some(cell) = &self.cell {
             cell.tick(self.id, nanos);
         }

@@ -25,6 +25,12 @@ pub unsafe fn borrow_map(cell: *const c_void, id: u64) -> ManuallyDrop<Map> {
     ManuallyDrop::new(Map { cell, id })
 }
 
+/// Records a tick unless it needs the slow path. This cannot panic, so it needs no guard.
+#[inline(always)]
+pub fn try_usual_tick(map: &Map, nanos: u64) -> bool {
+    map.cell.as_ref().is_none_or(|cell| cell.try_usual_tick(map.id, nanos))
+}
+
 /// When a lap began.
 #[inline]
 pub fn lap_start(lap: &Lap) -> u64 {

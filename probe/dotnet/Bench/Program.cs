@@ -8,7 +8,7 @@ using System.Text.Json;
 
 using MapLens;
 
-const int Maps = 1300, Rounds = 200, Samples = 101, WarmUps = 50;
+const int Maps = 1300, Rounds = 1000, Samples = 31, WarmUps = 40;
 
 // Log-normal, as in the Rust benchmark: medians round 40 µs, and one tick in a hundred a spike.
 var random = new Random(1);

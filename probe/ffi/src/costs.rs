@@ -50,7 +50,15 @@ pub extern "C" fn maplens_lap_split(lap: Option<&mut maplens_lap>) -> u64 {
 /// One tick of this map took this long.
 #[unsafe(no_mangle)]
 pub extern "C" fn maplens_tick(map: maplens_map, took_ns: u64) {
-    map.with(|map| map.tick_nanos(took_ns));
+    // Apart, so that the usual tick needs no stack frame, whose stores its atomic write waits for.
+    #[cold]
+    #[inline(never)]
+    extern "C" fn unusual(map: maplens_map, took_ns: u64) {
+        map.with(|map| map.tick(Duration::from_nanos(took_ns)));
+    }
+    if !map.with(|map| raw::try_usual_tick(map, took_ns)) {
+        unusual(map, took_ns);
+    }
 }
 
 /// One sampled tick that stands for `weight` like it.

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use maplens_probe_benches::Durations;
 
-const SAMPLES: usize = 101;
-pub const ROUNDS: usize = 200;
+const SAMPLES: usize = 31;
+pub const ROUNDS: usize = 1000;
 
 /// Takes the number of a sample, and gives its nanoseconds per call.
 type Contender<'a> = Box<dyn FnMut(usize) -> f64 + 'a>;

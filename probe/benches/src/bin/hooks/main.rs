@@ -4,24 +4,30 @@ mod contest;
 mod peers;
 
 use std::sync::Barrier;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread;
 use std::time::Duration;
 
 use contest::{Contest, ROUNDS, time};
+use maplens_probe::spool::bucket_of;
 use maplens_probe::{Config, Map, Probe};
 use maplens_probe_benches::{Durations, MAPS, judge, map_name, publish};
 
 fn main() -> anyhow::Result<()> {
     let spool = tempfile::tempdir()?;
-    let probe = Probe::start(Config::new(spool.path(), "bench"))?;
-    let maps: Vec<_> = (0..MAPS).map(|map| probe.register(&map_name(map))).collect();
+    let start = |server| {
+        let probe = Probe::start(Config::new(spool.path(), server))?;
+        let maps: Vec<_> = (0..MAPS).map(|map| probe.register(&map_name(map))).collect();
+        anyhow::Ok((probe, maps))
+    };
+    let ((probe, maps), (event_probe, event_maps)) = (start("ticks")?, start("events")?);
     let durations = Durations::default();
     let record = |sample, rounds, range| {
         time(&durations, sample, rounds, range, |map, ns| maps[map].tick(Duration::from_nanos(ns)))
     };
     let tick_first = |_, nanos| maps[0].tick(Duration::from_nanos(nanos));
     let half = |side: usize| side * MAPS / 2..(side + 1) * MAPS / 2;
+    let tables: Vec<_> = (0..MAPS).map(|_| [const { AtomicU64::new(0) }; 968]).collect();
 
     let mut contest = Contest::default();
     contest.add("record", |sample| record(sample, ROUNDS, 0..MAPS));
@@ -32,32 +38,41 @@ fn main() -> anyhow::Result<()> {
     contest.add("counter", |sample| {
         time(&durations, sample, ROUNDS, 0..MAPS, |map, _| maps[map].mob_kills(1))
     });
-    // Few enough rounds to fit the queue: a dropped event would be cheaper than a real one.
+    // Events are timed in bursts that fit the queue, since a dropped one would be cheaper than a
+    // real one. They have their own probe, so that the flushes between bursts leave the ticks alone.
     contest.add("enter", |sample| {
-        probe.flush();
-        time(&durations, sample, 10, 0..MAPS, |map, _| maps[map].enter(map))
+        event_probe.flush();
+        time(&durations, sample, 10, 0..MAPS, |map, _| event_maps[map].enter(map))
     });
     contest.add("leave", |sample| {
-        probe.flush();
-        time(&durations, sample, 10, 0..MAPS, |map, _| maps[map].leave(map))
+        event_probe.flush();
+        time(&durations, sample, 10, 0..MAPS, |map, _| event_maps[map].leave(map))
     });
     contest.add("enter_text", |sample| {
-        probe.flush();
-        time(&durations, sample, 10, 0..MAPS, |map, _| maps[map].enter("Sir Percival"))
+        event_probe.flush();
+        time(&durations, sample, 10, 0..MAPS, |map, _| event_maps[map].enter("Sir Percival"))
     });
-    contest.add("record_one_thread", |sample| record(sample, 4 * ROUNDS, half(0)));
+    contest.add("record_one_thread", |sample| record(sample, 2 * ROUNDS, half(0)));
     contest.add("record_two_threads", |sample| {
-        in_two_threads(|side| record(sample, 4 * ROUNDS, half(side)))
+        in_two_threads(|side| record(sample, 2 * ROUNDS, half(side)))
     });
     contest.add("record_two_threads_one_map", |sample| {
         in_two_threads(|side| time(&durations, sample, ROUNDS, half(side), tick_first))
     });
+    // The least that any shared histogram of the probe's precision can do.
+    contest.add("fetch_add_to_bucket", |sample| {
+        time(&durations, sample, ROUNDS, 0..MAPS, |map, nanos| {
+            tables[map][usize::from(bucket_of(nanos))].fetch_add(1, Ordering::Relaxed);
+        })
+    });
     peers::enter(&mut contest, &durations)?;
     let mut figures = contest.run();
     figures.extend(tails_during_flushes(&probe, &maps, &durations));
-    probe.shutdown();
-    let health = probe.health();
-    anyhow::ensure!(health.dropped_events + health.dropped_frames == 0, "dropped: {health:?}");
+    for probe in [probe, event_probe] {
+        probe.shutdown();
+        let health = probe.health();
+        anyhow::ensure!(health.dropped_events + health.dropped_frames == 0, "dropped: {health:?}");
+    }
 
     publish(&figures)?;
     let of = |name| figures.iter().find(|figure| figure.0 == name).map_or(f64::NAN, |it| it.1);
