@@ -105,7 +105,7 @@ impl Cell {
     /// this one is not usual, and was not recorded.
     #[inline(always)]
     pub fn try_usual_tick(&self, map: MapId, nanos: u64) -> bool {
-        let Some(word) = self.buckets.get(usize::from(bucket_of(nanos))) else { return false };
+        let Some(word) = self.buckets.get(tick_word::index(nanos)) else { return false };
         // Acquire, for the reason that `update` gives.
         let old = word.load(Acquire);
         let new = old.wrapping_add(tick_word::step(nanos) << TAG_BITS);

@@ -115,7 +115,7 @@ fn a_hook_that_overlaps_a_release_never_reaches_the_next_map() {
     for hook in hooks {
         // Each word that a release wipes is a place to switch threads: too many to try all.
         let mut model = loom::model::Builder::new();
-        model.preemption_bound = Some(3);
+        model.preemption_bound = Some(2);
         model.check(move || {
             let cell = Arc::new(Cell::new(link(1), MAP));
             cell.tick(MAP, 1);

@@ -15,6 +15,17 @@ fn width_bits(bucket: u16) -> u32 {
     u32::from(bucket >> 5).saturating_sub(1)
 }
 
+/// `bucket_of`, as far as words go, and out of their range beyond. A float's exponent and first five
+/// fraction bits are the bucket, and converting is quicker than x86's search for the highest bit.
+#[inline(always)]
+pub(crate) fn index(nanos: u64) -> usize {
+    const BEFORE_32: u64 = (32f64.to_bits() >> 47) - 32;
+    if nanos < 32 {
+        return nanos as usize;
+    }
+    (((nanos.cast_signed() as f64).to_bits() >> 47) - BEFORE_32) as usize
+}
+
 /// How many ticks a bucket's word can hold.
 pub(crate) fn capacity(bucket: u16) -> u64 {
     (1u64 << SUM_BITS >> width_bits(bucket)).min(ROOM_MASK - 1)
@@ -54,10 +65,18 @@ mod tests {
     use crate::spool::bucket_of;
 
     #[test]
+    fn a_duration_too_long_for_a_word_has_no_index_of_one() {
+        for nanos in [1 << 34, 1 << 53, u64::MAX >> 1, 1 << 63, u64::MAX] {
+            assert!(index(nanos) >= usize::from(bucket_of(1 << 34)));
+        }
+    }
+
+    #[test]
     fn a_full_word_is_exact_at_both_edges_of_every_bucket() {
         let edges = (0..29).flat_map(|octave| (32..64u64).map(move |step| step << octave));
         for nanos in (0..32).chain(edges.flat_map(|edge| [edge - 1, edge])).chain([(1 << 34) - 1]) {
             let bucket = bucket_of(nanos);
+            assert_eq!(index(nanos), usize::from(bucket));
             let count = capacity(bucket);
             let word = empty(bucket).wrapping_add(step(nanos).wrapping_mul(count)) << 16 >> 16;
             assert_eq!(room(word), 0);

@@ -36,7 +36,7 @@ internal static unsafe partial class Native
     internal static ulong Unsigned(long amount) => (ulong)Math.Max(amount, 0);
 
     internal static ulong Nanoseconds(TimeSpan span) =>
-        Math.Min(Unsigned(span.Ticks), ulong.MaxValue / 100) * 100;
+        (ulong)span.Ticks <= ulong.MaxValue / 100 ? (ulong)span.Ticks * 100 : span.Ticks < 0 ? 0 : ulong.MaxValue;
 
     [LibraryImport(Library)]
     internal static partial uint maplens_abi_version();
