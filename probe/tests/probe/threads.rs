@@ -1,7 +1,7 @@
 //! The real clock, the drain thread, and many threads at once.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread;
 use std::time::Duration;
 
@@ -88,32 +88,34 @@ fn the_drain_flushes_unasked() {
 
 #[test]
 fn a_stale_handle_never_writes_to_the_map_that_took_its_place() {
-    let frames = frames_of(
-        |config| config.flush_interval(OFTEN),
-        |probe| {
-            let (victim, done) = (Mutex::new(probe.register("noisy")), AtomicBool::new(false));
-            thread::scope(|scope| {
-                scope.spawn(|| {
-                    while !done.load(Ordering::Relaxed) {
-                        let map = victim.lock().unwrap().clone();
-                        for _ in 0..100 {
-                            map.tick(Duration::from_nanos(500));
-                            map.mob_kills(1);
-                        }
-                    }
-                });
-                for _ in 0..2_000 {
-                    victim.lock().unwrap().release();
-                    let silent = probe.register("silent");
-                    thread::yield_now();
-                    silent.release();
-                    *victim.lock().unwrap() = probe.register("noisy");
+    let rig = rig::Rig::new();
+    let victim = Mutex::new(rig.probe.register("noisy"));
+    let (calls, done) = (AtomicU64::new(0), AtomicBool::new(false));
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            while !done.load(Ordering::Relaxed) {
+                let map = victim.lock().unwrap().clone();
+                for _ in 0..100 {
+                    map.tick(Duration::from_nanos(500));
+                    map.mob_kills(1);
                 }
-                done.store(true, Ordering::Relaxed);
-            });
-        },
-    );
-    // Noisy maps have the odd ids, and silent ones the even.
+                calls.fetch_add(100, Ordering::Release);
+            }
+        });
+        wait_until(|| calls.load(Ordering::Acquire) > 0);
+        for _ in 0..2_000 {
+            let noisy = victim.lock().unwrap().clone();
+            noisy.release();
+            rig.probe.register("silent").release();
+            let noisy = rig.probe.register("noisy");
+            *victim.lock().unwrap() = noisy;
+        }
+        done.store(true, Ordering::Relaxed);
+    });
+    rig.probe.shutdown();
+    let frames = rig.frames();
     assert!(sum(&frames, |totals| totals.ticks) > 0);
-    assert!(frames.iter().flat_map(|frame| &frame.totals).all(|totals| totals.map % 2 == 1));
+    // Noisy maps have the odd ids, and silent ones the even.
+    let mut totals = frames.iter().flat_map(|frame| &frame.totals);
+    assert_eq!(totals.find(|totals| totals.map % 2 == 0), None);
 }
