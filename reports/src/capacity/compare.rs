@@ -14,6 +14,9 @@ pub const DEFAULT_RISE: f64 = 1.25;
 /// a few players must tell what many would cost.
 const DOUBT: f64 = 0.02;
 
+/// A map that was never empty, and never had this many times its mean players, had a steady crowd.
+const VARIED_CROWD: f64 = 1.25;
+
 /// One of the two, as a whole. The figures of the tick are `None` without whole-server ticks.
 #[derive(Clone, Debug, Serialize)]
 pub struct Side {
@@ -105,7 +108,7 @@ fn compared(before: &MapHistory, after: &MapHistory) -> Option<ComparedMap> {
     };
     // Idle players cost less, so a livelier crowd counts as a larger one.
     let livelier = active(after).zip(active(before)).map_or(1.0, |(a, b)| (a / b).max(1.0));
-    let expected = expected_ms(&before.cost, &after.cost, livelier).filter(|cost| *cost > 0.0)?;
+    let expected = expected_ms(before, &after.cost, livelier).filter(|cost| *cost > 0.0)?;
     Some(ComparedMap {
         map: after.name.to_string(),
         times_expected: after.cost.cost_ms / expected,
@@ -118,10 +121,12 @@ fn compared(before: &MapHistory, after: &MapHistory) -> Option<ComparedMap> {
 }
 
 /// The most that the minutes and players of `after` would have cost at the rates of `before`.
-fn expected_ms(before: &CostSums, after: &CostSums, livelier: f64) -> Option<f64> {
+fn expected_ms(before: &MapHistory, after: &CostSums, livelier: f64) -> Option<f64> {
+    let (peak, before) = (f64::from(before.summary.totals.peak_players), &before.cost);
+    let has_varied = before.empty_minutes > 0.0 || peak >= VARIED_CROWD * before.mean_players()?;
     let player_minutes = after.player_minutes * livelier;
     let (old, new) = (before.split(), after.split());
-    let Some(empty) = old.empty_ms_per_minute else {
+    let Some(empty) = old.empty_ms_per_minute.filter(|_| has_varied) else {
         // A steady crowd cannot tell the two parts apart, so either may be the whole cost.
         let by_time = before.ms_per_minute()? * after.loaded_minutes;
         return Some(by_time.max(before.cost_ms / before.player_minutes * player_minutes));

@@ -11,6 +11,7 @@ use crate::{History, Settings};
 
 /// As many as fit a line of a table.
 const MAPS_NAMED: usize = 3;
+const WORST_SHOWN: usize = 5;
 
 /// A map's part in a quarter hour.
 #[derive(Clone, Debug, Serialize)]
@@ -127,16 +128,19 @@ impl LagQuarter {
 }
 
 impl Lag {
+    /// By the share of rounds that overran, then by load.
+    fn worst_first(&self) -> Vec<&LagQuarter> {
+        let share = |at: &LagQuarter| at.overruns.unwrap_or(0) as f64 / at.rounds as f64;
+        let mut quarters: Vec<_> = self.quarters.iter().collect();
+        quarters.sort_by(|a, b| share(b).total_cmp(&share(a)).then(b.load.total_cmp(&a.load)));
+        quarters
+    }
+
     fn explain(&self, calendar: Calendar, unaccounted_share: Option<f64>) -> String {
         let time = |at| units::time(calendar, at);
         let (from, to, budget) =
             (time(self.from), time(self.to), units::millis(self.tick_budget_ms));
-        let badness = |at: &LagQuarter| at.overruns.unwrap_or(0) as f64 / at.rounds as f64;
-        let worst = self
-            .quarters
-            .iter()
-            .min_by(|a, b| badness(b).total_cmp(&badness(a)).then(b.load.total_cmp(&a.load)));
-        let Some(worst) = worst else {
+        let Some(&worst) = self.worst_first().first() else {
             return format!("No tick was measured from {from} to {to}.");
         };
         let mut text = format!("From {from} to {to}, ");
@@ -193,7 +197,7 @@ impl Report for Lag {
         ];
         let has_many_servers =
             self.quarters.windows(2).any(|pair| pair[0].server != pair[1].server);
-        let rows = self.quarters.iter().map(|at| {
+        let row = |at: &LagQuarter| {
             [
                 units::time(calendar, at.at),
                 or_dash(has_many_servers.then_some(&at.server), String::clone),
@@ -208,7 +212,16 @@ impl Report for Lag {
                 or_dash(at.unaccounted_ms, units::millis),
                 or_dash(at.heaviest_text(), |maps| maps),
             ]
-        });
-        vec![Block::Text(self.verdict.clone()), Table::list(titles, rows)]
+        };
+        let mut blocks = vec![Block::Text(self.verdict.clone())];
+        // A long list is cut, perhaps before the trouble starts.
+        if self.quarters.len() > 4 * WORST_SHOWN {
+            blocks.push(Block::Heading("The worst quarter hours".to_owned()));
+            let worst = self.worst_first().into_iter().take(WORST_SHOWN);
+            blocks.push(Table::whole(titles, worst.map(row)));
+            blocks.push(Block::Heading("In time order".to_owned()));
+        }
+        blocks.push(Table::list(titles, self.quarters.iter().map(row)));
+        blocks
     }
 }

@@ -180,7 +180,7 @@ impl Partitions {
         let mut alphabet: BTreeSet<char> = NAME_CHARACTERS.chars().collect();
         let mut members = BTreeMap::<usize, Vec<&str>>::new();
         for key in stored.into_iter().map(MapName::key) {
-            alphabet.extend(key.chars().filter(|letter| *letter != '*' && *letter != '.'));
+            alphabet.extend(key.chars().filter(|letter| *letter != '*'));
             let Some(index) = scope.index_of(key) else { continue };
             let map = &history.maps[index];
             if !map.hosts.is_empty() && !map.facts.is_template {

@@ -10,8 +10,8 @@ use maplens_summary::Parts;
 use super::history_and_loads;
 use crate::context::Context;
 use crate::output::OutputArgs;
-use crate::parse;
 use crate::query::QueryArgs;
+use crate::{console, parse};
 
 /// List faults in loading, unloading and boss timers
 #[derive(clap::Args)]
@@ -33,6 +33,9 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
         let options =
             self.slow_load.map(|slow_load| AuditOptions { slow_load }).unwrap_or_default();
+        // Maps that share an alias are runtimes of their own.
+        let context = &mut context.clone();
+        context.settings.aliases.clear();
         let (answer, history) = self.query.read(context, |reader| {
             // A fault may involve a second server, so all are read and the findings are chosen.
             let server = reader.selection.server.take();
@@ -54,7 +57,7 @@ impl Args {
         // A closed pipe must not turn findings into success.
         let is_passed = !self.check || found == 0;
         if let (false, Err(error)) = (is_passed, &written) {
-            crate::console::error(error);
+            console::error(error);
         }
         ensure!(is_passed, "the audit has {}", counted(found, "finding"));
         written

@@ -3,7 +3,7 @@
 mod recorder;
 mod series;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use maplens_summary::{Intervals, MapQuarter, Quarter};
@@ -17,6 +17,8 @@ pub struct Loads {
     pub servers: Vec<ServerLoad>,
     /// The quarter hours that the positions of a [`Series`] stand for, rising.
     pub(super) axis: Vec<Quarter>,
+    /// The maps, by their place in the history, under whose name several were stored on one day.
+    pub(super) aliased: BTreeSet<usize>,
 }
 
 impl Loads {

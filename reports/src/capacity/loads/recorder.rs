@@ -1,8 +1,9 @@
 //! Works out loads as stored days stream by, so that their rows need not be kept.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use maplens_summary::{
     DayRows, Intervals, MapDay, MapFacts, MapName, MapQuarter, Merge, Quarter, Quarters,
     ServerQuarter, millis,
@@ -22,6 +23,7 @@ pub struct LoadRecorder<'a> {
     budget_ns: u64,
     threads: f64,
     axis: Vec<Quarter>,
+    aliased: BTreeSet<usize>,
     servers: BTreeMap<Arc<str>, ServerLoad>,
 }
 
@@ -58,6 +60,7 @@ impl<'a> LoadRecorder<'a> {
             budget_ns: settings.tick_budget.as_nanos().try_into().unwrap_or(u64::MAX).max(1),
             threads: settings.tick_threads.max(1).into(),
             axis: Vec::new(),
+            aliased: BTreeSet::new(),
             servers: BTreeMap::new(),
         }
     }
@@ -70,8 +73,12 @@ impl<'a> LoadRecorder<'a> {
             rows.whole.merge(&row.quarters);
             rows.observed.merge(&row.observed);
         }
+        let mut names = HashMap::default();
         for (key, row) in &day.maps {
             if let Some(map) = self.scope.index_of(key.map.key()) {
+                if *names.entry(map).or_insert(&key.map) != &key.map {
+                    self.aliased.insert(map);
+                }
                 servers.entry(&key.server).or_default().maps.push((map, &key.map, row));
             }
         }
@@ -94,7 +101,7 @@ impl<'a> LoadRecorder<'a> {
             name: server.name.clone(),
             ..self.servers.remove(&server.name).unwrap_or_default()
         });
-        Loads { servers: servers.collect(), axis: self.axis }
+        Loads { servers: servers.collect(), axis: self.axis, aliased: self.aliased }
     }
 
     /// The rounds of each quarter hour that had any.

@@ -1,5 +1,7 @@
 //! Faults in how one server loads and unloads one map.
 
+mod usage;
+
 use std::collections::VecDeque;
 
 use maplens_summary::{
@@ -25,6 +27,8 @@ struct Check<'a> {
     ticked: Option<&'a Intervals>,
     /// A server that never reports a load says nothing by leaving one out.
     reports_loads: bool,
+    /// It is one runtime, not several maps counted under one name.
+    is_one: bool,
     slow_ms: i64,
     findings: &'a mut Vec<Finding>,
 }
@@ -34,8 +38,8 @@ struct Check<'a> {
 struct Run {
     /// The starts of the loads in progress.
     loading: VecDeque<Timestamp>,
-    /// The loads to come whose overlap has been reported.
-    overlaps: usize,
+    /// Their overlap has been reported.
+    is_overlapping: bool,
     last_load_end: Option<Timestamp>,
     /// The times at which it became ready after being absent.
     loads: Vec<Timestamp>,
@@ -60,6 +64,7 @@ pub(super) fn faults(history: &History, loads: &Loads, options: &AuditOptions) -
                 host,
                 ticked: loads.servers[host.server].maps.get(&index).map(|map| &map.ticked),
                 reports_loads: reports_loads[host.server],
+                is_one: !loads.aliased.contains(&index),
                 slow_ms: options.slow_load.as_millis().try_into().unwrap_or(i64::MAX),
                 findings: &mut findings,
             };
@@ -99,7 +104,7 @@ impl Check<'_> {
             let mut run = Run::default();
             for event in events {
                 self.event_alone(event);
-                if !event.on_instance {
+                if self.is_one && !event.on_instance {
                     self.event_in_run(event, span.start, &mut run);
                 }
             }
@@ -157,7 +162,7 @@ impl Check<'_> {
                     let detail =
                         format!("A load began while one begun {ago} earlier had not ended.");
                     self.report(Kind::OverlappingLoad, event.at, detail);
-                    run.overlaps += 1;
+                    run.is_overlapping = true;
                 }
                 run.loading.push_back(event.at);
             }
@@ -165,6 +170,12 @@ impl Check<'_> {
             Change::Unloaded => {
                 self.unload(event, run.last_unload.unwrap_or(run_start));
                 run.last_unload = Some(event.at);
+                // A load that a later one overtook will not end now, and overlaps no more.
+                let ended = run.last_load_end;
+                while let Some(start) = run.loading.pop_front_if(|start| Some(*start) < ended) {
+                    let detail = "A load began and never ended; a later one did.".to_owned();
+                    self.report(Kind::UnfinishedLoad, start, detail);
+                }
             }
             _ => {}
         }
@@ -188,41 +199,15 @@ impl Check<'_> {
             })
         };
         match detail {
-            Some(_) if was_announced && run.overlaps > 0 => {}
+            Some(_) if was_announced && run.is_overlapping => {}
             Some(detail) => self.report(Kind::OverlappingLoad, event.at, detail),
             None => {}
         }
-        if run.loading.is_empty() {
-            run.overlaps = 0;
-        }
+        run.is_overlapping &= !run.loading.is_empty();
         run.last_load_end = Some(event.at);
         if is_ready(event) && !is_loaded {
             run.loads.push(event.at);
         }
-    }
-
-    /// `since` is the last unload, else the start of the run.
-    fn unload(&mut self, event: &LifecycleEvent, since: Timestamp) {
-        if event.players > 0 {
-            let detail = format!("Unloaded with {} on it.", counted(event.players, "player"));
-            self.report(Kind::UnloadWhileOccupied, event.at, detail);
-        }
-        let before = Span::new(since, event.at);
-        // Ticks in the quarter hour of the last unload may be from before it.
-        let ticks_from = if event.before.is_some() { since.quarter().span().end } else { since };
-        let was_in_use = event.players > 0
-            || self.host.occupied.ms_within(before) > 0
-            || self.ticked.is_some_and(|at| at.ms_within(Span::new(ticks_from, event.at + 1)) > 0);
-        let detail = match event.before {
-            Some(Residency::Unloaded) if self.reports_loads || !was_in_use => {
-                "Unloaded again, with no load since the last unload."
-            }
-            None if !was_in_use => {
-                "Unloaded, but this run had not loaded it, ticked it or had a player on it."
-            }
-            _ => return,
-        };
-        self.report(Kind::UnloadNotLoaded, event.at, detail.to_owned());
     }
 
     fn thrash(&mut self, loads: &[Timestamp]) {
@@ -231,39 +216,6 @@ impl Check<'_> {
             let (reloads, time) = (burst.len() - 1, lasting(burst[burst.len() - 1] - burst[0]));
             let detail = format!("Unloaded and loaded again {reloads} times in {time}.");
             self.report(Kind::ReloadThrash, burst[0], detail);
-        }
-    }
-
-    /// Stays that began while the map was unloaded, or before its run's first load ended.
-    fn admissions(&mut self) {
-        let Hosting { occupied, lifecycle, .. } = self.host;
-        if !self.reports_loads
-            || self.map.facts.is_template
-            || lifecycle.events.is_empty() && lifecycle.unloaded.is_empty()
-        {
-            return;
-        }
-        for stay in occupied.spans() {
-            let later =
-                &lifecycle.events[lifecycle.events.partition_point(|e| e.at <= stay.start)..];
-            let next =
-                later.iter().find(|event| is_ready(event) || event.change == Change::Unloaded);
-            let ready = next.filter(|event| is_ready(event));
-            let is_first_load = ready.is_some_and(|ready| {
-                ready.before.is_none() && ready.players > 0 && ready.at <= stay.end
-            });
-            if is_first_load || lifecycle.unloaded.contains(stay.start) {
-                let detail = match ready.filter(|ready| ready.at <= stay.end) {
-                    Some(ready) => {
-                        format!(
-                            "A player entered {} before the map was ready.",
-                            lasting(ready.at - stay.start)
-                        )
-                    }
-                    None => "A player entered while the map was unloaded.".to_owned(),
-                };
-                self.report(Kind::AdmittedBeforeReady, stay.start, detail);
-            }
         }
     }
 }
