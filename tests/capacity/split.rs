@@ -141,6 +141,21 @@ fn a_split_that_has_been_made_is_not_advised_again() {
 }
 
 #[test]
+fn a_standby_server_is_used_and_one_whose_load_is_unknown_is_not() {
+    let rows = ticks("20:00:00", "s", &[("a", 50), ("b", 40), ("c", 45)])
+        + &ticks("20:00:00", "brief", &[("d", 25)])
+        + "20:00:00,standby,host,a\n20:00:00,blind,enter,e,1\n"
+        + "20:00:00,s,host,a,,boss\n21:00:00,standby,stop\n21:00:00,blind,stop\n21:00:00,s,stop";
+    let expected = json!([
+        ["blind", null, null],
+        ["brief", 0.25, 0.65],
+        ["s", 1.35, 0.5],
+        ["standby", null, 0.45]
+    ]);
+    assert_eq!(peaks(&log(&rows).json("split")), expected);
+}
+
+#[test]
 fn a_server_that_has_stopped_is_given_no_maps() {
     let rows = ticks("2026-01-01T20:00:00", "gone", &[("x", 1)])
         + "2026-01-01T21:00:00,gone,stop\n21:00:00,s,stop\n"

@@ -6,6 +6,7 @@ use maplens_summary::{DAY_MS, Quarter};
 
 use crate::capacity::loads::{Loads, MapLoad, Series};
 use crate::capacity::plan::{Item, Problem, Server};
+use crate::history::ServerHistory;
 use crate::{History, Settings};
 
 pub(super) struct Layout<'a> {
@@ -14,6 +15,8 @@ pub(super) struct Layout<'a> {
     pub maps: Vec<usize>,
     /// Each of the problem's servers' place among the history's.
     pub servers: Vec<usize>,
+    /// The history's servers that run with no player and no cost. They stand in for new ones.
+    pub spares: Vec<usize>,
     /// How many maps brought load from a server that had them earlier.
     pub handed_over: usize,
 }
@@ -41,8 +44,11 @@ impl<'a> Layout<'a> {
         let maps: Vec<usize> = hostings.into_keys().collect();
         add_travel(history, &maps, &mut items);
 
-        let last_report = |server: usize| history.servers[server].summary.running.extent();
-        let last_report = |server| last_report(server).map(|span| span.end);
+        let last_report = |server: usize| {
+            // An event log's run may be a single instant.
+            let last_tick = loads.servers[server].quarters.last().map(|last| last.quarter.start());
+            history.servers[server].summary.running.extent().map(|span| span.end).max(last_tick)
+        };
         let newest = (0..fixed.len()).filter_map(last_report).max();
         let is_running = |server| last_report(server).map(|end| end + DAY_MS) >= newest;
         let is_planned = |server: &usize| {
@@ -50,6 +56,14 @@ impl<'a> Layout<'a> {
                 && (is_running(*server) || items.iter().any(|item| item.home == *server))
         };
         let servers: Vec<usize> = (0..fixed.len()).filter(is_planned).collect();
+        let is_spare = |server: &usize| {
+            let ServerHistory { summary, map_totals: used, .. } = &history.servers[*server];
+            is_running(*server)
+                && loads.servers[*server].quarters.is_empty()
+                && !summary.observed.is_empty()
+                && !(used.had_players() || used.cost_ns() > 0 || used.packets() > 0)
+        };
+        let spares = (0..fixed.len()).filter(is_spare).collect();
         for item in &mut items {
             item.home = servers.partition_point(|server| *server < item.home);
         }
@@ -58,7 +72,7 @@ impl<'a> Layout<'a> {
             takes_maps: is_running(*server),
         });
         let problem = Problem { items, servers: planned.collect(), quarters: loads.axis.len() };
-        Self { problem, maps, servers, handed_over }
+        Self { problem, maps, servers, spares, handed_over }
     }
 }
 

@@ -131,7 +131,8 @@ pub fn split(
     let time = |at: usize| loads.axis[at].start().to_utc();
 
     let mut servers: Vec<_> = loads.servers.iter().map(|load| as_measured(load, target)).collect();
-    let mut places = layout.servers.clone();
+    let existing = layout.servers.iter().chain(&layout.spares).copied();
+    let mut places: Vec<usize> = existing.take(plan.servers).collect();
     for server in new_names(history, options).take(plan.servers - places.len()) {
         places.push(servers.len());
         let peak_load_before = Some(0.0);
