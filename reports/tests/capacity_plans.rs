@@ -183,3 +183,20 @@ fn a_large_plan_fits_on_as_few_servers_as_the_total_load_allows_and_has_no_needl
         assert!(world.peak(&undone, undone[map]) > TARGET, "m{map} could have stayed");
     }
 }
+
+#[test]
+fn a_tight_fit_is_found_among_many_maps_whose_peaks_differ() {
+    let mut rng = ChaCha8Rng::seed_from_u64(4);
+    let mut world = World::random(&mut rng, 250, 16, 5);
+    (world.servers, world.homes) = (1, vec![0; 250]);
+    // Twelve castles share a crowd that shifts from one quarter hour to the next.
+    for at in 0..16 {
+        let shares: Vec<u64> = (0..12).map(|_| rng.random_range(1..10_u64).pow(2)).collect();
+        for (castle, share) in shares.iter().enumerate() {
+            world.loads[castle][at] = 650 * share / shares.iter().sum::<u64>();
+        }
+    }
+    let answer = world.split(None);
+    assert!(world.checked_rank(&answer).3 <= TARGET);
+    assert_eq!(answer.servers.len(), 2);
+}

@@ -2,6 +2,7 @@
 //!
 //! Plans rank by servers, then moves, moves of boss maps, journeys between servers, and peak load.
 
+mod balance;
 mod greedy;
 mod placement;
 mod polish;
@@ -58,6 +59,10 @@ pub(super) fn plan(problem: &Problem, limit: f64, servers: Option<usize>) -> Pla
     }
 }
 
+fn first_plan<'a>(today: &Placement<'a>) -> Option<Placement<'a>> {
+    greedy::relieve(today.clone(), false).or_else(|| balance::balance(today.clone()))
+}
+
 /// The best placement found on so many servers, and whether that outcome is certain.
 fn fit<'a>(
     problem: &'a Problem,
@@ -70,7 +75,7 @@ fn fit<'a>(
         return (None, true);
     }
     let today = Placement::today(problem, servers, limit);
-    let first = greedy::relieve(today.clone(), false).into_iter().chain(known);
+    let first = first_plan(&today).into_iter().chain(known);
     let mut first = first.min_by_key(|placement| placement.price);
     if let Some(first) = &mut first {
         polish::polish(first, &mut Effort(effort.0));
@@ -88,7 +93,9 @@ fn on_fewest_servers(problem: &Problem, limit: f64) -> Plan {
     let mut effort = Effort(STAGE_EFFORT);
     let mut is_fewest = true;
     while best.totals.len() > least {
-        match fit(problem, best.totals.len() - 1, limit, None, &mut effort) {
+        let today = Placement::today(problem, best.totals.len() - 1, limit);
+        let quick = first_plan(&today).map(|plan| (Some(plan), true));
+        match quick.unwrap_or_else(|| search::search(today, None, &mut effort)) {
             (Some(smaller), _) => best = smaller,
             (None, is_certain) => {
                 is_fewest = is_certain;
