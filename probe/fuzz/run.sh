@@ -10,4 +10,4 @@ RUSTFLAGS=${RUSTFLAGS//$'\n'/}
 # Naming the target keeps those flags off build scripts.
 cargo run --quiet --locked --release --target host-tuple --manifest-path probe/fuzz/Cargo.toml \
     --target-dir target/probe-fuzz -- -artifact_prefix=target/probe-fuzz/ -verbosity=0 \
-    -print_final_stats=1 -malloc_limit_mb=300 "$@"
+    -print_funcs=0 -print_final_stats=1 -malloc_limit_mb=300 "$@"
