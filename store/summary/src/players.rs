@@ -1,6 +1,5 @@
 //! Counts distinct players.
 
-use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::Merge;
@@ -22,13 +21,14 @@ pub struct Players(Form);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Form {
-    Exact(HashSet<u64>),
+    /// Rising.
+    Exact(Vec<u64>),
     Sketch(Vec<u8>),
 }
 
 impl Default for Players {
     fn default() -> Self {
-        Self(Form::Exact(HashSet::default()))
+        Self(Form::Exact(Vec::new()))
     }
 }
 
@@ -38,8 +38,9 @@ impl Players {
         match &mut self.0 {
             Form::Sketch(registers) => observe(registers, hash),
             Form::Exact(hashes) => {
-                if hashes.insert(hash) && hashes.len() > EXACT_LIMIT {
-                    self.become_sketch(vec![0; REGISTERS]);
+                if let Err(place) = hashes.binary_search(&hash) {
+                    hashes.insert(place, hash);
+                    self.keep_within_limit();
                 }
             }
         }
@@ -55,6 +56,12 @@ impl Players {
         }
     }
 
+    fn keep_within_limit(&mut self) {
+        if matches!(&self.0, Form::Exact(hashes) if hashes.len() > EXACT_LIMIT) {
+            self.become_sketch(vec![0; REGISTERS]);
+        }
+    }
+
     fn become_sketch(&mut self, mut registers: Vec<u8>) {
         if let Form::Exact(hashes) = &self.0 {
             hashes.iter().for_each(|hash| observe(&mut registers, *hash));
@@ -66,7 +73,22 @@ impl Players {
 impl Merge for Players {
     fn merge(&mut self, other: &Self) {
         match (&mut self.0, &other.0) {
-            (_, Form::Exact(hashes)) => hashes.iter().for_each(|hash| self.insert(*hash)),
+            (Form::Sketch(ours), Form::Exact(theirs)) => {
+                theirs.iter().for_each(|hash| observe(ours, *hash))
+            }
+            (Form::Exact(ours), Form::Exact(theirs)) => {
+                let new = theirs.iter().filter(|hash| ours.binary_search(hash).is_err());
+                let mut new: Vec<u64> = new.copied().collect();
+                // From the back, so that each old hash moves once.
+                let mut unmoved = ours.len();
+                ours.resize(unmoved + new.len(), 0);
+                while let Some(hash) = new.pop() {
+                    let place = ours[..unmoved].partition_point(|held| *held < hash);
+                    ours.copy_within(place..unmoved, place + new.len() + 1);
+                    (ours[place + new.len()], unmoved) = (hash, place);
+                }
+                self.keep_within_limit();
+            }
             (Form::Exact(_), Form::Sketch(theirs)) => self.become_sketch(theirs.clone()),
             (Form::Sketch(ours), Form::Sketch(theirs)) => {
                 ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours = *theirs.max(ours));
@@ -93,8 +115,11 @@ fn estimate(registers: &[u8]) -> f64 {
         sigma += empty_share * factor;
         factor *= 2.0;
     }
-    let filled: f64 =
-        registers.iter().filter(|rank| **rank > 0).map(|rank| 0.5_f64.powi((*rank).into())).sum();
+    let filled: f64 = registers
+        .iter()
+        .filter(|rank| **rank > 0)
+        .map(|rank| 1.0 / (1_u64 << (*rank & 63)) as f64)
+        .sum();
     size * size / (2.0 * std::f64::consts::LN_2) / (size * sigma + filled)
 }
 
@@ -109,11 +134,7 @@ impl From<Players> for Stored {
     fn from(players: Players) -> Self {
         match players.0 {
             Form::Sketch(registers) => Self::Sketch(registers),
-            Form::Exact(hashes) => {
-                let mut hashes: Vec<u64> = hashes.into_iter().collect();
-                hashes.sort_unstable();
-                Self::Exact(hashes.into_iter().map(u64::to_le_bytes).collect())
-            }
+            Form::Exact(hashes) => Self::Exact(hashes.into_iter().map(u64::to_le_bytes).collect()),
         }
     }
 }

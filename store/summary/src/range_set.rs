@@ -143,9 +143,13 @@ impl Intervals {
 
 impl<T: Ord + Copy> Merge for RangeSet<T> {
     fn merge(&mut self, other: &Self) {
-        let Some(first) = other.0.first() else { return };
+        let Some((first, rest)) = other.0.split_first() else { return };
         // Only the spans that the other set can reach are touched, so adding a day to a year is
         // as cheap as adding it to nothing.
+        if self.0.last().is_none_or(|last| last.end <= first.start) {
+            self.insert(*first);
+            return self.0.extend_from_slice(rest);
+        }
         let mut tail = self.0.split_off(self.0.partition_point(|span| span.end < first.start));
         tail.extend_from_slice(&other.0);
         tail.sort_by_key(|span| span.start);

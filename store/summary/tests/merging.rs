@@ -32,7 +32,7 @@ fn map_day() -> impl Strategy<Value = MapDay> {
         day.totals.last_visit = spans.last().map(|span| span.start);
         day.totals.mob_count = (seed % 2 == 0).then_some(seed);
         day.totals.ticks = ticks;
-        day.players.insert(seed % 5);
+        spans.iter().for_each(|span| day.players.insert(span.start.0 as u64));
         day.transitions.insert(format!("map{}", seed % 3), seed);
         for span in &spans {
             day.tick_histogram.record(span.start.0 as u64 * 5000, seed);
