@@ -115,7 +115,7 @@ fn after_pruning_a_map_keeps_its_last_visit_and_a_log_can_be_continued() {
 
 #[test]
 #[ignore = "needs MAPLENS_TEST_SQLSERVER"]
-fn collecting_needs_only_the_documented_rights() {
+fn on_sql_server_collecting_needs_only_the_documented_rights() {
     let mut sandbox = Sandbox::new();
     sandbox.store = TestStore::sql_server();
     let shown = sandbox.store.parsed().to_string();

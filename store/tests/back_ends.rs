@@ -174,7 +174,7 @@ fn pruning_keeps_last_visits_open_deadlines_and_the_maps_of_running_servers() {
 /// DuckDB's lock is between processes, so the end-to-end tests cover it.
 #[test]
 #[ignore = "needs MAPLENS_TEST_SQLSERVER"]
-fn writers_race_to_make_the_store_and_readers_never_see_half_a_commit() {
+fn on_sql_server_writers_race_to_make_the_store_and_readers_never_see_half_a_commit() {
     let scratch = TestStore::sql_server();
     let start = Barrier::new(4);
     let work = || {

@@ -12,7 +12,7 @@ fn collect_through(sandbox: &Sandbox, store: &str) -> Ran {
 
 #[test]
 #[ignore = "needs MAPLENS_TEST_SQLSERVER"]
-fn a_connection_cut_before_during_or_after_a_commit_changes_no_total() {
+fn on_sql_server_a_connection_cut_before_during_or_after_a_commit_changes_no_total() {
     let mut sandbox = Sandbox::new();
     sandbox.store = TestStore::sql_server();
     sandbox.ok("db migrate");
@@ -41,7 +41,7 @@ fn a_connection_cut_before_during_or_after_a_commit_changes_no_total() {
 /// The test server's certificate is taken to be self-signed, as a new server's is.
 #[test]
 #[ignore = "needs MAPLENS_TEST_SQLSERVER"]
-fn a_certificate_is_verified_unless_the_string_says_otherwise() {
+fn on_sql_server_a_certificate_is_verified_unless_the_string_says_otherwise() {
     let (sandbox, store) = (Sandbox::new(), TestStore::sql_server());
     RECORDING.write_up_to(&sandbox, 1.0);
     let with = |options| collect_through(&sandbox, &format!("{};{options}", store.location));

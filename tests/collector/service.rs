@@ -101,7 +101,7 @@ fn it_outlasts_a_file_that_cannot_be_opened_and_logs_a_few_lines() {
 /// the collector too. Run the test alone then.
 #[test]
 #[ignore = "needs MAPLENS_TEST_SQLSERVER"]
-fn it_outlasts_a_server_that_is_down_and_logs_a_few_lines() {
+fn on_sql_server_it_outlasts_a_server_that_is_down_and_logs_a_few_lines() {
     let mut sandbox = Sandbox::new();
     sandbox.store = TestStore::sql_server();
     let proxy = Proxy::to(&sandbox.store);

@@ -41,7 +41,7 @@ impl TestStore {
         Self { location: file.display().to_string(), database: None }
     }
 
-    /// For tests marked `#[ignore]`: run without a server, they fail.
+    /// For the ignored tests named `on_sql_server_...`: run without a server, they fail.
     pub fn sql_server() -> Self {
         let server = Self::server().expect("MAPLENS_TEST_SQLSERVER must name a server");
         let name = format!("maplens_test_{:016x}", RandomState::new().hash_one(0));

@@ -1,0 +1,239 @@
+#!/usr/bin/env python3
+"""Measures the collector and the store on the simulated reference world, against their targets.
+
+    make build
+    scripts/cargo.sh build --release -p maplens-store --example simulate-spool
+    benches/store.py                  # every row; the year takes some minutes to simulate
+    benches/store.py backlog watch --sql-server 'Server=...;Database=empty;...'
+
+The database that --sql-server names should be a scratch one: each run leaves worlds in it.
+Exits 1 if a target is missed. Needs Linux.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+RELEASE = Path(__file__).resolve().parent.parent / "target" / "release"
+DAY_S = 86_400
+COMMIT_INTERVAL_S = 300
+RUNS = 3
+QUESTIONS = ("maps", "never-visited", "expensive")
+# Ten times the maps and players may cost ten times as much, and a fifth more for noise.
+LINEAR = 12
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+@dataclass(frozen=True)
+class Row:
+    what: str
+    measured: float
+    unit: str
+    at_most: float | None = None
+    at_least: float | None = None
+
+    def is_met(self) -> bool:
+        too_high = self.at_most is not None and self.measured > self.at_most
+        return not too_high and self.measured >= (self.at_least or 0)
+
+    def __str__(self) -> str:
+        target = f"under {self.at_most:g}" if self.at_most else ""
+        target = f"over {self.at_least:g}" if self.at_least else target
+        verdict = "" if self.is_met() else "MISSED"
+        return f"{self.what:58} {self.measured:10.2f} {self.unit:12} {target:10} {verdict}"
+
+
+@dataclass(frozen=True)
+class Store:
+    name: str
+    location: str
+    world: str = "default"
+
+    def start(self, *words: str | Path) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            [RELEASE / "maplens", "--world", self.world, *words],
+            env={**os.environ, "MAPLENS_STORE": self.location},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
+
+    def run(self, *words: str | Path) -> Cost:
+        started = time.monotonic()
+        return finish(self.start(*words), started)
+
+
+def finish(process: "subprocess.Popen[bytes]", started: float) -> Cost:
+    assert process.stderr
+    said = process.stderr.read().decode()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"maplens failed: {said}")
+    cpu = usage.ru_utime + usage.ru_stime
+    return Cost(time.monotonic() - started, cpu, usage.ru_maxrss * 1024 / 1e6)
+
+
+def typical(costs: list[Cost]) -> Cost:
+    """The median time and the most memory."""
+    return Cost(
+        statistics.median(cost.seconds for cost in costs),
+        statistics.median(cost.cpu_seconds for cost in costs),
+        max(cost.megabytes for cost in costs),
+    )
+
+
+def simulate(spool: Path, days: int, scale: int = 1) -> Iterator[int]:
+    """Yields after each simulated day, and holds the simulator until asked for the next."""
+    command = [str(part) for part in (RELEASE / "examples/simulate-spool", spool, days, scale)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as sim:
+        assert sim.stdin and sim.stdout
+        for line in sim.stdout:
+            yield int(line)
+            sim.stdin.write(b"\n")
+    if sim.returncode != 0:
+        sys.exit("the simulator failed")
+
+
+def frames(file: Path) -> Iterator[bytes]:
+    """Cuts a spool file by the payload length in each frame's 34-byte header."""
+    rest = file.read_bytes()
+    while rest:
+        end = 34 + int.from_bytes(rest[22:26], "little")
+        yield rest[:end]
+        rest = rest[end:]
+
+
+@dataclass(frozen=True)
+class Bench:
+    folder: Path
+    sql_server: str | None
+
+    def duckdb(self) -> Store:
+        return Store("DuckDB", str(self.folder / f"{uuid.uuid4().hex}.duckdb"))
+
+    def stores(self) -> Iterator[Store]:
+        """An empty world on each back end."""
+        yield self.duckdb()
+        if self.sql_server:
+            store = Store("T-SQL", self.sql_server, f"bench-{uuid.uuid4().hex}")
+            store.run("db", "migrate")
+            yield store
+
+    def one_day(self, scale: int = 1) -> Path:
+        spool = self.folder / f"day-{scale}"
+        if not spool.exists():
+            list(simulate(spool, 1, scale))
+        return spool
+
+    def backlog(self) -> Iterator[Row]:
+        costs: dict[str, list[Cost]] = {}
+        for _ in range(RUNS):
+            for store in self.stores():
+                costs.setdefault(store.name, []).append(store.run("collect", self.one_day()))
+        for name, runs in costs.items():
+            cost, least = typical(runs), 2000 if name == "DuckDB" else 500
+            yield Row(f"{name}: a day's backlog", DAY_S / cost.seconds, "x real time", None, least)
+            yield Row(f"{name}: its memory", cost.megabytes, "MB", 300)
+
+    def watch(self) -> Iterator[Row]:
+        """Feeds a day to a watcher frame by frame, each for a commit of its own.
+
+        The simulator's frames hold a quarter hour, and each commit is charged to five minutes.
+        """
+        for store in self.stores():
+            spool = Path(tempfile.mkdtemp(dir=self.folder))
+            started, commits = time.monotonic(), 0
+            options = ("--watch", "--interval", "200ms", "--log-format", "json")
+            watcher = store.start("collect", spool, *options)
+            assert watcher.stderr
+            for file in sorted(self.one_day().glob("*.spool")):
+                for frame in frames(file):
+                    with (spool / file.name).open("ab") as growing:
+                        growing.write(frame)
+                    while json.loads(watcher.stderr.readline())["message"] != "committed":
+                        pass
+                    commits += 1
+            watcher.send_signal(signal.SIGTERM)
+            cost = finish(watcher, started)
+            share = 100 * cost.cpu_seconds / (commits * COMMIT_INTERVAL_S)
+            yield Row(f"{store.name}: watching, over {commits} commits", share, "% of a core", 2)
+            yield Row(f"{store.name}: its memory", cost.megabytes, "MB", 300)
+            if store.name == "DuckDB":
+                yield Row("DuckDB: its file", Path(store.location).stat().st_size / 1e6, "MB")
+
+    def scale(self) -> Iterator[Row]:
+        costs: dict[tuple[str, int], list[Cost]] = {}
+        for scale in (1, 10) * RUNS:
+            store = self.duckdb()
+            collecting = store.run("collect", self.one_day(scale))
+            costs.setdefault(("collect", scale), []).append(collecting)
+            costs.setdefault(("maps", scale), []).append(store.run("maps", "--format", "json"))
+        for command in ("collect", "maps"):
+            small, large = typical(costs[command, 1]), typical(costs[command, 10])
+            what = f"DuckDB: {command} at ten times the maps and players"
+            yield Row(f"{what}, time", large.seconds / small.seconds, "x", LINEAR)
+            yield Row(f"{what}, memory", large.megabytes / small.megabytes, "x", LINEAR)
+
+    def year(self) -> Iterator[Row]:
+        path, spool = self.folder / "year.duckdb", self.folder / "year"
+        if not path.exists():
+            shutil.rmtree(spool, ignore_errors=True)
+            growing = self.duckdb()
+            for _ in simulate(spool, 365):
+                growing.run("collect", spool)
+                for file in sorted(spool.glob("*.spool"))[:-1]:
+                    file.unlink()
+                    file.with_suffix(".collected").unlink()
+            growing.run("collect", spool)
+            Path(growing.location).rename(path)
+        yield Row("DuckDB: a year's file", path.stat().st_size / 1e9, "GB", 5)
+        for days, limit in (("30", 1), ("365", 5)):
+            for question in QUESTIONS:
+                words = (question, "--days", days, "--format", "json")
+                cost = typical([Store("DuckDB", str(path)).run(*words) for _ in range(RUNS)])
+                what = f"DuckDB: {question} over {days} days ({cost.megabytes:.0f} MB)"
+                yield Row(what, cost.seconds, "s", limit)
+
+
+def main() -> int:
+    groups = {
+        group.__name__: group for group in (Bench.backlog, Bench.watch, Bench.scale, Bench.year)
+    }
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("groups", nargs="*", help=f"any of: {', '.join(groups)}")
+    parser.add_argument("--sql-server", metavar="CONNECTION-STRING")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep and reuse the data here")
+    options = parser.parse_args()
+    if unknown := set(options.groups) - set(groups):
+        parser.error(f"no such group: {', '.join(sorted(unknown))}")
+    is_met = True
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options.keep or Path(scratch), options.sql_server)
+        bench.folder.mkdir(parents=True, exist_ok=True)
+        for name in options.groups or groups:
+            for row in groups[name](bench):
+                print(row, flush=True)
+                is_met &= row.is_met()
+    return 0 if is_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
