@@ -6,6 +6,10 @@ use maplens_summary::MAX_NAME_CHARS;
 use super::views::VIEWS;
 use super::{Kind, SCHEMA_VERSION, TABLES, Table};
 
+/// Finds last visits without reading through every day's summaries, which share the rows' pages.
+const VISITS_INDEX: &str = "CREATE INDEX map_days_visits ON maplens.map_days (world, day, map_key) \
+                            INCLUDE (last_visited_at, visits, player_minutes)";
+
 /// A back end's kind of SQL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -42,6 +46,9 @@ impl Dialect {
                     "CREATE CLUSTERED INDEX {name}_order ON maplens.{name} ({order})"
                 ));
             }
+        }
+        if self == Self::SqlServer {
+            statements.push(VISITS_INDEX.into());
         }
         statements.extend(VIEWS.iter().map(|(name, query)| self.create_view(name, query)));
         statements.push(format!(

@@ -25,8 +25,9 @@ use crate::schema::Table;
 use crate::value::Value;
 use crate::{ConnectionString, Dialect, Result, StoreError};
 
-/// tiberius refuses a longer blob in a bulk load, whatever the column can hold.
-const BULK_BLOB_LIMIT: usize = 65_535;
+/// A row with a longer blob goes by itself. tiberius refuses over 65,535 bytes in a bulk load, and
+/// SQL Server is reported to reject its large values there (tiberius-rs/tiberius#322).
+const BULK_BLOB_LIMIT: usize = 8000;
 
 pub(crate) struct SqlServer {
     target: ConnectionString,
