@@ -4,7 +4,7 @@
 //! waits for their turn.
 
 use std::path::Path;
-use std::thread::{available_parallelism, sleep};
+use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use duckdb::types::{TimeUnit, ToSqlOutput, ValueRef};
@@ -20,9 +20,10 @@ const RETRY_AFTER: Duration = Duration::from_millis(25);
 /// The least that DuckDB allows. It reclaims deleted rows by rewriting their whole group, and every
 /// commit replaces today's: at the default size, that would rewrite months.
 const ROWS_PER_GROUP: u32 = 2048;
-/// DuckDB would otherwise help itself to most of a machine that a game server runs on.
-const MAX_MEMORY: &str = "512MB";
-const MAX_THREADS: usize = 2;
+/// DuckDB would otherwise help itself to most of a machine that a game server runs on. A reader
+/// meets each block once, so a larger cache would only cost it page faults.
+const READING_MEMORY: &str = "128MB";
+const WRITING_MEMORY: &str = "512MB";
 
 pub(crate) struct DuckDb(pub(crate) Connection);
 
@@ -37,11 +38,11 @@ impl DuckDb {
     pub(crate) fn open(path: &Path, access: Access) -> Result<Self> {
         // The absolute path keeps a name such as `md:x` or `:memory:` a file name.
         let path = std::path::absolute(path).map_err(StoreError::Create)?;
-        let threads = available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
         let config = Config::default()
             .enable_autoload_extension(false)?
-            .max_memory(MAX_MEMORY)?
-            .threads(threads as i64)?
+            .max_memory(if access == Access::Read { READING_MEMORY } else { WRITING_MEMORY })?
+            // Our statements are small, and a thread that waits for another spins.
+            .threads(1)?
             .with("temp_directory", format!("{}.{}.tmp", path.display(), std::process::id()))?;
         let connection = Connection::open_in_memory_with_flags(config)?;
         // Under its own name, a file called maplens.duckdb would be confused with the schema.

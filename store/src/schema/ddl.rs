@@ -90,7 +90,8 @@ impl Dialect {
             Kind::Real => ("DOUBLE", "float".into()),
             Kind::Name => ("VARCHAR", text(MAX_NAME_CHARS)),
             Kind::Word => ("VARCHAR", text(super::MAX_WORD_CHARS)),
-            Kind::Blob => ("BLOB", "varbinary(max)".into()),
+            // Compressing summaries takes time, and saves next to nothing.
+            Kind::Blob => ("BLOB USING COMPRESSION uncompressed", "varbinary(max)".into()),
             Kind::Date => ("DATE", "date".into()),
             Kind::Time => ("TIMESTAMP", "datetime2(3)".into()),
         };
