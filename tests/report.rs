@@ -56,6 +56,7 @@ fn unobserved_time_is_no_zero_and_hours_are_the_worlds_own() {
     sandbox.write_events(
         "log.csv",
         "2026-03-02T06:30:00Z,a,start
+         2026-03-02T06:30:00Z,a,host,attic
          2026-03-02T06:30:00Z,a,enter,town,1
          2026-03-02T06:30:00Z,a,enter,town,2
          2026-03-02T06:31:00Z,a,tick,town,,25000
