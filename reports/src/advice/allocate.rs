@@ -4,6 +4,9 @@
 //! cold loads saved per unit of memory-time. Limits are held against measured figures, so a
 //! backtest of the result keeps them exactly.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 /// Sums of floats that should be equal differ by about this share.
 const ROUNDING: f64 = 1e-12;
 /// How many of the buys that did not fit are tried again, first in line.
@@ -137,28 +140,27 @@ impl<'a> Allocation<'a> {
 
     /// Gives the steps that did not fit, the best first.
     fn spend(&mut self, most: f64) -> Vec<Step> {
-        let (mut queue, mut refused) = (steps(self.choices), Vec::new());
-        queue.reverse();
-        while let Some(step) = queue.pop() {
-            if self.picks[step.map] != step.from {
-                continue;
-            }
-            let choices = &self.choices[step.map];
+        // Each map waits with its next step. Positive floats sort as their bits do.
+        let queued = |step: Step| (step.gain.to_bits(), Reverse(step.map), step.to);
+        let firsts = self.choices.iter().zip(&self.picks).enumerate();
+        let firsts =
+            firsts.filter_map(|(map, (choices, at))| best_step(map, choices, *at, |_| true));
+        let (mut queue, mut refused) = (firsts.map(queued).collect::<BinaryHeap<_>>(), Vec::new());
+        while let Some((gain, Reverse(map), to)) = queue.pop() {
+            let (choices, from) = (&self.choices[map], self.picks[map]);
             let room = (most * (1.0 + ROUNDING) - self.idle).max(0.0);
-            let fits = |choice: &Choice| choice.idle - choices[step.from].idle <= room;
-            let is_taken = fits(&choices[step.to]);
-            if !is_taken {
-                self.price = self.price.max(step.gain);
-                refused.push(step);
-            }
-            // Once the budget binds, a shorter move off the hull may still be the best buy.
-            let from = if is_taken { step.to } else { step.from };
-            if self.price > 0.0
-                && let Some(next) = best_step(step.map, choices, from, fits)
-            {
-                queue.insert(queue.partition_point(|held| held.gain <= next.gain), next);
-            }
-            self.pick(step.map, from);
+            let fits = |choice: &Choice| choice.idle - choices[from].idle <= room;
+            let next = if fits(&choices[to]) {
+                self.pick(map, to);
+                best_step(map, choices, to, |_| true)
+            } else {
+                let gain = f64::from_bits(gain);
+                self.price = self.price.max(gain);
+                refused.push(Step { map, from, to, gain });
+                // A shorter move, off the hull, may still be the best buy.
+                best_step(map, choices, from, fits)
+            };
+            queue.extend(next.map(queued));
         }
         refused
     }

@@ -6,6 +6,9 @@ use super::world::{Rule, World};
 use super::{Goal, MemoryBudget, Recommendation, eviction};
 use crate::{Globs, Policy, units};
 
+/// A ratio of cold loads nearer to 1 than this is a draw.
+const CLEARLY_WORSE: f64 = 1.05;
+
 pub(super) fn verdict(world: &World, advice: &Recommendation) -> String {
     let least = units::percent(world.settings.min_saving);
     let Some(saving) = advice.unloading.saving else {
@@ -117,7 +120,8 @@ pub(super) fn warnings(world: &World, advice: &Recommendation, goal: Goal) -> Ve
         ));
     }
     let ratio = advice.validation.as_ref().and_then(|trial| trial.cold_load_ratio);
-    if ratio.is_some_and(|ratio| ratio > 1.0) && advice.unloading.worthwhile == Some(true) {
+    if ratio.is_some_and(|ratio| ratio > CLEARLY_WORSE) && advice.unloading.worthwhile == Some(true)
+    {
         warnings.push(
             "On days it had not seen, tuning each map did worse than one fixed time-out: the way \
              maps are used may have changed. Prefer the global setting, or a later window."
