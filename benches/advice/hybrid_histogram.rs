@@ -23,12 +23,14 @@ pub struct HybridHistogram {
     /// Gaps by whole minutes.
     bins: Vec<f64>,
     gaps: Vec<f64>,
+    uses_head: bool,
 }
 
 impl HybridHistogram {
-    /// The published default range is 240 minutes.
-    pub fn new(range_minutes: usize) -> Self {
-        Self { bins: vec![0.0; range_minutes], gaps: Vec::new() }
+    /// The published default range is 240 minutes. Without `uses_head`, a window that the
+    /// histogram gives starts with the gap.
+    pub fn new(range_minutes: usize, uses_head: bool) -> Self {
+        Self { bins: vec![0.0; range_minutes], gaps: Vec::new(), uses_head }
     }
 
     /// Lives through a gap, and learns from it.
@@ -67,7 +69,8 @@ impl HybridHistogram {
             };
             self.bins.iter().position(reaches).map_or(range, |bin| bin as f64)
         };
-        (bin_at(HEAD) * (1.0 - MARGIN), (bin_at(TAIL) + 1.0) * (1.0 + MARGIN))
+        let head = if self.uses_head { bin_at(HEAD) } else { 0.0 };
+        (head * (1.0 - MARGIN), (bin_at(TAIL) + 1.0) * (1.0 + MARGIN))
     }
 
     fn forecast(&self) -> f64 {

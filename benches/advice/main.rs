@@ -58,19 +58,24 @@ fn main() -> Result<()> {
     let show = |name: &str, outcome: Outcome| {
         let ratio = outcome.cold_loads / fixed_cold_loads(&future, outcome.idle_minutes);
         println!(
-            "{name:44} {:>10} {:>12.0} {ratio:>8.3}x",
+            "{name:48} {:>10} {:>12.0} {ratio:>8.3}x",
             outcome.cold_loads, outcome.idle_minutes
         );
     };
-    println!("{:44} {:>10} {:>12} {:>9}", "policy", "cold loads", "idle minutes", "vs fixed");
+    println!("{:48} {:>10} {:>12} {:>9}", "policy", "cold loads", "idle minutes", "vs fixed");
     let mut settings = Settings { durable_boss_timers: true, ..Settings::default() };
     for baseline in baselines {
         settings.baseline.unload_after = humantime::parse_duration(baseline)?;
         show(&format!("maplens, {baseline} baseline"), ours(&earlier, &later, &settings, None)?);
     }
     for range in [30, 60, 240] {
-        let (fitted, scored) = hybrid_histogram(&past, &future, range);
+        let (fitted, scored) = hybrid_histogram(&past, &future, range, true);
         show(&format!("hybrid histogram, range {range} min"), scored);
+        // Polls show no gap under their interval, so unloading for that long looks free in them.
+        show(
+            "  the same, not unloading before the head",
+            hybrid_histogram(&past, &future, range, false).1,
+        );
         let occupied = earlier.maps.iter().map(|map| minutes(map.summary.occupied.total_ms()));
         let maps =
             (occupied.sum::<f64>() + fitted.idle_minutes) / minutes(earlier.observed.total_ms());
@@ -133,10 +138,15 @@ fn ours(
 }
 
 /// The peer's outcome on the earlier days and on the later ones. It learns all the way through.
-fn hybrid_histogram(past: &[Vec<Gap>], future: &[Vec<Gap>], range: usize) -> (Outcome, Outcome) {
+fn hybrid_histogram(
+    past: &[Vec<Gap>],
+    future: &[Vec<Gap>],
+    range: usize,
+    uses_head: bool,
+) -> (Outcome, Outcome) {
     let (mut fitted, mut scored) = Default::default();
     for (past, future) in past.iter().zip(future) {
-        let mut policy = HybridHistogram::new(range);
+        let mut policy = HybridHistogram::new(range, uses_head);
         past.iter().for_each(|gap| policy.meet(*gap, &mut fitted));
         future.iter().for_each(|gap| policy.meet(*gap, &mut scored));
     }
