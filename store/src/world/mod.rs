@@ -21,8 +21,9 @@ use crate::schema::{Table, WORLDS};
 use crate::value::{Value, values};
 use crate::{Result, StoreError};
 
-/// Few enough days to hold in memory, enough to make the cost of a statement negligible.
-const DAYS_PER_READ: u64 = 4;
+/// Enough days to make the cost of a statement small, and few enough that a caller who merges them
+/// on another thread is not left waiting for the next lot.
+const DAYS_PER_READ: u64 = 2;
 /// Well under SQL Server's limit of 2,098 parameters.
 const KEYS_PER_STATEMENT: usize = 500;
 
