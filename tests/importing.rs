@@ -110,3 +110,20 @@ fn bad_input_is_located_and_leaves_the_store_as_it_was() {
     sandbox.fails(1, import);
     assert_eq!(sandbox.json("export"), before);
 }
+
+#[test]
+fn a_piece_of_a_pruned_log_is_refused_and_the_whole_is_taken_back() {
+    let today = chrono::Utc::now().date_naive();
+    let row =
+        |days_ago, rest| format!("{}T10:00:00Z,s,{rest}\n", today - chrono::Days::new(days_ago));
+    let rows = [row(20, "enter,town,ann"), row(15, "enter,cave,ann"), row(2, "stop")];
+    let sandbox = Sandbox::with_events(&rows.concat());
+    let whole = sandbox.json("export");
+    sandbox.ok("db prune --older-than 5d --yes");
+    let pruned = sandbox.json("export");
+    sandbox.write_events("piece.csv", &rows[0]);
+    assert_says(&sandbox.fails(1, "import events piece.csv"), &["pruned"]);
+    assert_eq!(sandbox.json("export"), pruned);
+    sandbox.import_events(&rows.concat());
+    assert_eq!(sandbox.json("export"), whole);
+}

@@ -44,6 +44,12 @@ pub enum Error {
         /// Its interval, in seconds.
         stored_s: f64,
     },
+    /// The days kept would be worked out again from the wrong state.
+    #[error(
+        "the days before {0} have been pruned, and these rows end before the pruned ones did; \
+         import all rows up to that day together, or only rows from that day on"
+    )]
+    Pruned(Day),
     /// Large imports are sorted on disk.
     #[error("cannot use the folder for temporary files (set TMPDIR to choose another): {0}")]
     Scratch(std::io::Error),

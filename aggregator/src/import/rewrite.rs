@@ -38,8 +38,8 @@ pub(super) struct Rewrite<'a, 'w> {
     counter: Counter,
     /// The stored days that are still to be rewritten.
     stored: BTreeMap<Day, Vec<ImportedPart>>,
-    /// Some row came before the current instant.
-    has_past: bool,
+    /// The time of the last row before the current instant.
+    last_time: Option<Timestamp>,
 }
 
 impl<'a, 'w> Rewrite<'a, 'w> {
@@ -55,7 +55,7 @@ impl<'a, 'w> Rewrite<'a, 'w> {
             stored.entry(part.day).or_default().push(part);
         }
         let counter = Counter::new(incoming.source, tally);
-        Ok(Self { world, incoming, tally, done, progress, counter, stored, has_past: false })
+        Ok(Self { world, incoming, tally, done, progress, counter, stored, last_time: None })
     }
 
     pub(super) fn run(mut self) -> Result<(), Error> {
@@ -68,7 +68,7 @@ impl<'a, 'w> Rewrite<'a, 'w> {
         if let Some(parts) = self.stored.get(&from) {
             let state =
                 Part::read(self.world, self.incoming.source, parts[0], &mut self.tally.maps)?;
-            self.has_past = !state.rows.is_empty();
+            self.last_time = state.rows.last().map(|row| row.time);
             state.rows.iter().for_each(|row| self.counter.row(row, state.interval_ms, self.tally));
         }
         while let Some(day) = self.stored.keys().copied().take(1).chain(self.next_new_day()).min() {
@@ -99,6 +99,13 @@ impl<'a, 'w> Rewrite<'a, 'w> {
     fn rewrite_day(&mut self, day: Day) -> Result<(), Error> {
         let (source, span) = (self.incoming.source, self.world.calendar().span_of(day));
         let old_parts = self.stored.remove(&day).unwrap_or_default();
+        if let Some(state) = old_parts.first().filter(|_| self.done.replaced_days == 0) {
+            // A stored day that follows on from rows that are not here has had its past pruned.
+            let state = Part::read(self.world, source, *state, &mut self.tally.maps)?;
+            if state.rows.last().map(|row| row.time) > self.last_time && !self.is_replaced(day) {
+                return Err(Error::Pruned(day));
+            }
+        }
         let is_dropped = !old_parts.is_empty() && self.is_replaced(day);
         self.done.replaced_days += u64::from(is_dropped);
         let kept_parts = old_parts.get(1..).filter(|_| !is_dropped).unwrap_or_default();
@@ -159,7 +166,7 @@ impl<'a, 'w> Rewrite<'a, 'w> {
         files.sort_by_key(|(extent, ..)| (extent.first, extent.last));
         for (extent, _, rows) in files {
             let position = match (time == extent.first, time == extent.last) {
-                (true, false) if known_ends_here && self.has_past => Position::Seam,
+                (true, false) if known_ends_here && self.last_time.is_some() => Position::Seam,
                 (false, true) => Position::End,
                 _ => Position::Within,
             };
@@ -173,7 +180,7 @@ impl<'a, 'w> Rewrite<'a, 'w> {
             self.progress.advance(count);
             known_ends_here &= time == extent.last;
         }
-        self.has_past = true;
+        self.last_time = Some(time);
         Ok(known)
     }
 
