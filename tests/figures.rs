@@ -153,6 +153,15 @@ fn polls_stand_until_the_next_or_for_one_interval() {
 }
 
 #[test]
+fn a_count_of_none_is_zero_where_the_server_counts_such_things_whichever_maps_are_asked_for() {
+    let sandbox =
+        Sandbox::with_events("2026-03-01T10:00:00Z,s,host,town\n2026-03-01T11:00:00Z,s,kill,cave");
+    let expected = json!({"mob_kills": 0, "npc_interactions": null});
+    assert_figures(map(&sandbox.json("maps"), "town"), expected.clone());
+    assert_figures(&sandbox.json("map town"), expected);
+}
+
+#[test]
 fn worlds_never_mix() {
     let sandbox = Sandbox::with_events("2026-03-01T10:00:00Z,s,enter,town,ann");
     sandbox.write_events(

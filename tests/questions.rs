@@ -76,6 +76,7 @@ fn expensive_is_cost_out_of_proportion_to_players_per_loaded_minute() {
     );
     let scripted = json!({"empty_cost_ms_per_minute": 12.0, "cost_ms_per_player_minute": 180.0});
     assert_figures(map(&answer, "scripted"), scripted);
+    assert_figures(map(&answer, "scripted"), map(&sandbox.json("maps"), "scripted").clone());
     assert_eq!(names(&sandbox.json("expensive --map s*")["maps"]), ["swarm", "scripted"]);
     assert_eq!(names(&sandbox.json("expensive --factor 0")["maps"]).len(), 7);
 }

@@ -1,6 +1,7 @@
 //! From the options that all questions share to the history that they are asked of.
 
 use std::collections::BTreeSet;
+use std::mem::take;
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
@@ -183,6 +184,36 @@ impl Reader<'_, '_> {
         &mut self,
         scope: &Scope,
         parts: Parts,
+        on_day: impl FnMut(&DayRows) + Send,
+    ) -> Result<History> {
+        self.fold(scope, parts, None, on_day)
+    }
+
+    /// Fills in the sketches of some maps of a history that was read without any.
+    pub fn add_sketches(
+        &mut self,
+        scope: &Scope,
+        history: &mut History,
+        maps: &BTreeSet<usize>,
+    ) -> Result<()> {
+        if maps.is_empty() {
+            return Ok(());
+        }
+        let parts = Parts { sketches: true, ..Parts::NONE };
+        let mut read = self.fold(scope, parts, Some(&scope.stored_keys(maps)), |_| {})?;
+        for index in maps {
+            let (to, from) =
+                (&mut history.maps[*index].summary, take(&mut read.maps[*index].summary));
+            (to.players, to.tick_histogram) = (from.players, from.tick_histogram);
+        }
+        Ok(())
+    }
+
+    fn fold(
+        &mut self,
+        scope: &Scope,
+        parts: Parts,
+        keys: Option<&[&str]>,
         mut on_day: impl FnMut(&DayRows) + Send,
     ) -> Result<History> {
         let mut builder = scope.builder(self.window);
@@ -195,7 +226,7 @@ impl Reader<'_, '_> {
                     builder.add(&day);
                 }
             });
-            self.world.scan(self.window, parts, |day| anyhow::Ok(sender.send(day)?))
+            self.world.scan_maps(self.window, parts, keys, |day| anyhow::Ok(sender.send(day)?))
         })?;
         Ok(builder.finish())
     }

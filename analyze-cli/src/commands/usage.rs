@@ -7,7 +7,7 @@ use anyhow::Result;
 use maplens_reports::history::Scope;
 use maplens_reports::render::Report;
 use maplens_reports::{History, usage};
-use maplens_summary::{Parts, Window};
+use maplens_summary::{MapName, Parts, Window};
 
 use crate::context::Context;
 use crate::output::OutputArgs;
@@ -119,7 +119,15 @@ impl Command {
             }),
             Self::Expensive { factor, question } => question.answer(context, |reader| {
                 let is_shown = reader.postpone_map_filter()?;
-                let history = reader.history(Parts { transitions: false, ..Parts::ALL })?;
+                let (scope, costs) =
+                    (reader.scope()?, Parts { quarters: true, lifecycle: true, ..Parts::NONE });
+                let mut history = reader.history_in(&scope, costs, |_| {})?;
+                // Sketches are as much again to read, and only the few maps listed need theirs.
+                let listed = usage::expensive(&history, factor).maps.into_iter();
+                let listed = listed
+                    .filter_map(|map| history.index_of(&MapName::key_of(&map.usage.map)))
+                    .collect();
+                reader.add_sketches(&scope, &mut history, &listed)?;
                 let mut answer = usage::expensive(&history, factor);
                 answer.maps.retain(|map| is_shown(&map.usage.map));
                 Ok((answer, history))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use maplens_summary::{
     DayRows, Intervals, MapDay, MapDayKey, Merge, Origin, RunKey, ServerDay, Span, Timestamp,
-    Window,
+    Totals, Window,
 };
 
 use super::scope::Shown;
@@ -26,12 +26,14 @@ pub struct HistoryBuilder<'a> {
     window: Window,
     runs: BTreeMap<RunKey, ServerDay>,
     maps: Vec<MapSums>,
+    /// By server, of all its maps: what a server measures does not depend on the maps chosen.
+    map_totals: BTreeMap<Arc<str>, Totals>,
 }
 
 impl<'a> HistoryBuilder<'a> {
     pub(super) fn new(scope: &'a Scope, window: Window) -> Self {
         let maps = scope.shown.iter().map(|_| MapSums::default()).collect();
-        Self { scope, window, runs: BTreeMap::new(), maps }
+        Self { scope, window, runs: BTreeMap::new(), maps, map_totals: BTreeMap::new() }
     }
 
     /// Takes in a day. One outside the window is left out.
@@ -47,6 +49,9 @@ impl<'a> HistoryBuilder<'a> {
         }
         let selected =
             day.maps.iter().filter(|(key, _)| scope.selects(&key.server, &key.content_version));
+        for (key, row) in selected.clone() {
+            self.map_totals.entry(key.server.clone()).or_default().merge(&row.totals);
+        }
         let mut rows: Vec<(usize, &(MapDayKey, MapDay))> =
             selected.filter_map(|row| Some((*scope.slots.get(&row.0.map)?, row))).collect();
         rows.sort_by_key(|(slot, _)| *slot);
@@ -70,8 +75,8 @@ impl<'a> HistoryBuilder<'a> {
 
     /// The history of the days taken in.
     pub fn finish(self) -> History {
-        let Self { scope, window, runs, maps } = self;
-        let mut servers = servers_of(&runs);
+        let Self { scope, window, runs, maps, map_totals } = self;
+        let servers = servers_of(&runs, &map_totals);
         let mut runs_of: Vec<Vec<usize>> = vec![Vec::new(); maps.len()];
         for (index, run) in runs.keys().enumerate() {
             scope
@@ -95,9 +100,12 @@ impl<'a> HistoryBuilder<'a> {
                 for (server, running) in running {
                     hosts.entry(server.clone()).or_default().running = running.clone();
                 }
+                summary.occupied = match &mut Vec::from_iter(hosts.values_mut())[..] {
+                    [only] => take(&mut only.occupied),
+                    several => union(several.iter().map(|host| &host.occupied)),
+                };
                 let hosts = hosts.into_iter().filter_map(|(name, host)| {
                     let server = servers.binary_search_by(|server| server.name.cmp(&name)).ok()?;
-                    servers[server].map_totals.merge(&host.totals);
                     Some(Hosting { server, ..host })
                 });
                 for (from, count) in take(&mut summary.transitions) {
@@ -128,7 +136,6 @@ impl MapSums {
     fn add(&mut self, key: &MapDayKey, row: &MapDay, keep_quarters: bool) {
         let summary = &mut self.summary;
         summary.totals.merge(&row.totals);
-        summary.occupied.merge(&row.occupied);
         summary.players.merge(&row.players);
         summary.tick_histogram.merge(&row.tick_histogram);
         Merge::merge(&mut summary.transitions, &row.transitions);
@@ -180,7 +187,10 @@ fn listed_span(scope: &Scope, shown: &Shown) -> Span {
     Span::new(added.map_or(ALL_TIME.start, midnight), retired.map_or(ALL_TIME.end, midnight))
 }
 
-fn servers_of(runs: &BTreeMap<RunKey, ServerDay>) -> Vec<ServerHistory> {
+fn servers_of(
+    runs: &BTreeMap<RunKey, ServerDay>,
+    map_totals: &BTreeMap<Arc<str>, Totals>,
+) -> Vec<ServerHistory> {
     let mut servers = BTreeMap::<&Arc<str>, ServerHistory>::new();
     for (key, run) in runs {
         let server = servers.entry(&key.server).or_default();
@@ -190,6 +200,7 @@ fn servers_of(runs: &BTreeMap<RunKey, ServerDay>) -> Vec<ServerHistory> {
     }
     let mut servers: Vec<_> = servers.into_values().collect();
     for server in &mut servers {
+        server.map_totals = map_totals.get(&server.name).copied().unwrap_or_default();
         server.runs.sort_by_key(|run| run.running.extent().map(|span| span.start));
     }
     servers

@@ -93,6 +93,12 @@ impl MapHistory {
         self.hosts.is_empty() && self.facts.retired_on.is_some_and(|day| day <= window.from)
     }
 
+    /// When anyone was on it on one of its hosts.
+    pub fn occupied_on<'a>(&'a self, host: &'a Hosting) -> &'a Intervals {
+        // A year's timelines are most of a history's size, so the usual map keeps only one.
+        if self.hosts.len() == 1 { &self.summary.occupied } else { &host.occupied }
+    }
+
     /// The time between polls, if any of its presence was polled.
     pub fn poll_interval_ms(&self, history: &History) -> Option<i64> {
         self.hosts
@@ -111,8 +117,8 @@ pub struct Hosting {
     pub running: Arc<Intervals>,
     /// The map's figures there.
     pub totals: Totals,
-    /// When anyone was on it there.
-    pub occupied: Intervals,
+    /// Left empty where it has no other host; see [`MapHistory::occupied_on`].
+    occupied: Intervals,
     /// Empty unless [`Selection::keep_quarters`] asked for them.
     pub quarters: Quarters<MapQuarter>,
     /// As the host reported it. Before a run's first report, the map's state is not known.

@@ -1,6 +1,6 @@
 //! Decides which stored rows belong to an answer, and under which name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use maplens_summary::{Calendar, MapFacts, MapName, Merge, Registration, RunKey, Window};
@@ -102,6 +102,12 @@ impl Scope {
     /// The name under which a stored map is shown, by its key.
     pub fn name_of(&self, key: &str) -> Option<&MapName> {
         self.index_of(key).map(|slot| &self.shown[slot].name)
+    }
+
+    /// The keys of the stored maps that are shown at some places among a history's maps.
+    pub fn stored_keys(&self, indexes: &BTreeSet<usize>) -> Vec<&str> {
+        let stored = self.slots.iter().filter(|(_, slot)| indexes.contains(slot));
+        stored.map(|(name, _)| name.key()).collect()
     }
 
     /// The names of a history's maps.

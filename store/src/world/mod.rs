@@ -80,8 +80,20 @@ impl World<'_> {
         &mut self,
         window: Window,
         parts: Parts,
+        on_day: impl FnMut(DayRows) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.scan_maps(window, parts, None, on_day)
+    }
+
+    /// The same, but with keys given it may leave out the rows of other maps.
+    pub fn scan_maps<E: From<StoreError>>(
+        &mut self,
+        window: Window,
+        parts: Parts,
+        keys: Option<&[&str]>,
         mut on_day: impl FnMut(DayRows) -> Result<(), E>,
     ) -> Result<(), E> {
+        let keys = keys.filter(|keys| (1..=KEYS_PER_STATEMENT).contains(&keys.len()));
         let Some(stored) = self.stored_days()? else { return Ok(()) };
         let window = Window { from: window.from.max(stored.from), to: window.to.min(stored.to) };
         for from in window.days().step_by(DAYS_PER_READ as usize) {
@@ -92,7 +104,11 @@ impl World<'_> {
             for row in self.read_server_days(filter, &parameters, parts)? {
                 days.entry(row.0.day).or_default().servers.push(row);
             }
-            for row in self.read_map_days(filter, &parameters, parts)? {
+            let (filter, parameters) = match keys {
+                Some(keys) => for_keys(filter, &parameters, keys),
+                None => (filter.to_owned(), parameters.to_vec()),
+            };
+            for row in self.read_map_days(&filter, &parameters, parts)? {
                 days.entry(row.0.day).or_default().maps.push(row);
             }
             for (day, mut rows) in days {
@@ -135,9 +151,7 @@ impl World<'_> {
         mut on_row: Option<&mut OnRow<'_>>,
     ) -> Result<()> {
         for keys in keys.chunks(KEYS_PER_STATEMENT) {
-            let sql = format!("{sql} AND map_key IN ({})", vec!["?"; keys.len()].join(", "));
-            let keys = keys.iter().map(|key| Value::from(*key));
-            let parameters: Vec<_> = parameters.iter().cloned().chain(keys).collect();
+            let (sql, parameters) = for_keys(sql, parameters, keys);
             match on_row.as_deref_mut() {
                 Some(on_row) => self.backend.query(&sql, &parameters, on_row)?,
                 None => self.backend.execute(&sql, &parameters)?,
@@ -145,6 +159,12 @@ impl World<'_> {
         }
         Ok(())
     }
+}
+
+/// Narrows SQL that ends in a condition, and its parameters, to some maps.
+fn for_keys<'a>(sql: &str, parameters: &[Value<'a>], keys: &[&'a str]) -> (String, Vec<Value<'a>>) {
+    let sql = format!("{sql} AND map_key IN ({})", vec!["?"; keys.len()].join(", "));
+    (sql, parameters.iter().cloned().chain(keys.iter().map(|key| Value::from(*key))).collect())
 }
 
 fn origin(cell: &Value<'_>) -> Result<Origin> {

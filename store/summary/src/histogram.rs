@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use crate::Merge;
 
 /// Three digits add at most 0.1% to the probe's own error of 1.6%.
-fn hdr() -> Histogram<u64> {
-    Histogram::new(3).expect("three significant digits are within hdrhistogram's limits")
-}
+const DIGITS: u8 = 3;
+/// With three digits, a bucket is at least this fraction of its values wide.
+const BUCKETS_PER_VALUE: u64 = 2048;
 
-static SCALE: LazyLock<Histogram<u64>> = LazyLock::new(hdr);
+static SCALE: LazyLock<Histogram<u64>> =
+    LazyLock::new(|| Histogram::new(DIGITS).expect("hdrhistogram takes up to five digits"));
 
 /// The occupied buckets of an HDR histogram of nanoseconds, as (lowest value, count), rising.
 ///
@@ -35,10 +36,11 @@ impl TickHistogram {
 
     /// The durations at or under which the given shares of ticks fall; `None` without ticks.
     pub fn quantiles_ns<const N: usize>(&self, shares: [f64; N]) -> Option<[u64; N]> {
-        self.0.first()?;
-        let mut dense = hdr();
-        // Highest first, so that it is sized once.
-        for &(nanos, count) in self.0.iter().rev() {
+        // Sized to the durations at hand: the empty octaves below them would be most of the work.
+        let unit = (self.0.first()?.0 / BUCKETS_PER_VALUE).max(1);
+        let highest = self.0.last()?.0.max(2 * unit);
+        let mut dense = Histogram::<u64>::new_with_bounds(unit, highest, DIGITS).ok()?;
+        for &(nanos, count) in &self.0 {
             dense.record_n(nanos, count).ok()?;
         }
         Some(shares.map(|share| dense.median_equivalent(dense.value_at_quantile(share))))

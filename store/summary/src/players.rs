@@ -6,6 +6,8 @@ use crate::Merge;
 
 /// Up to here the hashes themselves are kept: 32 kB at most, and only on the busiest maps.
 const EXACT_LIMIT: usize = 4096;
+/// The hashes in one cache line.
+const STRIDE: usize = 8;
 /// 2^14 registers give a standard error of 1.04 / 128 = 0.8%.
 const INDEX_BITS: u32 = 14;
 const REGISTERS: usize = 1 << INDEX_BITS;
@@ -77,8 +79,16 @@ impl Merge for Players {
                 theirs.iter().for_each(|hash| observe(ours, *hash))
             }
             (Form::Exact(ours), Form::Exact(theirs)) => {
-                let new = theirs.iter().filter(|hash| ours.binary_search(hash).is_err());
-                let mut new: Vec<u64> = new.copied().collect();
+                // One pass over both: a binary search would miss the cache at each step.
+                let (mut new, mut passed) = (Vec::new(), 0);
+                for hash in theirs {
+                    while ours.get(passed + STRIDE).is_some_and(|held| held < hash) {
+                        passed += STRIDE;
+                    }
+                    if !ours[passed..ours.len().min(passed + STRIDE + 1)].contains(hash) {
+                        new.push(*hash);
+                    }
+                }
                 // From the back, so that each old hash moves once.
                 let mut unmoved = ours.len();
                 ours.resize(unmoved + new.len(), 0);

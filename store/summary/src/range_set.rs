@@ -136,8 +136,14 @@ impl Intervals {
     }
 
     /// The length of its parts inside a span.
+    #[inline]
     pub fn ms_within(&self, bounds: Span) -> i64 {
-        self.within(bounds).map(Span::len_ms).sum()
+        // Asked for each quarter hour of each map, and mostly of a set as simple as these.
+        match self.0[..] {
+            [] => 0,
+            [only] => only.overlap(bounds).len_ms(),
+            _ => self.within(bounds).map(Span::len_ms).sum(),
+        }
     }
 }
 

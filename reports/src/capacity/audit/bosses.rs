@@ -70,7 +70,7 @@ fn lead_up(history: &History, map: &MapHistory, kill: &BossEvent, spawn: &BossEv
         } else if *server.name != kill.server {
             continue;
         }
-        let emptied = host.occupied.within(between).map(|stay| stay.end);
+        let emptied = map.occupied_on(host).within(between).map(|stay| stay.end);
         let emptied = emptied.filter(|at| *at <= spawn.at && server.summary.observed.contains(*at));
         causes.extend(emptied.last().map(|at| (at, "the last player left".to_owned())));
         let events = &host.lifecycle.events;

@@ -28,7 +28,7 @@ pub(super) fn find(history: &History, loads: &Loads) -> Vec<Finding> {
             continue;
         }
         let runtimes = map.hosts.iter().map(|host| {
-            let mut live = host.occupied.difference(&host.lifecycle.unloaded);
+            let mut live = map.occupied_on(host).difference(&host.lifecycle.unloaded);
             live.merge(&host.lifecycle.loaded);
             let ticked = loads.servers[host.server].maps.get(&index).map(|map| map.ticked.clone());
             let server = &history.servers[host.server];

@@ -3,7 +3,6 @@
 use maplens_summary::{Change, LifecycleEvent, Residency, Span, Timestamp};
 
 use super::{Check, Kind, is_ready, lasting};
-use crate::history::Hosting;
 use crate::units::counted;
 
 impl Check<'_> {
@@ -17,7 +16,7 @@ impl Check<'_> {
         // Ticks in the quarter hour of the last unload may be from before it.
         let ticks_from = if event.before.is_some() { since.quarter().span().end } else { since };
         let was_in_use = event.players > 0
-            || self.host.occupied.ms_within(before) > 0
+            || self.map.occupied_on(self.host).ms_within(before) > 0
             || self.ticked.is_some_and(|at| at.ms_within(Span::new(ticks_from, event.at + 1)) > 0);
         let detail = match event.before {
             Some(Residency::Unloaded) if self.reports_loads || !was_in_use => {
@@ -33,7 +32,7 @@ impl Check<'_> {
 
     /// Stays that began while the map was unloaded, or before its run's first load ended.
     pub(super) fn admissions(&mut self) {
-        let Hosting { occupied, lifecycle, .. } = self.host;
+        let (occupied, lifecycle) = (self.map.occupied_on(self.host), &self.host.lifecycle);
         if !self.reports_loads
             || !self.is_one
             || self.map.facts.is_template
