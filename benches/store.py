@@ -12,10 +12,8 @@ Exits 1 if a target is missed. Needs Linux.
 
 import argparse
 import json
-import os
 import shutil
 import signal
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -25,77 +23,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-RELEASE = Path(__file__).resolve().parent.parent / "target" / "release"
+from measure import RELEASE, RUNS, Cost, Row, Store, finish, report, typical
+
 DAY_S = 86_400
 COMMIT_INTERVAL_S = 300
-RUNS = 3
-QUESTIONS = ("maps", "never-visited", "expensive")
+QUESTIONS = ("maps", "never-visited", "expensive", "recommend")
 # Ten times the maps and players may cost ten times as much, and a fifth more for noise.
 LINEAR = 12
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-
-@dataclass(frozen=True)
-class Row:
-    what: str
-    measured: float
-    unit: str
-    at_most: float | None = None
-    at_least: float | None = None
-
-    def is_met(self) -> bool:
-        too_high = self.at_most is not None and self.measured > self.at_most
-        return not too_high and self.measured >= (self.at_least or 0)
-
-    def __str__(self) -> str:
-        target = f"under {self.at_most:g}" if self.at_most else ""
-        target = f"over {self.at_least:g}" if self.at_least else target
-        verdict = "" if self.is_met() else "MISSED"
-        return f"{self.what:58} {self.measured:10.2f} {self.unit:12} {target:10} {verdict}"
-
-
-@dataclass(frozen=True)
-class Store:
-    name: str
-    location: str
-    world: str = "default"
-
-    def start(self, *words: str | Path) -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(
-            [RELEASE / "maplens", "--world", self.world, *words],
-            env={**os.environ, "MAPLENS_STORE": self.location},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-        )
-
-    def run(self, *words: str | Path) -> Cost:
-        started = time.monotonic()
-        return finish(self.start(*words), started)
-
-
-def finish(process: "subprocess.Popen[bytes]", started: float) -> Cost:
-    assert process.stderr
-    said = process.stderr.read().decode()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"maplens failed: {said}")
-    cpu = usage.ru_utime + usage.ru_stime
-    return Cost(time.monotonic() - started, cpu, usage.ru_maxrss * 1024 / 1e6)
-
-
-def typical(costs: list[Cost]) -> Cost:
-    """The median time and the most memory."""
-    return Cost(
-        statistics.median(cost.seconds for cost in costs),
-        statistics.median(cost.cpu_seconds for cost in costs),
-        max(cost.megabytes for cost in costs),
-    )
 
 
 def simulate(spool: Path, days: int, scale: int = 1) -> Iterator[int]:
@@ -206,7 +140,7 @@ class Bench:
         for days, limit in (("30", 1), ("365", 5)):
             for question in QUESTIONS:
                 words = (question, "--days", days, "--format", "json")
-                cost = typical([Store("DuckDB", str(path)).run(*words) for _ in range(RUNS)])
+                cost = Store("DuckDB", str(path)).median(*words)
                 what = f"DuckDB: {question} over {days} days ({cost.megabytes:.0f} MB)"
                 yield Row(what, cost.seconds, "s", limit)
 
@@ -224,15 +158,10 @@ def main() -> int:
     options = parser.parse_args()
     if unknown := set(options.groups) - set(groups):
         parser.error(f"no such group: {', '.join(sorted(unknown))}")
-    is_met = True
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.keep or Path(scratch), options.sql_server)
         bench.folder.mkdir(parents=True, exist_ok=True)
-        for name in options.groups or groups:
-            for row in groups[name](bench):
-                print(row, flush=True)
-                is_met &= row.is_met()
-    return 0 if is_met else 1
+        return report(row for name in options.groups or groups for row in groups[name](bench))
 
 
 if __name__ == "__main__":

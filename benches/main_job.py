@@ -1,0 +1,43 @@
+#!/usr/bin/env python3
+"""Times the demo, the import of real polls and the 30-day questions, against their targets.
+
+    make build
+    benches/main_job.py
+
+Leaves the simulated reference world in maplens-demo. Exits 1 if a target is missed. Needs Linux.
+"""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from measure import ROOT, Row, Store, report
+
+DEMO = ROOT / "maplens-demo"
+POLLS = ROOT.parent / "shared/data/wowah/presence-2008-06-19_07-28.csv.gz"
+QUESTIONS = ("maps", "never-visited", "quiet", "busy", "expensive", "status", "recommend")
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    world = Store("DuckDB", str(DEMO / "maplens.duckdb"))
+    yield Row("demo", world.run("demo", "--out", DEMO).seconds, "s", at_most=60)
+    others = ("backtest --unload-after 15m", "map selova_field05", "export --format csv")
+    for question in QUESTIONS + others:
+        yield Row(f"{question}, 30 days", world.median(*question.split()).seconds, "s", at_most=1)
+    page = scratch / "report.html"
+    yield Row("report, 30 days", world.median("report", "--out", page).seconds, "s")
+    yield Row("report, size", page.stat().st_size / 1e6, "MB", at_most=3)
+
+    if not POLLS.exists():
+        print(f"skipped: there is no {POLLS}")
+        return
+    stores = (Store("DuckDB", str(scratch / f"{number}.duckdb")) for number in range(3))
+    costs = [store.run("import", "presence", POLLS, "--interval", "10m") for store in stores]
+    yield Row("import of the real polls", sorted(c.seconds for c in costs)[1], "s", at_most=2)
+    yield Row("import of the real polls", max(c.megabytes for c in costs), "MB", at_most=300)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        sys.exit(report(rows(Path(folder))))
