@@ -14,6 +14,7 @@ mod formats;
 mod importing;
 mod probed;
 mod questions;
+mod released_formats;
 mod report;
 mod sandbox;
 mod sql_views;

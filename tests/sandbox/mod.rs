@@ -134,3 +134,8 @@ pub fn assert_figures(found: &Value, expected: Value) {
         assert_eq!(found.get(key), Some(value), "{key} of {found:#}");
     }
 }
+
+/// The root of the checkout.
+pub fn repository() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..")
+}
