@@ -12,6 +12,7 @@ mod demo;
 mod figures;
 mod formats;
 mod importing;
+mod manual;
 mod probed;
 mod questions;
 mod released_formats;
