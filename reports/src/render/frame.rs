@@ -49,10 +49,11 @@ fn frame<Row: Serialize + Default>(
     let example = fields(&Row::default())?;
     let mut cells: Vec<Vec<Value>> = vec![Vec::with_capacity(rows.len()); example.len()];
     for row in rows {
-        let mut row = fields(row)?;
-        for (name, column) in example.keys().zip(&mut cells) {
-            column.push(row.get_mut(name).map(Value::take).unwrap_or_default());
+        let row = fields(row)?;
+        if !row.keys().eq(example.keys()) {
+            return Err(io::Error::other("every row must have the same fields"));
         }
+        cells.iter_mut().zip(row).for_each(|(column, (_, cell))| column.push(cell));
     }
     let columns = example.iter().zip(cells).map(|((name, example), cells)| {
         column(
