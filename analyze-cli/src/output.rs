@@ -51,7 +51,10 @@ impl OutputArgs {
         let mut bytes = Vec::new();
         render::write(report, &window, format, self.top, &mut bytes)?;
         match &self.out {
-            Some(path) => write_file(context, path, &bytes)?,
+            Some(path) => {
+                write_file(context, path, &bytes)?;
+                console::note(format_args!("Wrote {}.", path.display()));
+            }
             None => print(&bytes)?,
         }
         if let Format::Csv | Format::Parquet = format {
