@@ -177,7 +177,7 @@ fn a_probe_and_a_log_agree_on_who_a_player_is_and_a_second_key_is_refused() {
 }
 
 #[test]
-fn a_newer_spool_is_refused_and_nothing_is_stored() {
+fn a_newer_spool_file_is_refused_and_kept_while_the_others_are_collected() {
     let sandbox = Sandbox::new();
     let host = Host::start(&sandbox, "a", NOON);
     host.pass_minutes(5);
@@ -190,5 +190,6 @@ fn a_newer_spool_is_refused_and_nothing_is_stored() {
     bytes[30..34].copy_from_slice(&checksum.sum().to_le_bytes());
     sandbox.write("spool/z.spool", bytes);
     assert_says(&sandbox.fails(1, "collect spool"), &["z.spool", "format 2", "upgrade maplens"]);
-    assert_says(&sandbox.fails(1, "maps"), &["there is no store"]);
+    assert_eq!(spool::SpoolFile::at(sandbox.path("spool/z.spool")).unwrap().collected_at(), None);
+    assert_eq!(sandbox.json("maps")["window"]["observed_minutes"], 5.0);
 }

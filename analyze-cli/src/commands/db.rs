@@ -16,6 +16,10 @@ use crate::parse;
 
 /// Look after the store: its schema, copies of it, and old days
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  maplens db schema --dialect sqlserver
+  maplens db copy --to backup.duckdb
+  maplens db prune --older-than 400d")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
