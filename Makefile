@@ -23,7 +23,7 @@ include probe/probe.mk
 
 bench: bench-probe build
 	benches/main_job.py
-	$(CARGO) bench --locked -p maplens --bench advice -- maplens-demo/maplens.duckdb 2026-06-20 15m
+	$(CARGO) bench --locked --profile test --workspace --bench advice -- maplens-demo/maplens.duckdb 2026-06-20 15m
 	benches/split.py --store maplens-demo/maplens.duckdb
 
 # Apart from the others, since it simulates a year.

@@ -3,7 +3,8 @@
 //!
 //! ```sh
 //! make demo
-//! scripts/cargo.sh bench -p maplens --bench advice -- maplens-demo/maplens.duckdb 2026-06-20 15m
+//! scripts/cargo.sh bench --profile test --workspace --bench advice -- \
+//!     maplens-demo/maplens.duckdb 2026-06-20 15m
 //! ```
 //!
 //! The arguments are a store, the last day to fit on, and one or more baselines. Every map takes
