@@ -21,10 +21,14 @@ include probe/probe.mk
 # Benchmarks must not share the machine.
 .NOTPARALLEL:
 
+# A missed target fails the run, but only after the other benchmarks have had their turn.
 bench: bench-probe build
-	benches/main_job.py
-	$(CARGO) bench --locked --profile test --workspace --bench advice -- maplens-demo/maplens.duckdb 2026-06-20 15m
-	benches/split.py --store maplens-demo/maplens.duckdb
+	missed=0; \
+	benches/main_job.py || missed=1; \
+	$(CARGO) bench --locked --profile test --workspace --bench advice -- \
+		maplens-demo/maplens.duckdb 2026-06-20 15m || missed=1; \
+	benches/split.py --store maplens-demo/maplens.duckdb || missed=1; \
+	exit $$missed
 
 # Apart from the others, since it simulates a year.
 bench-store: build
