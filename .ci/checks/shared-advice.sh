@@ -10,21 +10,7 @@ if [ ! -f "$polls" ]; then
     exit 0
 fi
 
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-
-maplens() {
-    target/debug/maplens --store "$scratch/store.duckdb" "$@" 2>"$scratch/log" ||
-        { cat "$scratch/log" >&2; return 1; }
-}
-
-# expect WHAT GOT WANTED
-expect() {
-    if [ "$2" != "$3" ]; then
-        echo "$1: got '$2', expected '$3'" >&2
-        exit 1
-    fi
-}
+. .ci/scratch-store.sh
 
 # A backtest's cold loads and idle resident minutes. The totals come first in its answer.
 replay() {

@@ -10,21 +10,7 @@ if [ ! -d "$tree" ]; then
     exit 0
 fi
 
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-
-maplens() {
-    target/debug/maplens --store "$scratch/store.duckdb" "$@" 2>"$scratch/log" ||
-        { cat "$scratch/log" >&2; return 1; }
-}
-
-# expect WHAT GOT WANTED
-expect() {
-    if [ "$2" != "$3" ]; then
-        echo "$1: got '$2', expected '$3'" >&2
-        exit 1
-    fi
-}
+. .ci/scratch-store.sh
 
 # The values of some top-level keys of a map's answer, on one line.
 figures() {
