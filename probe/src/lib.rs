@@ -52,6 +52,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![deny(missing_docs)]
 #![allow(unexpected_cfgs, reason = "`maplens_loom` is set by the check that runs the models")]
 
 mod cell;

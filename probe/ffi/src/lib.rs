@@ -1,4 +1,6 @@
 //! The C interface of the maplens probe. `include/maplens.h` is made from it.
+
+#![deny(missing_docs)]
 #![allow(unsafe_code, reason = "C passes raw pointers")]
 #![allow(non_camel_case_types, reason = "the types are named as C spells them")]
 #![allow(clippy::missing_safety_doc, reason = "the header's opening states one contract for all")]
