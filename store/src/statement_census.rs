@@ -79,7 +79,7 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
     }
     for bits in 0..16 {
         let [sketches, quarters, lifecycle, transitions] = [1, 2, 4, 8].map(|bit| bits & bit > 0);
-        let parts = Parts { sketches, quarters, lifecycle, transitions };
+        let parts = Parts { sketches, quarters, lifecycle, transitions, ..Parts::NONE };
         for keys in [None, Some(&["town"][..])] {
             world.scan_maps(Window::day(day), parts, keys, |_| Result::<()>::Ok(()))?;
         }

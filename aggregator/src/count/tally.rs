@@ -7,8 +7,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use maplens_probe::spool::Measure;
 use maplens_summary::{
-    Batch, BossChange, BossEvent, Calendar, Day, MapDay, MapDayKey, MapFacts, Merge, Origin,
-    Quarter, RunKey, ServerDay, ServerDayKey, Span, TickHistogram, TickTotals, Timestamp,
+    Batch, BossChange, BossEvent, Calendar, Day, LoopDay, MapDay, MapDayKey, MapFacts, MapQuarter,
+    Merge, Origin, Quarter, RunKey, ServerDay, ServerDayKey, ServerQuarter, Span, TickHistogram,
+    TickTotals, Timestamp,
 };
 
 use super::Place;
@@ -124,6 +125,56 @@ impl Tally {
             Some(map) => &mut self.map(time, map)?.tick_histogram,
             None => &mut self.server(time)?.quarters.at(time.quarter()).tick_histogram,
         })
+    }
+
+    /// A named loop's day, for its budget and threads.
+    #[allow(dead_code)]
+    pub(super) fn named_loop(&mut self, time: Timestamp, name: &Arc<str>) -> Option<&mut LoopDay> {
+        Some(self.server(time)?.loops.entry(name.clone()).or_default())
+    }
+
+    /// The quarter hour in which a loop's rounds are counted. `None` is the unnamed loop.
+    #[allow(dead_code)]
+    pub(super) fn rounds(
+        &mut self,
+        time: Timestamp,
+        loop_name: Option<&Arc<str>>,
+    ) -> Option<&mut ServerQuarter> {
+        let quarters = match loop_name {
+            Some(name) => &mut self.named_loop(time, name)?.quarters,
+            None => &mut self.server(time)?.quarters,
+        };
+        Some(quarters.at(time.quarter()))
+    }
+
+    /// Says which loop did some ticks and work. It adds nothing to the map's whole.
+    #[allow(dead_code)]
+    pub(super) fn attribute_to_loop(
+        &mut self,
+        time: Timestamp,
+        map: MapIndex,
+        loop_name: &Arc<str>,
+        ticks: TickTotals,
+        work_ns: u64,
+    ) {
+        if let Some(day) = self.map(time, map) {
+            let share = day.loops.entry(loop_name.clone()).or_default().at(time.quarter());
+            share.merge(&MapQuarter { ticks, work_ns, ..MapQuarter::default() });
+        }
+    }
+
+    /// Says in which phase some cost was spent. It adds nothing to the map's whole.
+    #[allow(dead_code)]
+    pub(super) fn attribute_to_phase(
+        &mut self,
+        time: Timestamp,
+        map: MapIndex,
+        phase: &Arc<str>,
+        nanos: u64,
+    ) {
+        if let Some(day) = self.map(time, map) {
+            day.phases.entry(phase.clone()).or_default().merge(&nanos);
+        }
     }
 
     pub(super) fn measure(&mut self, time: Timestamp, map: MapIndex, measure: Measure, value: u64) {

@@ -37,8 +37,15 @@ impl World<'_> {
             };
             let (running, observed, drops, stray_leaves, poll_interval_ms) = row[5].decoded()?;
             let quarters = row.get(6).map_or(Ok(Quarters::default()), Value::decoded)?;
-            let day =
-                ServerDay { running, observed, drops, stray_leaves, poll_interval_ms, quarters };
+            let day = ServerDay {
+                running,
+                observed,
+                drops,
+                stray_leaves,
+                poll_interval_ms,
+                quarters,
+                ..ServerDay::default()
+            };
             Ok((key, day))
         })
     }

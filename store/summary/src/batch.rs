@@ -15,6 +15,10 @@ pub enum Origin {
     Events,
     /// Who-is-where polls.
     Presence,
+    /// A row for each stay of a player on a map.
+    Stays,
+    /// Polls that give only the number of players on each map.
+    Counts,
 }
 
 impl Origin {
@@ -24,12 +28,16 @@ impl Origin {
             Self::Probe => "probe",
             Self::Events => "events",
             Self::Presence => "presence",
+            Self::Stays => "stays",
+            Self::Counts => "counts",
         }
     }
 
     /// The origin with that name.
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Probe, Self::Events, Self::Presence].into_iter().find(|o| o.as_str() == name)
+        [Self::Probe, Self::Events, Self::Presence, Self::Stays, Self::Counts]
+            .into_iter()
+            .find(|o| o.as_str() == name)
     }
 }
 

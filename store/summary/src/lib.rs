@@ -9,6 +9,7 @@
 mod batch;
 mod calendar;
 mod histogram;
+mod host;
 mod lifecycle;
 mod map_day;
 mod map_facts;
@@ -19,9 +20,12 @@ mod range_set;
 mod server_day;
 mod time;
 
+use std::collections::BTreeMap;
+
 pub use batch::{Batch, DayRows, MapDayKey, Origin, Registration, RunKey, ServerDayKey};
 pub use calendar::{Calendar, Day, Window};
 pub use histogram::TickHistogram;
+pub use host::{Host, Step, Steps};
 pub use lifecycle::{
     BossChange, BossEvent, Change, Lifecycle, LifecycleEvent, LoadOutcome, Residency,
 };
@@ -31,13 +35,28 @@ pub use map_name::{MAX_NAME_CHARS, MapName, NameError, checked_name};
 pub use players::Players;
 pub use quarters::Quarters;
 pub use range_set::{Intervals, RangeSet, Span};
-pub use server_day::{Drops, ServerDay, ServerQuarter};
+pub use server_day::{Drops, LoopDay, ServerDay, ServerQuarter};
 pub use time::{DAY_MS, HOUR_MS, MINUTE_MS, QUARTER_MS, Quarter, Timestamp, millis, minutes};
 
 /// Takes in another value. Commutative and associative; `Default` changes nothing.
 pub trait Merge {
     /// Adds `other` to `self`.
     fn merge(&mut self, other: &Self);
+}
+
+/// A count or an amount: merging adds.
+impl Merge for u64 {
+    fn merge(&mut self, other: &Self) {
+        *self = self.saturating_add(*other);
+    }
+}
+
+impl<Key: Ord + Clone, Value: Merge + Default> Merge for BTreeMap<Key, Value> {
+    fn merge(&mut self, other: &Self) {
+        for (key, value) in other {
+            self.entry(key.clone()).or_default().merge(value);
+        }
+    }
 }
 
 /// Sums stop at the top of their range: a host's absurd figure must not wrap or panic.

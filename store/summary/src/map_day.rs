@@ -1,6 +1,7 @@
 //! One map's day on one server.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -144,15 +145,6 @@ impl Merge for MapQuarter {
 /// Arrivals, by the key of the map that the player came straight from.
 pub type Transitions = BTreeMap<String, u64>;
 
-impl Merge for Transitions {
-    fn merge(&mut self, other: &Self) {
-        for (from, count) in other {
-            let held = self.entry(from.clone()).or_default();
-            *held = held.saturating_add(*count);
-        }
-    }
-}
-
 /// All that is kept of a map's day.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MapDay {
@@ -170,6 +162,14 @@ pub struct MapDay {
     pub lifecycle: Lifecycle,
     /// Read with [`Parts::transitions`].
     pub transitions: Transitions,
+    /// The ticks and work that each named loop did; the other fields of its quarters are 0.
+    /// `totals` and `quarters` are the whole, and what is left of them is the unnamed loop's.
+    /// Read with [`Parts::loops`].
+    pub loops: BTreeMap<Arc<str>, Quarters<MapQuarter>>,
+    /// Nanoseconds of the map's cost, by phase. Cost that was given no phase is in none.
+    pub phases: BTreeMap<Arc<str>, u64>,
+    /// The most memory reported for its mobs, which is a part of `totals.memory_bytes`.
+    pub mob_memory_bytes: Option<u64>,
 }
 
 impl MapDay {
@@ -189,6 +189,9 @@ impl Merge for MapDay {
         self.quarters.merge(&other.quarters);
         self.lifecycle.merge(&other.lifecycle);
         Merge::merge(&mut self.transitions, &other.transitions);
+        Merge::merge(&mut self.loops, &other.loops);
+        Merge::merge(&mut self.phases, &other.phases);
+        self.mob_memory_bytes = self.mob_memory_bytes.max(other.mob_memory_bytes);
     }
 }
 
@@ -197,19 +200,26 @@ impl Merge for MapDay {
 pub struct Parts {
     /// Distinct players and the tick histogram.
     pub sketches: bool,
-    /// Figures by quarter hour, of servers as well as maps.
+    /// Figures by quarter hour, of servers and their loops as well as maps.
     pub quarters: bool,
     /// Loads, evictions and unloads.
     pub lifecycle: bool,
     /// Where players came from.
     pub transitions: bool,
+    /// Each named loop's share of a map's cost, by quarter hour.
+    pub loops: bool,
 }
 
 impl Parts {
     /// Only totals and the occupied timeline.
-    pub const NONE: Self =
-        Self { sketches: false, quarters: false, lifecycle: false, transitions: false };
+    pub const NONE: Self = Self {
+        sketches: false,
+        quarters: false,
+        lifecycle: false,
+        transitions: false,
+        loops: false,
+    };
     /// Everything.
     pub const ALL: Self =
-        Self { sketches: true, quarters: true, lifecycle: true, transitions: true };
+        Self { sketches: true, quarters: true, lifecycle: true, transitions: true, loops: true };
 }

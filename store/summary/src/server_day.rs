@@ -1,8 +1,11 @@
 //! One day of one run of a server.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Intervals, Merge, Quarters, TickHistogram, TickTotals, add_fields};
+use crate::{Host, Intervals, Merge, Quarters, TickHistogram, TickTotals, add_fields};
 
 /// Telemetry that a probe gave up to spare its host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +52,25 @@ impl Merge for ServerQuarter {
     }
 }
 
+/// One day of a named loop: a sequence of rounds with its own budget.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LoopDay {
+    /// The time that one round may take, where the host declared it.
+    pub budget_ns: Option<u64>,
+    /// The threads that share its work, where the host declared them.
+    pub threads: Option<u32>,
+    /// Its rounds. Read with [`Parts::quarters`](crate::Parts::quarters).
+    pub quarters: Quarters<ServerQuarter>,
+}
+
+impl Merge for LoopDay {
+    fn merge(&mut self, other: &Self) {
+        self.budget_ns = self.budget_ns.max(other.budget_ns);
+        self.threads = self.threads.max(other.threads);
+        self.quarters.merge(&other.quarters);
+    }
+}
+
 /// All that is kept of a server's day.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ServerDay {
@@ -62,8 +84,14 @@ pub struct ServerDay {
     pub stray_leaves: u64,
     /// The time between polls, where presence was polled.
     pub poll_interval_ms: Option<i64>,
-    /// Read with [`Parts::quarters`](crate::Parts::quarters).
+    /// The unnamed loop's rounds, and all drops. Read with
+    /// [`Parts::quarters`](crate::Parts::quarters).
     pub quarters: Quarters<ServerQuarter>,
+    pub host: Host,
+    /// It does not own presence, so what it reports for a map is its own work, not a runtime.
+    pub is_gateway: bool,
+    /// Its named loops.
+    pub loops: BTreeMap<Arc<str>, LoopDay>,
 }
 
 impl Merge for ServerDay {
@@ -74,5 +102,8 @@ impl Merge for ServerDay {
         add_fields!(self, other: stray_leaves);
         self.poll_interval_ms = self.poll_interval_ms.max(other.poll_interval_ms);
         self.quarters.merge(&other.quarters);
+        self.host.merge(&other.host);
+        self.is_gateway |= other.is_gateway;
+        Merge::merge(&mut self.loops, &other.loops);
     }
 }

@@ -34,7 +34,11 @@ fn map_day() -> impl Strategy<Value = MapDay> {
         day.totals.ticks = ticks;
         spans.iter().for_each(|span| day.players.insert(span.start.0 as u64));
         day.transitions.insert(format!("map{}", seed % 3), seed);
+        day.phases.insert(format!("phase{}", seed % 2).into(), seed);
+        day.mob_memory_bytes = (seed % 3 == 0).then_some(seed);
         for span in &spans {
+            let share = day.loops.entry(format!("loop{}", seed % 2).into()).or_default();
+            share.at(Quarter(span.end.0 as i32 % 6)).ticks.merge(&ticks);
             day.tick_histogram.record(span.start.0 as u64 * 5000, seed);
             day.quarters.at(Quarter(span.end.0 as i32 % 6)).ticks.merge(&ticks);
             day.lifecycle.events.push(LifecycleEvent {
