@@ -184,12 +184,12 @@ fn a_newer_spool_file_is_refused_and_kept_while_the_others_are_collected() {
     host.probe.shutdown();
     let file = spool::list(&sandbox.path("spool")).unwrap().remove(0);
     let mut bytes = fs::read(&file.path).unwrap();
-    bytes[4] = 2;
+    bytes[4] = 3;
     let mut checksum = flate2::Crc::new();
     checksum.update(&bytes[..30]);
     bytes[30..34].copy_from_slice(&checksum.sum().to_le_bytes());
     sandbox.write("spool/z.spool", bytes);
-    assert_says(&sandbox.fails(1, "collect spool"), &["z.spool", "format 2", "upgrade maplens"]);
+    assert_says(&sandbox.fails(1, "collect spool"), &["z.spool", "format 3", "upgrade maplens"]);
     assert_eq!(spool::SpoolFile::at(sandbox.path("spool/z.spool")).unwrap().collected_at(), None);
     assert_eq!(sandbox.json("maps")["window"]["observed_minutes"], 5.0);
 }

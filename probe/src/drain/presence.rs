@@ -2,10 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::spool::{EventKind, MapId, RosterEntry};
+use crate::spool::{EventKind, LINGER_MS, MapId, RosterEntry};
 
-/// How long a player who left stays on the roster.
-const LINGER_MS: i64 = 60_000;
 /// How many absent players' ignored marks are kept. The oldest go first.
 const ABSENT_MARKS: usize = 1 << 16;
 

@@ -1,17 +1,17 @@
 //! Frames as bytes.
 //!
-//! A frame is a 34-byte header and a payload: its fields in postcard, then its totals and
-//! histograms as [`figures`] lays them out. The header, little-endian, is `MLSP`, the
+//! A frame is a 34-byte header and a payload: its fields in postcard, its totals and histograms as
+//! [`figures`] lays them out, and then its [`sections`]. The header, little-endian, is `MLSP`, the
 //! version (2 bytes), the run (8), the sequence number (8), the payload's length (4) and CRC-32
 //! (4), and the CRC-32 of all that (4). Every version keeps this header, so that a newer spool can
 //! be told from a damaged one.
 
 use std::io::{self, Read};
 
-use super::{Frame, figures};
+use super::{Frame, figures, sections};
 
 /// The newest spool format that this build reads, and the one that it writes.
-pub const FORMAT_VERSION: u16 = 1;
+pub const FORMAT_VERSION: u16 = 2;
 
 const MAGIC: [u8; 4] = *b"MLSP";
 const HEADER_LEN: usize = 34;
@@ -25,6 +25,7 @@ pub fn encode(frame: &Frame, out: &mut Vec<u8>) -> io::Result<()> {
     out.resize(start + HEADER_LEN, 0);
     postcard::to_io(frame, &mut *out).map_err(io::Error::other)?;
     figures::write(frame, out)?;
+    sections::write(frame, out)?;
     let (header, payload) = out[start..].split_at_mut(HEADER_LEN);
     if payload.len() > MAX_PAYLOAD_LEN {
         out.truncate(start);
@@ -83,7 +84,8 @@ impl RawFrame {
         // The year 9999.
         const LATEST_MS: i64 = 253_402_000_000_000;
         let (mut frame, rest) = postcard::take_from_bytes::<Frame>(&self.payload).ok()?;
-        figures::read(rest, &mut frame)?;
+        let rest = figures::read(rest, &mut frame)?;
+        sections::read(rest, &mut frame)?;
         let sane = (0..LATEST_MS).contains(&frame.start_ms) && {
             let quarter_end = (frame.start_ms / QUARTER_HOUR_MS + 1) * QUARTER_HOUR_MS;
             (frame.start_ms..=quarter_end).contains(&frame.end_ms)

@@ -78,8 +78,9 @@ pub(super) fn write(frame: &Frame, out: &mut Vec<u8>) -> io::Result<()> {
     Ok(())
 }
 
-/// Reserves nothing ahead, so a forged count costs no more memory than its bytes do.
-pub(super) fn read(mut bytes: &[u8], frame: &mut Frame) -> Option<()> {
+/// Gives the bytes that follow. Reserves nothing ahead, so a forged count costs no more memory than
+/// its bytes do.
+pub(super) fn read<'a>(mut bytes: &'a [u8], frame: &mut Frame) -> Option<&'a [u8]> {
     let mut next = || {
         let (number, rest) = postcard::take_from_bytes::<u64>(bytes).ok()?;
         bytes = rest;
@@ -114,5 +115,5 @@ pub(super) fn read(mut bytes: &[u8], frame: &mut Frame) -> Option<()> {
         }
         frame.histograms.push(TickBuckets { map, counts });
     }
-    Some(())
+    Some(bytes)
 }

@@ -2,11 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Host;
+
 /// Names one registration of a map. Never used twice in a run.
 pub type MapId = u64;
 
-/// The id under which the whole server's ticks are recorded.
+/// The id under which the rounds of a server's unnamed loop are recorded.
 pub const WHOLE_SERVER: MapId = 0;
+
+/// How long a player who left a map stays on the roster, and so the longest time between leaving
+/// one map and entering another that can count as a move.
+pub const LINGER_MS: i64 = 60_000;
 
 /// All that happened in one process during `start_ms..end_ms`.
 ///
@@ -51,6 +57,24 @@ pub struct Frame {
     pub drops: Drops,
     /// The probe was shut down: no frame follows.
     pub last: bool,
+    /// What the host has declared. This field and those below are sections, which format 1 lacks.
+    #[serde(skip)]
+    pub host: Host,
+    /// The named loops that did something during this frame. With a roster, all of them.
+    #[serde(skip)]
+    pub loops: Vec<LoopTotals>,
+    /// The parts of the maps' cost that were given a name.
+    #[serde(skip)]
+    pub phases: Vec<PhaseTotals>,
+    /// The mobs' part of each map's memory, in bytes, where it changed. With a roster, all known.
+    #[serde(skip)]
+    pub mob_memory: Vec<(MapId, u64)>,
+    /// What was lost with the files that this probe deleted at the size cap.
+    #[serde(skip)]
+    pub deleted: Vec<DeletedDrops>,
+    /// What the keeper decided, in time order.
+    #[serde(skip)]
+    pub decisions: Vec<Decision>,
 }
 
 /// A registered map.
@@ -218,6 +242,74 @@ pub struct TickBuckets {
     pub map: MapId,
     /// Rising [`bucket_of`](super::bucket_of) indexes, with their weighted counts.
     pub counts: Vec<(u16, u64)>,
+}
+
+/// What one named loop did during a frame.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LoopTotals {
+    /// Unique within the server.
+    pub name: String,
+    /// How long a round may take. Zero for an event-driven loop.
+    pub budget_ns: u64,
+    /// How many threads work for it at once.
+    pub threads: u32,
+    /// How many rounds ran.
+    pub rounds: u64,
+    /// Their exact total.
+    pub round_ns: u64,
+    /// The longest of them.
+    pub round_max_ns: u64,
+    /// The rounds' durations, written when and as [`Frame::histograms`] are.
+    pub histogram: Vec<(u16, u64)>,
+    /// Its part of the maps' totals, by rising id.
+    #[serde(skip)]
+    pub maps: Vec<LoopShare>,
+}
+
+/// The part of one map's [`MapTotals`] that one loop did. In a race with a flush, a tick may count
+/// here one frame later than in the totals.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the fields are those of `MapTotals`")]
+pub struct LoopShare {
+    pub map: MapId,
+    pub ticks: u64,
+    pub tick_ns: u64,
+    pub tick_max_ns: u64,
+    pub work_ns: u64,
+}
+
+/// One phase's part of the maps' cost during a frame. The totals already include it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PhaseTotals {
+    /// Such as `ai` or `scripts`.
+    pub name: String,
+    /// Nanoseconds, by rising id.
+    pub maps: Vec<(MapId, u64)>,
+}
+
+/// One server's uncollected frames that were deleted, plus the drops that those frames reported.
+/// In a shared spool this may be another server than the one that deleted them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DeletedDrops {
+    /// The world of the frames, where their host named one.
+    pub world: Option<String>,
+    /// The server that wrote them.
+    pub server: String,
+    /// Counts to add to that server's. They say nothing about this frame's own time.
+    pub drops: Drops,
+}
+
+/// Something that the keeper decided about a map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decision {
+    /// Milliseconds after the frame's start.
+    pub offset_ms: u32,
+    /// The map.
+    pub map: MapId,
+    /// The keeper's code for what it decided. Readers skip codes that they do not know.
+    pub kind: u8,
+    /// The version of the policy that it followed.
+    pub policy_version: u64,
 }
 
 /// Telemetry that was given up to spare the host.

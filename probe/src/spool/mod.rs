@@ -9,12 +9,14 @@ mod figures;
 mod folder;
 mod frame;
 mod player_key;
+mod sections;
 
 pub use bucket::{bucket_midpoint_ns, bucket_of};
 pub use codec::{Damage, FORMAT_VERSION, FrameReader, Item, RawFrame, ReadError, encode};
 pub use folder::{SpoolFile, file_name, list};
 pub use frame::{
-    Drops, Event, EventKind, Frame, LoadOutcome, MapId, MapInfo, MapTotals, Measure, Residency,
-    Roster, RosterEntry, TickBuckets, WHOLE_SERVER,
+    Decision, DeletedDrops, Drops, Event, EventKind, Frame, LINGER_MS, LoadOutcome, LoopShare,
+    LoopTotals, MapId, MapInfo, MapTotals, Measure, PhaseTotals, Residency, Roster, RosterEntry,
+    TickBuckets, WHOLE_SERVER,
 };
 pub use player_key::PlayerKey;

@@ -3,8 +3,10 @@
 use std::fs;
 
 use maplens_probe::spool::{
-    self, Frame, FrameReader, Item, MapTotals, Measure, ReadError, TickBuckets,
+    self, Decision, DeletedDrops, Drops, Frame, FrameReader, Item, LoopShare, LoopTotals,
+    MapTotals, Measure, PhaseTotals, ReadError, TickBuckets,
 };
+use maplens_probe::{Host, Step};
 use proptest::prelude::*;
 
 use crate::every_hook;
@@ -81,18 +83,70 @@ fn a_file_corrupted_at_any_byte_yields_every_other_frame_and_a_warning() {
 #[test]
 fn a_newer_format_is_refused_and_not_taken_for_damage() {
     let mut bytes = encoded(&Frame::default());
-    bytes[4] = 2;
+    bytes[4] = 3;
     mend_checksums(&mut bytes);
     let items: Vec<_> = FrameReader::new(&bytes[..]).collect();
-    assert!(matches!(items[..], [Err(ReadError::Newer(2))]));
+    assert!(matches!(items[..], [Err(ReadError::Newer(3))]));
 }
 
 #[test]
-fn format_one_keeps_its_bytes() {
-    let (_, frames) = sample();
-    let bytes: Vec<_> =
-        frames.into_iter().flat_map(|it| encoded(&Frame { run: 1, ..it.0 })).collect();
+fn without_sections_a_frame_has_the_bytes_of_format_one_and_is_read_as_such() {
+    let frames: Vec<_> = sample().1.into_iter().map(|it| Frame { run: 1, ..it.0 }).collect();
+    let in_format_one = |frame| {
+        let mut bytes = encoded(frame);
+        bytes[4] = 1;
+        mend_checksums(&mut bytes);
+        bytes
+    };
+    let bytes: Vec<_> = frames.iter().flat_map(in_format_one).collect();
     assert_eq!((bytes.len(), crc32fast::hash(&bytes)), (783, 3_983_233_226));
+    assert_eq!(read(&bytes), (frames.into_iter().map(Some).collect(), 0));
+}
+
+/// Five maps, of which one loop did all of four, and two loops shared the other.
+fn frame_with_sections() -> Frame {
+    let totals = |map| MapTotals {
+        map,
+        ticks: 10,
+        tick_ns: 900,
+        tick_max_ns: 100,
+        measures: vec![(Measure::WorkNs, 7)],
+    };
+    let whole = |map| LoopShare { map, ticks: 10, tick_ns: 900, tick_max_ns: 100, work_ns: 7 };
+    let half = LoopShare { ticks: 5, tick_ns: 450, ..whole(3) };
+    let named = |name: &str, maps| LoopTotals {
+        name: name.into(),
+        budget_ns: 100_000_000,
+        threads: 2,
+        rounds: 10,
+        histogram: vec![(400, 10)],
+        maps,
+        ..LoopTotals::default()
+    };
+    let drops = Drops { frames: 3, ..Drops::default() };
+    Frame {
+        totals: (1..=5).map(totals).collect(),
+        host: Host::new().preset("hercules").can([Step::Evict]).boss_timers_survive([]),
+        loops: vec![
+            named("a", vec![whole(1), whole(2), half, whole(4), whole(5)]),
+            named("b", vec![half]),
+        ],
+        phases: vec![PhaseTotals { name: "ai".into(), maps: vec![(1, 600)] }],
+        decisions: vec![Decision { offset_ms: 5, map: 1, kind: 2, policy_version: 9 }],
+        mob_memory: vec![(2, 1 << 20)],
+        deleted: vec![DeletedDrops { world: None, server: "other".into(), drops }],
+        ..Frame::default()
+    }
+}
+
+#[test]
+fn sections_are_read_back_and_one_with_an_unknown_tag_is_skipped() {
+    let frame = frame_with_sections();
+    let mut bytes = encoded(&frame);
+    assert_eq!(read(&bytes), (vec![Some(frame.clone())], 0));
+    bytes.extend([99, 3, 1, 2, 3]);
+    mend_checksums(&mut bytes);
+    assert_eq!(read(&bytes), (vec![Some(frame)], 0));
 }
 
 proptest! {
@@ -125,10 +179,15 @@ proptest! {
 
 #[test]
 fn a_forged_payload_is_refused_or_is_a_frame_that_reads_back() {
-    let original = encoded(&sample().1[2].0);
+    for frame in [sample().1[2].0.clone(), frame_with_sections()] {
+        forge(&encoded(&frame));
+    }
+}
+
+fn forge(original: &[u8]) {
     let edits = prop::collection::vec((HEADER..original.len(), any::<u8>()), 1..6);
     proptest!(seeded(2000), |(edits in edits, cut in prop::option::of(HEADER..original.len()))| {
-        let mut bytes = original.clone();
+        let mut bytes = original.to_vec();
         edits.into_iter().for_each(|(place, byte)| bytes[place] = byte);
         bytes.truncate(cut.unwrap_or(usize::MAX));
         mend_checksums(&mut bytes);
