@@ -7,17 +7,12 @@ pub mod collect;
 mod count;
 mod error;
 pub mod import;
-pub mod input;
 pub mod live;
-mod names;
-mod progress;
-mod row;
 pub mod watch;
 
 pub use error::Error;
-pub use names::{MapIndex, MapTable};
-pub use progress::Progress;
-pub use row::{Action, Row};
+pub use maplens_input::Progress;
+use maplens_input::{Action, MapIndex, MapTable, Row};
 
 /// The world of a command or a probe that names none.
 pub const DEFAULT_WORLD: &str = "default";

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use chrono::Utc;
 use maplens_aggregator::import::import_catalog;
-use maplens_aggregator::input::{CatalogOptions, read_catalog};
+use maplens_input::{CatalogOptions, read_catalog};
 use maplens_reports::units::counted;
 use maplens_summary::{CatalogEntry, Day, MapName, Merge};
 

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use maplens_aggregator::import::{HistoryKind, ImportOptions, Staged};
-use maplens_aggregator::input::{ReadOptions, read_events, read_presence};
-use maplens_aggregator::{MapTable, Row};
+use maplens_input::{MapTable, ReadOptions, Row, read_events, read_presence};
 use maplens_probe::spool::PlayerKey;
 use maplens_reports::units::counted;
 use maplens_summary::Calendar;

@@ -1,0 +1,48 @@
+//! Gives each map a small number, so that rows need not carry names.
+
+use foldhash::HashMap;
+use maplens_summary::{MapName, NameError};
+use serde::{Deserialize, Serialize};
+
+/// A map's place in a [`MapTable`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct MapIndex(pub u32);
+
+/// The maps met so far, each under the spelling in which it was first met.
+#[derive(Clone, Debug, Default)]
+pub struct MapTable {
+    names: Vec<MapName>,
+    by_key: HashMap<MapName, MapIndex>,
+    /// Spares each row the Unicode work of finding its key.
+    by_spelling: HashMap<Box<str>, MapIndex>,
+}
+
+impl MapTable {
+    /// The map that a text names.
+    pub fn index_of_text(&mut self, text: &str) -> Result<MapIndex, NameError> {
+        if let Some(index) = self.by_spelling.get(text) {
+            return Ok(*index);
+        }
+        let index = self.index_of(&MapName::new(text)?);
+        self.by_spelling.insert(text.into(), index);
+        Ok(index)
+    }
+
+    /// The map with a name.
+    pub fn index_of(&mut self, name: &MapName) -> MapIndex {
+        *self.by_key.entry(name.clone()).or_insert_with(|| {
+            self.names.push(name.clone());
+            MapIndex(self.names.len() as u32 - 1)
+        })
+    }
+
+    /// A map's name.
+    pub fn name(&self, index: MapIndex) -> &MapName {
+        &self.names[index.0 as usize]
+    }
+
+    /// How many different maps it holds.
+    pub fn count(&self) -> usize {
+        self.names.len()
+    }
+}

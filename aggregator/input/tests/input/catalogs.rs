@@ -1,0 +1,68 @@
+//! Catalogs as tables.
+
+use maplens_input::{CatalogOptions, read_catalog};
+use maplens_summary::CatalogEntry;
+
+use crate::reader::assert_says;
+use crate::saved_forms::forms_of;
+
+const CATALOG: &str = include_str!("../../../../sample-data/files/catalog.csv");
+
+/// Each map with its width, height, mobs, NPCs and bosses; and the notes.
+pub type Listing = (Vec<(String, [Option<u32>; 5])>, String);
+
+pub fn read_path(path: &std::path::Path, options: &CatalogOptions) -> Result<Listing, String> {
+    let (maps, report) = read_catalog(path, options).map_err(|error| error.to_string())?;
+    let maps = maps.into_iter().map(|(name, entry)| {
+        let CatalogEntry { width, height, mob_count, npc_count, boss_spawns } = entry;
+        (name.to_string(), [width, height, mob_count, npc_count, boss_spawns])
+    });
+    Ok((maps.collect(), report.notes.join("\n")))
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Listing, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    read_path(file.path(), &CatalogOptions::default())
+}
+
+#[test]
+fn every_saved_form_gives_the_maps_of_the_clean_catalog() {
+    let (expected, _) = read(CATALOG).unwrap();
+    assert_eq!(expected[2], ("ember_cave".into(), [200, 200, 1250, 0, 1].map(Some)));
+    let summed = ("a sum below", format!("{CATALOG}Total,,,1452,56,1\n").into_bytes());
+    for (form, bytes) in forms_of(CATALOG).into_iter().chain([summed]) {
+        assert_eq!(read(bytes).map(|(maps, _)| maps), Ok(expected.clone()), "{form}");
+    }
+}
+
+#[test]
+fn only_the_map_is_required_and_a_missing_figure_is_not_zero() {
+    let expected = vec![("a;b".into(), [None; 5]), ("map".into(), [None; 5])];
+    assert_eq!(read("Maps of the world\nmap\na;b\nmap\n").unwrap().0, expected);
+    let (maps, _) = read("map,mobs,npcs,boss\ncave,NA,0,yes\n").unwrap();
+    assert_eq!(maps[0].1, [None, None, None, Some(0), Some(1)]);
+}
+
+#[test]
+fn a_zones_own_name_is_preferred_to_its_region_and_the_choice_is_noted() {
+    let (maps, notes) = read("Zone,Zone_Name\nMarsh,Marsh\nMarsh,Sunken Crypt\n").unwrap();
+    assert_eq!(maps[1].0, "Sunken Crypt");
+    assert_says(&notes, &["\"Zone_Name\", not \"Zone\"", "--map-column"]);
+}
+
+#[test]
+fn a_map_may_be_listed_twice_only_with_the_same_figures() {
+    assert_eq!(read("map,mobs\nCave,1\ncave.gat,1\n").unwrap().0.len(), 1);
+    assert_says(
+        &read("map,mobs\nCave,1\ncave.gat,2\n").unwrap_err(),
+        &["line 3", "also on line 2"],
+    );
+}
+
+#[test]
+fn a_catalog_without_maps_or_with_a_wrong_figure_is_refused() {
+    assert_says(&read("map,width\n").unwrap_err(), &["lists no maps"]);
+    assert_says(&read("map,width\ncave,wide\n").unwrap_err(), &["line 2", "the width \"wide\""]);
+    assert_says(&read("map,width\ncave,5000000000\n").unwrap_err(), &["too large"]);
+}

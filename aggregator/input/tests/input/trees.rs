@@ -1,0 +1,199 @@
+//! Catalogs out of server trees. The trees here are invented.
+
+use maplens_input::CatalogOptions;
+
+use crate::catalogs::{Listing, read_path};
+use crate::reader::assert_says;
+
+type File = (&'static str, Vec<u8>);
+
+/// `~` stands for a tab.
+fn text(name: &'static str, text: &str) -> File {
+    (name, text.replace('~', "\t").into_bytes())
+}
+
+fn cache(name: &'static str, maps: &[(&str, i16, i16)]) -> File {
+    let mut bytes = vec![0, 0, 0, 0, maps.len() as u8, 0, 0, 0];
+    for (map, width, height) in maps {
+        bytes.extend(format!("{map:\0<12}").bytes());
+        bytes.extend([width.to_le_bytes(), height.to_le_bytes()].concat());
+        bytes.extend([3, 0, 0, 0, 0x78, 0x9c, 0x03]);
+    }
+    (name, bytes)
+}
+
+fn read(files: &[File], pre_renewal: bool) -> Result<Listing, String> {
+    let root = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        let path = root.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+    read_path(root.path(), &CatalogOptions { pre_renewal, ..CatalogOptions::default() })
+}
+
+fn names((maps, _): Listing) -> Vec<String> {
+    maps.into_iter().map(|(name, _)| name).collect()
+}
+
+/// The mobs, NPCs and bosses that a script puts on `cave`, and the notes.
+fn census(script: File) -> ([u32; 3], String) {
+    let (maps, notes) = read(&[text("conf/maps_athena.conf", "map: cave"), script], false).unwrap();
+    let [_, _, counts @ ..] = maps[0].1;
+    (counts.map(Option::unwrap_or_default), notes)
+}
+
+#[test]
+fn rathenas_map_list_follows_imports_removals_and_clearing() {
+    let files = [
+        text(
+            "conf/map_athena.conf",
+            "map: gone\nmap: clear\nimport: conf\\maps_athena.conf\nimport: conf/import/map_conf.txt",
+        ),
+        text(
+            "conf/maps_athena.conf",
+            "map: town // hub\r\n//map: off\r\nmap: 1@tower\r\nmap: cave.gat\r\nmap: town\r\n",
+        ),
+        text(
+            "conf/import/map_conf.txt",
+            "delmap: cave\nMap: extra\nimport: conf/../conf/map_athena.conf",
+        ),
+        text("db/map_index.txt", "// ids\ntown 1\n1@tower\ncave\noff\n"),
+    ];
+    let listing = read(&files, false).unwrap();
+    assert_says(&listing.1, &["the server cannot load them: \"extra\"", "boss_maps"]);
+    assert_eq!(listing.0[0].1, [None; 5], "nothing but the list is known");
+    assert_eq!(names(listing), ["town", "1@tower", "extra"]);
+    assert_eq!(names(read(&files[3..], false).unwrap()), ["town", "1@tower", "cave", "off"]);
+}
+
+#[test]
+fn the_mode_chooses_the_caches_and_the_scripts() {
+    let mut files = vec![
+        text("conf/maps_athena.conf", "map: town\nmap: cave"),
+        cache("db/map_cache.dat", &[("town", 1, 2), ("cave", 3, 4)]),
+        cache("db/re/map_cache.dat", &[("town", 5, 6), ("cave", 7, 8)]),
+        cache("db/import/map_cache.dat", &[("cave", 300, 400)]),
+        text("npc/both.txt", "town~monster~Rat~1001,1"),
+        text("npc/re/mobs.txt", "town~monster~Rat~1001,10"),
+        text("npc/pre-re/mobs.txt", "town~monster~Rat~1001,100"),
+    ];
+    let figures =
+        |files: &[File], pre_renewal, map: usize| read(files, pre_renewal).unwrap().0[map].1;
+    assert_eq!(figures(&files, false, 0), [Some(5), Some(6), Some(11), None, Some(0)]);
+    assert_eq!(figures(&files, true, 0), [Some(1), Some(2), Some(101), None, Some(0)]);
+    assert_eq!(figures(&files, false, 1), [Some(300), Some(400), Some(0), None, Some(0)]);
+
+    files.push(text("npc/re/scripts_main.conf", "npc: npc/both.txt\nimport: npc/more.conf"));
+    files.push(text(
+        "npc/more.conf",
+        "npc: npc/re/mobs.txt\nnpc: npc/re/mobs.txt\ndelnpc: npc/both.txt\nnpc: npc/lost.txt",
+    ));
+    assert_eq!(figures(&files, false, 0)[2], Some(10), "only what the lists leave, and once");
+    assert_says(&read(&files, false).unwrap().1, &["missing: \"npc/lost.txt\""]);
+}
+
+#[test]
+fn a_boss_is_declared_or_takes_an_hour_and_is_no_plant() {
+    let cases = [
+        ("cave,0,0,0,0~boss_monster~King~1900,1,60000,0,1", [1, 0, 1]),
+        ("cave,0,0~monster~Ghost,90~GHOST,1,3600000~// rare", [1, 0, 1]),
+        ("cave,0,0~monster~Wolf~1901,2,3599999,600000", [2, 0, 0]),
+        ("cave,0,0~monster~--ja--~1083,3,3600000", [3, 0, 0]),
+        ("cave,0,0~monster~--ja--~BLACK_MUSHROOM,3,7200000", [3, 0, 0]),
+        ("cave,0,0~monster~Hermit Plant~1413,1,7200000", [1, 0, 1]),
+    ];
+    for (line, counts) in cases {
+        assert_eq!(census(text("npc/a.txt", line)).0, counts, "{line}");
+    }
+}
+
+#[test]
+fn comments_and_code_hold_no_definitions_and_warps_are_no_npcs() {
+    let mut script = text(
+        "npc/a.txt",
+        r#"// cave~monster~Rat~1001,100
+/* cave~monster~Rat~1001,100
+cave~boss_monster~King~1900,1 */
+cave,1,1,4~script(CLOAKED)~Guide {1}::guide~101,{
+    mes "a \" } // in a string"; // } in a comment
+    if (1) { /* } */
+cave~monster~Rat~1001,100
+    }
+}
+-~script~floating~-1,{ end; }
+function~script~F~{ return; }
+cave,2,2,4~duplicate(guide)~Guide#2~101
+cave,3,3,4~shop~Grocer~102,501:-1
+cave,4,4,0~warp~door::exit~1,1,town,5,5
+cave,5,5,0~duplicate(exit)~door2~1,1
+cave~mapflag~nomemo
+town~monster~Rat~1001,100
+"#,
+    );
+    // Shift JIS, with a backslash as the second half of a letter.
+    script.1.extend(b"cave,6,6,4\tscript\t\x83\x5c\t103,{ mes \"\x83\x5c\"; }\r\n");
+    script.1.extend(b"cave\tmonster\t\xc6\xf7\xb8\xb5\t1002,7\r\n");
+    let (counts, notes) = census(script);
+    assert_eq!(counts, [7, 4, 0]);
+    assert!(!notes.contains("skipped"), "{notes}");
+}
+
+#[test]
+fn lines_that_the_server_would_refuse_are_listed_and_not_counted() {
+    let script = "cave monster Rat 1001,5\ncave~monster~Rat~1001,many\ncave~monster~Rat~1001,2\ncave,1,1,1~script~A~1,{";
+    let (counts, notes) = census(text("npc/a.txt", script));
+    assert_eq!(counts, [2, 0, 0]);
+    assert_says(
+        &notes,
+        &["a.txt, line 1", "tabs", "a.txt, line 2", "line 4: a { here is not closed"],
+    );
+}
+
+#[test]
+fn a_hercules_tree_is_read_by_its_own_lists_and_caches() {
+    let size = [&[1, 0][..], &[9; 16], &[0x38, 1, 0x88, 1], &[0; 4]].concat();
+    let files = [
+        text(
+            "conf/map/map-server.conf",
+            "map_configuration: {\n@include \"conf/map/maps.conf\"\nhelp: \"a//b\"\n}\nimport: \"conf/import/map-server.conf\"",
+        ),
+        text(
+            "conf/map/maps.conf",
+            "map_removed: (\n\"old\",\n)\nmap_list: (\n\"town\", # \"no\"\n//\"off\",\n/* \"no\" */ \"old\", \"cave\",\n)",
+        ),
+        text(
+            "conf/import/map-server.conf",
+            "map_configuration: { map_removed = [\"cave\"]; map_list = (\"extra\") }",
+        ),
+        ("maps/re/town.mcache", size),
+        text(
+            "npc/re/scripts_main.conf",
+            "npc_removed_list: (\"npc/b.txt\")\nnpc_global_list: (\n\"npc/b.txt\",\n@include \"npc/scripts.conf\"\n)",
+        ),
+        text("npc/scripts.conf", "\"npc/a.txt\","),
+        text(
+            "npc/a.txt",
+            "town,0,0,0,0~miniboss_monster~Toad~1089,1,60000,0\ntown,1,1,1~trader~Grocer~4_M,{\nOnInit:\nend;\n}",
+        ),
+        text("npc/b.txt", "town,0,0,0,0~monster~Rat~1001,100,0,0"),
+    ];
+    let listing = read(&files, false).unwrap();
+    assert_eq!(listing.0[0].1, [312, 392, 1, 1, 1].map(Some));
+    assert_eq!(names(listing), ["town", "extra"]);
+}
+
+#[test]
+fn a_wrong_folder_a_wrong_mode_and_a_damaged_cache_are_refused() {
+    let list = text("conf/maps_athena.conf", "map: cave");
+    let mut cut = cache("db/map_cache.dat", &[("cave", 3, 4)]);
+    cut.1.pop();
+    let cases = [
+        (vec![text("notes.txt", "")], "not the top of an rAthena or Hercules tree"),
+        (vec![list.clone(), text("npc/pre-re/a.txt", "")], "add --pre-renewal"),
+        (vec![list, cut], "map_cache.dat: the map cache is cut short"),
+    ];
+    for (files, cause) in cases {
+        assert_says(&read(&files, false).unwrap_err(), &[cause]);
+    }
+}
