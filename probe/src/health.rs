@@ -14,7 +14,7 @@ pub struct Health {
     pub dropped_events: u64,
     /// Frames that could not be written, or were deleted before they were collected.
     pub dropped_frames: u64,
-    /// Registrations that got a no-op handle: too many maps, or a blank or overlong name.
+    /// Maps, loops and phases that were refused: one too many, or a blank or overlong name.
     pub refused_maps: u64,
     /// Milliseconds given up because the wall clock stepped back over them.
     pub dropped_clock_ms: u64,

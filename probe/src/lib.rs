@@ -21,12 +21,38 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! # Loops and phases
+//!
+//! A server that names its loops gets the load of each, and a [`Recorder`], which is the cheapest
+//! way to record a tick. Phases say which part of a map's tick is the costly one.
+//!
+//! ```
+//! use std::time::Duration;
+//! use maplens_probe::{Host, LoopOptions, Probe, Step};
+//!
+//! # let probe = Probe::noop();
+//! probe.declare_host(Host::new().can([Step::Evict, Step::Move]));
+//! let north = probe.register_loop("north", LoopOptions::with_budget(Duration::from_millis(100)));
+//! let ai = probe.register_phase("ai");
+//! let maps = [probe.register("prontera"), probe.register("prt_fild08")];
+//!
+//! let mut round = north.begin_round();
+//! for map in &maps {
+//!     // The map's mobs think here.
+//!     round.lap_phase(map, ai);
+//!     // The rest of its tick runs here.
+//!     round.lap(map);
+//! }
+//! drop(round);
+//! ```
+//!
 //! # What it costs the host
 //!
 //! No hook allocates, locks, makes a system call or panics. The hooks are the methods of [`Lap`],
-//! those of [`Map`] but `release`, and [`Probe`]'s `idle`, `active`, `ignore`, `unignore`,
-//! `server_tick` and `lap`. Registering and releasing a map take a short lock and allocate, but
-//! never wait for the disk. What cannot be recorded is dropped, and counted in [`Health`].
+//! [`Loop`] and [`Recorder`], those of [`Map`] but `release`, and [`Probe`]'s `idle`, `active`,
+//! `ignore`, `unignore`, `server_tick` and `lap`. Registering and releasing take a short lock and
+//! allocate, but never wait for the disk. What cannot be recorded is dropped, and counted in
+//! [`Health`].
 //!
 //! [`Probe::noop`] and [`Map::noop`] record nothing, so a host needs no `Option` to switch it off.
 //!
@@ -58,11 +84,13 @@
 mod cell;
 mod clock;
 mod config;
+mod cost;
 mod drain;
 mod health;
 mod host;
 mod lap;
 mod link;
+mod loops;
 mod map;
 #[cfg(all(test, maplens_loom))]
 mod models;
@@ -72,7 +100,9 @@ mod queue;
 #[doc(hidden)]
 pub mod raw;
 mod record;
+mod recorder;
 mod registry;
+mod ring;
 #[doc(hidden)]
 pub mod spool;
 mod sync;
@@ -80,10 +110,13 @@ mod tick_word;
 
 pub use clock::VirtualClock;
 pub use config::{Config, StartError};
+pub use cost::Phase;
 pub use health::Health;
 pub use host::{Host, Step, Steps};
 pub use lap::Lap;
+pub use loops::{Loop, LoopOptions};
 pub use map::{Map, MapOptions};
 pub use player_id::PlayerId;
 pub use probe::Probe;
+pub use recorder::Recorder;
 pub use spool::LoadOutcome;

@@ -11,7 +11,18 @@ use crate::registry::Registry;
 use crate::spool::{MapId, PlayerKey};
 use crate::sync::AtomicU64;
 
+/// A map's handle is its id in the low bits, and its probe's tag above them.
+pub(crate) const ID_BITS: u32 = 48;
+
+/// Never zero, which is a no-op handle's.
+fn next_tag() -> u64 {
+    static PROBES: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
+    (PROBES.fetch_add(1, Relaxed) % (u64::MAX >> ID_BITS) + 1) << ID_BITS
+}
+
 pub(crate) struct Link {
+    /// Tells this probe's maps from those of another probe in the process.
+    pub tag: u64,
     pub queue: Queue,
     pub clock: Clock,
     pub key: PlayerKey,
@@ -30,7 +41,8 @@ impl Link {
         registry: Weak<Mutex<Registry>>,
     ) -> Self {
         let [lost, first_lost, last_lost] = [0, Stamp::MAX, 0].map(AtomicU64::new);
-        Self { queue: Queue::new(capacity), clock, key, registry, lost, first_lost, last_lost }
+        let (tag, queue) = (next_tag(), Queue::new(capacity));
+        Self { tag, queue, clock, key, registry, lost, first_lost, last_lost }
     }
 
     #[inline]

@@ -4,13 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use crate::PlayerId;
 use crate::cell::Cell;
 use crate::clock::{nanos, unix_nanos};
-use crate::link::Link;
+use crate::link::{ID_BITS, Link};
 use crate::record::Record;
 use crate::spool::{LoadOutcome, MapId, Measure};
 use crate::sync::lock;
+use crate::{Phase, PlayerId};
 
 /// What is known of a map when it is [registered](crate::Probe::register_with).
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,13 +43,19 @@ impl MapOptions {
 #[derive(Clone, Default)]
 pub struct Map {
     pub(crate) cell: Option<Arc<Cell>>,
-    pub(crate) id: MapId,
+    /// The id, with the probe's tag.
+    pub(crate) handle: u64,
 }
 
 impl Map {
     /// A handle that records nothing.
     pub const fn noop() -> Self {
-        Self { cell: None, id: 0 }
+        Self { cell: None, handle: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn id(&self) -> MapId {
+        self.handle % (1 << ID_BITS)
     }
 
     /// False for a no-op handle, and once the map is released.
@@ -59,27 +65,27 @@ impl Map {
 
     #[inline]
     fn link(&self) -> Option<&Link> {
-        self.cell.as_ref().filter(|cell| cell.belongs_to(self.id)).map(|cell| &*cell.link)
+        self.cell.as_ref().filter(|cell| cell.belongs_to(self.id())).map(|cell| &*cell.link)
     }
 
     #[inline]
-    fn send(&self, record: Record) {
+    pub(crate) fn send(&self, record: Record) {
         if let Some(link) = self.link() {
-            link.send(self.id, record);
+            link.send(self.id(), record);
         }
     }
 
     #[inline]
     fn add(&self, counter: Measure, amount: u64) {
         if let Some(cell) = &self.cell {
-            cell.add(self.id, counter, amount);
+            cell.add(self.id(), counter, amount);
         }
     }
 
     #[inline]
     fn set(&self, gauge: Measure, value: u64) {
         if let Some(cell) = &self.cell {
-            cell.set(self.id, gauge, value);
+            cell.set(self.id(), gauge, value);
         }
     }
 
@@ -87,7 +93,7 @@ impl Map {
     #[inline]
     pub fn enter<'a>(&self, player: impl Into<PlayerId<'a>>) {
         if let Some(link) = self.link() {
-            link.send_about(self.id, player.into(), Record::Enter);
+            link.send_about(self.id(), player.into(), Record::Enter);
         }
     }
 
@@ -95,7 +101,7 @@ impl Map {
     #[inline]
     pub fn leave<'a>(&self, player: impl Into<PlayerId<'a>>) {
         if let Some(link) = self.link() {
-            link.send_about(self.id, player.into(), Record::Leave);
+            link.send_about(self.id(), player.into(), Record::Leave);
         }
     }
 
@@ -106,7 +112,7 @@ impl Map {
         P: IntoIterator<Item: Into<PlayerId<'a>>, IntoIter: ExactSizeIterator>,
     {
         if let Some(link) = self.link() {
-            link.reconcile(self.id, players.into_iter().map(Into::into));
+            link.reconcile(self.id(), players.into_iter().map(Into::into));
         }
     }
 
@@ -120,14 +126,14 @@ impl Map {
     #[inline]
     pub fn tick_weighted(&self, took: Duration, weight: u32) {
         if let Some(cell) = &self.cell {
-            cell.ticks(self.id, nanos(took), weight);
+            cell.ticks(self.id(), nanos(took), weight);
         }
     }
 
     #[inline(always)]
     pub(crate) fn tick_nanos(&self, nanos: u64) {
         if let Some(cell) = &self.cell {
-            cell.tick(self.id, nanos);
+            cell.tick(self.id(), nanos);
         }
     }
 
@@ -135,6 +141,15 @@ impl Map {
     #[inline]
     pub fn work(&self, took: Duration) {
         self.add(Measure::WorkNs, nanos(took));
+    }
+
+    /// [`work`](Self::work) that belongs to a phase.
+    #[inline]
+    pub fn phase_work(&self, phase: Phase, took: Duration) {
+        self.work(took);
+        if let Some(cell) = &self.cell {
+            cell.add_to_phase(self.id(), phase, nanos(took));
+        }
     }
 
     /// Processor time spent on this map since the last call, where the host can measure it.
@@ -187,6 +202,15 @@ impl Map {
         self.set(Measure::MemoryBytes, bytes);
     }
 
+    /// The part of [`set_memory_bytes`](Self::set_memory_bytes) that its mobs hold now, and that
+    /// evicting them would free.
+    #[inline]
+    pub fn set_mob_memory_bytes(&self, bytes: u64) {
+        if let Some(cell) = &self.cell {
+            cell.set_mob_memory(self.id(), bytes);
+        }
+    }
+
     /// The map began to load.
     pub fn load_started(&self) {
         self.send(Record::LoadStarted);
@@ -227,13 +251,17 @@ impl Map {
     /// handles become no-ops. Unlike the hooks, this locks and allocates.
     pub fn release(&self) {
         if let Some(registry) = self.link().and_then(|link| link.registry.upgrade()) {
-            lock(&registry).release(self.id);
+            lock(&registry).release(self.id());
         }
     }
 }
 
 impl fmt::Debug for Map {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Map").field("id", &self.id).field("live", &self.is_live()).finish()
+        formatter
+            .debug_struct("Map")
+            .field("id", &self.id())
+            .field("live", &self.is_live())
+            .finish()
     }
 }

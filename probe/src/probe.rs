@@ -6,6 +6,7 @@ use std::{fmt, io};
 
 use crate::cell::Cell;
 use crate::clock::{Clock, nanos};
+use crate::config::is_name;
 use crate::drain::{Drain, Driver, Published};
 use crate::link::Link;
 use crate::player_id::Player;
@@ -13,7 +14,9 @@ use crate::record::Record;
 use crate::registry::Registry;
 use crate::spool::WHOLE_SERVER;
 use crate::sync::lock;
-use crate::{Config, Health, Lap, Map, MapOptions, PlayerId, StartError};
+use crate::{
+    Config, Health, Host, Lap, Loop, LoopOptions, Map, MapOptions, Phase, PlayerId, StartError,
+};
 
 /// One process's recorder. Share it by reference, in an `Arc` or in a `static`.
 ///
@@ -30,6 +33,7 @@ struct Running {
 
 impl Probe {
     /// Starts recording. This does not touch the disk, so a bad disk cannot stop a server's start.
+    /// The first call in a process may spend up to 200 ms calibrating the processor's clock.
     pub fn start(config: Config) -> Result<Self, StartError> {
         let config = config.validated()?;
         let run = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
@@ -72,7 +76,30 @@ impl Probe {
     /// Registers a map or an instance, saying more about it.
     pub fn register_with(&self, name: &str, options: MapOptions) -> Map {
         let found = self.0.as_ref().and_then(|on| lock(&on.registry).register(name, options));
-        found.map_or_else(Map::noop, |(id, cell)| Map { cell: Some(cell), id })
+        found.map_or_else(Map::noop, |(id, cell)| Map {
+            handle: cell.link.tag | id,
+            cell: Some(cell),
+        })
+    }
+
+    /// Registers a loop. The same name gives the same loop, with the options that it had first.
+    /// A blank or overlong name, or a 257th loop, gives a no-op handle and is counted.
+    pub fn register_loop(&self, name: &str, options: LoopOptions) -> Loop {
+        Loop(self.0.as_ref().and_then(|on| lock(&on.registry).register_loop(name, options)))
+    }
+
+    /// Registers a phase. The same name gives the same phase. A blank or overlong name, or a 32nd
+    /// phase, gives [`Phase::NONE`] and is counted.
+    pub fn register_phase(&self, name: &str) -> Phase {
+        self.0.as_ref().map(|on| lock(&on.registry).register_phase(name)).unwrap_or_default()
+    }
+
+    /// Says what this server can do, in place of any earlier declaration.
+    pub fn declare_host(&self, host: Host) {
+        if let Some(running) = &self.0 {
+            let preset = host.preset.filter(|preset| is_name(preset));
+            lock(&running.registry).host = Host { preset, ..host };
+        }
     }
 
     /// Names the build or the content in force from now on, so that versions can be compared.
@@ -111,7 +138,7 @@ impl Probe {
         self.mark(player.into(), |player| Record::Ignore(player, false));
     }
 
-    /// One round of the whole server's loop took this long, not counting its sleep.
+    /// One round of the server's unnamed loop took this long, not counting its sleep.
     #[inline]
     pub fn server_tick(&self, took: Duration) {
         self.server_tick_weighted(took, 1);
@@ -206,6 +233,7 @@ mod tests {
         let clock = VirtualClock::new(std::time::UNIX_EPOCH);
         let probe = Probe::start(Config::new(spool.path(), "s").virtual_clock(&clock)).unwrap();
         let map = probe.register("town");
+        let named = every_hook::Named::new(&probe);
         let Running { whole_server: _, registry, published, driver } = probe.0.as_ref().unwrap();
         thread::scope(|scope| {
             let _held = (lock(registry), lock(published), lock(driver));
@@ -213,6 +241,7 @@ mod tests {
             let (probe, map) = (&probe, &map);
             scope.spawn(move || {
                 every_hook::call(probe, map, 1);
+                every_hook::call_with_names(&named, map, 1);
                 done.send(())
             });
             wait.recv_timeout(Duration::from_secs(60)).unwrap();

@@ -6,11 +6,12 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use crate::cell::Cell;
-use crate::{Lap, Map, Probe};
+use crate::record::Record;
+use crate::{Lap, Loop, Map, Phase, Probe, Recorder};
 
-/// A map's cell, which is null for a no-op, and its id.
+/// A map's cell, which is null for a no-op, and its handle.
 pub fn map_parts(map: &Map) -> (*const c_void, u64) {
-    (map.cell.as_ref().map_or(std::ptr::null(), |cell| Arc::as_ptr(cell).cast()), map.id)
+    (map.cell.as_ref().map_or(std::ptr::null(), |cell| Arc::as_ptr(cell).cast()), map.handle)
 }
 
 /// The map with these parts.
@@ -18,17 +19,17 @@ pub fn map_parts(map: &Map) -> (*const c_void, u64) {
 /// # Safety
 /// `cell` came from [`map_parts`], and its probe outlives the result, which is never dropped.
 #[inline(always)]
-pub unsafe fn borrow_map(cell: *const c_void, id: u64) -> ManuallyDrop<Map> {
+pub unsafe fn borrow_map(cell: *const c_void, handle: u64) -> ManuallyDrop<Map> {
     // SAFETY: the probe's registry keeps every cell that it ever made, and the count that this
     // `Arc` did not add is never taken off.
     let cell = (!cell.is_null()).then(|| unsafe { Arc::from_raw(cell.cast::<Cell>()) });
-    ManuallyDrop::new(Map { cell, id })
+    ManuallyDrop::new(Map { cell, handle })
 }
 
 /// Records a tick unless it needs the slow path. This cannot panic, so it needs no guard.
 #[inline(always)]
 pub fn try_usual_tick(map: &Map, nanos: u64) -> bool {
-    map.cell.as_ref().is_none_or(|cell| cell.try_usual_tick(map.id, nanos))
+    map.cell.as_ref().is_none_or(|cell| cell.try_usual_tick(map.id(), nanos))
 }
 
 /// When a lap began.
@@ -41,4 +42,37 @@ pub fn lap_start(lap: &Lap) -> u64 {
 #[inline]
 pub fn resume_lap(probe: &Probe, start: u64) -> Lap<'_> {
     Lap { clock: probe.clock(), start }
+}
+
+/// Reads the probe's monotonic clock, and does nothing else.
+#[inline(always)]
+pub fn read_clock(lap: &Lap) -> u64 {
+    lap.clock.map_or(0, |clock| clock.stamp())
+}
+
+/// The same for all handles of one loop. `None` for a no-op.
+pub fn loop_address(handle: &Loop) -> Option<usize> {
+    handle.0.as_ref().map(|state| Arc::as_ptr(state).addr())
+}
+
+/// A phase as a number, which is zero for none.
+pub fn phase_number(phase: Phase) -> u32 {
+    phase.index().map_or(0, |index| index as u32 + 1)
+}
+
+/// The phase with this number.
+#[inline(always)]
+pub fn phase_numbered(number: u32) -> Phase {
+    Phase::numbered(number as usize)
+}
+
+/// What dropping a recorder does. Later calls on it record nothing.
+#[inline]
+pub fn end_recorder(recorder: &mut Recorder) {
+    recorder.end();
+}
+
+/// Records a decision of the keeper. Like any hook, this only adds to the queue.
+pub fn decided(map: &Map, kind: u8, policy_version: u64) {
+    map.send(Record::Decided { kind, policy_version });
 }

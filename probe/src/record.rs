@@ -34,6 +34,10 @@ pub(crate) enum Record {
         spawn: u64,
     },
     Ticks(Ticks),
+    Decided {
+        kind: u8,
+        policy_version: u64,
+    },
 }
 
 /// Ticks of one histogram bucket.
@@ -67,6 +71,7 @@ impl Record {
             Self::BossKilled { spawn, respawn_at_ms: at } => (12, 0, spawn, at.cast_unsigned()),
             Self::BossSpawned { spawn } => (13, 0, spawn, 0),
             Self::Ticks(Ticks { bucket, count, total_ns }) => (14, bucket, count, total_ns),
+            Self::Decided { kind, policy_version } => (15, kind.into(), policy_version, 0),
         };
         [kind << 16 | u64::from(small), stamp, map, first, second]
     }
@@ -96,6 +101,7 @@ impl Record {
             12 => Self::BossKilled { spawn: first, respawn_at_ms: second.cast_signed() },
             13 => Self::BossSpawned { spawn: first },
             14 => Self::Ticks(Ticks { bucket: small, count: first, total_ns: second }),
+            15 => Self::Decided { kind: small as u8, policy_version: first },
             _ => return None,
         };
         Some((record, stamp, map))

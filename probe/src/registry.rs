@@ -1,4 +1,4 @@
-//! Which maps are live. Its lock is never held while the disk is used.
+//! Which maps, loops and phases are registered. Its lock is never held while the disk is used.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -6,17 +6,23 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::MapOptions;
 use crate::cell::{Cell, Tally};
 use crate::clock::Stamp;
 use crate::config::is_name;
+use crate::cost::MAX_PHASES;
 use crate::link::Link;
+use crate::loops::LoopState;
+use crate::ring::Ring;
 use crate::spool::{MapId, MapInfo, WHOLE_SERVER};
+use crate::{Host, LoopOptions, MapOptions, Phase};
 
 /// How many changes may wait for a stalled drain, beyond one for each map allowed.
 const BACKLOG: usize = 1 << 16;
 /// How many changes of content version may wait with their own figures.
 const VERSION_BACKLOG: usize = 16;
+const MAX_LOOPS: usize = 256;
+/// Bounds the rings' memory. Loops that get no ring record by the any-thread path.
+const MAX_RINGS: usize = 256;
 /// Longer than any thread stays inside one hook.
 const REST_NS: u64 = 3_600_000_000_000;
 
@@ -31,8 +37,14 @@ pub(crate) struct Change {
 pub(crate) enum ChangeKind {
     Registered(MapInfo, Arc<Cell>),
     Released(MapId, Box<Tally>),
-    /// With what was recorded under the version before.
-    Version(String, Vec<(MapId, Tally)>),
+    /// With what the cells recorded under the version before.
+    Version(NewVersion, Vec<(MapId, Tally)>),
+}
+
+pub(crate) struct NewVersion {
+    pub name: String,
+    /// What the rings hold before these positions belongs to the version before.
+    pub ring_tails: Vec<u64>,
 }
 
 pub(crate) struct Registry {
@@ -45,6 +57,9 @@ pub(crate) struct Registry {
     /// Cells are never freed while the probe lives, since a C host's stale handles point at them.
     vacant: Vec<Arc<Cell>>,
     resting: VecDeque<(Stamp, Arc<Cell>)>,
+    pub loops: Vec<Arc<LoopState>>,
+    pub phases: Vec<String>,
+    pub host: Host,
     version: String,
     versions_waiting: usize,
     changes: Vec<Change>,
@@ -63,6 +78,9 @@ impl Registry {
             by_name: HashMap::default(),
             vacant: Vec::new(),
             resting: VecDeque::new(),
+            loops: Vec::new(),
+            phases: Vec::new(),
+            host: Host::default(),
             version: String::new(),
             versions_waiting: 0,
             changes: Vec::new(),
@@ -106,6 +124,41 @@ impl Registry {
         Some((id, cell))
     }
 
+    pub fn register_loop(&mut self, name: &str, options: LoopOptions) -> Option<Arc<LoopState>> {
+        if let Some(known) = self.loops.iter().find(|state| state.name == name) {
+            return Some(Arc::clone(known));
+        }
+        if self.closed || self.loops.len() == MAX_LOOPS || !is_name(name) {
+            self.refused += 1;
+            return None;
+        }
+        let rings = (options.threads as usize).min(MAX_RINGS - self.rings().count());
+        let state = LoopState::new(Arc::clone(&self.link), self.loops.len(), name, options, rings);
+        self.loops.push(Arc::new(state));
+        self.loops.last().cloned()
+    }
+
+    pub fn register_phase(&mut self, name: &str) -> Phase {
+        if let Some(index) = self.phases.iter().position(|known| known == name) {
+            return Phase::numbered(index + 1);
+        }
+        if self.phases.len() == MAX_PHASES || !is_name(name) {
+            self.refused += 1;
+            return Phase::NONE;
+        }
+        self.phases.push(name.to_owned());
+        Phase::numbered(self.phases.len())
+    }
+
+    fn rings(&self) -> impl Iterator<Item = &Ring> {
+        self.loops.iter().flat_map(|state| &state.rings)
+    }
+
+    /// How far each ring of each loop has been written.
+    pub fn ring_tails(&self) -> Vec<u64> {
+        self.rings().map(Ring::tail).collect()
+    }
+
     fn cell_for(&mut self, id: MapId) -> Arc<Cell> {
         let clock = &self.link.clock;
         let rested = self
@@ -127,7 +180,7 @@ impl Registry {
             self.by_name.remove(&info.name);
         }
         self.note(ChangeKind::Released(id, Box::new(cell.vacate())));
-        if cell.is_worn() {
+        if cell.generation_wrapped() {
             self.resting.push_back((self.link.clock.stamp(), cell));
         } else {
             self.vacant.push(cell);
@@ -147,15 +200,17 @@ impl Registry {
                 _ => None,
             });
             if let Some(last) = last {
-                version.clone_into(last);
+                version.clone_into(&mut last.name);
             }
             return;
         }
         self.versions_waiting += 1;
         let cells = self.live.iter().map(|(&id, (_, cell))| (id, cell));
         let cells = cells.chain([(WHOLE_SERVER, &self.whole_server)]);
+        let cells = cells.chain(self.loops.iter().map(|state| (state.id(), &state.rounds)));
         let tallies = cells.map(|(id, cell)| (id, cell.harvest(id))).collect();
-        self.note(ChangeKind::Version(version.to_owned(), tallies));
+        let version = NewVersion { name: version.to_owned(), ring_tails: self.ring_tails() };
+        self.note(ChangeKind::Version(version, tallies));
     }
 
     /// The changes and the number of refusals since the last call.

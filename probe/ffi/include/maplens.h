@@ -5,7 +5,8 @@
 // pointer must be valid, and text must end with a NUL. Nothing passed in is kept after the call.
 //
 // Hooks never allocate, lock or make a system call. They are all the functions but maplens_start,
-// _register, _release, _set_content_version, _get_health, _each_occupied_map, _flush and _shutdown.
+// _declare_host, _register, _register_loop, _register_phase, _release, _set_content_version,
+// _get_health, _each_occupied_map, _flush and _shutdown.
 
 #ifndef MAPLENS_H
 #define MAPLENS_H
@@ -16,6 +17,21 @@
 
 // The version of this interface. It changes only if older callers would break.
 #define MAPLENS_ABI_VERSION 1
+
+// A step: a map's mobs are removed, while it stays loaded.
+#define MAPLENS_STEP_EVICT 1
+
+// A step: a map is unloaded.
+#define MAPLENS_STEP_UNLOAD 2
+
+// A step: the server is restarted.
+#define MAPLENS_STEP_RESTART 4
+
+// A step: a map is moved to another server or loop.
+#define MAPLENS_STEP_MOVE 8
+
+// Declares that there are no such steps. Zero declares nothing.
+#define MAPLENS_STEP_NONE 2147483648
 
 // For maplens_load_finished: the map is ready for players.
 #define MAPLENS_LOAD_READY 0
@@ -34,6 +50,9 @@
 
 // For maplens_register: a boss lives here.
 #define MAPLENS_MAP_BOSS 2
+
+// A registered loop. Its memory is never freed, so that a late call stays harmless.
+typedef struct maplens_loop maplens_loop;
 
 // A running probe. Its memory is never freed, so that a late call stays harmless.
 typedef struct maplens_probe maplens_probe;
@@ -71,6 +90,11 @@ typedef struct maplens_health {
   char write_error[512];
 } maplens_health;
 
+// A registered phase, passed by value. All zeros is no phase.
+typedef struct maplens_phase {
+  uint32_t id;
+} maplens_phase;
+
 // A probe's settings. Zero or null asks for the default; the first three have none.
 typedef struct maplens_config {
   // sizeof(maplens_config), so that later versions can add fields.
@@ -95,6 +119,13 @@ typedef struct maplens_config {
   uint32_t flags;
 } maplens_config;
 
+// Records what maps cost in one loop, with no atomic read-modify-write. Its fields are private, and
+// all zeros is a no-op. Any number may be open on one loop, and each may move between threads. One
+// that is copied, or used by two threads at once, miscounts that loop's cost and does no other harm.
+typedef struct maplens_recorder {
+  uint64_t words[12];
+} maplens_recorder;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -117,7 +148,7 @@ void maplens_tick(struct maplens_map map, uint64_t took_ns);
 // One sampled tick that stands for `weight` like it.
 void maplens_tick_weighted(struct maplens_map map, uint64_t took_ns, uint32_t weight);
 
-// One round of the whole server's loop took this long, not counting its sleep.
+// One round of the server's unnamed loop took this long, not counting its sleep.
 void maplens_server_tick(const struct maplens_probe *probe, uint64_t took_ns);
 
 // One sampled round that stands for `weight` like it.
@@ -152,6 +183,9 @@ void maplens_set_npcs(struct maplens_map map, uint64_t count);
 // How much memory the map holds now.
 void maplens_set_memory_bytes(struct maplens_map map, uint64_t bytes);
 
+// The part of maplens_set_memory_bytes that the map's mobs hold now.
+void maplens_set_mob_memory_bytes(struct maplens_map map, uint64_t bytes);
+
 // Fills in `health`. `size` is sizeof(maplens_health), so that later versions can add fields.
 void maplens_get_health(const struct maplens_probe *probe,
                         struct maplens_health *health,
@@ -162,6 +196,13 @@ void maplens_get_health(const struct maplens_probe *probe,
 void maplens_each_occupied_map(const struct maplens_probe *probe,
                                void (*visit)(void *context, const char *name, uint64_t players),
                                void *context);
+
+// Says what this server can do, so that it is advised nothing else. `preset` is "hercules",
+// "rathena", "athena-net" or null. `can` and `boss_timers_survive` are MAPLENS_STEP_ flags.
+void maplens_declare_host(const struct maplens_probe *probe,
+                          const char *preset,
+                          uint32_t can,
+                          uint32_t boss_timers_survive);
 
 // The map began to load.
 void maplens_load_started(struct maplens_map map);
@@ -183,6 +224,36 @@ void maplens_boss_killed(struct maplens_map map, uint64_t spawn, int64_t earlies
 
 // The boss of spawn point `spawn` appeared.
 void maplens_boss_spawned(struct maplens_map map, uint64_t spawn);
+
+// Registers a loop that starts a round every `budget_ns`, or with 0 an event-driven one, whose load
+// is the share of time that it is busy. `threads` is how many work for it at once; 0 means 1. The
+// same name gives the same loop. A bad name, or a 257th loop, gives null and is counted.
+const struct maplens_loop *maplens_register_loop(const struct maplens_probe *probe,
+                                                 const char *name,
+                                                 uint64_t budget_ns,
+                                                 uint32_t threads);
+
+// Registers a name for a part of a map's cost, such as "ai". The same name gives the same phase. A
+// bad name, or a 32nd phase, gives no phase and is counted.
+struct maplens_phase maplens_register_phase(const struct maplens_probe *probe, const char *name);
+
+// One round took this long, not counting its sleep. `weight` is 1, or how many it stands for.
+void maplens_loop_round(const struct maplens_loop *owner, uint64_t took_ns, uint32_t weight);
+
+// maplens_tick_weighted, in this loop.
+void maplens_loop_tick(const struct maplens_loop *owner,
+                       struct maplens_map map,
+                       uint64_t took_ns,
+                       uint32_t weight);
+
+// maplens_phase_work, in this loop.
+void maplens_loop_work(const struct maplens_loop *owner,
+                       struct maplens_map map,
+                       struct maplens_phase phase,
+                       uint64_t took_ns);
+
+// maplens_work that belongs to a phase.
+void maplens_phase_work(struct maplens_map map, struct maplens_phase phase, uint64_t took_ns);
 
 // A player arrived. That ends their stay on any other map of this server.
 void maplens_enter(struct maplens_map map, int64_t player);
@@ -216,6 +287,7 @@ void maplens_reconcile_text(struct maplens_map map, const char *const *players, 
 
 // Starts recording. On failure it gives null, which serves as a probe that records nothing, and
 // puts the reason in `error`, which may be null. Trouble with the disk shows in maplens_health.
+// The first call in a process may spend up to 200 ms calibrating the processor's clock.
 struct maplens_probe *maplens_start(const struct maplens_config *config,
                                     char *error,
                                     size_t error_size);
@@ -241,6 +313,50 @@ bool maplens_is_live(struct maplens_map map);
 // Gives a map back, as when an instance closes. Anyone still on it leaves, and every copy of its
 // handle becomes a no-op.
 void maplens_release(struct maplens_map map);
+
+// Opens `recorder` for one round, which maplens_recorder_end records.
+void maplens_round_begin(const struct maplens_loop *owner, struct maplens_recorder *recorder);
+
+// Opens `recorder` without counting a round: for each worker of a loop with several threads, and
+// for a host that times its own rounds. It may stay open for as long as the loop runs.
+void maplens_recorder_begin(const struct maplens_loop *owner, struct maplens_recorder *recorder);
+
+// Closes a recorder. One that is never closed makes its loop's later recorders slower.
+void maplens_recorder_end(struct maplens_recorder *recorder);
+
+// Records the time since the last lap, or since the beginning, as one tick of `map`.
+void maplens_recorder_lap(struct maplens_recorder *recorder, struct maplens_map map);
+
+// Records the time since the last lap as work that was done for `map` outside its tick.
+void maplens_recorder_lap_work(struct maplens_recorder *recorder,
+                               struct maplens_map map,
+                               struct maplens_phase phase);
+
+// Names the part of the running lap since the last such call. The lap goes on, and
+// maplens_recorder_lap records all of it as one tick.
+void maplens_recorder_lap_phase(struct maplens_recorder *recorder,
+                                struct maplens_map map,
+                                struct maplens_phase phase);
+
+// Starts a new lap, and gives the nanoseconds of the last without recording them.
+uint64_t maplens_recorder_skip(struct maplens_recorder *recorder);
+
+// One tick of `map` took this long.
+void maplens_recorder_tick(struct maplens_recorder *recorder,
+                           struct maplens_map map,
+                           uint64_t took_ns);
+
+// Work was done for `map` outside its tick.
+void maplens_recorder_work(struct maplens_recorder *recorder,
+                           struct maplens_map map,
+                           struct maplens_phase phase,
+                           uint64_t took_ns);
+
+// Names a part of a tick of `map`. It adds nothing to the cost: the tick does.
+void maplens_recorder_phase(struct maplens_recorder *recorder,
+                            struct maplens_map map,
+                            struct maplens_phase phase,
+                            uint64_t took_ns);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -67,7 +67,7 @@ pub extern "C" fn maplens_tick_weighted(map: maplens_map, took_ns: u64, weight: 
     map.with(|map| map.tick_weighted(Duration::from_nanos(took_ns), weight));
 }
 
-/// One round of the whole server's loop took this long, not counting its sleep.
+/// One round of the server's unnamed loop took this long, not counting its sleep.
 #[unsafe(no_mangle)]
 pub extern "C" fn maplens_server_tick(probe: Option<&maplens_probe>, took_ns: u64) {
     with_probe(probe, |probe| probe.server_tick(Duration::from_nanos(took_ns)));
@@ -135,4 +135,10 @@ pub extern "C" fn maplens_set_npcs(map: maplens_map, count: u64) {
 #[unsafe(no_mangle)]
 pub extern "C" fn maplens_set_memory_bytes(map: maplens_map, bytes: u64) {
     map.with(|map| map.set_memory_bytes(bytes));
+}
+
+/// The part of maplens_set_memory_bytes that the map's mobs hold now.
+#[unsafe(no_mangle)]
+pub extern "C" fn maplens_set_mob_memory_bytes(map: maplens_map, bytes: u64) {
+    map.with(|map| map.set_mob_memory_bytes(bytes));
 }

@@ -8,9 +8,12 @@
 mod boundary;
 mod costs;
 mod health;
+mod host;
 mod lifecycle;
+mod loops;
 mod players;
 mod probe;
+mod recorder;
 
 /// The version of this interface. It changes only if older callers would break.
 pub const MAPLENS_ABI_VERSION: u32 = 1;

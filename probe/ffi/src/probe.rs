@@ -83,6 +83,7 @@ unsafe fn read_config(given: *const maplens_config) -> Result<Config, String> {
 
 /// Starts recording. On failure it gives null, which serves as a probe that records nothing, and
 /// puts the reason in `error`, which may be null. Trouble with the disk shows in maplens_health.
+/// The first call in a process may spend up to 200 ms calibrating the processor's clock.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maplens_start(
     config: *const maplens_config,

@@ -7,7 +7,7 @@ use super::intake::{Intake, Posting};
 use super::ledger::Ledger;
 use super::presence::Presence;
 use super::writer::Writer;
-use crate::spool::{Drops, Event, Frame, Roster};
+use crate::spool::{Decision, Drops, Event, EventKind, Frame, Roster};
 use crate::{Config, Health};
 
 /// How often rosters and histograms are written. It divides a quarter hour.
@@ -82,13 +82,18 @@ impl Framer {
                     has_figures |= !tally.ticks.is_empty() || tally.counters.iter().any(|&n| n > 0);
                     self.ledger.post(map, &tally);
                 }
-                Some((_, Posting::Version(version))) => break Some(version),
+                Some((_, Posting::Version(version))) => {
+                    has_figures |= self.ledger.read_rings(&version.ring_tails);
+                    break Some(version.name);
+                }
                 None => break None,
             }
         };
-        if is_break || cut == Cut::Flush {
+        let ends_flush = is_break || cut == Cut::Flush;
+        if ends_flush {
             self.ledger.harvest();
         }
+        self.blank.host.clone_from(&intake.host);
 
         // A version named before anything is recorded needs no frame for the time before it.
         if end_ms > start_ms || is_break || has_figures || self.blank.sequence > 0 {
@@ -101,6 +106,19 @@ impl Framer {
                     self.presence.apply(time, &kind);
                     frame.events.push(Event { offset_ms: (time - start_ms) as u32, kind });
                 }
+            }
+            while let Some((time, decision)) =
+                intake.decisions.pop_front_if(|(at, _)| *at < before_ms)
+            {
+                let offset_ms = (time.clamp(start_ms, end_ms) - start_ms) as u32;
+                if self.ledger.info(decision.map).is_some() {
+                    frame.decisions.push(Decision { offset_ms, ..decision });
+                }
+            }
+            // A released map's account closes with this frame, so its last ticks cannot wait.
+            let is_release = |event: &Event| matches!(event.kind, EventKind::Released { .. });
+            if ends_flush || version.is_none() && frame.events.iter().any(is_release) {
+                self.ledger.read_rings(intake.ring_tails());
             }
             let summary_ends = end_ms / SUMMARY_MS > start_ms / SUMMARY_MS;
             self.ledger.settle(&mut frame, summary_ends || is_break || cut == Cut::Version);
@@ -166,10 +184,13 @@ impl Framer {
         }
         while let Some((_, posting)) = intake.postings.pop_front_if(|(at, _)| *at < before_ms) {
             if let Posting::Version(version) = posting {
-                self.blank.content_version = version;
+                self.ledger.read_rings(&version.ring_tails);
+                self.blank.content_version = version.name;
             }
         }
+        intake.decisions.retain(|&(at, _)| at >= before_ms);
         if with_totals {
+            self.ledger.read_rings(intake.ring_tails());
             self.ledger.harvest();
         }
         self.ledger.settle(&mut Frame::default(), true);

@@ -5,18 +5,19 @@ use std::mem;
 use std::sync::{Arc, Mutex};
 
 use super::ledger::Ledger;
+use crate::Host;
 use crate::cell::Tally;
 use crate::clock::{Anchor, Stamp};
 use crate::link::Link;
 use crate::record::Record;
-use crate::registry::{Change, ChangeKind, Registry};
-use crate::spool::{EventKind, MapId};
+use crate::registry::{Change, ChangeKind, NewVersion, Registry};
+use crate::spool::{Decision, EventKind, MapId};
 use crate::sync::lock;
 
 /// Figures that arrived outside a harvest, and the changes of version that divide them.
 pub(super) enum Posting {
     Tally(MapId, Box<Tally>),
-    Version(String),
+    Version(NewVersion),
 }
 
 /// Events that did not fit the queue.
@@ -37,6 +38,10 @@ pub(super) struct Intake {
     members: Vec<u64>,
     pub events: VecDeque<(i64, EventKind)>,
     pub postings: VecDeque<(i64, Posting)>,
+    pub decisions: VecDeque<(i64, Decision)>,
+    pub host: Host,
+    /// Every map that the rings name before these positions has its account.
+    ring_tails: Vec<u64>,
     pub loss: Option<Loss>,
     /// Records taken since the last flush.
     pub taken: usize,
@@ -53,6 +58,9 @@ impl Intake {
             members: Vec::new(),
             events: VecDeque::new(),
             postings: VecDeque::new(),
+            decisions: VecDeque::new(),
+            host: Host::default(),
+            ring_tails: Vec::new(),
             loss: None,
             taken: 0,
         }
@@ -71,10 +79,14 @@ impl Intake {
 
     /// Takes all that is ready. Gives the number of events lost, and of maps refused.
     pub fn poll(&mut self, ledger: &mut Ledger) -> (u64, u64) {
-        // Read under the lock, the tail covers no event of a map whose registration is not here.
-        let ((changes, refused), tail) = {
+        // Read under the lock, the tails cover nothing of a map whose registration is not here.
+        let ((changes, refused), tail, ring_tails) = {
             let mut registry = lock(&self.registry);
-            (registry.take_changes(), self.link.queue.tail())
+            ledger.learn_names(&registry);
+            if self.host != registry.host {
+                self.host = registry.host.clone();
+            }
+            (registry.take_changes(), self.link.queue.tail(), registry.ring_tails())
         };
         self.changes.extend(changes);
         loop {
@@ -88,7 +100,15 @@ impl Intake {
                 None => self.members.clear(),
             }
         }
+        if self.changes.is_empty() {
+            self.ring_tails = ring_tails;
+        }
         (self.take_losses(), refused)
+    }
+
+    /// How far the rings may be read for the content version now in force.
+    pub fn ring_tails(&self) -> &[u64] {
+        self.next_version().map_or(&self.ring_tails, |(_, version)| &version.ring_tails)
     }
 
     fn take_losses(&mut self) -> u64 {
@@ -125,6 +145,10 @@ impl Intake {
                 let tally = Tally { ticks: vec![ticks], ..Tally::default() };
                 return self.postings.push_back((time, Posting::Tally(map, tally.into())));
             }
+            Record::Decided { kind, policy_version } => {
+                let decision = Decision { offset_ms: 0, map, kind, policy_version };
+                return self.decisions.push_back((time, decision));
+            }
             Record::Enter(player) => EventKind::Enter { map, player: player.hash(key) },
             Record::Leave(player) => EventKind::Leave { map, player: player.hash(key) },
             Record::Idle(player, idle) => EventKind::Idle { player: player.hash(key), idle },
@@ -150,10 +174,12 @@ impl Intake {
         self.events.push_back((time, kind));
     }
 
-    /// When the content version next changes.
-    pub fn next_version_ms(&self) -> Option<i64> {
-        let is_version = |(_, posting): &&(i64, Posting)| matches!(posting, Posting::Version(_));
-        self.postings.iter().find(is_version).map(|&(time, _)| time)
+    /// When the content version next changes, and to what.
+    pub fn next_version(&self) -> Option<(i64, &NewVersion)> {
+        self.postings.iter().find_map(|(time, posting)| match posting {
+            Posting::Version(version) => Some((*time, version)),
+            Posting::Tally(..) => None,
+        })
     }
 
     /// The share of the lost events that a frame ending at `end_ms` reports. Each frame that a

@@ -1,93 +1,55 @@
-//! The drain's view of each live map, and the figures that wait for a frame.
+//! The drain's view of each live map and loop, and the figures that wait for a frame.
 
 use std::mem;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::cell::{COUNTERS, Cell, GAUGES, Tally};
+use super::account::Account;
+use crate::cell::{Cell, Tally};
+use crate::cost::Cost;
+use crate::loops::LoopState;
+use crate::registry::Registry;
+use crate::ring::{self, Ring};
 use crate::spool::{
-    EventKind, Frame, LoadOutcome, MapId, MapInfo, MapTotals, Residency, TickBuckets, WHOLE_SERVER,
+    EventKind, Frame, LoadOutcome, LoopShare, LoopTotals, MapId, MapInfo, PhaseTotals, Residency,
+    TickBuckets, WHOLE_SERVER,
 };
 
-struct Account {
-    /// `None` for the whole server.
-    info: Option<MapInfo>,
-    cell: Arc<Cell>,
-    residency: Option<Residency>,
-    released: bool,
-    ticks: u64,
-    tick_ns: u64,
-    tick_max_ns: u64,
-    counters: [u64; COUNTERS.len()],
-    gauges: [Option<u64>; GAUGES.len()],
-    gauges_written: [Option<u64>; GAUGES.len()],
-    histogram: Vec<(u16, u64)>,
+struct LoopAccount {
+    state: Arc<LoopState>,
+    rounds: Account,
 }
 
-impl Account {
-    fn new(cell: Arc<Cell>) -> Self {
-        Self {
-            info: None,
-            cell,
-            residency: None,
-            released: false,
-            ticks: 0,
-            tick_ns: 0,
-            tick_max_ns: 0,
-            counters: Default::default(),
-            gauges: Default::default(),
-            gauges_written: Default::default(),
-            histogram: Vec::new(),
+impl LoopAccount {
+    fn take_totals(&mut self, with_histogram: bool) -> LoopTotals {
+        let rounds = self.rounds.take_totals(self.state.id(), false).unwrap_or_default();
+        LoopTotals {
+            name: self.state.name.clone(),
+            budget_ns: self.state.options.budget_ns,
+            threads: self.state.options.threads,
+            rounds: rounds.ticks,
+            round_ns: rounds.tick_ns,
+            round_max_ns: rounds.tick_max_ns,
+            histogram: if with_histogram {
+                mem::take(&mut self.rounds.histogram)
+            } else {
+                Vec::new()
+            },
+            maps: Vec::new(),
         }
     }
+}
 
-    fn post(&mut self, tally: &Tally) {
-        self.tick_max_ns = self.tick_max_ns.max(tally.longest_ns);
-        for ticks in &tally.ticks {
-            self.ticks = self.ticks.saturating_add(ticks.count);
-            self.tick_ns = self.tick_ns.saturating_add(ticks.total_ns);
-            // Ticks that came by the queue, or just behind their maximum, are at least their mean.
-            self.tick_max_ns = self.tick_max_ns.max(ticks.total_ns / ticks.count);
-            match self.histogram.binary_search_by_key(&ticks.bucket, |&(bucket, _)| bucket) {
-                Ok(found) => self.histogram[found].1 += ticks.count,
-                Err(place) => {
-                    // Doubling would leave megabytes unused across a world's maps.
-                    if self.histogram.len() == self.histogram.capacity() {
-                        self.histogram.reserve_exact(tally.ticks.len().min(32));
-                    }
-                    self.histogram.insert(place, (ticks.bucket, ticks.count));
-                }
-            }
-        }
-        for (counter, added) in self.counters.iter_mut().zip(tally.counters) {
-            *counter = counter.saturating_add(added);
-        }
-        for (gauge, value) in self.gauges.iter_mut().zip(tally.gauges) {
-            *gauge = value.or(*gauge);
-        }
-    }
-
-    fn take_totals(&mut self, map: MapId, every_gauge: bool) -> Option<MapTotals> {
-        let counters = COUNTERS.into_iter().zip(mem::take(&mut self.counters));
-        let mut measures: Vec<_> = counters.filter(|&(_, added)| added > 0).collect();
-        let written = mem::replace(&mut self.gauges_written, self.gauges);
-        for ((gauge, value), written) in GAUGES.into_iter().zip(self.gauges).zip(written) {
-            let due = every_gauge || value != written;
-            measures.extend(value.filter(|_| due).map(|value| (gauge, value)));
-        }
-        (self.ticks > 0 || !measures.is_empty()).then(|| MapTotals {
-            map,
-            ticks: mem::take(&mut self.ticks),
-            tick_ns: mem::take(&mut self.tick_ns),
-            tick_max_ns: mem::take(&mut self.tick_max_ns),
-            measures,
-        })
-    }
+/// Each ring with its loop's index, in the order of `Registry::ring_tails`.
+fn rings(loops: &[LoopAccount]) -> impl Iterator<Item = (usize, &Ring)> {
+    loops.iter().flat_map(|it| it.state.rings.iter().map(|ring| (it.state.index, ring)))
 }
 
 pub(super) struct Ledger {
     accounts: HashMap<MapId, Account>,
+    loops: Vec<LoopAccount>,
+    phases: Vec<String>,
     /// Registered since the last frame, and during it.
     newest: Vec<MapInfo>,
     newer: Vec<MapInfo>,
@@ -96,7 +58,22 @@ pub(super) struct Ledger {
 impl Ledger {
     pub fn new(whole_server: Arc<Cell>) -> Self {
         let accounts = [(WHOLE_SERVER, Account::new(whole_server))].into_iter().collect();
-        Self { accounts, newest: Vec::new(), newer: Vec::new() }
+        Self {
+            accounts,
+            loops: Vec::new(),
+            phases: Vec::new(),
+            newest: Vec::new(),
+            newer: Vec::new(),
+        }
+    }
+
+    /// Takes note of the loops and phases that are new. The registry only ever appends them.
+    pub fn learn_names(&mut self, registry: &Registry) {
+        self.phases.extend_from_slice(&registry.phases[self.phases.len()..]);
+        for state in &registry.loops[self.loops.len()..] {
+            let rounds = Account::new(Arc::clone(&state.rounds));
+            self.loops.push(LoopAccount { state: Arc::clone(state), rounds });
+        }
     }
 
     pub fn open(&mut self, info: MapInfo, cell: Arc<Cell>) {
@@ -141,14 +118,41 @@ impl Ledger {
     }
 
     pub fn post(&mut self, map: MapId, tally: &Tally) {
-        if let Some(account) = self.accounts.get_mut(&map) {
+        let account = match LoopState::index_of(map) {
+            Some(index) => self.loops.get_mut(index).map(|it| &mut it.rounds),
+            None => self.accounts.get_mut(&map),
+        };
+        if let Some(account) = account {
             account.post(tally);
         }
+    }
+
+    pub fn has_half_full_ring(&self, tails: &[u64]) -> bool {
+        let mut rings = rings(&self.loops).zip(tails);
+        rings.any(|((_, ring), &tail)| ring.unread(tail) >= ring::CAPACITY as u64 / 2)
+    }
+
+    /// Sorts what the rings hold before `tails` into the accounts. False if that was nothing.
+    pub fn read_rings(&mut self, tails: &[u64]) -> bool {
+        let mut any = false;
+        for ((loop_index, ring), &tail) in rings(&self.loops).zip(tails) {
+            ring.read(tail, |word| {
+                let cost = Cost::unpack(word);
+                if let Some(account) = self.accounts.get_mut(&cost.map) {
+                    account.post_cost(loop_index, cost);
+                    any = true;
+                }
+            });
+        }
+        any
     }
 
     pub fn harvest(&mut self) {
         for (&map, account) in &mut self.accounts {
             account.post(&account.cell.harvest(map));
+        }
+        for LoopAccount { state, rounds } in &mut self.loops {
+            rounds.post(&state.rounds.harvest(state.id()));
         }
     }
 
@@ -174,15 +178,36 @@ impl Ledger {
 
     /// Moves the waiting figures into a frame, and closes the accounts of released maps.
     pub fn settle(&mut self, frame: &mut Frame, with_histograms: bool) {
+        let has_roster = frame.roster.is_some();
+        let mut loops: Vec<_> =
+            self.loops.iter_mut().map(|it| it.take_totals(with_histograms)).collect();
+        let named = |name: &String| PhaseTotals { name: name.clone(), maps: Vec::new() };
+        let mut phases: Vec<_> = self.phases.iter().map(named).collect();
         self.accounts.retain(|&map, account| {
-            frame.totals.extend(account.take_totals(map, frame.roster.is_some()));
+            frame.totals.extend(account.take_totals(map, has_roster));
+            frame.mob_memory.extend(account.mob_memory.take(has_roster).map(|bytes| (map, bytes)));
             if (with_histograms || account.released) && !account.histogram.is_empty() {
                 let counts = mem::take(&mut account.histogram);
                 frame.histograms.push(TickBuckets { map, counts });
             }
+            // A loop or a phase that was registered since the last poll waits for the next frame.
+            account.shares.retain(|&(index, share)| {
+                loops.get_mut(index).map(|it| it.maps.push(LoopShare { map, ..share })).is_none()
+            });
+            account.phases.retain(|&(index, nanos)| {
+                phases.get_mut(index).map(|it| it.maps.push((map, nanos))).is_none()
+            });
             !account.released
         });
         frame.totals.sort_unstable_by_key(|totals| totals.map);
         frame.histograms.sort_unstable_by_key(|buckets| buckets.map);
+        frame.mob_memory.sort_unstable();
+        loops.retain(|it| {
+            has_roster || it.rounds > 0 || !it.maps.is_empty() || !it.histogram.is_empty()
+        });
+        loops.iter_mut().for_each(|it| it.maps.sort_unstable_by_key(|share| share.map));
+        phases.retain(|it| !it.maps.is_empty());
+        phases.iter_mut().for_each(|it| it.maps.sort_unstable());
+        (frame.loops, frame.phases) = (loops, phases);
     }
 }

@@ -1,5 +1,6 @@
 //! The drain: decides where frames begin and end, as the two clocks allow.
 
+mod account;
 mod driver;
 mod framer;
 mod intake;
@@ -86,14 +87,21 @@ impl Drain {
         result
     }
 
-    /// Empties the queue. True if a flush should not wait for its interval.
+    /// Empties the queue, and the rings if they are filling up. True if a flush should not wait for its interval.
     fn poll(&mut self) -> bool {
         self.take_in();
         let now = self.intake.link.clock.anchor();
         let now_ms = self.intake.time_of(now.stamp);
-        (now.wall_ms() - now_ms).abs() > JITTER_MS
+        let is_due = (now.wall_ms() - now_ms).abs() > JITTER_MS
             || now_ms >= quarter_end(self.framer.cursor_ms)
             || self.intake.taken >= EARLY_FLUSH
+            // The rings cannot be read past a change of version until its frame is written.
+            || self.intake.next_version().is_some_and(|(_, it)| !it.ring_tails.is_empty());
+        // In large batches, each map's account comes into the caches once for many ticks.
+        if !is_due && self.framer.ledger.has_half_full_ring(self.intake.ring_tails()) {
+            self.framer.ledger.read_rings(self.intake.ring_tails());
+        }
+        is_due
     }
 
     fn flush(&mut self, occasion: Occasion) {
@@ -151,7 +159,8 @@ impl Drain {
             let stop_ms = end_ms.min(quarter_end(start_ms)).min(loss_ms.unwrap_or(i64::MAX));
             // Nothing can wait for a later frame at a break.
             let latest_ms = if cut == Cut::Flush { i64::MAX } else { end_ms };
-            let version_ms = self.intake.next_version_ms().map(|at| at.clamp(start_ms, latest_ms));
+            let version_ms =
+                self.intake.next_version().map(|(at, _)| at.clamp(start_ms, latest_ms));
             if let Some(version_ms) = version_ms.filter(|&at| at <= stop_ms) {
                 self.framer.write(&mut self.intake, version_ms, Cut::Version);
             } else if stop_ms < end_ms {

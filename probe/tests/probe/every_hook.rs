@@ -2,10 +2,43 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use crate::{LoadOutcome, Map, Probe};
+use crate::{LoadOutcome, Loop, LoopOptions, Map, Phase, Probe};
+
+pub struct Named(Loop, Phase);
+
+impl Named {
+    pub fn new(probe: &Probe) -> Self {
+        Self(probe.register_loop("main", LoopOptions::event_driven()), probe.register_phase("ai"))
+    }
+}
+
+fn duration(number: u64) -> Duration {
+    if number == u64::MAX { Duration::MAX } else { Duration::from_nanos(number) }
+}
+
+/// The hooks whose figures go to a frame's sections.
+pub fn call_with_names(&Named(ref main, ai): &Named, map: &Map, number: u64) {
+    let took = duration(number);
+    // The second recorder finds the ring taken.
+    for mut recorder in [main.begin_round(), main.recorder()] {
+        recorder.lap_phase(map, ai);
+        recorder.lap(map);
+        recorder.lap_work(map, ai);
+        recorder.skip();
+        recorder.phase(map, ai, took);
+        recorder.tick(map, took);
+        recorder.work(map, ai, took);
+    }
+    main.round(took);
+    main.round_weighted(took, number as u32);
+    main.tick_weighted(map, took, number as u32);
+    main.work(map, ai, took);
+    map.phase_work(ai, took);
+    map.set_mob_memory_bytes(number);
+}
 
 pub fn call(probe: &Probe, map: &Map, number: u64) {
-    let took = if number == u64::MAX { Duration::MAX } else { Duration::from_nanos(number) };
+    let took = duration(number);
     probe.ignore(number);
     probe.unignore("Alice");
     map.enter(number);

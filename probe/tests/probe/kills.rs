@@ -4,7 +4,7 @@
 use std::io::{BufRead, BufReader, Read};
 use std::time::Duration;
 
-use maplens_probe::{Config, Probe};
+use maplens_probe::{Config, LoopOptions, Probe};
 
 use crate::rig::{self, child, child_argument, sum};
 
@@ -17,8 +17,10 @@ fn serve(spool: &str) {
     let config = Config::new(spool, "server").queue_capacity(256).virtual_clock(&clock);
     let probe = Probe::start(config).unwrap();
     let town = probe.register("town");
+    let main = probe.register_loop("main", LoopOptions::event_driven());
     for round in 1u64.. {
         town.tick(Duration::from_micros(round));
+        main.begin_round().tick(&town, Duration::from_micros(round));
         town.enter(round);
         clock.advance(Duration::from_millis(100));
         println!("{round}");
@@ -48,7 +50,10 @@ fn a_hundred_kills_each_lose_at_most_one_flush_interval() {
         let done = text.lines().filter_map(|line| line.parse::<u64>().ok()).max().unwrap();
 
         let frames = rig::frames(spool.path());
-        let kept = sum(&frames, |totals| totals.ticks);
+        let loops = || frames.iter().flat_map(|frame| &frame.loops);
+        let kept: u64 = loops().map(|main| main.rounds).sum();
+        assert_eq!(loops().flat_map(|main| &main.maps).map(|it| it.ticks).sum::<u64>(), kept);
+        assert_eq!(sum(&frames, |totals| totals.ticks), 2 * kept);
         assert!(kept <= done && done - kept <= ROUNDS_A_FLUSH, "{kept} of {done}");
         assert_eq!(frames.iter().map(|frame| frame.events.len() as u64).sum::<u64>(), kept);
     }

@@ -8,6 +8,7 @@ mod every_hook;
 mod frames;
 #[cfg(unix)]
 mod kills;
+mod loops;
 mod memory;
 mod rig;
 mod roster;
@@ -16,4 +17,4 @@ mod system_calls;
 mod threads;
 mod ticks;
 
-use maplens_probe::{LoadOutcome, Map, Probe};
+use maplens_probe::{LoadOutcome, Loop, LoopOptions, Map, Phase, Probe};

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use maplens_probe::{Config, Probe};
 
-use crate::every_hook;
+use crate::every_hook::{self, Named};
 use crate::rig::Rig;
 
 thread_local! {
@@ -54,12 +54,15 @@ fn no_hook_allocates_or_panics_whatever_its_arguments() {
     let probe = Probe::start(Config::new(spool.path(), "server").queue_capacity(4096)).unwrap();
     let (live, stale) = (probe.register("live"), probe.register("stale"));
     stale.release();
+    let named = Named::new(&probe);
     let calls = CALLS.get();
     assert!(calls > 0);
     for bit in (0..64).cycle().take(640) {
         for number in [1 << bit, u64::MAX >> bit, 0] {
-            every_hook::call(&probe, &live, number);
-            every_hook::call(&probe, &stale, number);
+            for map in [&live, &stale] {
+                every_hook::call(&probe, map, number);
+                every_hook::call_with_names(&named, map, number);
+            }
         }
     }
     assert_eq!(CALLS.get(), calls);
@@ -72,7 +75,9 @@ fn memory_is_flat_while_no_write_succeeds() {
     let rig = Rig::new();
     std::fs::write(&rig.spool, "").unwrap();
     let map = rig.probe.register("town");
+    let named = Named::new(&rig.probe);
     let grown = growth(600, |round| {
+        every_hook::call_with_names(&named, &map, round % 50);
         every_hook::call(&rig.probe, &map, round % 50);
         (0..20).for_each(|player| map.reconcile([round * 20 + player]));
         rig.flush_after(10);
@@ -85,7 +90,9 @@ fn memory_is_flat_while_no_write_succeeds() {
 fn memory_is_flat_while_the_drain_is_stalled() {
     let rig = Rig::with(|config| config.max_maps(10));
     let map = rig.probe.register("town");
+    let named = Named::new(&rig.probe);
     let grown = growth(140, |round| {
+        (0..100).for_each(|_| every_hook::call_with_names(&named, &map, round));
         every_hook::call(&rig.probe, &map, round);
         rig.probe.set_content_version(&round.to_string());
         (0..500).for_each(|_| rig.probe.register_instance("cave").release());

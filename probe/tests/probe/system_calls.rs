@@ -38,9 +38,11 @@ fn no_hook_makes_a_system_call() {
     };
     let probe = Probe::start(Config::new(&spool, "server").queue_capacity(256)).unwrap();
     let map = probe.register("town");
+    let named = every_hook::Named::new(&probe);
     forbid_system_calls();
     for number in 0..10_000 {
         every_hook::call(&probe, &map, number * number * number);
+        every_hook::call_with_names(&named, &map, number * number);
     }
     if spool.ends_with("control") {
         std::thread::yield_now();

@@ -1,14 +1,18 @@
 //! One map's counters, gauges and tick histogram, shared between the hooks and the drain.
 //!
 //! Cells are used again by later maps. Each word's low bits count the cell's owners, and every
-//! write is a compare-and-swap, so a thread that dozed off inside a hook cannot reach the next map.
+//! write is a compare-and-swap, so a thread that is paused inside a hook cannot reach the next map.
+
+mod breakdown;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use breakdown::Breakdown;
+
 use crate::link::Link;
 use crate::record::{Record, Ticks};
-use crate::spool::{MapId, Measure, bucket_of};
+use crate::spool::{LoopShare, MapId, Measure, bucket_of};
 use crate::sync::AtomicU64;
 use crate::tick_word;
 
@@ -41,7 +45,10 @@ pub(crate) struct Cell {
     counters: [AtomicU64; COUNTERS.len()],
     /// One more than the value, or zero if there is none yet.
     gauges: [AtomicU64; GAUGES.len()],
+    /// Kept as the gauges are.
+    mob_memory: AtomicU64,
     buckets: [AtomicU64; BUCKETS],
+    breakdown: Breakdown,
 }
 
 /// What one harvest took from a cell.
@@ -51,6 +58,15 @@ pub(crate) struct Tally {
     pub longest_ns: u64,
     pub counters: [u64; COUNTERS.len()],
     pub gauges: [Option<u64>; GAUGES.len()],
+    pub mob_memory: Option<u64>,
+    /// By the index of the loop, and of the phase.
+    pub shares: Vec<(usize, LoopShare)>,
+    pub phases: Vec<(usize, u64)>,
+}
+
+#[inline]
+fn saturating_sum(amount: u64) -> impl Fn(u64) -> u64 {
+    move |value| value.saturating_add(amount).min(VALUE_MAX)
 }
 
 impl Cell {
@@ -63,7 +79,9 @@ impl Cell {
             link,
             counters: std::array::from_fn(zero),
             gauges: std::array::from_fn(zero),
+            mob_memory: AtomicU64::new(0),
             buckets: std::array::from_fn(zero),
+            breakdown: Breakdown::default(),
         }
     }
 
@@ -91,6 +109,18 @@ impl Cell {
             }
         }
         None
+    }
+
+    fn take(&self, map: MapId, word: &AtomicU64) -> u64 {
+        self.update(map, word, |_| 0).unwrap_or(0)
+    }
+
+    #[inline]
+    fn touch(&self, bit: u64) {
+        // Relaxed: a harvest that misses the bit leaves those words for the next one.
+        if self.touched.load(Relaxed) & bit == 0 {
+            self.touched.fetch_or(bit, Relaxed);
+        }
     }
 
     #[inline(always)]
@@ -123,11 +153,7 @@ impl Cell {
         let Some(word) = word.filter(|_| (1..=tick_word::capacity(bucket)).contains(&count)) else {
             return self.send_ticks(map, nanos, count);
         };
-        // Relaxed: a harvest that misses the bit leaves the tick for the next one.
-        let group = 1 << (usize::from(bucket) / GROUP);
-        if self.touched.load(Relaxed) & group == 0 {
-            self.touched.fetch_or(group, Relaxed);
-        }
+        self.touch(1 << (usize::from(bucket) / GROUP));
         self.update(map, &self.longest_ns, |longest| longest.max(nanos));
         let fits = |value| tick_word::room(value) >= count;
         let add = |value| {
@@ -151,18 +177,28 @@ impl Cell {
     #[inline]
     pub fn add(&self, map: MapId, counter: Measure, amount: u64) {
         let word = &self.counters[counter as usize];
-        self.update(map, word, |value| value.saturating_add(amount).min(VALUE_MAX));
+        self.update(map, word, saturating_sum(amount));
     }
 
     #[inline]
     pub fn set(&self, map: MapId, gauge: Measure, value: u64) {
-        let word = &self.gauges[gauge as usize - COUNTERS.len()];
+        self.set_gauge(map, &self.gauges[gauge as usize - COUNTERS.len()], value);
+    }
+
+    #[inline]
+    pub fn set_mob_memory(&self, map: MapId, bytes: u64) {
+        self.set_gauge(map, &self.mob_memory, bytes);
+    }
+
+    #[inline]
+    fn set_gauge(&self, map: MapId, word: &AtomicU64, value: u64) {
         self.update(map, word, |_| value.min(VALUE_MAX - 1) + 1);
     }
 
     /// Takes all that `map` has recorded. Harvests may overlap: each tick goes to exactly one.
     pub fn harvest(&self, map: MapId) -> Tally {
-        let take = |word| self.update(map, word, |_| 0).unwrap_or(0);
+        // First, so that a loop is not credited with a tick that the buckets have yet to show.
+        let mut tally = self.harvest_breakdown(map);
         let touched = self.touched.load(Relaxed);
         let mut ticks = Vec::new();
         for (group, words) in self.buckets.chunks(GROUP).enumerate() {
@@ -179,12 +215,16 @@ impl Cell {
             }
         }
         let gauge = |word| self.update(map, word, |value| value)?.checked_sub(1);
+        for (counter, word) in tally.counters.iter_mut().zip(&self.counters) {
+            *counter += self.take(map, word);
+        }
         Tally {
             // A maximum whose tick is still on its way waits for it.
-            longest_ns: if ticks.is_empty() { 0 } else { take(&self.longest_ns) },
+            longest_ns: if ticks.is_empty() { 0 } else { self.take(map, &self.longest_ns) },
             ticks,
-            counters: self.counters.each_ref().map(take),
             gauges: self.gauges.each_ref().map(gauge),
+            mob_memory: gauge(&self.mob_memory),
+            ..tally
         }
     }
 
@@ -200,19 +240,21 @@ impl Cell {
     fn wipe(&self) {
         let blank = self.longest_ns.load(Relaxed).wrapping_add(1) & TAG_MASK;
         let words = self.counters.iter().chain(&self.gauges).chain(&self.buckets);
-        for word in words.chain([&self.longest_ns]) {
+        for word in words.chain(self.breakdown.words()).chain([&self.mob_memory, &self.longest_ns])
+        {
             // A store would do, but loom orders only a swap against the hooks' swaps.
             word.swap(blank, Release);
         }
         self.touched.store(0, Relaxed);
     }
 
-    /// Of a vacant cell: its count of owners has wrapped round, so its words look as they once did.
-    pub fn is_worn(&self) -> bool {
+    /// Whether a vacant cell's count of owners has wrapped to zero, so that a very late hook of
+    /// its first owner could take its words for unchanged.
+    pub fn generation_wrapped(&self) -> bool {
         self.longest_ns.load(Relaxed) & TAG_MASK == 0
     }
 
-    /// Hands a vacant cell on. The registry's lock orders this before the new owner's hooks.
+    /// Assigns a free cell to a new map. The registry's lock orders this before that map's hooks.
     pub fn assign(&self, map: MapId) {
         self.owner.store(map, Relaxed);
     }
