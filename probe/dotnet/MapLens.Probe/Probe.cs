@@ -34,6 +34,8 @@ public sealed unsafe class Probe : IDisposable
     /// <summary>False for <see cref="Disabled"/>, and where the native library could not be used.</summary>
     public bool IsEnabled => _probe != 0;
 
+    internal nint Handle => _probe;
+
     /// <summary>The probe's own figures, as of the last flush.</summary>
     public ProbeHealth Health
     {

@@ -7,7 +7,7 @@ use super::intake::{Intake, Posting};
 use super::ledger::Ledger;
 use super::presence::Presence;
 use super::writer::Writer;
-use crate::spool::{Decision, Drops, Event, EventKind, Frame, Roster};
+use crate::spool::{Decision, Drops, Event, EventKind, Frame, Roster, WHOLE_SERVER};
 use crate::{Config, Health};
 
 /// How often rosters and histograms are written. It divides a quarter hour.
@@ -111,7 +111,7 @@ impl Framer {
                 intake.decisions.pop_front_if(|(at, _)| *at < before_ms)
             {
                 let offset_ms = (time.clamp(start_ms, end_ms) - start_ms) as u32;
-                if self.ledger.info(decision.map).is_some() {
+                if decision.map == WHOLE_SERVER || self.ledger.info(decision.map).is_some() {
                     frame.decisions.push(Decision { offset_ms, ..decision });
                 }
             }

@@ -304,7 +304,7 @@ pub struct DeletedDrops {
 pub struct Decision {
     /// Milliseconds after the frame's start.
     pub offset_ms: u32,
-    /// The map.
+    /// The map, or [`WHOLE_SERVER`] for a change of policy.
     pub map: MapId,
     /// The keeper's code for what it decided. Readers skip codes that they do not know.
     pub kind: u8,
