@@ -31,14 +31,26 @@ fn copy(sandbox: &Sandbox, from: &TestStore, to: &TestStore, options: &str) -> R
 }
 
 #[test]
-fn the_printed_schema_makes_a_store_that_migrate_finds_up_to_date() {
+fn the_printed_schema_makes_a_store_and_changes_nothing_when_it_is_run_again() {
     let sandbox = Sandbox::new();
-    let script = sandbox.ok("db schema --timezone Asia/Kolkata").stdout;
-    let end = if script.contains("\nGO\n") { "\nGO\n" } else { ";\n" };
-    sandbox.store.sql(&script.split_terminator(end).collect::<Vec<_>>());
+    sandbox.store.run_script(&sandbox.ok("db schema --timezone Asia/Kolkata").stdout);
     assert_says(&sandbox.ok("db migrate").stderr, &["up to date"]);
     sandbox.import_events(LOG);
-    assert_eq!(sandbox.json("maps")["window"]["timezone"], "Asia/Kolkata");
+    let before = sandbox.json("maps");
+    assert_eq!(before["window"]["timezone"], "Asia/Kolkata");
+
+    sandbox.store.run_script(&sandbox.ok("db schema --timezone Asia/Tokyo").stdout);
+    assert_eq!(sandbox.store.sql(&["SELECT * FROM maplens.store_info"]), [["2", "Asia/Kolkata"]]);
+    assert_eq!(sandbox.json("maps"), before);
+}
+
+#[test]
+fn a_store_with_two_time_zones_is_refused_as_damaged() {
+    let sandbox = Sandbox::with_events(LOG);
+    sandbox.store.sql(&["INSERT INTO maplens.store_info VALUES (2, 'Asia/Tokyo')"]);
+    for command in ["maps", "db migrate", "import events events.csv"] {
+        assert_says(&sandbox.fails(1, command), &["damaged", "2 rows", "Asia/Tokyo", "UTC"]);
+    }
 }
 
 #[test]
@@ -118,24 +130,20 @@ fn after_pruning_a_map_keeps_its_last_visit_and_a_log_can_be_continued() {
 fn on_sql_server_collecting_needs_only_the_documented_rights() {
     let mut sandbox = Sandbox::new();
     sandbox.store = TestStore::sql_server();
-    let shown = sandbox.store.parsed().to_string();
-    let login = shown.rsplit('=').next().unwrap();
-    TestStore::administer(&format!("CREATE LOGIN {login} WITH PASSWORD = N'Pä;ß''龍 9x'")).unwrap();
-    sandbox.store.sql(&[&format!("CREATE USER {login} FOR LOGIN {login}")]);
-    let limited = format!("{};User ID={login};Password=\"Pä;ß'龍 9x\"", sandbox.store.location);
+    let login = sandbox.store.new_login();
     let collect = || {
-        Ran::from(sandbox.command("collect spool").env("MAPLENS_STORE", &limited).output().unwrap())
+        let mut command = sandbox.command("collect spool");
+        Ran::from(command.env("MAPLENS_STORE", &login.location).output().unwrap())
     };
     RECORDING.write_up_to(&sandbox, 0.5);
     assert_says(&collect().stderr, &["maplens db migrate"]);
 
     sandbox.ok("db migrate");
-    sandbox.store.sql(&[&format!("GRANT SELECT, INSERT, DELETE ON SCHEMA::maplens TO {login}")]);
+    login.grant("SELECT, INSERT, DELETE");
     for share in [0.5, 1.0] {
         RECORDING.write_up_to(&sandbox, share);
         let ran = collect();
         assert_eq!(ran.code, Some(0), "{}", ran.stderr);
     }
     RECORDING.assert_stored(&sandbox);
-    TestStore::administer(&format!("DROP LOGIN {login}")).unwrap();
 }

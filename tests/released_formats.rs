@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use flate2::read::GzDecoder;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, assert_figures, assert_says, map, repository};
+use crate::sandbox::{Ran, Sandbox, TestStore, assert_figures, assert_says, map, repository};
 
 fn fixture(name: &str) -> PathBuf {
     repository().join("tests/fixtures/format-1").join(name)
@@ -77,4 +77,113 @@ fn a_store_of_format_1_knows_what_it_holds_and_goes_on_from_there() {
     sandbox.ok("import events more.csv --world logged --store old.duckdb");
     let answer = sandbox.json("maps --world logged --store old.duckdb");
     assert_figures(map(&answer, "town"), json!({"visits": 1, "player_minutes": 150.0}));
+}
+
+fn schema_version(store: &TestStore) -> Vec<String> {
+    store.sql(&["SELECT schema_version FROM maplens.store_info"]).concat()
+}
+
+/// Every row of the views that format 1 had.
+fn views(store: &TestStore) -> [Vec<Vec<String>>; 5] {
+    ["recent_days", "observed_days", "daily_usage", "never_visited", "expensive"].map(|view| {
+        let mut rows = store.sql(&[&format!("SELECT * FROM maplens.{view}")]);
+        assert!(!rows.is_empty(), "{view} is empty");
+        rows.sort();
+        rows
+    })
+}
+
+/// A sandbox whose own store, on whichever back end, is the fixture's in format 1.
+fn in_format_1() -> Sandbox {
+    let mut sandbox = unpacked();
+    if TestStore::server().is_none() {
+        sandbox.store = TestStore::duckdb(&sandbox.path("old.duckdb"));
+        return sandbox;
+    }
+    // A copy carries the rows to the server unchanged. They wait in other tables while the
+    // released script takes the place of today's schema.
+    let mut copy = sandbox.command("db copy --store old.duckdb --to");
+    assert!(copy.arg(&sandbox.store.location).output().unwrap().status.success());
+    let store = &sandbox.store;
+    let script = include_str!("fixtures/sql-server-schema-1.sql");
+    let created = |kind| script.split(kind).skip(1).map(|rest| rest.split(' ').next().unwrap());
+    store.sql(&["DROP VIEW maplens.daily_cost", "DROP TABLE maplens.journal"]);
+    for view in created("CREATE VIEW maplens.").collect::<Vec<_>>().into_iter().rev() {
+        store.sql(&[&format!("DROP VIEW maplens.{view}")]);
+    }
+    store.sql(&["ALTER TABLE maplens.maps DROP COLUMN nosave"]);
+    for table in created("CREATE TABLE maplens.") {
+        let aside = format!("SELECT * INTO dbo.{table} FROM maplens.{table}");
+        store.sql(&[&aside, &format!("DROP TABLE maplens.{table}")]);
+    }
+    store.run_script(script);
+    for table in created("CREATE TABLE maplens.").filter(|table| *table != "store_info") {
+        store.sql(&[&format!("INSERT INTO maplens.{table} SELECT * FROM dbo.{table}")]);
+    }
+    sandbox
+}
+
+#[test]
+fn questions_leave_a_store_of_format_1_as_it_is_and_migrating_it_changes_no_answer() {
+    let sandbox = in_format_1();
+    assert_answers(&sandbox, "", "--world");
+    assert_eq!(schema_version(&sandbox.store), ["1"]);
+    let before = views(&sandbox.store);
+
+    assert_says(&sandbox.ok("db migrate").stderr, &["from schema version 1 to 2"]);
+
+    assert_eq!(schema_version(&sandbox.store), ["2"]);
+    assert_answers(&sandbox, "", "--world");
+    assert_eq!(views(&sandbox.store), before);
+    assert_says(&sandbox.ok("db migrate").stderr, &["up to date"]);
+}
+
+#[test]
+fn the_printed_script_migrates_a_store_of_format_1_and_keeps_its_time_zone() {
+    let sandbox = in_format_1();
+    sandbox.store.run_script(&sandbox.ok("db schema").stdout);
+    assert_eq!(sandbox.store.sql(&["SELECT * FROM maplens.store_info"]), [["2", "Europe/Berlin"]]);
+    assert_answers(&sandbox, "", "--world polled");
+}
+
+#[test]
+fn a_migration_that_fails_leaves_a_store_of_format_1_whole() {
+    let sandbox = in_format_1();
+    // A table where a view must be dropped stops the migration half way.
+    let obstacle = "CREATE TABLE maplens.daily_usage (day date)";
+    sandbox.store.sql(&["DROP VIEW maplens.daily_usage", obstacle]);
+    sandbox.fails(1, "db migrate");
+    assert_eq!(schema_version(&sandbox.store), ["1"]);
+    let journal = ["SELECT * FROM maplens.journal"];
+    assert!(maplens_store::plain_client::run(&sandbox.store.parsed(), &journal).is_err());
+    assert_answers(&sandbox, "", "--world polled");
+}
+
+#[test]
+fn a_copy_of_a_store_of_format_1_gives_its_answers() {
+    let sandbox = unpacked();
+    sandbox.ok("db copy --store old.duckdb --to new.duckdb");
+    assert_answers(&sandbox, "--store new.duckdb", "--world");
+    assert_eq!(schema_version(&TestStore::duckdb(&sandbox.path("old.duckdb"))), ["1"]);
+}
+
+#[test]
+#[ignore = "needs MAPLENS_TEST_SQLSERVER"]
+fn on_sql_server_a_collector_that_may_not_migrate_names_the_command_and_its_spool_waits() {
+    assert!(TestStore::server().is_some());
+    let sandbox = in_format_1();
+    let login = sandbox.store.new_login();
+    login.grant("SELECT, INSERT, DELETE");
+    let collect = || {
+        let mut command = sandbox.command("collect late --world late");
+        Ran::from(command.env("MAPLENS_STORE", &login.location).output().unwrap())
+    };
+    crate::collector::recording::play(&sandbox.path("late"), "map-1", 1);
+    let refused = collect();
+    assert_eq!(refused.code, Some(1));
+    assert_says(&refused.stderr, &["schema version 1", "maplens db migrate"]);
+    assert_eq!(schema_version(&sandbox.store), ["1"]);
+
+    sandbox.ok("db migrate");
+    assert_says(&collect().stderr, &["from 6 files; skipped 0 frames"]);
 }

@@ -25,7 +25,7 @@ fn lines(store: &TestStore, sql: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_views_answer_never_visited_daily_usage_and_expensive() {
+fn the_views_answer_what_is_unvisited_what_is_used_and_what_costs() {
     let sandbox = Sandbox::with_events(LOG);
     let unvisited = "SELECT map, observed_minutes, last_visited_at FROM maplens.never_visited \
                      WHERE world = 'default' ORDER BY map_key";
@@ -48,6 +48,14 @@ fn the_views_answer_never_visited_daily_usage_and_expensive() {
     let expensive =
         "SELECT map, cost_ms, tick_count, tick_max_ms FROM maplens.expensive ORDER BY cost_ms DESC";
     assert_eq!(lines(&sandbox.store, expensive), ["town | 5 | 2 | 3", "cellar | 0.5 | 1 | 0.5"]);
+
+    let daily = "SELECT day, map, cost_ms, tick_count FROM maplens.daily_cost ORDER BY 1, map_key";
+    let expected = [
+        "2026-04-01 | Attic | 900 | 1",
+        "2026-06-01 | cellar | 0.5 | 1",
+        "2026-06-01 | town | 5 | 2",
+    ];
+    assert_eq!(lines(&sandbox.store, daily), expected);
 }
 
 #[test]

@@ -37,6 +37,13 @@ pub enum StoreError {
          `maplens db migrate` once with a login that may create tables ({0})"
     )]
     NoSchema(String),
+    /// The schema must be migrated before anything is written, and that failed.
+    #[error(
+        "the store has schema version {version}, writing needs version {SCHEMA_VERSION}, and \
+         migrating it failed; run `maplens db migrate` once with a login that may create tables \
+         and views ({cause})"
+    )]
+    Older { version: i64, cause: String },
     /// A copy never merges: it would count twice whatever both stores hold.
     #[error("the target already holds world {0:?}; copy into a store that does not")]
     WorldExists(String),

@@ -4,8 +4,10 @@
 //! is decided once, in [`World`], in SQL that both back ends run.
 
 mod backend;
+mod blobs;
 mod connection_string;
 mod error;
+mod info;
 mod location;
 #[doc(hidden)]
 pub mod plain_client;

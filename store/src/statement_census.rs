@@ -10,12 +10,13 @@ use std::sync::{Arc, Mutex};
 
 use chrono_tz::Tz;
 use maplens_summary::{
-    Batch, Day, MapDayKey, MapName, Origin, Parts, RunKey, ServerDayKey, Span, Window,
+    Batch, Day, MapDayKey, MapName, Origin, Parts, RunKey, ServerDayKey, Span, Timestamp, Window,
 };
 
 use crate::backend::sql_server::statements;
 use crate::backend::{Access, Backend, DuckDb, OnRow};
 use crate::schema::Table;
+use crate::schema::views::VIEWS;
 use crate::value::Value;
 use crate::{Dialect, ImportSource, ImportedPart, Result, Store, World};
 
@@ -77,6 +78,17 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
         batch.frames.insert(1, [Span::new(sequence, sequence + 1)].into_iter().collect());
         world.add(batch.clone())?;
     }
+    // Enough maps for their day to go into the journal.
+    let mut live = Batch { frames: Default::default(), ..batch };
+    for number in 0..200 {
+        let (key, _) = live.map_days.first_key_value().unwrap();
+        let key = MapDayKey { map: MapName::new(&format!("b{number}")).unwrap(), ..key.clone() };
+        live.map_days.entry(key).or_default();
+    }
+    for _ in 0..3 {
+        world.add_live(live.clone(), Timestamp(0))?;
+    }
+    world.publish("s", Timestamp(0))?;
     for bits in 0..16 {
         let [sketches, quarters, lifecycle, transitions] = [1, 2, 4, 8].map(|bit| bits & bit > 0);
         let parts = Parts { sketches, quarters, lifecycle, transitions, ..Parts::NONE };
@@ -84,6 +96,7 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
             world.scan_maps(Window::day(day), parts, keys, |_| Result::<()>::Ok(()))?;
         }
     }
+    world.stored_days()?;
     world.server_days()?;
     world.last_visits()?;
     world.boss_events(day)?;
@@ -124,7 +137,7 @@ fn the_census_holds_every_statement_in_the_sources() -> Result<()> {
 
     let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let files = fs::read_dir(sources.join("world")).unwrap().map(|file| file.unwrap().path());
-    let files = files.chain([sources.join("store.rs")]);
+    let files = files.chain(["store.rs", "info.rs"].map(|name| sources.join(name)));
     let written: Vec<_> = files.flat_map(|f| sql_in(&fs::read_to_string(f).unwrap())).collect();
     assert!(written.len() > 25, "the search found only {}", written.len());
     for pieces in written {
@@ -138,6 +151,8 @@ fn the_census_holds_every_statement_in_the_sources() -> Result<()> {
         }
         let mut batches: Vec<_> = recorded.iter().map(|sql| statements::numbered(sql)).collect();
         batches.extend(statements::all());
+        // The script holds the views only as strings, which the parser does not look into.
+        batches.extend(VIEWS.map(|(name, query)| format!("CREATE VIEW {name} AS\n{query}")));
         batches.push(Dialect::SqlServer.schema_script(Tz::UTC));
         fs::write(path, batches.join("\nGO\n")).unwrap();
     }

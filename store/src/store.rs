@@ -7,13 +7,15 @@ use chrono_tz::Tz;
 use maplens_summary::Calendar;
 
 use crate::backend::{Access, Backend, DuckDb, SqlServer};
-use crate::{Location, Result, SCHEMA_VERSION, StoreError, World};
+use crate::info::{Info, apply_schema, read_info, stored_info};
+use crate::{Location, Result, StoreError, World};
 
 /// An open store. Drop it soon: a DuckDB file is closed to others until then.
 pub struct Store {
     backend: Box<dyn Backend>,
-    calendar: Calendar,
-    is_new: bool,
+    info: Info,
+    /// The schema's version before it was opened; `None` if opening made it.
+    version_found: Option<i64>,
 }
 
 impl Store {
@@ -24,11 +26,12 @@ impl Store {
             Location::DuckDb(path) => Box::new(DuckDb::open(path, Access::Read)?),
             Location::SqlServer(target) => Box::new(SqlServer::new(target)?),
         };
-        let calendar = find_schema(&mut *backend, timezone)?;
-        Ok(calendar.map(|calendar| Self { backend, calendar, is_new: false }))
+        let info = find_schema(&mut *backend, timezone)?;
+        Ok(info.map(|info| Self { backend, info, version_found: Some(info.version) }))
     }
 
     /// Opens a store for writing. If there is none, makes one that cuts days in `timezone`, or UTC.
+    /// One of an older version is migrated, in one transaction.
     pub fn open_or_create(location: &Location, timezone: Option<Tz>) -> Result<Self> {
         let backend: Box<dyn Backend> = match location {
             Location::DuckDb(path) => {
@@ -41,35 +44,42 @@ impl Store {
     }
 
     pub(crate) fn create_on(mut backend: Box<dyn Backend>, timezone: Option<Tz>) -> Result<Self> {
-        if let Some(calendar) = find_schema(&mut *backend, timezone)? {
-            return Ok(Self { backend, calendar, is_new: false });
+        let found = find_schema(&mut *backend, timezone)?;
+        if let Some(info) = found.filter(Info::is_current) {
+            return Ok(Self { backend, info, version_found: Some(info.version) });
         }
         let made = transaction(&mut *backend, Access::Write, |backend| {
             // Another writer may have had its turn first.
-            let is_new = !backend.has_schema()?;
-            if is_new {
-                create_schema(backend, timezone.unwrap_or(Tz::UTC))?;
+            let found = stored_info(backend, timezone)?;
+            if found.is_none_or(|info| !info.is_current()) {
+                apply_schema(backend, timezone.unwrap_or(Tz::UTC), found)?;
             }
-            Ok((is_new, read_info(backend, timezone)?))
+            Ok((found, read_info(backend, timezone)?))
         });
-        let (is_new, calendar) = match made {
+        let (found, info) = match made {
             // Babelfish may not see a schema that was made while it waited for its turn.
-            Err(failure @ StoreError::NoSchema(_)) => {
-                (false, find_schema(&mut *backend, timezone)?.ok_or(failure)?)
+            Err(failure @ (StoreError::NoSchema(_) | StoreError::Older { .. })) => {
+                let found = find_schema(&mut *backend, timezone)?.filter(Info::is_current);
+                (found, found.ok_or(failure)?)
             }
             made => made?,
         };
-        Ok(Self { backend, calendar, is_new })
+        Ok(Self { backend, info, version_found: found.map(|info| info.version) })
     }
 
     /// How the store cuts its days.
     pub fn calendar(&self) -> Calendar {
-        self.calendar
+        self.info.calendar
     }
 
     /// Whether opening it made it.
     pub fn is_new(&self) -> bool {
-        self.is_new
+        self.version_found.is_none()
+    }
+
+    /// The version that it had, if opening it migrated it.
+    pub fn migrated_from(&self) -> Option<i64> {
+        self.version_found.filter(|found| *found < self.info.version)
     }
 
     /// The worlds that hold anything, in order.
@@ -85,9 +95,10 @@ impl Store {
         names: &[String],
         on_step: &mut dyn FnMut(&str, u64, u64),
     ) -> Result<u64> {
-        let calendar = self.calendar;
-        if target.calendar != calendar {
-            return Err(StoreError::OtherTimezone { stored: target.calendar.0, asked: calendar.0 });
+        let (info, target_info) = (self.info, target.info);
+        if target_info.calendar != info.calendar {
+            let (stored, asked) = (target_info.calendar.0, info.calendar.0);
+            return Err(StoreError::OtherTimezone { stored, asked });
         }
         transaction(&mut *target.backend, Access::Write, |to| {
             // Before the source is locked: the target may be the same store under another name.
@@ -96,9 +107,8 @@ impl Store {
             }
             transaction(&mut *self.backend, Access::Read, |from| {
                 names.iter().try_fold(0, |rows, name| {
-                    let mut copy = World { backend: to, name, calendar };
-                    Ok(rows
-                        + World { backend: from, name, calendar }.copy_to(&mut copy, on_step)?)
+                    let mut copy = open_world(to, name, target_info)?;
+                    Ok(rows + open_world(from, name, info)?.copy_to(&mut copy, on_step)?)
                 })
             })
         })
@@ -128,11 +138,18 @@ impl Store {
         access: Access,
         work: impl FnOnce(&mut World<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let calendar = self.calendar;
+        let info = self.info;
         transaction(&mut *self.backend, access, |backend| {
-            work(&mut World { backend, name, calendar })
+            work(&mut open_world(backend, name, info)?)
         })
     }
+}
+
+fn open_world<'a>(backend: &'a mut dyn Backend, name: &'a str, info: Info) -> Result<World<'a>> {
+    // A collector may have migrated the store since it was opened.
+    let Info { version, calendar } =
+        if info.is_current() { info } else { read_info(backend, None)? };
+    Ok(World { backend, name, calendar, version })
 }
 
 fn transaction<T, E: From<StoreError>>(
@@ -195,36 +212,6 @@ fn worlds(backend: &mut dyn Backend) -> Result<Vec<String>> {
     Ok(worlds)
 }
 
-fn find_schema(backend: &mut dyn Backend, asked: Option<Tz>) -> Result<Option<Calendar>> {
-    transaction(backend, Access::Read, |backend| {
-        backend.has_schema()?.then(|| read_info(backend, asked)).transpose()
-    })
-}
-
-fn create_schema(backend: &mut dyn Backend, timezone: Tz) -> Result<()> {
-    let statements = backend.dialect().schema_statements(timezone);
-    match statements.iter().try_for_each(|statement| backend.execute(statement, &[])) {
-        Err(StoreError::SqlServer(cause)) => Err(StoreError::NoSchema(cause)),
-        outcome => outcome,
-    }
-}
-
-fn read_info(backend: &mut dyn Backend, asked: Option<Tz>) -> Result<Calendar> {
-    // The version is read alone: it is the one column that every later schema must keep.
-    backend.query("SELECT schema_version FROM maplens.store_info", &[], &mut |row| {
-        let version = row[0].get()?;
-        if version > SCHEMA_VERSION { Err(StoreError::Newer(version)) } else { Ok(()) }
-    })?;
-    let mut stored = None;
-    backend.query("SELECT timezone FROM maplens.store_info", &[], &mut |row| {
-        stored = row[0].get::<&str>()?.parse::<Tz>().ok();
-        Ok(())
-    })?;
-    match (stored, asked) {
-        (None, _) => Err(StoreError::Damaged("it names no known time zone".into())),
-        (Some(stored), Some(asked)) if stored != asked => {
-            Err(StoreError::OtherTimezone { stored, asked })
-        }
-        (Some(stored), _) => Ok(Calendar(stored)),
-    }
+fn find_schema(backend: &mut dyn Backend, asked: Option<Tz>) -> Result<Option<Info>> {
+    transaction(backend, Access::Read, |backend| stored_info(backend, asked))
 }

@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 
 use maplens_summary::{Day, Timestamp};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use crate::{Result, StoreError};
 
@@ -24,15 +22,6 @@ pub(crate) enum Value<'a> {
 }
 
 impl Value<'_> {
-    pub(crate) fn encoded(part: &impl Serialize) -> Self {
-        Self::Blob(postcard::to_stdvec(part).expect("summaries always serialise").into())
-    }
-
-    pub(crate) fn decoded<T: DeserializeOwned>(&self) -> Result<T> {
-        postcard::from_bytes(self.get()?)
-            .map_err(|error| StoreError::Damaged(format!("a summary cannot be read: {error}")))
-    }
-
     pub(crate) fn owned(&self) -> Value<'static> {
         match self {
             Self::Null => Value::Null,

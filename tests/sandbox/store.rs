@@ -58,6 +58,44 @@ impl TestStore {
     pub fn sql(&self, statements: &[&str]) -> Vec<Vec<String>> {
         plain_client::run(&self.parsed(), statements).expect("the SQL runs")
     }
+
+    /// Runs a script that `db schema` printed.
+    pub fn run_script(&self, script: &str) {
+        let end = if script.contains("\nGO\n") { "\nGO\n" } else { ";\n" };
+        self.sql(&script.split_terminator(end).collect::<Vec<_>>());
+    }
+}
+
+/// A login with no rights in a test's database, until some are granted.
+pub struct Login<'a> {
+    store: &'a TestStore,
+    name: &'a str,
+    /// The store, as this login reaches it.
+    pub location: String,
+}
+
+impl TestStore {
+    pub fn new_login(&self) -> Login<'_> {
+        let name = self.database.as_deref().expect("only a server has logins");
+        Self::administer(&format!("CREATE LOGIN {name} WITH PASSWORD = N'Pä;ß''龍 9x'")).unwrap();
+        self.sql(&[&format!("CREATE USER {name} FOR LOGIN {name}")]);
+        let location = format!("{};User ID={name};Password=\"Pä;ß'龍 9x\"", self.location);
+        Login { store: self, name, location }
+    }
+}
+
+impl Login<'_> {
+    pub fn grant(&self, rights: &str) {
+        self.store.sql(&[&format!("GRANT {rights} ON SCHEMA::maplens TO {}", self.name)]);
+    }
+}
+
+impl Drop for Login<'_> {
+    fn drop(&mut self) {
+        if let Err(error) = TestStore::administer(&format!("DROP LOGIN {}", self.name)) {
+            eprintln!("the login {} is left on the test server: {error}", self.name);
+        }
+    }
 }
 
 impl Drop for TestStore {

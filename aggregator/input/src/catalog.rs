@@ -79,6 +79,7 @@ fn entry_of(
         height: figure(Field::Height)?,
         mob_count: figure(Field::MobCount)?,
         npc_count: figure(Field::NpcCount)?,
+        nosave: None,
         boss_spawns: match record.get(Field::BossSpawns).to_ascii_lowercase().as_str() {
             "yes" | "true" => Some(1),
             "no" | "false" => Some(0),

@@ -4,6 +4,7 @@
 //! the same transaction as their sequence numbers. So a crash, a second collector, and a spool or
 //! store restored from a backup all need no special handling.
 
+mod deleted;
 mod pass;
 mod survey;
 mod tidy;
@@ -39,6 +40,16 @@ pub struct CollectOptions {
     pub world: Option<String>,
 }
 
+impl CollectOptions {
+    /// The world of frames that name `written`. The error is theirs and ours, where those differ.
+    fn world_of<'a>(&'a self, written: Option<&'a str>) -> Result<&'a str, (&'a str, &'a str)> {
+        match (written.and_then(|world| checked_name(world).ok()), self.world.as_deref()) {
+            (Some(written), Some(asked)) if written != asked => Err((written, asked)),
+            (written, asked) => Ok(written.or(asked).unwrap_or(DEFAULT_WORLD)),
+        }
+    }
+}
+
 /// What a pass did, as far as it got.
 #[derive(Clone, Debug, Default)]
 pub struct Collected {
@@ -66,12 +77,18 @@ pub struct Collector {
     /// Saves reading files that have not changed.
     surveys: BTreeMap<PathBuf, Survey>,
     stored: BTreeMap<PathBuf, u64>,
+    is_last_pass: bool,
 }
 
 impl Collector {
     /// A collector that has read nothing yet.
     pub fn new(options: CollectOptions) -> Self {
-        Self { options, surveys: BTreeMap::new(), stored: BTreeMap::new() }
+        Self { options, surveys: BTreeMap::new(), stored: BTreeMap::new(), is_last_pass: false }
+    }
+
+    /// From now on, leaves nothing for a later pass to show in SQL.
+    pub(crate) fn prepare_to_stop(&mut self) {
+        self.is_last_pass = true;
     }
 
     /// Stores every frame that the store lacks, and tidies the spools.
@@ -85,7 +102,11 @@ impl Collector {
         let groups = self.by_destination(&mut refused, &mut troubles);
         for (destination, runs) in groups {
             let stored = loop {
-                match Pass::new(&self.options, &destination, done)?.store(&runs, progress) {
+                match Pass::new(&self.options, &destination, done)?.store(
+                    &runs,
+                    self.is_last_pass,
+                    progress,
+                ) {
                     // Another collector is getting on with the same frames: see what is left.
                     Err(Error::Store(StoreError::AlreadyCollected)) => {}
                     stored => break stored,
@@ -163,9 +184,9 @@ impl Collector {
         let mut other_worlds = BTreeSet::new();
         for survey in surveys {
             for (id, run) in &survey.runs {
-                let written = run.world.as_deref().and_then(|world| checked_name(world).ok());
-                let world = match (written, self.options.world.as_deref()) {
-                    (Some(written), Some(asked)) if written != asked => {
+                let world = match self.options.world_of(run.world.as_deref()) {
+                    Ok(world) => world.to_owned(),
+                    Err((written, asked)) => {
                         let path = survey.file.path.clone();
                         refused.insert(path.clone());
                         if other_worlds.insert(written) {
@@ -174,7 +195,6 @@ impl Collector {
                         }
                         continue;
                     }
-                    (written, asked) => written.or(asked).unwrap_or(DEFAULT_WORLD).to_owned(),
                 };
                 let destination = Destination { world, key_fingerprint: run.key_fingerprint };
                 match groups.iter_mut().find(|(held, _)| *held == destination) {

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use chrono::Utc;
 use maplens_probe::spool::{Item, ReadError};
 use maplens_store::Store;
-use maplens_summary::{Calendar, Merge, RangeSet, Timestamp};
+use maplens_summary::{Batch, Calendar, Merge, RangeSet, Timestamp};
 
+use super::deleted::count_deleted;
 use super::survey::{self, Survey};
 use super::{CollectOptions, Collected, is_gone, unreadable};
 use crate::count::{FrameCounter, Tally};
@@ -33,6 +35,10 @@ pub(super) struct Pass<'a> {
     /// The tally's frames, and the earliest start and latest end among them.
     tallied: BTreeMap<u64, RangeSet<u64>>,
     tallied_time: Option<(Timestamp, Timestamp)>,
+    /// What those frames report lost with deleted files, by world.
+    deleted: BTreeMap<String, Batch>,
+    /// The store's servers whose last frames SQL does not show yet, and when it should.
+    unpublished: BTreeMap<String, Timestamp>,
 }
 
 impl<'a> Pass<'a> {
@@ -41,21 +47,35 @@ impl<'a> Pass<'a> {
         destination: &'a Destination,
         done: &'a mut Collected,
     ) -> Result<Self, Error> {
-        let (calendar, held) = match Store::open(&options.store, options.timezone)? {
+        let (calendar, (held, unpublished)) = match Store::open(&options.store, options.timezone)? {
             Some(mut store) => (
                 store.calendar(),
-                store.read(&destination.world, |world| world.collected_frames())?,
+                store.read(&destination.world, |world| {
+                    Ok::<_, Error>((world.collected_frames()?, world.unpublished_servers()?))
+                })?,
             ),
-            None => (options.timezone.map_or(Calendar::UTC, Calendar), BTreeMap::new()),
+            None => (options.timezone.map_or(Calendar::UTC, Calendar), Default::default()),
         };
         let tally = Tally::new(calendar, MapTable::default());
-        let (tallied, tallied_time) = Default::default();
-        Ok(Self { options, destination, done, calendar, held, tally, tallied, tallied_time })
+        let (tallied, tallied_time, deleted) = Default::default();
+        Ok(Self {
+            options,
+            destination,
+            done,
+            calendar,
+            held,
+            tally,
+            tallied,
+            tallied_time,
+            deleted,
+            unpublished,
+        })
     }
 
     pub(super) fn store(
         mut self,
         runs: &[(&Survey, u64)],
+        is_last_pass: bool,
         progress: &dyn Progress,
     ) -> Result<(), Error> {
         progress.begin("collecting", runs.iter().map(|(survey, _)| survey.file.len).sum());
@@ -65,7 +85,10 @@ impl<'a> Pass<'a> {
             let held = self.held.entry(run).or_default().intersection(frames);
             known += survey::count(&held);
             if held != *frames {
-                match self.count_file(survey, run) {
+                let mut counter = FrameCounter::default();
+                let counted = self.count_file(survey, run, &mut counter);
+                counter.settle(&mut self.tally);
+                match counted {
                     Err(cause) if !is_gone(&cause) => {
                         return Err(unreadable(&survey.file.path, cause));
                     }
@@ -79,11 +102,29 @@ impl<'a> Pass<'a> {
         }
         self.commit()?;
         self.done.known_frames += known;
-        Ok(())
+        self.publish(runs, is_last_pass)
     }
 
-    fn count_file(&mut self, survey: &Survey, run: u64) -> Result<(), ReadError> {
-        let mut counter = FrameCounter::default();
+    /// Shows in SQL the last frames of those of our servers that have fallen silent.
+    fn publish(&mut self, runs: &[(&Survey, u64)], is_last_pass: bool) -> Result<(), Error> {
+        let now = Timestamp::from(Utc::now());
+        let is_ours = |server: &str| runs.iter().any(|(file, run)| file.runs[run].server == server);
+        self.unpublished.retain(|server, due| (is_last_pass || *due <= now) && is_ours(server));
+        if self.unpublished.is_empty() {
+            return Ok(());
+        }
+        let mut store = Store::open_or_create(&self.options.store, Some(self.calendar.0))?;
+        Ok(store.write(&self.destination.world, |world| {
+            self.unpublished.keys().try_for_each(|server| world.publish(server, now))
+        })?)
+    }
+
+    fn count_file(
+        &mut self,
+        survey: &Survey,
+        run: u64,
+        counter: &mut FrameCounter,
+    ) -> Result<(), ReadError> {
         let held = self.held.entry(run).or_default();
         for item in survey::open(&survey.file)? {
             let Item::Frame(raw) = item? else { continue };
@@ -103,7 +144,8 @@ impl<'a> Pass<'a> {
                 self.done.warnings.push(format!("{path}: frame {} makes no sense", raw.sequence));
                 continue;
             };
-            counter.count(&frame, &mut self.tally);
+            counter.count_unsettled(&frame, &mut self.tally);
+            count_deleted(&frame, self.options, self.calendar, &mut self.deleted);
             let (start, end) = (Timestamp(frame.start_ms), Timestamp(frame.end_ms));
             let (earliest, latest) = self.tallied_time.unwrap_or((start, end));
             self.tallied_time = Some((earliest.min(start), latest.max(end)));
@@ -120,9 +162,12 @@ impl<'a> Pass<'a> {
         self.tally = Tally::new(self.calendar, MapTable::default());
         batch.frames = std::mem::take(&mut self.tallied);
         let frames: u64 = batch.frames.values().map(survey::count).sum();
-        let drops: Vec<_> = batch
-            .server_days
-            .iter()
+        let mut other_worlds = std::mem::take(&mut self.deleted);
+        batch.absorb(other_worlds.remove(&self.destination.world).unwrap_or_default());
+        let drops: Vec<_> = other_worlds
+            .values()
+            .chain([&batch])
+            .flat_map(|batch| &batch.server_days)
             .map(|(key, day)| (key.run.server.clone(), day.drops))
             .collect();
 
@@ -131,11 +176,16 @@ impl<'a> Pass<'a> {
         if store.is_new() {
             self.done.made_store = Some(self.calendar);
         }
-        store.write(&self.destination.world, |world| {
+        let now = Timestamp::from(Utc::now());
+        self.unpublished = store.write(&self.destination.world, |world| {
             if let Some(fingerprint) = self.destination.key_fingerprint {
                 world.claim_player_key(fingerprint)?;
             }
-            world.add(batch)
+            for (name, batch) in other_worlds {
+                world.sibling(&name).add_live(batch, now)?;
+            }
+            world.add_live(batch, now)?;
+            world.unpublished_servers()
         })?;
         self.done.new_frames += frames;
         for (server, drops) in drops {

@@ -7,9 +7,12 @@ use std::io::{Read, Take};
 use maplens_probe::spool::{Damage, FrameReader, Item, ReadError, SpoolFile};
 use maplens_summary::{RangeSet, Span};
 
+use crate::count::storable;
+
 /// A run's part of a file.
 pub(super) struct RunSurvey {
     pub(super) world: Option<String>,
+    pub(super) server: String,
     /// `None` for a process that reports no players.
     pub(super) key_fingerprint: Option<u64>,
     pub(super) frames: RangeSet<u64>,
@@ -50,8 +53,11 @@ impl Survey {
                 && let Some(frame) = raw.decode()
             {
                 let key_fingerprint = frame.owns_presence.then_some(frame.key_fingerprint);
-                let frames = RangeSet::default();
-                runs.insert(raw.run, RunSurvey { world: frame.world, key_fingerprint, frames });
+                let (server, frames) = (storable(&frame.server), RangeSet::default());
+                runs.insert(
+                    raw.run,
+                    RunSurvey { world: frame.world, server, key_fingerprint, frames },
+                );
             }
             if let Some(run) = runs.get_mut(&raw.run) {
                 run.frames.insert(only(raw.sequence));

@@ -4,9 +4,10 @@ use foldhash::HashMap;
 use maplens_probe::spool::{self, EventKind, Frame, MapId, Roster, WHOLE_SERVER};
 use maplens_summary::{
     BossChange, Change, Drops, LoadOutcome, MAX_NAME_CHARS, Merge, Origin, Residency, RunKey,
-    TickHistogram, TickTotals, Timestamp,
+    ServerDay, TickTotals, Timestamp,
 };
 
+use super::frame_sections::{count_sections, histogram};
 use super::{Knowledge, Place, Tally, Tracker};
 use crate::MapIndex;
 
@@ -21,6 +22,15 @@ pub(crate) struct FrameCounter {
     /// `None` for a map whose name no store could hold.
     places: HashMap<MapId, Option<Place>>,
     tracker: Tracker,
+    unsettled: Option<Stretch>,
+}
+
+/// What frames must share for their time to be counted in one go.
+#[derive(PartialEq)]
+struct Stretch {
+    run: RunKey,
+    content_version: String,
+    knowledge: Knowledge,
 }
 
 impl FrameCounter {
@@ -31,48 +41,71 @@ impl FrameCounter {
 
     /// Follows a frame without counting it, for its state.
     pub(crate) fn skip(&mut self, frame: &Frame, tally: &mut Tally) {
+        self.settle(tally);
         let floor = std::mem::replace(&mut tally.floor, Timestamp(i64::MAX));
         self.count(frame, tally);
         tally.floor = floor;
     }
 
     pub(crate) fn count(&mut self, frame: &Frame, tally: &mut Tally) {
+        self.count_unsettled(frame, tally);
+        self.settle(tally);
+    }
+
+    /// Counts a frame, but may put off counting the time that passed on each map until
+    /// [`settle`](Self::settle). Doing that for every short frame would be half the work.
+    pub(crate) fn count_unsettled(&mut self, frame: &Frame, tally: &mut Tally) {
+        let (start, end) = (Timestamp(frame.start_ms), Timestamp(frame.end_ms));
         if self.expected.is_none_or(|(run, _)| run != frame.run) {
+            self.settle(tally);
             *self = Self::default();
         }
         let follows = self.expected == Some((frame.run, frame.sequence));
         self.expected = Some((frame.run, frame.sequence.wrapping_add(1)));
         self.in_step = frame.roster.is_some() || self.in_step && follows;
-
-        let (start, end) = (Timestamp(frame.start_ms), Timestamp(frame.end_ms));
-        let server = storable(&frame.server).into();
-        let run = RunKey { server, origin: Origin::Probe, run: frame.run.cast_signed() };
-        tally.switch_to(&run, &storable(&frame.content_version));
         let observed = frame.owns_presence && self.in_step && frame.drops.events == 0;
         let knowledge = if observed { Knowledge::Presence } else { Knowledge::RunningOnly };
 
-        let unusable_names = self.register(frame, tally);
-        if frame.roster.is_some() {
-            self.tracker = Tracker::default();
+        let server = storable(&frame.server).into();
+        let run = RunKey { server, origin: Origin::Probe, run: frame.run.cast_signed() };
+        let stretch = Stretch { run, content_version: storable(&frame.content_version), knowledge };
+        let goes_on = self.unsettled.as_ref() == Some(&stretch) && self.tracker.now() == start;
+        if !goes_on || frame.roster.is_some() {
+            self.settle(tally);
+            tally.switch_to(&stretch.run, &stretch.content_version);
+            if frame.roster.is_some() {
+                self.tracker = Tracker::default();
+            }
+            self.tracker.begin(start, knowledge);
+            self.unsettled = Some(stretch);
         }
-        self.tracker.begin(start, knowledge);
+
+        let unusable_names = self.register(frame, tally);
         if let Some(roster) = &frame.roster {
             self.restore(roster, tally);
         }
         self.count_totals(frame, tally);
+        count_sections(frame, |id| Some(self.place(id)?.map), tally);
         for event in &frame.events {
             self.tracker.advance(end.min(start + i64::from(event.offset_ms)), tally);
             self.apply(&event.kind, frame.owns_presence, tally);
         }
-        self.tracker.end(end, tally);
+        self.tracker.advance(end, tally);
+        self.tracker.count_arrivals(tally);
 
-        let spool::Drops { events, frames, maps, clock_ms } = frame.drops;
-        let drops = Drops { events, frames, maps: maps.saturating_add(unusable_names), clock_ms };
-        if drops.any()
+        let maps = frame.drops.maps.saturating_add(unusable_names);
+        let drops = spool::Drops { maps, ..frame.drops };
+        if drops != spool::Drops::default()
             && let Some(day) = tally.server(start)
         {
-            day.drops.merge(&drops);
-            day.quarters.at(start.quarter()).drops.merge(&drops);
+            add_drops(day, start, drops);
+        }
+    }
+
+    /// Counts all time up to the end of the last frame.
+    pub(crate) fn settle(&mut self, tally: &mut Tally) {
+        if self.unsettled.take().is_some() {
+            self.tracker.settle(tally);
         }
     }
 
@@ -133,13 +166,9 @@ impl FrameCounter {
         for buckets in &frame.histograms {
             let map = self.place(buckets.map).map(|place| place.map);
             if (map.is_some() || buckets.map == WHOLE_SERVER)
-                && let Some(histogram) = tally.histogram(start, map)
+                && let Some(held) = tally.histogram(start, map)
             {
-                let mut added = TickHistogram::default();
-                for (bucket, count) in &buckets.counts {
-                    added.record(spool::bucket_midpoint_ns(*bucket), *count);
-                }
-                histogram.merge(&added);
+                held.merge(&histogram(&buckets.counts));
             }
         }
     }
@@ -191,8 +220,15 @@ impl FrameCounter {
     }
 }
 
+pub(crate) fn add_drops(day: &mut ServerDay, time: Timestamp, drops: spool::Drops) {
+    let spool::Drops { events, frames, maps, clock_ms } = drops;
+    let drops = Drops { events, frames, maps, clock_ms };
+    day.drops.merge(&drops);
+    day.quarters.at(time.quarter()).drops.merge(&drops);
+}
+
 /// A host's text, cut to what a store can hold: a whole spool is not refused for a long label.
-fn storable(text: &str) -> String {
+pub(crate) fn storable(text: &str) -> String {
     let mut units = 0;
     let kept = text.trim().chars().filter(|letter| *letter != '\0').take_while(|letter| {
         units += letter.len_utf16();

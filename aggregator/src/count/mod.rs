@@ -1,5 +1,6 @@
 //! The counting rules. Every source of facts goes through the one [`Tracker`].
 
+mod frame_sections;
 mod frames;
 mod log;
 mod map_state;
@@ -7,7 +8,7 @@ mod polls;
 mod tally;
 mod tracker;
 
-pub(crate) use frames::FrameCounter;
+pub(crate) use frames::{FrameCounter, add_drops, storable};
 pub(crate) use log::LogCounter;
 pub(crate) use polls::PollCounter;
 pub(crate) use tally::Tally;

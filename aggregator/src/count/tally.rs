@@ -22,6 +22,8 @@ pub(crate) struct Tally {
     pub(crate) floor: Timestamp,
     calendar: Calendar,
     days: HashMap<Quarter, Day>,
+    /// The last one asked for, which is nearly always the next one too.
+    last_quarter: Option<(Span, Day)>,
     run: RunKey,
     content_version: Arc<str>,
     map_days: HashMap<(Day, MapIndex), MapDay>,
@@ -38,6 +40,7 @@ impl Tally {
             floor: Timestamp(i64::MIN),
             calendar,
             days: HashMap::default(),
+            last_quarter: None,
             run: RunKey { server: "".into(), origin: Origin::Probe, run: 0 },
             content_version: "".into(),
             map_days: HashMap::default(),
@@ -73,9 +76,16 @@ impl Tally {
     }
 
     fn day(&mut self, time: Timestamp) -> Option<Day> {
-        let calendar = self.calendar;
-        (time >= self.floor)
-            .then(|| *self.days.entry(time.quarter()).or_insert_with(|| calendar.day_of(time)))
+        match self.last_quarter {
+            _ if time < self.floor => None,
+            Some((span, day)) if span.contains(time) => Some(day),
+            _ => {
+                let (calendar, quarter) = (self.calendar, time.quarter());
+                let day = *self.days.entry(quarter).or_insert_with(|| calendar.day_of(time));
+                self.last_quarter = Some((quarter.span(), day));
+                Some(day)
+            }
+        }
     }
 
     pub(super) fn map(&mut self, time: Timestamp, map: MapIndex) -> Option<&mut MapDay> {
@@ -103,15 +113,15 @@ impl Tally {
         }
     }
 
-    /// Adds ticks of a map, or of the whole server.
+    /// Adds ticks of a map, or rounds of the unnamed loop.
     pub(super) fn ticks(&mut self, time: Timestamp, map: Option<MapIndex>, ticks: TickTotals) {
         if let Some(map) = map {
             if let Some(day) = self.map(time, map) {
                 day.totals.ticks.merge(&ticks);
                 day.quarters.at(time.quarter()).ticks.merge(&ticks);
             }
-        } else if let Some(day) = self.server(time) {
-            day.quarters.at(time.quarter()).ticks.merge(&ticks);
+        } else if let Some(rounds) = self.rounds(time, None) {
+            rounds.ticks.merge(&ticks);
         }
     }
 
@@ -123,18 +133,16 @@ impl Tally {
     ) -> Option<&mut TickHistogram> {
         Some(match map {
             Some(map) => &mut self.map(time, map)?.tick_histogram,
-            None => &mut self.server(time)?.quarters.at(time.quarter()).tick_histogram,
+            None => &mut self.rounds(time, None)?.tick_histogram,
         })
     }
 
     /// A named loop's day, for its budget and threads.
-    #[allow(dead_code)]
     pub(super) fn named_loop(&mut self, time: Timestamp, name: &Arc<str>) -> Option<&mut LoopDay> {
         Some(self.server(time)?.loops.entry(name.clone()).or_default())
     }
 
     /// The quarter hour in which a loop's rounds are counted. `None` is the unnamed loop.
-    #[allow(dead_code)]
     pub(super) fn rounds(
         &mut self,
         time: Timestamp,
@@ -148,7 +156,6 @@ impl Tally {
     }
 
     /// Says which loop did some ticks and work. It adds nothing to the map's whole.
-    #[allow(dead_code)]
     pub(super) fn attribute_to_loop(
         &mut self,
         time: Timestamp,
@@ -164,7 +171,6 @@ impl Tally {
     }
 
     /// Says in which phase some cost was spent. It adds nothing to the map's whole.
-    #[allow(dead_code)]
     pub(super) fn attribute_to_phase(
         &mut self,
         time: Timestamp,

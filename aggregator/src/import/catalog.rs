@@ -40,6 +40,7 @@ pub fn import_catalog(
             mob_count: entry.mob_count.or(old.mob_count),
             npc_count: entry.npc_count.or(old.npc_count),
             boss_spawns: entry.boss_spawns.or(old.boss_spawns),
+            nosave: entry.nosave.or(old.nosave),
         };
         let mut after = MapFacts { catalog: Some(entry), retired_on: None, ..before };
         if before.catalog.is_none() && !is_first {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use maplens_store::{Store, StoreError};
+use maplens_store::{SCHEMA_VERSION, Store, StoreError};
 use tracing::{info, warn};
 
 use super::WatchOptions;
@@ -37,6 +37,7 @@ impl Rounds {
         let (store, interval_s) = (collect.store.to_string(), interval.as_secs_f64());
         info!(store, spools = ?collect.spools, interval_s, "watching");
         while stopped.recv_timeout(self.round()?) == Err(RecvTimeoutError::Timeout) {}
+        self.collector.prepare_to_stop();
         self.round()?;
         if self.outage.is_some() {
             warn!("stopped without a last commit; what was not committed stays in the spool");
@@ -80,6 +81,9 @@ impl Rounds {
             if store.is_new() {
                 info!(timezone = store.calendar().0.name(), "made the store");
             }
+            if let Some(from) = store.migrated_from() {
+                info!(from, to = SCHEMA_VERSION, "migrated the store");
+            }
             self.has_reached_store = true;
         }
         Ok(())
@@ -119,9 +123,11 @@ fn log_commit(done: &Collected, took: Duration) {
 
 /// Whether waiting may help. A server that is starting refuses logins, so that may pass too.
 fn may_pass(error: &Error) -> bool {
-    use StoreError::{Busy, Locked, NoSchema, SqlServer, Unreachable};
+    use StoreError::{Busy, Locked, NoSchema, Older, SqlServer, Unreachable};
     matches!(
         error,
-        Error::Store(Unreachable { .. } | SqlServer(_) | Locked(_) | NoSchema(_) | Busy(_))
+        Error::Store(
+            Unreachable { .. } | SqlServer(_) | Locked(_) | NoSchema(_) | Older { .. } | Busy(_)
+        )
     )
 }

@@ -27,7 +27,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Print the SQL that makes a store, without touching one
+    /// Print the SQL that makes a store or brings it up to date, without touching one
     #[command(after_help = "Example:
   maplens db schema --dialect sqlserver --timezone Europe/Berlin > maplens.sql")]
     Schema {
@@ -35,7 +35,7 @@ enum Command {
         #[arg(long, value_name = "NAME")]
         dialect: Option<DialectName>,
     },
-    /// Make the store's schema, unless it is there and up to date
+    /// Make the store's schema, or bring it up to date
     #[command(after_help = "Example:\n  maplens db migrate --timezone Europe/Berlin")]
     Migrate,
     /// Copy every world of the store, or the one that --world names, to another store
@@ -86,9 +86,13 @@ fn schema(context: &Context, dialect: Option<DialectName>) -> Result<()> {
 }
 
 fn migrate(context: &Context) -> Result<()> {
-    if !context.open_or_create()?.is_new() {
-        let store = &context.store;
-        console::note(format_args!("{store} is up to date, at schema version {SCHEMA_VERSION}."));
+    let (store, name) = (context.open_or_create()?, &context.store);
+    if let Some(from) = store.migrated_from() {
+        console::note(format_args!(
+            "Migrated {name} from schema version {from} to {SCHEMA_VERSION}."
+        ));
+    } else if !store.is_new() {
+        console::note(format_args!("{name} is up to date, at schema version {SCHEMA_VERSION}."));
     }
     Ok(())
 }

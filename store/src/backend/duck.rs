@@ -118,6 +118,14 @@ impl Backend for DuckDb {
         Ok(appender.flush()?)
     }
 
+    /// With no index, each statement reads the whole table, so all the keys go in one.
+    fn among_keys<'k>(&self, keys: &[&'k str]) -> Vec<(String, Vec<Value<'k>>)> {
+        // No name holds a NUL.
+        let condition = "map_key IN (SELECT unnest(string_split(?, chr(0))))";
+        let joined = Value::Text(keys.join("\0").into());
+        Vec::from_iter((!keys.is_empty()).then(|| (condition.to_owned(), vec![joined])))
+    }
+
     fn has_schema(&mut self) -> Result<bool> {
         let sql = "SELECT COUNT(*) > 0 FROM duckdb_tables() \
                    WHERE schema_name = 'maplens' AND table_name = 'store_info'";

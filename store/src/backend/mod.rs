@@ -14,6 +14,8 @@ use crate::{Dialect, Result};
 
 /// How long to wait for a turn at the store: longer than any commit or query of ours.
 const PATIENCE: Duration = Duration::from_secs(60);
+/// Well under SQL Server's limit of 2,098 parameters.
+const KEYS_PER_STATEMENT: usize = 500;
 
 /// What a transaction is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +48,15 @@ pub(crate) trait Backend: Send {
         table: &Table,
         rows: &mut dyn Iterator<Item = Vec<Value<'_>>>,
     ) -> Result<()>;
+
+    /// Conditions, with their parameters, that between them pick out the rows of some maps.
+    fn among_keys<'k>(&self, keys: &[&'k str]) -> Vec<(String, Vec<Value<'k>>)> {
+        let conditions = keys.chunks(KEYS_PER_STATEMENT).map(|keys| {
+            let condition = format!("map_key IN ({})", vec!["?"; keys.len()].join(", "));
+            (condition, keys.iter().map(|key| Value::from(*key)).collect())
+        });
+        conditions.collect()
+    }
 
     /// Whether the schema has been made.
     fn has_schema(&mut self) -> Result<bool>;

@@ -1,10 +1,10 @@
-//! The statements that make the schema.
+//! The statements that make the schema, or bring an older one up to date. They are safe to repeat.
 
 use chrono_tz::Tz;
 use maplens_summary::MAX_NAME_CHARS;
 
-use super::views::VIEWS;
-use super::{Kind, SCHEMA_VERSION, TABLES, Table};
+use super::views::{OUTDATED_VIEWS, VIEWS};
+use super::{Column, Kind, MAP_DAYS, SCHEMA_VERSION, TABLES, Table};
 
 /// Finds last visits without reading through every day's summaries, which share the rows' pages.
 const VISITS_INDEX: &str = "CREATE INDEX map_days_visits ON maplens.map_days (world, day, map_key) \
@@ -21,15 +21,18 @@ pub enum Dialect {
 
 impl Dialect {
     /// A script, for the back end's own client, that makes a store which cuts days in `timezone`.
+    /// A store that is already there keeps its time zone, and is brought up to date.
     pub fn schema_script(self, timezone: Tz) -> String {
-        let (begin, end_of_statement) = match self {
-            Self::DuckDb => ("BEGIN TRANSACTION", ";\n\n"),
-            Self::SqlServer => ("SET XACT_ABORT ON;\nBEGIN TRANSACTION", ";\nGO\n\n"),
+        // T-SQL's clients carry on with the next batch after an error, so there is only one.
+        let (begin, end) = match self {
+            Self::DuckDb => ("BEGIN TRANSACTION", ""),
+            Self::SqlServer => ("SET XACT_ABORT ON;\nBEGIN TRANSACTION", "GO\n"),
         };
-        let mut statements = vec![format!("-- maplens schema version {SCHEMA_VERSION}\n{begin}")];
-        statements.extend(self.schema_statements(timezone));
-        statements.push("COMMIT TRANSACTION".into());
-        format!("{}{}\n", statements.join(end_of_statement), end_of_statement.trim_end())
+        let statements = self.schema_statements(timezone).join(";\n\n");
+        format!(
+            "-- maplens schema version {SCHEMA_VERSION}\n{begin};\n\n{statements};\n\n\
+             COMMIT TRANSACTION;\n{end}"
+        )
     }
 
     pub(crate) fn schema_statements(self, timezone: Tz) -> Vec<String> {
@@ -37,25 +40,25 @@ impl Dialect {
             Self::DuckDb => "CREATE SCHEMA IF NOT EXISTS maplens",
             Self::SqlServer => "IF SCHEMA_ID(N'maplens') IS NULL EXEC (N'CREATE SCHEMA maplens')",
         })];
-        for table in TABLES {
-            statements.push(self.create_table(table));
-            // DuckDB finds rows by the range of each block, and would keep an index in memory.
-            if self == Self::SqlServer && !table.order.is_empty() {
-                let (name, order) = (table.name, table.order.join(", "));
-                statements.push(format!(
-                    "CREATE CLUSTERED INDEX {name}_order ON maplens.{name} ({order})"
-                ));
-            }
+        statements.extend(TABLES.map(|table| self.create_table(table)));
+        for table in TABLES.into_iter().filter(|table| table.exists_in(1)) {
+            let added = table.columns.iter().filter(|column| column.since > 1);
+            statements.extend(added.map(|column| self.add_column(table, column)));
         }
-        if self == Self::SqlServer {
-            statements.push(VISITS_INDEX.into());
-        }
-        statements.extend(VIEWS.iter().map(|(name, query)| self.create_view(name, query)));
-        statements.push(format!(
-            "INSERT INTO maplens.store_info (schema_version, timezone) \
-             VALUES ({SCHEMA_VERSION}, '{}')",
-            timezone.name()
-        ));
+        statements.extend(OUTDATED_VIEWS.map(|name| self.drop_outdated_view(name)));
+        statements.extend(VIEWS.map(|(name, query)| self.create_view(name, query)));
+        let insert = "INSERT INTO maplens.store_info (schema_version, timezone)";
+        let older = format!("FROM maplens.store_info WHERE schema_version < {SCHEMA_VERSION}");
+        statements.extend([
+            format!(
+                "{insert}\nSELECT {SCHEMA_VERSION}, '{}' \
+                 WHERE NOT EXISTS (SELECT 1 FROM maplens.store_info)",
+                timezone.name()
+            ),
+            // In place of an UPDATE, which the documented rights leave out.
+            format!("{insert}\nSELECT {SCHEMA_VERSION}, timezone {older}"),
+            format!("DELETE {older}"),
+        ]);
         statements
     }
 
@@ -64,21 +67,67 @@ impl Dialect {
             let null = if column.nullable { "NULL" } else { "NOT NULL" };
             format!("    {} {} {null}", column.name, self.type_name(column.kind))
         });
-        let columns = columns.collect::<Vec<_>>().join(",\n");
-        format!("CREATE TABLE maplens.{} (\n{columns}\n)", table.name)
+        let (name, columns) = (table.name, columns.collect::<Vec<_>>().join(",\n"));
+        if self == Self::DuckDb {
+            // DuckDB finds rows by the range of each block, and would keep an index in memory.
+            return format!("CREATE TABLE IF NOT EXISTS maplens.{name} (\n{columns}\n)");
+        }
+        let mut steps = vec![format!("CREATE TABLE maplens.{name} (\n{columns}\n)")];
+        if !table.order.is_empty() {
+            let order = table.order.join(", ");
+            steps.push(format!("CREATE CLUSTERED INDEX {name}_order ON maplens.{name} ({order})"));
+        }
+        if name == MAP_DAYS.name {
+            steps.push(VISITS_INDEX.into());
+        }
+        let steps = steps.join(";\n");
+        format!("IF OBJECT_ID(N'maplens.{name}', N'U') IS NULL\nBEGIN\n{steps};\nEND")
+    }
+
+    fn add_column(self, table: &Table, column: &Column) -> String {
+        let (table, name, kind) = (table.name, column.name, self.type_name(column.kind));
+        match self {
+            Self::DuckDb => {
+                format!("ALTER TABLE maplens.{table} ADD COLUMN IF NOT EXISTS {name} {kind}")
+            }
+            Self::SqlServer => format!(
+                "IF COL_LENGTH(N'maplens.{table}', N'{name}') IS NULL\n    \
+                 ALTER TABLE maplens.{table} ADD {name} {kind} NULL"
+            ),
+        }
+    }
+
+    fn drop_outdated_view(self, name: &str) -> String {
+        let drop = format!("DROP VIEW IF EXISTS maplens.{name}");
+        match self {
+            Self::DuckDb => drop,
+            // Dropping a view also drops the rights that were granted on it.
+            Self::SqlServer => format!(
+                "IF EXISTS (SELECT 1 FROM maplens.store_info \
+                 WHERE schema_version < {SCHEMA_VERSION})\n    {drop}"
+            ),
+        }
     }
 
     fn create_view(self, name: &str, query: &str) -> String {
-        let query = match self {
-            // In a file called maplens.duckdb, `maplens.` could mean the file or the schema. A view
-            // looks for a bare name in its own schema.
-            Self::DuckDb => query
-                .replace("maplens.", "")
-                .replace("CAST(1 AS bit)", "true")
-                .replace("DATEADD(day, -29, MAX(day))", "MAX(day) - 29"),
-            Self::SqlServer => query.to_owned(),
-        };
-        format!("CREATE VIEW maplens.{name} AS\n{}", query.trim_end())
+        let query = query.trim_end();
+        match self {
+            Self::DuckDb => {
+                // In a file called maplens.duckdb, `maplens.` could mean the file or the schema. A
+                // view looks for a bare name in its own schema.
+                let query = query
+                    .replace("maplens.", "")
+                    .replace("CAST(1 AS bit)", "true")
+                    .replace("DATEADD(day, -29, MAX(day))", "MAX(day) - 29");
+                format!("CREATE VIEW IF NOT EXISTS maplens.{name} AS\n{query}")
+            }
+            // CREATE VIEW must be alone in its batch.
+            Self::SqlServer => format!(
+                "IF OBJECT_ID(N'maplens.{name}', N'V') IS NULL \
+                 EXEC (N'CREATE VIEW maplens.{name} AS\n{}')",
+                query.replace('\'', "''")
+            ),
+        }
     }
 
     fn type_name(self, kind: Kind) -> String {

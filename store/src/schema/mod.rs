@@ -4,13 +4,13 @@
 //! written for people, SQL and dashboards.
 
 mod ddl;
-mod views;
+pub(crate) mod views;
 
 use Kind::{Blob, Date, Flag, Integer, Name, Real, Time, Word};
 pub use ddl::Dialect;
 
 /// The newest schema that this build reads, and the one that it writes.
-pub const SCHEMA_VERSION: i64 = 1;
+pub const SCHEMA_VERSION: i64 = 2;
 
 const MAX_WORD_CHARS: usize = 16;
 
@@ -34,6 +34,8 @@ pub(crate) struct Column {
     pub(crate) name: &'static str,
     pub(crate) kind: Kind,
     pub(crate) nullable: bool,
+    /// The schema version that added it. Later columns come last, and a table is as old as its first.
+    pub(crate) since: i64,
 }
 
 #[derive(Debug)]
@@ -49,22 +51,37 @@ impl Table {
     pub(crate) fn column_names(&self) -> Vec<&'static str> {
         self.columns.iter().map(|column| column.name).collect()
     }
+
+    pub(crate) fn exists_in(&self, version: i64) -> bool {
+        self.columns[0].since <= version
+    }
+
+    /// The columns that it has in a store of some version, for a `SELECT`.
+    pub(crate) fn columns_in(&self, version: i64) -> String {
+        let columns = self.columns.iter().filter(|column| column.since <= version);
+        columns.map(|column| column.name).collect::<Vec<_>>().join(", ")
+    }
 }
 
 const fn column(name: &'static str, kind: Kind) -> Column {
-    Column { name, kind, nullable: false }
+    Column { name, kind, nullable: false, since: 1 }
 }
 
 const fn nullable(name: &'static str, kind: Kind) -> Column {
-    Column { name, kind, nullable: true }
+    Column { name, kind, nullable: true, since: 1 }
 }
 
-pub(crate) const TABLES: [&Table; 10] = [
+const fn since(version: i64, column: Column) -> Column {
+    Column { since: version, ..column }
+}
+
+pub(crate) const TABLES: [&Table; 11] = [
     &STORE_INFO,
     &WORLDS,
     &MAPS,
     &MAP_DAYS,
     &SERVER_DAYS,
+    &JOURNAL,
     &OBSERVED_SPANS,
     &RUN_MAPS,
     &BOSS_EVENTS,
@@ -105,6 +122,7 @@ pub(crate) const MAPS: Table = Table {
         nullable("added_on", Date),
         nullable("retired_on", Date),
         nullable("last_pruned_visit_at", Time),
+        since(2, nullable("nosave", Flag)),
     ],
 };
 
@@ -170,6 +188,29 @@ pub(crate) const SERVER_DAYS: Table = Table {
         column("overflow_maps", Integer),
         column("totals", Blob),
         column("quarters", Blob),
+    ],
+};
+
+/// A row for each commit to a server's day that is still being collected. Each blob holds that
+/// column of all the commit's rows, compressed.
+pub(crate) const JOURNAL: Table = Table {
+    name: "journal",
+    order: &["world", "day", "server", "origin", "entry_number"],
+    columns: &[
+        since(2, column("world", Name)),
+        column("day", Date),
+        column("server", Name),
+        column("origin", Word),
+        column("entry_number", Integer),
+        column("is_published", Flag),
+        column("running_ms", Integer),
+        column("committed_at", Time),
+        column("row_keys", Blob),
+        column("totals", Blob),
+        column("sketches", Blob),
+        column("quarters", Blob),
+        column("lifecycle", Blob),
+        column("transitions", Blob),
     ],
 };
 

@@ -14,6 +14,9 @@ impl World<'_> {
     ) -> Result<u64> {
         let mut steps = Vec::new();
         for table in TABLES.into_iter().filter(|table| table.column_names().contains(&"world")) {
+            if !table.exists_in(self.version) {
+                continue;
+            }
             if table.order.contains(&"day") {
                 // A day at a time, to bound memory.
                 steps.extend(self.days_in(table)?.into_iter().map(|day| (Some(day), table)));
@@ -36,14 +39,17 @@ impl World<'_> {
         day: Option<Day>,
         target: &mut World<'_>,
     ) -> Result<u64> {
-        let (name, columns) = (table.name, table.column_names().join(", "));
+        let (name, columns) = (table.name, table.columns_in(self.version));
         let mut sql = format!("SELECT {columns} FROM maplens.{name} WHERE world = ?");
         let mut parameters = values![self.name].to_vec();
         if let Some(day) = day {
             sql = format!("{sql} AND day = ?");
             parameters.push(day.into());
         }
-        let owned = |row: &[Value<'_>]| Ok(row.iter().map(Value::owned).collect());
+        let owned = |row: &[Value<'_>]| {
+            let padded = row.iter().map(Value::owned).chain(std::iter::repeat(Value::Null));
+            Ok(padded.take(table.columns.len()).collect())
+        };
         let rows: Vec<Vec<_>> = self.select(&sql, &parameters, owned)?;
         let count = rows.len() as u64;
         target.backend.insert(table, &mut rows.into_iter())?;

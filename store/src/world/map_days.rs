@@ -1,76 +1,73 @@
 //! Maps' days.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use maplens_summary::{MapDay, MapDayKey, MapName, Merge, Parts, millis, minutes};
+use maplens_summary::{MapDay, MapDayKey, MapName, Parts, millis, minutes};
 
-use super::{ONE_SOURCE_DAY, origin};
+use super::{Content, blob_cells, origin, summary_in};
+use crate::blobs::{Stored, column_list};
 use crate::schema::MAP_DAYS;
 use crate::value::{Value, values};
 use crate::{Result, World};
 
 impl World<'_> {
-    pub(super) fn read_map_days(
+    /// Hands over the rows that meet a condition and hold their summaries, of some maps or of all.
+    pub(super) fn for_map_days(
         &mut self,
         filter: &str,
         parameters: &[Value<'_>],
         parts: Parts,
-    ) -> Result<Vec<(MapDayKey, MapDay)>> {
-        let optional = [
-            ("sketches", parts.sketches),
-            ("quarters", parts.quarters),
-            ("lifecycle", parts.lifecycle),
-            ("transitions", parts.transitions),
-        ];
-        let wanted = optional.into_iter().filter_map(|(column, wanted)| wanted.then_some(column));
-        let blobs: Vec<&str> = std::iter::once("totals").chain(wanted).collect();
+        keys: Option<&[&str]>,
+        mut on_day: impl FnMut((MapDayKey, MapDay)),
+    ) -> Result<()> {
+        let blobs = MapDay::blobs_for(parts);
         let sql = format!(
             "SELECT day, server, origin, content_version, map_key, {} \
              FROM maplens.map_days WHERE {filter}",
-            blobs.join(", ")
+            column_list(&blobs)
         );
-        self.select(&sql, parameters, |row| {
+        let (mut server, mut version) = Default::default();
+        let mut on_row = |row: &[Value<'_>]| {
+            let Some(day) = summary_in(&row[5..], &blobs, parts)? else { return Ok(()) };
             let key = MapDayKey {
                 day: row[0].get()?,
-                server: row[1].get::<&str>()?.into(),
+                server: shared(&mut server, row[1].get()?),
                 origin: origin(&row[2])?,
-                content_version: row[3].get::<&str>()?.into(),
+                content_version: shared(&mut version, row[3].get()?),
                 map: MapName::from_stored(row[4].get()?, row[4].get()?),
             };
-            let mut day = MapDay::default();
-            for (column, blob) in blobs.iter().zip(&row[5..]) {
-                match *column {
-                    "sketches" => (day.players, day.tick_histogram) = blob.decoded()?,
-                    "quarters" => day.quarters = blob.decoded()?,
-                    "lifecycle" => day.lifecycle = blob.decoded()?,
-                    "transitions" => day.transitions = blob.decoded()?,
-                    _ => (day.totals, day.occupied) = blob.decoded()?,
-                }
-            }
-            Ok((key, day))
-        })
+            on_day((key, day));
+            Ok(())
+        };
+        match keys {
+            Some(keys) => self.for_maps(&sql, parameters, keys, Some(&mut on_row)),
+            None => self.backend.query(&sql, parameters, &mut on_row),
+        }
     }
 
-    pub(super) fn add_map_days(&mut self, mut days: BTreeMap<MapDayKey, MapDay>) -> Result<()> {
+    pub(super) fn insert_map_days(
+        &mut self,
+        days: &BTreeMap<MapDayKey, MapDay>,
+        content: Content,
+    ) -> Result<()> {
         let world = self.name;
-        let groups: BTreeSet<_> =
-            days.keys().map(|key| (key.day, key.server.clone(), key.origin)).collect();
-        for (day, server, origin) in groups {
-            let parameters = values![world, day, &*server, origin.as_str()];
-            let stored = self.read_map_days(ONE_SOURCE_DAY, &parameters, Parts::ALL)?;
-            if !stored.is_empty() {
-                let sql = format!("DELETE FROM maplens.map_days WHERE {ONE_SOURCE_DAY}");
-                self.backend.execute(&sql, &parameters)?;
-            }
-            for (key, row) in stored {
-                days.entry(key).or_default().merge(&row);
-            }
-        }
-        self.backend.insert(&MAP_DAYS, &mut days.iter().map(|(key, day)| write(world, key, day)))
+        let mut rows = days.iter().map(|(key, day)| {
+            figures(world, key, day).into_iter().chain(blob_cells(day, content)).collect()
+        });
+        self.backend.insert(&MAP_DAYS, &mut rows)
     }
 }
 
-fn write<'a>(world: &'a str, key: &'a MapDayKey, day: &MapDay) -> Vec<Value<'a>> {
+/// Row after row names the same server and version, so they share one copy of the text.
+fn shared(last: &mut Arc<str>, text: &str) -> Arc<str> {
+    if **last != *text {
+        *last = text.into();
+    }
+    last.clone()
+}
+
+fn figures<'a>(world: &'a str, key: &'a MapDayKey, day: &MapDay) -> Vec<Value<'a>> {
     let totals = &day.totals;
     let ticks = (totals.ticks.count > 0).then_some(totals.ticks);
     let percentiles = day.tick_percentiles_ns();
@@ -103,10 +100,5 @@ fn write<'a>(world: &'a str, key: &'a MapDayKey, day: &MapDay) -> Vec<Value<'a>>
         percentiles.map(|[median, _]| millis(median)),
         percentiles.map(|[_, p99]| millis(p99)),
         ticks.map(|ticks| millis(ticks.max_ns)),
-        Value::encoded(&(totals, &day.occupied)),
-        Value::encoded(&(&day.players, &day.tick_histogram)),
-        Value::encoded(&day.quarters),
-        Value::encoded(&day.lifecycle),
-        Value::encoded(&day.transitions),
     ])
 }

@@ -2,49 +2,58 @@
 
 use std::collections::BTreeMap;
 
-use maplens_summary::{CatalogEntry, MapFacts, MapName, Merge, Timestamp};
+use maplens_summary::{CatalogEntry, MapFacts, MapName, Merge, Parts, Timestamp};
 
+use super::commit::unpublished;
 use crate::schema::MAPS;
 use crate::value::{Value, values};
 use crate::{Result, World};
 
-const SELECT: &str = "SELECT map_key, map_name, is_template, boss_reported, in_catalog, width, \
-    height, mob_count, npc_count, boss_spawns, added_on, retired_on, last_pruned_visit_at \
-    FROM maplens.maps WHERE world = ?";
-
 impl World<'_> {
     /// Every map that the world has heard of, under its first spelling.
     pub fn maps(&mut self) -> Result<BTreeMap<MapName, MapFacts>> {
-        Ok(self.select(SELECT, &values![self.name], read)?.into_iter().collect())
+        Ok(self.select(&self.select_maps(), &values![self.name], read)?.into_iter().collect())
     }
 
     /// Each visited map's last visit among the stored days, by its key.
     pub fn last_visits(&mut self) -> Result<Vec<(String, Timestamp)>> {
         let sql = "SELECT map_key, MAX(last_visited_at) FROM maplens.map_days \
                    WHERE world = ? AND last_visited_at IS NOT NULL GROUP BY map_key";
-        self.select(sql, &values![self.name], |row| {
+        let mut visits = self.select(sql, &values![self.name], |row| {
             Ok((row[0].get::<&str>()?.to_owned(), row[1].get()?))
-        })
+        })?;
+        for (source, entries) in self.journal()? {
+            let Some(first) = unpublished(&entries).first() else { continue };
+            for (key, day) in self.read_entries(&source, first.number, Parts::NONE, &|_| true)?.maps
+            {
+                visits.extend(day.totals.last_visit.map(|visit| (key.map.key().to_owned(), visit)));
+            }
+        }
+        // Each map's latest visit comes first, and is the one kept.
+        visits.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
+        visits.dedup_by(|a, b| a.0 == b.0);
+        Ok(visits)
     }
 
     /// Overwrites the given maps' rows, or adds them.
     pub fn put_maps(&mut self, maps: &BTreeMap<MapName, MapFacts>) -> Result<()> {
-        if maps.is_empty() {
-            return Ok(());
-        }
-        let world = self.name;
         let keys: Vec<&str> = maps.keys().map(MapName::key).collect();
-        self.for_maps("DELETE FROM maplens.maps WHERE world = ?", &values![world], &keys, None)?;
-        self.backend.insert(&MAPS, &mut maps.iter().map(|(name, facts)| write(world, name, facts)))
+        self.for_maps(
+            "DELETE FROM maplens.maps WHERE world = ?",
+            &values![self.name],
+            &keys,
+            None,
+        )?;
+        self.insert_maps(maps)
     }
 
     pub(super) fn add_maps(&mut self, maps: &BTreeMap<MapName, MapFacts>) -> Result<()> {
         let keys: Vec<&str> = maps.keys().map(MapName::key).collect();
-        let mut changed = maps.clone();
+        let (mut new, mut changed) = (maps.clone(), BTreeMap::new());
         let mut on_stored = |row: &[Value<'_>]| {
+            // The stored name is the one kept, so that its spelling stays.
             let (name, stored) = read(row)?;
-            // Taken out and put back, so that the stored spelling stays.
-            if let Some(mut facts) = changed.remove(&name) {
+            if let Some(mut facts) = new.remove(&name) {
                 facts.merge(&stored);
                 if facts != stored {
                     changed.insert(name, facts);
@@ -52,28 +61,39 @@ impl World<'_> {
             }
             Ok(())
         };
-        self.for_maps(SELECT, &values![self.name], &keys, Some(&mut on_stored))?;
-        self.put_maps(&changed)
+        self.for_maps(&self.select_maps(), &values![self.name], &keys, Some(&mut on_stored))?;
+        self.put_maps(&changed)?;
+        self.insert_maps(&new)
+    }
+
+    fn select_maps(&self) -> String {
+        format!("SELECT {} FROM maplens.maps WHERE world = ?", MAPS.columns_in(self.version))
+    }
+
+    fn insert_maps(&mut self, maps: &BTreeMap<MapName, MapFacts>) -> Result<()> {
+        let world = self.name;
+        self.backend.insert(&MAPS, &mut maps.iter().map(|(name, facts)| write(world, name, facts)))
     }
 }
 
 fn read(row: &[Value<'_>]) -> Result<(MapName, MapFacts)> {
     let entry = CatalogEntry {
-        width: row[5].get()?,
-        height: row[6].get()?,
-        mob_count: row[7].get()?,
-        npc_count: row[8].get()?,
-        boss_spawns: row[9].get()?,
+        width: row[6].get()?,
+        height: row[7].get()?,
+        mob_count: row[8].get()?,
+        npc_count: row[9].get()?,
+        boss_spawns: row[10].get()?,
+        nosave: row.get(14).map_or(Ok(None), Value::get)?,
     };
     let facts = MapFacts {
-        is_template: row[2].get()?,
-        boss_reported: row[3].get()?,
-        catalog: row[4].get::<bool>()?.then_some(entry),
-        added_on: row[10].get()?,
-        retired_on: row[11].get()?,
-        last_pruned_visit: row[12].get()?,
+        is_template: row[3].get()?,
+        boss_reported: row[4].get()?,
+        catalog: row[5].get::<bool>()?.then_some(entry),
+        added_on: row[11].get()?,
+        retired_on: row[12].get()?,
+        last_pruned_visit: row[13].get()?,
     };
-    Ok((MapName::from_stored(row[0].get()?, row[1].get()?), facts))
+    Ok((MapName::from_stored(row[1].get()?, row[2].get()?), facts))
 }
 
 fn write<'a>(world: &'a str, name: &'a MapName, facts: &MapFacts) -> Vec<Value<'a>> {
@@ -93,5 +113,6 @@ fn write<'a>(world: &'a str, name: &'a MapName, facts: &MapFacts) -> Vec<Value<'
         facts.added_on,
         facts.retired_on,
         facts.last_pruned_visit,
+        entry.nosave,
     ])
 }

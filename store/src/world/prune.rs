@@ -21,6 +21,7 @@ impl World<'_> {
     /// Each map's last visit stays, and each boss deadline that reaches into the days kept. So do
     /// the numbers of the collected frames, or an old spool would bring the days back.
     pub fn prune(&mut self, first_kept: Day) -> Result<()> {
+        self.empty_journal()?;
         self.keep_last_visits(first_kept)?;
         for table in [&MAP_DAYS, &SERVER_DAYS, &OBSERVED_SPANS, &IMPORTED_ROWS] {
             // Day by day, so that no statement comes near a server's time-out.

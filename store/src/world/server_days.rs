@@ -1,12 +1,11 @@
 //! Servers' days.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use maplens_summary::{
-    Merge, Parts, Quarters, RunKey, ServerDay, ServerDayKey, TickTotals, millis, minutes,
-};
+use maplens_summary::{Merge, Parts, RunKey, ServerDay, ServerDayKey, TickTotals, millis, minutes};
 
-use super::{ONE_SOURCE_DAY, origin};
+use super::{Content, blob_cells, origin, summary_in};
+use crate::blobs::{Stored, column_list};
 use crate::schema::{OBSERVED_SPANS, SERVER_DAYS};
 use crate::value::{Value, values};
 use crate::{Result, World};
@@ -14,62 +13,44 @@ use crate::{Result, World};
 impl World<'_> {
     /// Every stored server day, without its quarter hours.
     pub fn server_days(&mut self) -> Result<Vec<(ServerDayKey, ServerDay)>> {
-        self.read_server_days("world = ?", &values![self.name], Parts::NONE)
+        let mut days = self.read_server_days("world = ?", &values![self.name], Parts::NONE)?;
+        for source in self.journal()?.keys() {
+            days.extend(self.read_entries(source, 0, Parts::NONE, &|_| false)?.servers);
+        }
+        Ok(days)
     }
 
+    /// The rows that meet a condition and hold their summaries.
     pub(super) fn read_server_days(
         &mut self,
         filter: &str,
         parameters: &[Value<'_>],
         parts: Parts,
     ) -> Result<Vec<(ServerDayKey, ServerDay)>> {
-        let quarters = if parts.quarters { ", quarters" } else { "" };
+        let blobs = ServerDay::blobs_for(parts);
         let sql = format!(
-            "SELECT day, server, origin, content_version, run, totals{quarters} \
-             FROM maplens.server_days WHERE {filter}"
+            "SELECT day, server, origin, content_version, run, {} \
+             FROM maplens.server_days WHERE {filter}",
+            column_list(&blobs)
         );
-        self.select(&sql, parameters, |row| {
+        let rows = self.select(&sql, parameters, |row| {
             let server = row[1].get::<&str>()?.into();
             let key = ServerDayKey {
                 day: row[0].get()?,
                 run: RunKey { server, origin: origin(&row[2])?, run: row[4].get()? },
                 content_version: row[3].get::<&str>()?.into(),
             };
-            let (running, observed, drops, stray_leaves, poll_interval_ms) = row[5].decoded()?;
-            let quarters = row.get(6).map_or(Ok(Quarters::default()), Value::decoded)?;
-            let day = ServerDay {
-                running,
-                observed,
-                drops,
-                stray_leaves,
-                poll_interval_ms,
-                quarters,
-                ..ServerDay::default()
-            };
-            Ok((key, day))
-        })
+            Ok(summary_in(&row[5..], &blobs, parts)?.map(|day| (key, day)))
+        })?;
+        Ok(rows.into_iter().flatten().collect())
     }
 
-    pub(super) fn add_server_days(
+    pub(super) fn insert_server_days(
         &mut self,
-        mut days: BTreeMap<ServerDayKey, ServerDay>,
+        days: &BTreeMap<ServerDayKey, ServerDay>,
+        content: Content,
     ) -> Result<()> {
         let world = self.name;
-        let groups: BTreeSet<_> =
-            days.keys().map(|key| (key.day, key.run.server.clone(), key.run.origin)).collect();
-        for (day, server, origin) in groups {
-            let parameters = values![world, day, &*server, origin.as_str()];
-            let stored = self.read_server_days(ONE_SOURCE_DAY, &parameters, Parts::ALL)?;
-            if !stored.is_empty() {
-                for table in [&SERVER_DAYS, &OBSERVED_SPANS] {
-                    let sql = format!("DELETE FROM maplens.{} WHERE {ONE_SOURCE_DAY}", table.name);
-                    self.backend.execute(&sql, &parameters)?;
-                }
-            }
-            for (key, row) in stored {
-                days.entry(key).or_default().merge(&row);
-            }
-        }
         let mut spans = days.iter().flat_map(|(ServerDayKey { day, run, .. }, summary)| {
             summary.observed.spans().iter().map(|span| {
                 let (origin, start, end) = (run.origin.as_str(), span.start.0, span.end.0);
@@ -77,15 +58,19 @@ impl World<'_> {
             })
         });
         self.backend.insert(&OBSERVED_SPANS, &mut spans)?;
-        self.backend.insert(&SERVER_DAYS, &mut days.iter().map(|(key, day)| write(world, key, day)))
+        let mut rows = days.iter().map(|(key, day)| {
+            figures(world, key, day).into_iter().chain(blob_cells(day, content)).collect()
+        });
+        self.backend.insert(&SERVER_DAYS, &mut rows)
     }
 }
 
-fn write<'a>(world: &'a str, key: &'a ServerDayKey, day: &ServerDay) -> Vec<Value<'a>> {
+fn figures<'a>(world: &'a str, key: &'a ServerDayKey, day: &ServerDay) -> Vec<Value<'a>> {
     let mut ticks = TickTotals::default();
-    day.quarters.entries().iter().for_each(|(_, quarter)| ticks.merge(&quarter.ticks));
+    for rounds in day.loops.values().map(|named| &named.quarters).chain([&day.quarters]) {
+        rounds.entries().iter().for_each(|(_, quarter)| ticks.merge(&quarter.ticks));
+    }
     let ticks = (ticks.count > 0).then_some(ticks);
-    let totals = (&day.running, &day.observed, day.drops, day.stray_leaves, day.poll_interval_ms);
     Vec::from(values![
         world,
         key.day,
@@ -102,7 +87,5 @@ fn write<'a>(world: &'a str, key: &'a ServerDayKey, day: &ServerDay) -> Vec<Valu
         day.drops.events,
         day.drops.frames,
         day.drops.maps,
-        Value::encoded(&totals),
-        Value::encoded(&day.quarters),
     ])
 }

@@ -130,7 +130,12 @@ impl Batch {
     }
 }
 
-fn absorb<Key: Ord, Value: Merge>(into: &mut BTreeMap<Key, Value>, from: BTreeMap<Key, Value>) {
+/// Merges one map of summaries into another, without copying any.
+pub fn absorb<Key: Ord, Value: Merge>(into: &mut BTreeMap<Key, Value>, from: BTreeMap<Key, Value>) {
+    if into.is_empty() {
+        *into = from;
+        return;
+    }
     for (key, value) in from {
         match into.entry(key) {
             Entry::Occupied(mut held) => held.get_mut().merge(&value),

@@ -22,7 +22,7 @@ mod time;
 
 use std::collections::BTreeMap;
 
-pub use batch::{Batch, DayRows, MapDayKey, Origin, Registration, RunKey, ServerDayKey};
+pub use batch::{Batch, DayRows, MapDayKey, Origin, Registration, RunKey, ServerDayKey, absorb};
 pub use calendar::{Calendar, Day, Window};
 pub use histogram::TickHistogram;
 pub use host::{Host, Step, Steps};

@@ -15,6 +15,8 @@ pub struct CatalogEntry {
     pub npc_count: Option<u32>,
     /// Boss spawns.
     pub boss_spawns: Option<u32>,
+    /// A player there is saved as being somewhere else, so polls of saved positions miss it.
+    pub nosave: Option<bool>,
 }
 
 /// A map's lasting traits.
@@ -48,6 +50,7 @@ impl Merge for CatalogEntry {
         self.mob_count = self.mob_count.max(other.mob_count);
         self.npc_count = self.npc_count.max(other.npc_count);
         self.boss_spawns = self.boss_spawns.max(other.boss_spawns);
+        self.nosave = self.nosave.max(other.nosave);
     }
 }
 

@@ -68,7 +68,9 @@ impl MapName {
 
     /// A name as a store holds it.
     pub fn from_stored(key: &str, spelling: &str) -> Self {
-        Self { key: key.into(), spelling: spelling.into() }
+        let key = Arc::<str>::from(key);
+        let spelling = if *key == *spelling { key.clone() } else { spelling.into() };
+        Self { key, spelling }
     }
 
     /// Any text in the form in which names are compared: trimmed, case-folded, in Unicode NFC,

@@ -87,6 +87,8 @@ pub struct ServerDay {
     /// The unnamed loop's rounds, and all drops. Read with
     /// [`Parts::quarters`](crate::Parts::quarters).
     pub quarters: Quarters<ServerQuarter>,
+    /// Its polls listed where players were last saved, which is not always where they were.
+    pub polls_saved_maps: bool,
     pub host: Host,
     /// It does not own presence, so what it reports for a map is its own work, not a runtime.
     pub is_gateway: bool,
@@ -102,6 +104,7 @@ impl Merge for ServerDay {
         add_fields!(self, other: stray_leaves);
         self.poll_interval_ms = self.poll_interval_ms.max(other.poll_interval_ms);
         self.quarters.merge(&other.quarters);
+        self.polls_saved_maps |= other.polls_saved_maps;
         self.host.merge(&other.host);
         self.is_gateway |= other.is_gateway;
         Merge::merge(&mut self.loops, &other.loops);

@@ -14,7 +14,7 @@ pub type Listing = (Vec<(String, [Option<u32>; 5])>, String);
 pub fn read_path(path: &std::path::Path, options: &CatalogOptions) -> Result<Listing, String> {
     let (maps, report) = read_catalog(path, options).map_err(|error| error.to_string())?;
     let maps = maps.into_iter().map(|(name, entry)| {
-        let CatalogEntry { width, height, mob_count, npc_count, boss_spawns } = entry;
+        let CatalogEntry { width, height, mob_count, npc_count, boss_spawns, .. } = entry;
         (name.to_string(), [width, height, mob_count, npc_count, boss_spawns])
     });
     Ok((maps.collect(), report.notes.join("\n")))

@@ -1,6 +1,7 @@
 //! Who is where: the rules for visits, and for the players behind player-minutes.
 
 use foldhash::{HashMap, HashSet};
+use maplens_probe::spool::LINGER_MS;
 use maplens_summary::{Change, Span, Timestamp};
 
 use super::{Arrival, Knowledge, Place, Stay, Tracker};
@@ -9,9 +10,6 @@ use crate::{Action, MapIndex, Row};
 
 /// A warp within a map is a leave and an enter, at most this far apart.
 const SAME_VISIT_MS: i64 = 2_000;
-/// Someone who enters a map this soon after leaving another came from it; later, they logged in.
-/// A roster remembers leavers for as long.
-const TRAVEL_MS: i64 = 60_000;
 
 impl Tracker {
     pub(in crate::count) fn enter(&mut self, player: u64, place: Place, tally: &mut Tally) {
@@ -22,7 +20,7 @@ impl Tracker {
             return;
         }
         if same_place.is_none_or(|stay| away_ms(&stay) > SAME_VISIT_MS) {
-            let from = before.filter(|stay| away_ms(stay) <= TRAVEL_MS).map(|stay| stay.place.map);
+            let from = before.filter(|stay| away_ms(stay) <= LINGER_MS).map(|stay| stay.place.map);
             let from = from.filter(|from| *from != place.map);
             self.arrivals.push(Arrival { player, map: place.map, from });
         }
@@ -173,7 +171,7 @@ impl Tracker {
     }
 
     pub(super) fn settle_stays(&mut self, stretch: Span, tally: &mut Tally) {
-        self.stays.retain(|_, stay| stay.left.is_none_or(|left| self.now - left <= TRAVEL_MS));
+        self.stays.retain(|_, stay| stay.left.is_none_or(|left| self.now - left <= LINGER_MS));
         for (player, stay) in self.stays.iter().filter(|(_, stay)| stay.left.is_none()) {
             self.count_player(*player, stay, stretch, tally);
         }
@@ -208,7 +206,7 @@ impl Tracker {
             self.ignored.iter().map(|player| unplaced(Action::Ignore(*player, true))).collect();
         for (&player, stay) in &self.stays {
             let time = stay.left.unwrap_or(self.now);
-            if self.now - time > TRAVEL_MS {
+            if self.now - time > LINGER_MS {
                 continue;
             }
             rows.push(stay.place.row(time, Action::Enter(player)));

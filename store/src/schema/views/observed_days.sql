@@ -22,7 +22,7 @@ FROM (
         SELECT s.world, s.day, m.map_key, s.start_ms, s.end_ms
         FROM maplens.observed_spans s
         JOIN maplens.maps m ON m.world = s.world
-        WHERE s.origin = 'presence' AND m.in_catalog = CAST(1 AS bit)
+        WHERE s.origin IN ('presence', 'counts') AND m.in_catalog = CAST(1 AS bit)
             AND (m.added_on IS NULL OR m.added_on <= s.day)
             AND (m.retired_on IS NULL OR m.retired_on > s.day)
     ) spans

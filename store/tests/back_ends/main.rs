@@ -1,7 +1,10 @@
 //! What a store promises, on whichever back end the suite is run against.
 #![allow(clippy::unwrap_used)]
 
-#[path = "../../tests/sandbox/store.rs"]
+mod live_commits;
+mod sections;
+#[allow(dead_code, reason = "the end-to-end tests use more of it")]
+#[path = "../../../tests/sandbox/store.rs"]
 mod test_store;
 
 use std::sync::Barrier;

@@ -1,0 +1,96 @@
+//! Counts what a frame says of its loops, its phases and its host.
+
+use std::sync::Arc;
+
+use maplens_probe::spool::{self, Frame, LoopTotals, MapId};
+use maplens_summary::{Host, Merge, Step, Steps, TickHistogram, TickTotals, Timestamp};
+
+use super::Tally;
+use super::frames::storable;
+use crate::MapIndex;
+
+/// `map_of` gives `None` for a map that is not known, whose figures are left out.
+pub(super) fn count_sections(
+    frame: &Frame,
+    map_of: impl Fn(MapId) -> Option<MapIndex>,
+    tally: &mut Tally,
+) {
+    let start = Timestamp(frame.start_ms);
+    // A frame of no length only opens a file, and the next one declares the same.
+    if frame.end_ms > frame.start_ms
+        && let Some(day) = tally.server(start)
+    {
+        day.is_gateway |= !frame.owns_presence;
+        day.host.merge(&declared(&frame.host));
+    }
+    for totals in &frame.loops {
+        count_loop(start, totals, &map_of, tally);
+    }
+    for phase in &frame.phases {
+        let name = Arc::from(storable(&phase.name));
+        for (map, nanos) in phase.maps.iter().filter_map(|(id, nanos)| Some((map_of(*id)?, nanos)))
+        {
+            tally.attribute_to_phase(start, map, &name, *nanos);
+        }
+    }
+    for (id, bytes) in &frame.mob_memory {
+        if let Some(day) = map_of(*id).and_then(|map| tally.map(start, map)) {
+            day.mob_memory_bytes = day.mob_memory_bytes.max(Some(*bytes));
+        }
+    }
+}
+
+fn count_loop(
+    time: Timestamp,
+    totals: &LoopTotals,
+    map_of: impl Fn(MapId) -> Option<MapIndex>,
+    tally: &mut Tally,
+) {
+    let name = Arc::from(storable(&totals.name));
+    let Some(day) = tally.named_loop(time, &name) else { return };
+    day.budget_ns = day.budget_ns.max(Some(totals.budget_ns));
+    day.threads = day.threads.max(Some(totals.threads));
+    if totals.rounds > 0 || !totals.histogram.is_empty() {
+        let (count, total_ns, max_ns) = (totals.rounds, totals.round_ns, totals.round_max_ns);
+        let rounds = day.quarters.at(time.quarter());
+        rounds.ticks.merge(&TickTotals { count, total_ns, max_ns });
+        rounds.tick_histogram.merge(&histogram(&totals.histogram));
+    }
+    for share in &totals.maps {
+        let (count, total_ns, max_ns) = (share.ticks, share.tick_ns, share.tick_max_ns);
+        if let Some(map) = map_of(share.map) {
+            let ticks = TickTotals { count, total_ns, max_ns };
+            tally.attribute_to_loop(time, map, &name, ticks, share.work_ns);
+        }
+    }
+}
+
+pub(super) fn histogram(buckets: &[(u16, u64)]) -> TickHistogram {
+    let mut histogram = TickHistogram::default();
+    for (bucket, count) in buckets {
+        histogram.record(spool::bucket_midpoint_ns(*bucket), *count);
+    }
+    histogram
+}
+
+fn declared(host: &maplens_probe::Host) -> Host {
+    use maplens_probe::Step::{Evict, Move, Restart, Unload};
+    let steps = |declared: maplens_probe::Steps| -> Steps {
+        let pairs = [
+            (Evict, Step::Evict),
+            (Unload, Step::Unload),
+            (Restart, Step::Restart),
+            (Move, Step::Move),
+        ];
+        pairs
+            .into_iter()
+            .filter(|(step, _)| declared.contains(*step))
+            .map(|(_, step)| step)
+            .collect()
+    };
+    Host {
+        preset: host.preset.as_deref().map(storable),
+        can: host.can.map(steps),
+        boss_timers_survive: host.boss_timers_survive.map(steps),
+    }
+}

@@ -1,0 +1,79 @@
+//! The blobs of a map's day.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use maplens_summary::{MapDay, MapQuarter, Parts, Quarters};
+
+use super::sections::{Sections, Tag, Writer};
+use super::{Blob, Stored};
+
+const PHASES: Tag = 1;
+const MOB_MEMORY: Tag = 2;
+const LOOPS: Tag = 3;
+
+/// Each loop's share of the cost. `None` is all of it, which is the usual case.
+type LoopShares = BTreeMap<Arc<str>, Option<Quarters<MapQuarter>>>;
+
+impl Stored for MapDay {
+    const BLOBS: &[Blob] =
+        &[Blob::Totals, Blob::Sketches, Blob::Quarters, Blob::Lifecycle, Blob::Transitions];
+
+    fn encode(&self, blob: Blob) -> Vec<u8> {
+        let writer = match blob {
+            Blob::Totals => Writer::new(&(&self.totals, &self.occupied))
+                .section(PHASES, &self.phases)
+                .section(MOB_MEMORY, &self.mob_memory_bytes),
+            Blob::Sketches => Writer::new(&(&self.players, &self.tick_histogram)),
+            Blob::Quarters => Writer::new(&self.quarters).section(LOOPS, &loop_shares(self)),
+            Blob::Lifecycle => Writer::new(&self.lifecycle),
+            Blob::Transitions => Writer::new(&self.transitions),
+        };
+        writer.finish()
+    }
+
+    fn decode(&mut self, blob: Blob, bytes: &[u8], parts: Parts) -> postcard::Result<()> {
+        let sections;
+        match blob {
+            Blob::Totals => {
+                ((self.totals, self.occupied), sections) = Sections::after(bytes)?;
+                self.phases = sections.get(PHASES)?;
+                self.mob_memory_bytes = sections.get(MOB_MEMORY)?;
+            }
+            Blob::Sketches => ((self.players, self.tick_histogram), _) = Sections::after(bytes)?,
+            Blob::Quarters => {
+                let quarters;
+                (quarters, sections) = Sections::after(bytes)?;
+                if parts.loops {
+                    for (name, share) in sections.get::<LoopShares>(LOOPS)? {
+                        self.loops.insert(name, share.unwrap_or_else(|| whole_cost(&quarters)));
+                    }
+                }
+                if parts.quarters {
+                    self.quarters = quarters;
+                }
+            }
+            Blob::Lifecycle => (self.lifecycle, _) = Sections::after(bytes)?,
+            Blob::Transitions => (self.transitions, _) = Sections::after(bytes)?,
+        }
+        Ok(())
+    }
+}
+
+fn loop_shares(day: &MapDay) -> LoopShares {
+    let shares = day.loops.iter().map(|(name, share)| {
+        (name.clone(), (*share != whole_cost(&day.quarters)).then(|| share.clone()))
+    });
+    shares.collect()
+}
+
+/// The share of a loop that did all of a map's ticks and work.
+fn whole_cost(quarters: &Quarters<MapQuarter>) -> Quarters<MapQuarter> {
+    let mut whole = Quarters::default();
+    for &(quarter, MapQuarter { ticks, work_ns, .. }) in quarters.entries() {
+        if ticks.count > 0 || work_ns > 0 {
+            *whole.at(quarter) = MapQuarter { ticks, work_ns, ..MapQuarter::default() };
+        }
+    }
+    whole
+}

@@ -1,0 +1,87 @@
+//! Summaries as the bytes of a row's binary columns.
+//!
+//! A blob is the fields of format 1, then any number of [sections](sections). So a row of format 1
+//! is a row of format 2 that has no sections.
+
+mod map_day;
+mod sections;
+mod server_day;
+
+use maplens_summary::{Merge, Parts};
+
+use crate::{Result, StoreError};
+
+/// A binary column. A question fetches only the ones that hold what it wants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Blob {
+    Totals,
+    Sketches,
+    Quarters,
+    Lifecycle,
+    Transitions,
+}
+
+impl Blob {
+    pub(crate) fn column(self) -> &'static str {
+        match self {
+            Self::Totals => "totals",
+            Self::Sketches => "sketches",
+            Self::Quarters => "quarters",
+            Self::Lifecycle => "lifecycle",
+            Self::Transitions => "transitions",
+        }
+    }
+
+    fn holds_any_of(self, parts: Parts) -> bool {
+        match self {
+            Self::Totals => true,
+            Self::Sketches => parts.sketches,
+            Self::Quarters => parts.quarters || parts.loops,
+            Self::Lifecycle => parts.lifecycle,
+            Self::Transitions => parts.transitions,
+        }
+    }
+}
+
+/// The names of some columns, for a `SELECT`.
+pub(crate) fn column_list(blobs: &[Blob]) -> String {
+    blobs.iter().map(|blob| blob.column()).collect::<Vec<_>>().join(", ")
+}
+
+/// A summary that is stored in blobs.
+pub(crate) trait Stored: Default + Merge {
+    /// Its columns, in the table's order. `Totals` is first.
+    const BLOBS: &[Blob];
+
+    /// Empty for a blob that is not one of its own.
+    fn encode(&self, blob: Blob) -> Vec<u8>;
+
+    /// Fills in what one blob holds of the wanted parts.
+    fn decode(&mut self, blob: Blob, bytes: &[u8], parts: Parts) -> postcard::Result<()>;
+
+    fn blobs_for(parts: Parts) -> Vec<Blob> {
+        Self::BLOBS.iter().copied().filter(|blob| blob.holds_any_of(parts)).collect()
+    }
+
+    fn from_blobs<'b>(
+        blobs: impl IntoIterator<Item = Result<(Blob, &'b [u8])>>,
+        parts: Parts,
+    ) -> Result<Self> {
+        let mut summary = Self::default();
+        for blob in blobs {
+            let (blob, bytes) = blob?;
+            summary.decode(blob, bytes, parts)?;
+        }
+        Ok(summary)
+    }
+}
+
+impl From<postcard::Error> for StoreError {
+    fn from(error: postcard::Error) -> Self {
+        Self::Damaged(format!("a summary cannot be read: {error}"))
+    }
+}
+
+pub(crate) fn encoded(value: &impl serde::Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("summaries always serialise")
+}

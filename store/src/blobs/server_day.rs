@@ -1,0 +1,71 @@
+//! The blobs of a server's day.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use maplens_summary::{Parts, Quarters, ServerDay, ServerQuarter};
+
+use super::sections::{Sections, Tag, Writer};
+use super::{Blob, Stored};
+
+const HOST: Tag = 1;
+const IS_GATEWAY: Tag = 2;
+const LOOP_LIMITS: Tag = 3;
+const LOOP_ROUNDS: Tag = 4;
+const POLLS_SAVED_MAPS: Tag = 5;
+
+/// Each named loop's budget and threads.
+type LoopLimits = BTreeMap<Arc<str>, (Option<u64>, Option<u32>)>;
+type LoopRounds = BTreeMap<Arc<str>, Quarters<ServerQuarter>>;
+
+impl Stored for ServerDay {
+    const BLOBS: &[Blob] = &[Blob::Totals, Blob::Quarters];
+
+    fn encode(&self, blob: Blob) -> Vec<u8> {
+        let loops = self.loops.iter().map(|(name, day)| (name.clone(), day));
+        match blob {
+            Blob::Totals => {
+                let Self { running, observed, drops, stray_leaves, poll_interval_ms, .. } = self;
+                let limits = loops.map(|(name, day)| (name, (day.budget_ns, day.threads)));
+                Writer::new(&(running, observed, drops, stray_leaves, poll_interval_ms))
+                    .section(HOST, &self.host)
+                    .section(IS_GATEWAY, &self.is_gateway)
+                    .section(POLLS_SAVED_MAPS, &self.polls_saved_maps)
+                    .section(LOOP_LIMITS, &limits.collect::<LoopLimits>())
+                    .finish()
+            }
+            Blob::Quarters => {
+                let rounds: LoopRounds =
+                    loops.map(|(name, day)| (name, day.quarters.clone())).collect();
+                Writer::new(&self.quarters).section(LOOP_ROUNDS, &rounds).finish()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn decode(&mut self, blob: Blob, bytes: &[u8], parts: Parts) -> postcard::Result<()> {
+        let sections;
+        match blob {
+            Blob::Totals => {
+                let Self { running, observed, drops, stray_leaves, poll_interval_ms, .. } = self;
+                ((*running, *observed, *drops, *stray_leaves, *poll_interval_ms), sections) =
+                    Sections::after(bytes)?;
+                self.host = sections.get(HOST)?;
+                self.is_gateway = sections.get(IS_GATEWAY)?;
+                self.polls_saved_maps = sections.get(POLLS_SAVED_MAPS)?;
+                for (name, limits) in sections.get::<LoopLimits>(LOOP_LIMITS)? {
+                    let day = self.loops.entry(name).or_default();
+                    (day.budget_ns, day.threads) = limits;
+                }
+            }
+            Blob::Quarters if parts.quarters => {
+                (self.quarters, sections) = Sections::after(bytes)?;
+                for (name, rounds) in sections.get::<LoopRounds>(LOOP_ROUNDS)? {
+                    self.loops.entry(name).or_default().quarters = rounds;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
