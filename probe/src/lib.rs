@@ -106,6 +106,9 @@ mod ring;
 #[doc(hidden)]
 pub mod spool;
 mod sync;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "no host uses it")]
+pub mod tap;
 mod tick_word;
 
 pub use clock::VirtualClock;

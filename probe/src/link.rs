@@ -1,7 +1,7 @@
 //! The way from the hooks to the drain for timed events.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::{Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use crate::clock::{Clock, Stamp};
 use crate::player_id::{Player, PlayerId};
@@ -10,6 +10,7 @@ use crate::record::Record;
 use crate::registry::Registry;
 use crate::spool::{MapId, PlayerKey};
 use crate::sync::AtomicU64;
+use crate::tap::Copies;
 
 /// A map's handle is its id in the low bits, and its probe's tag above them.
 pub(crate) const ID_BITS: u32 = 48;
@@ -28,6 +29,8 @@ pub(crate) struct Link {
     pub key: PlayerKey,
     /// Weak, since the registry's cells hold the link.
     pub registry: Weak<Mutex<Registry>>,
+    /// Set once a keeper is attached.
+    pub tap: OnceLock<Arc<Copies>>,
     lost: AtomicU64,
     first_lost: AtomicU64,
     last_lost: AtomicU64,
@@ -42,12 +45,25 @@ impl Link {
     ) -> Self {
         let [lost, first_lost, last_lost] = [0, Stamp::MAX, 0].map(AtomicU64::new);
         let (tag, queue) = (next_tag(), Queue::new(capacity));
-        Self { tag, queue, clock, key, registry, lost, first_lost, last_lost }
+        Self { tag, queue, clock, key, registry, tap: OnceLock::new(), lost, first_lost, last_lost }
     }
 
     #[inline]
     pub fn send(&self, map: MapId, record: Record) {
         let stamp = self.clock.stamp();
+        self.send_to_drain(stamp, map, record);
+        self.send_to_tap(stamp, map, record);
+    }
+
+    #[inline]
+    pub fn send_to_tap(&self, stamp: Stamp, map: MapId, record: Record) {
+        if let Some(tap) = self.tap.get() {
+            tap.copy(stamp, map, record);
+        }
+    }
+
+    #[inline]
+    pub fn send_to_drain(&self, stamp: Stamp, map: MapId, record: Record) {
         match self.queue.claim(1) {
             Some(mut claim) => claim.push(record.pack(stamp, map)),
             None => self.lose(stamp),
@@ -62,13 +78,18 @@ impl Link {
     /// Sends all of a map's players, or none.
     pub fn reconcile<'a>(&self, map: MapId, players: impl ExactSizeIterator<Item = PlayerId<'a>>) {
         let (stamp, len) = (self.clock.stamp(), players.len());
-        let Some(mut claim) = self.queue.claim((len as u64).saturating_add(1)) else {
-            return self.lose(stamp);
-        };
-        for player in players.take(len) {
-            claim.push(Record::Member(player.compact(&self.key)).pack(stamp, map));
+        let slots = (len as u64).saturating_add(1);
+        let mut claims =
+            [self.queue.claim(slots), self.tap.get().and_then(|it| it.claim(slots, map))];
+        if claims[0].is_none() {
+            self.lose(stamp);
         }
-        claim.push(Record::Reconcile.pack(stamp, map));
+        if claims.iter().any(Option::is_some) {
+            let members = players.take(len).map(|player| Record::Member(player.compact(&self.key)));
+            for record in members.chain([Record::Reconcile]) {
+                claims.iter_mut().flatten().for_each(|claim| claim.push(record.pack(stamp, map)));
+            }
+        }
     }
 
     #[cold]

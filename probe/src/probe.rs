@@ -14,6 +14,7 @@ use crate::record::Record;
 use crate::registry::Registry;
 use crate::spool::WHOLE_SERVER;
 use crate::sync::lock;
+use crate::tap::Identity;
 use crate::{
     Config, Health, Host, Lap, Loop, LoopOptions, Map, MapOptions, Phase, PlayerId, StartError,
 };
@@ -29,6 +30,7 @@ struct Running {
     registry: Arc<Mutex<Registry>>,
     published: Arc<Mutex<Published>>,
     driver: Mutex<Option<Driver>>,
+    identity: Identity,
 }
 
 impl Probe {
@@ -52,7 +54,10 @@ impl Probe {
             Some(_) => Driver::Caller(Box::new(drain)),
             None => Driver::spawn(drain, config.flush_interval)?,
         };
-        Ok(Self(Some(Running { whole_server, registry, published, driver: Some(driver).into() })))
+        let Config { world, server, owns_presence, queue_capacity, .. } = config;
+        let identity = Identity { world, server, owns_presence, queue_capacity };
+        let driver = Some(driver).into();
+        Ok(Self(Some(Running { whole_server, registry, published, driver, identity })))
     }
 
     /// A probe that records nothing, and whose maps are no-ops.
@@ -196,6 +201,10 @@ impl Probe {
         self.stop();
     }
 
+    pub(crate) fn for_tap(&self) -> Option<(&Arc<Link>, &Identity)> {
+        self.0.as_ref().map(|running| (&running.whole_server.link, &running.identity))
+    }
+
     pub(crate) fn stop(&self) -> Option<Driver> {
         let running = self.0.as_ref()?;
         lock(&running.registry).close();
@@ -234,7 +243,7 @@ mod tests {
         let probe = Probe::start(Config::new(spool.path(), "s").virtual_clock(&clock)).unwrap();
         let map = probe.register("town");
         let named = every_hook::Named::new(&probe);
-        let Running { whole_server: _, registry, published, driver } = probe.0.as_ref().unwrap();
+        let Running { registry, published, driver, .. } = probe.0.as_ref().unwrap();
         thread::scope(|scope| {
             let _held = (lock(registry), lock(published), lock(driver));
             let (done, wait) = mpsc::channel();

@@ -12,6 +12,7 @@ use crate::config::is_name;
 use crate::cost::MAX_PHASES;
 use crate::link::Link;
 use crate::loops::LoopState;
+use crate::record::Record;
 use crate::ring::Ring;
 use crate::spool::{MapId, MapInfo, WHOLE_SERVER};
 use crate::{Host, LoopOptions, MapOptions, Phase};
@@ -173,6 +174,10 @@ impl Registry {
         }
     }
 
+    pub fn info(&self, id: MapId) -> Option<&MapInfo> {
+        self.live.get(&id).map(|(info, _)| info)
+    }
+
     /// Does nothing for a stale handle.
     pub fn release(&mut self, id: MapId) {
         let Some((info, cell)) = self.live.remove(&id) else { return };
@@ -180,6 +185,7 @@ impl Registry {
             self.by_name.remove(&info.name);
         }
         self.note(ChangeKind::Released(id, Box::new(cell.vacate())));
+        self.link.send_to_tap(self.link.clock.stamp(), id, Record::Reconcile);
         if cell.generation_wrapped() {
             self.resting.push_back((self.link.clock.stamp(), cell));
         } else {

@@ -53,7 +53,7 @@ impl Driver {
 /// kill the process, into a failed write.
 #[cfg(unix)]
 #[allow(unsafe_code, reason = "the standard library cannot set a signal mask")]
-fn block_signals() {
+pub(crate) fn block_signals() {
     let mut every = std::mem::MaybeUninit::uninit();
     // SAFETY: `sigfillset` initialises the set before it is read. Only this thread's mask changes.
     unsafe {

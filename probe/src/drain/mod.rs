@@ -11,6 +11,8 @@ mod writer;
 use std::sync::{Arc, Mutex};
 
 pub(crate) use driver::Driver;
+#[cfg(unix)]
+pub(crate) use driver::block_signals;
 use framer::{Cut, Framer};
 use intake::Intake;
 use ledger::Ledger;
