@@ -10,6 +10,7 @@ mod batch;
 mod calendar;
 mod histogram;
 mod host;
+mod keeper;
 mod lifecycle;
 mod map_day;
 mod map_facts;
@@ -26,6 +27,7 @@ pub use batch::{Batch, DayRows, MapDayKey, Origin, Registration, RunKey, ServerD
 pub use calendar::{Calendar, Day, Window};
 pub use histogram::TickHistogram;
 pub use host::{Host, Step, Steps};
+pub use keeper::{Action, KeeperNote};
 pub use lifecycle::{
     BossChange, BossEvent, Change, Lifecycle, LifecycleEvent, LoadOutcome, Residency,
 };
@@ -36,7 +38,9 @@ pub use players::Players;
 pub use quarters::Quarters;
 pub use range_set::{Intervals, RangeSet, Span};
 pub use server_day::{Drops, LoopDay, ServerDay, ServerQuarter};
-pub use time::{DAY_MS, HOUR_MS, MINUTE_MS, QUARTER_MS, Quarter, Timestamp, millis, minutes};
+pub use time::{
+    DAY_MS, HOUR_MS, MINUTE_MS, QUARTER_MS, Quarter, SAME_VISIT_MS, Timestamp, millis, minutes,
+};
 
 /// Takes in another value. Commutative and associative; `Default` changes nothing.
 pub trait Merge {

@@ -16,6 +16,9 @@ pub const HOUR_MS: i64 = 60 * MINUTE_MS;
 /// 24 hours, in milliseconds. For a calendar day, ask a [`Calendar`](crate::Calendar).
 pub const DAY_MS: i64 = 24 * HOUR_MS;
 
+/// A warp within a map is a leave and an enter at most this far apart, and no new visit.
+pub const SAME_VISIT_MS: i64 = 2_000;
+
 /// Milliseconds as minutes.
 pub fn minutes(millis: i64) -> f64 {
     millis as f64 / MINUTE_MS as f64
@@ -38,6 +41,11 @@ impl Timestamp {
         // About the year 33,000: a host may state any respawn time at all.
         const LIMIT: i64 = 1_000_000_000_000_000;
         DateTime::from_timestamp_millis(self.0.clamp(-LIMIT, LIMIT)).unwrap_or_default()
+    }
+
+    /// The first multiple of `step_ms` that is not before it.
+    pub fn round_up(self, step_ms: i64) -> Self {
+        self + (step_ms - self.0.rem_euclid(step_ms)) % step_ms
     }
 
     /// The quarter hour that it falls in.

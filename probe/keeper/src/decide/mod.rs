@@ -19,7 +19,7 @@ pub use forecaster::{Crowds, Forecaster, LinkedMap, Outlook};
 use map::MapState;
 use maplens_summary::{MINUTE_MS, MapName, Residency, Steps, Timestamp};
 
-pub use crate::Action;
+use crate::Action;
 use crate::policy::PolicyFile;
 
 /// A map's place in a [`Decider`].

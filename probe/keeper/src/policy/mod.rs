@@ -7,7 +7,6 @@ mod window;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::hash::Hasher;
 use std::io::{self, Read};
 use std::path::Path;
 use std::{fmt, mem};
@@ -154,10 +153,8 @@ impl PolicyFile {
         let has_windows = self.maps.values().any(|rule| !rule.preload.is_empty());
         let timezone = has_windows.then(|| self.timezone.name());
         let rules = (timezone, self.max_loaded, &self.default, maps, &self.forecast);
-        let mut hasher = siphasher::sip::SipHasher24::new();
         // Writing these types to memory cannot fail.
-        hasher.write(&serde_json::to_vec(&rules).unwrap_or_default());
-        Version(hasher.finish())
+        Version(crate::state_folder::hash(&serde_json::to_vec(&rules).unwrap_or_default()))
     }
 }
 
