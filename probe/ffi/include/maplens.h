@@ -33,6 +33,54 @@
 // Declares that there are no such steps. Zero declares nothing.
 #define MAPLENS_STEP_NONE 2147483648
 
+// For maplens_keeper_config.flags: hand out tasks. Without it, decisions are only recorded.
+#define MAPLENS_KEEPER_ACTIVE 1
+
+// For maplens_keeper_manage: the map is loaded, with its mobs.
+#define MAPLENS_STATE_LOADED 0
+
+// For maplens_keeper_manage: the map is loaded, without its mobs.
+#define MAPLENS_STATE_EVICTED 1
+
+// For maplens_keeper_manage: the map is not loaded.
+#define MAPLENS_STATE_UNLOADED 2
+
+// A task: load the map, with its mobs. A player is waiting.
+#define MAPLENS_ACTION_LOAD 1
+
+// A task: load the map, with its mobs, ahead of its players.
+#define MAPLENS_ACTION_PRELOAD 2
+
+// A task: remove the mobs, and leave the map loaded.
+#define MAPLENS_ACTION_EVICT 3
+
+// A task: bring back the mobs of a map that is loaded.
+#define MAPLENS_ACTION_RESPAWN 4
+
+// A task: unload the map, with any mobs.
+#define MAPLENS_ACTION_UNLOAD 5
+
+// For maplens_keeper_finish: it was carried out, which the probe then records.
+#define MAPLENS_TASK_DONE 0
+
+// For maplens_keeper_finish: the map is as it was. The keeper asks again in a minute.
+#define MAPLENS_TASK_REFUSED 1
+
+// For maplens_keeper_finish: it went wrong. An eviction or an unload then counts as done.
+#define MAPLENS_TASK_FAILED 2
+
+// From maplens_keeper_ensure_loaded: the keeper was not given this map, or it was released.
+#define MAPLENS_ENTRY_NOT_MANAGED 0
+
+// From maplens_keeper_ensure_loaded: let the player in.
+#define MAPLENS_ENTRY_READY 1
+
+// From maplens_keeper_ensure_loaded: the map has a task under way. Ask again later.
+#define MAPLENS_ENTRY_WAIT 2
+
+// From maplens_keeper_ensure_loaded: do the task that was filled in, and ask again.
+#define MAPLENS_ENTRY_LOAD 3
+
 // For maplens_load_finished: the map is ready for players.
 #define MAPLENS_LOAD_READY 0
 
@@ -51,11 +99,20 @@
 // For maplens_register: a boss lives here.
 #define MAPLENS_MAP_BOSS 2
 
+// A running keeper. Its memory is never freed, so that a late call stays harmless.
+typedef struct maplens_keeper maplens_keeper;
+
 // A registered loop. Its memory is never freed, so that a late call stays harmless.
 typedef struct maplens_loop maplens_loop;
 
 // A running probe. Its memory is never freed, so that a late call stays harmless.
 typedef struct maplens_probe maplens_probe;
+
+// A registered map, passed by value. Its fields are private. All zeros is a no-op.
+typedef struct maplens_map {
+  const void *cell;
+  uint64_t id;
+} maplens_map;
 
 // A timer that reads the clock once per map: the end of one lap is the start of the next. Its
 // fields are private.
@@ -63,12 +120,6 @@ typedef struct maplens_lap {
   const struct maplens_probe *probe;
   uint64_t start;
 } maplens_lap;
-
-// A registered map, passed by value. Its fields are private. All zeros is a no-op.
-typedef struct maplens_map {
-  const void *cell;
-  uint64_t id;
-} maplens_map;
 
 // The probe's own figures. Counts run from its start, and are brought up to date at each flush.
 typedef struct maplens_health {
@@ -89,6 +140,79 @@ typedef struct maplens_health {
   // Why the latest write failed, or empty if it did not.
   char write_error[512];
 } maplens_health;
+
+// When a boss may be back.
+typedef struct maplens_boss_deadline {
+  // The spawn point.
+  uint64_t spawn;
+  // Unix milliseconds.
+  int64_t respawn_at_ms;
+} maplens_boss_deadline;
+
+// Storage for boss deadlines that all of a world's machines share. The struct is copied; `context`
+// must last until maplens_keeper_shutdown. Calls come one at a time, from any thread, and must not
+// call the keeper. One that gives false is tried again each second.
+typedef struct maplens_boss_storage {
+  // Passed to both functions.
+  void *context;
+  // Calls `found(sink, deadline)` for each spawn's latest deadline, before it returns.
+  bool (*load)(void *context,
+               const char *world,
+               void (*found)(void *sink, struct maplens_boss_deadline deadline),
+               void *sink);
+  // Returns once these are durable. Where a spawn already has a later deadline, that must stay.
+  bool (*save)(void *context,
+               const char *world,
+               const struct maplens_boss_deadline *deadlines,
+               size_t count);
+} maplens_boss_storage;
+
+// A keeper's settings. Zero or null asks for the default; the first three have none. The world,
+// and what the host can do, are those given to the probe.
+typedef struct maplens_keeper_config {
+  // sizeof(maplens_keeper_config), so that later versions can add fields.
+  size_t size;
+  // The policy file to watch.
+  const char *policy;
+  // A folder for the last good policy and the boss journal. It is made if need be.
+  const char *state;
+  // Default: the local journal.
+  const struct maplens_boss_storage *boss_storage;
+  // A cap on loaded maps. Default: none, or the policy's.
+  uint32_t max_loaded;
+  // The most players online at once. Default: 20,000.
+  uint32_t max_players;
+  // After this long a load is given up, and the next player starts another. Default: 60,000.
+  uint32_t load_timeout_ms;
+  // MAPLENS_KEEPER_ flags.
+  uint32_t flags;
+} maplens_keeper_config;
+
+// A step for the host to take. Until maplens_keeper_finish, its map admits nobody.
+typedef struct maplens_task {
+  // The map to do it to.
+  struct maplens_map map;
+  // As given to maplens_keeper_manage.
+  uint64_t tag;
+  // Private.
+  uint64_t ticket;
+  // A MAPLENS_ACTION_ value.
+  uint32_t action;
+} maplens_task;
+
+// The keeper's own figures.
+typedef struct maplens_keeper_status {
+  // Maps given to maplens_keeper_manage and not released.
+  uint64_t managed_maps;
+  // Those that are loaded, with or without their mobs.
+  uint64_t loaded_maps;
+  // Boss kills that a crash now would forget.
+  uint64_t unsaved_kills;
+  // The version of the policy in force, or empty if none is.
+  char policy_version[32];
+  // What is wrong and what the keeper does meanwhile, or empty.
+  char problem[512];
+} maplens_keeper_status;
 
 // A registered phase, passed by value. All zeros is no phase.
 typedef struct maplens_phase {
@@ -132,6 +256,30 @@ extern "C" {
 
 // The library's MAPLENS_ABI_VERSION. Start no probe unless it equals the header's.
 uint32_t maplens_abi_version(void);
+
+// A boss died, and should be back at a Unix time in milliseconds. Gives the deadline that stands:
+// the first one, if this kill was reported before. The probe records the kill, and the keeper's
+// thread saves it at once. `spawn` must name the same spawn point after a restart.
+int64_t maplens_keeper_boss_killed(const struct maplens_keeper *keeper,
+                                   struct maplens_map map,
+                                   uint64_t spawn,
+                                   int64_t respawn_at_ms);
+
+// A boss appeared, which the probe records. Its next kill sets a new deadline even if it was
+// summoned before the last.
+void maplens_keeper_boss_spawned(const struct maplens_keeper *keeper,
+                                 struct maplens_map map,
+                                 uint64_t spawn);
+
+// The Unix time in milliseconds before which a boss must not appear, or 0 if it may now.
+// `longest_respawn_ms` is used only where deadlines were lost, or cannot be read.
+int64_t maplens_keeper_boss_deadline(const struct maplens_keeper *keeper,
+                                     uint64_t spawn,
+                                     uint64_t longest_respawn_ms);
+
+// Waits until every kill so far is saved, and reads those that other servers have saved. Call it,
+// off the tick thread, before handing a map over and after taking one. False if either failed.
+bool maplens_keeper_sync_bosses(const struct maplens_keeper *keeper);
 
 // Starts a lap timer.
 struct maplens_lap maplens_lap_start(const struct maplens_probe *probe);
@@ -203,6 +351,55 @@ void maplens_declare_host(const struct maplens_probe *probe,
                           const char *preset,
                           uint32_t can,
                           uint32_t boss_timers_survive);
+
+// Reads the policy and the boss deadlines. Call it after maplens_declare_host, and before the
+// probe's first event. On failure it gives null, which serves as a keeper that manages nothing,
+// and puts the reason in `error`, which may be null. A bad policy file shows in the status.
+struct maplens_keeper *maplens_keeper_start(const struct maplens_probe *probe,
+                                            const struct maplens_keeper_config *config,
+                                            char *error,
+                                            size_t error_size);
+
+// Puts a registered map under the keeper, in its present MAPLENS_STATE_. Its tasks carry `tag`.
+// False for an instance, a no-op handle or an unknown state.
+bool maplens_keeper_manage(const struct maplens_keeper *keeper,
+                           struct maplens_map map,
+                           uint64_t tag,
+                           uint32_t state);
+
+// Fills in the next thing to do, or gives false. Call it each round, after that round's entries,
+// until it gives false. It never blocks, allocates or touches the disk.
+bool maplens_keeper_next_due(const struct maplens_keeper *keeper, struct maplens_task *task);
+
+// Ends a task, from any thread, with a MAPLENS_TASK_ outcome. False if it had ended already, as
+// a load that took too long has: discard what was loaded.
+bool maplens_keeper_finish(const struct maplens_keeper *keeper,
+                           const struct maplens_task *task,
+                           uint32_t outcome);
+
+// Keeps a map from being evicted or unloaded while a player is admitted. False if the map is not
+// managed. Otherwise call maplens_keeper_let_go after maplens_enter, or on giving up.
+bool maplens_keeper_hold(const struct maplens_keeper *keeper, struct maplens_map map);
+
+// Says, as a MAPLENS_ENTRY_ value, what stands between a player and a held map. It never waits for
+// a load. Of all who ask, one at a time is told to load.
+uint32_t maplens_keeper_ensure_loaded(const struct maplens_keeper *keeper,
+                                      struct maplens_map map,
+                                      struct maplens_task *load);
+
+// Ends one maplens_keeper_hold.
+void maplens_keeper_let_go(const struct maplens_keeper *keeper, struct maplens_map map);
+
+// Reads the policy file now, rather than within a second.
+void maplens_keeper_reload_policy(const struct maplens_keeper *keeper);
+
+// Fills in `status`. `size` is sizeof(maplens_keeper_status), so that later versions can add fields.
+void maplens_keeper_get_status(const struct maplens_keeper *keeper,
+                               struct maplens_keeper_status *status,
+                               size_t size);
+
+// Saves the boss kills and stops deciding. Call it before maplens_shutdown.
+void maplens_keeper_shutdown(const struct maplens_keeper *keeper);
 
 // The map began to load.
 void maplens_load_started(struct maplens_map map);

@@ -5,10 +5,12 @@
 #![allow(non_camel_case_types, reason = "the types are named as C spells them")]
 #![allow(clippy::missing_safety_doc, reason = "the header's opening states one contract for all")]
 
+mod bosses;
 mod boundary;
 mod costs;
 mod health;
 mod host;
+mod keeper;
 mod lifecycle;
 mod loops;
 mod players;

@@ -177,7 +177,7 @@ impl Keeper {
     pub fn shutdown(&self) {
         lock(&self.threads).take();
         self.runtime.lock().is_stopped = true;
-        self.bosses.catch_up();
+        self.bosses.close();
     }
 }
 

@@ -68,14 +68,22 @@ impl Host {
 /// Runs both at once on a new host, and checks that the map ends loaded, once.
 fn race(state: Residency, first: fn(&Host), second: fn(&Host)) {
     loom::model(move || {
-        let host = Host::new(state);
-        let shared = Arc::clone(&host);
-        let other = thread::spawn(move || second(&shared));
-        first(&host);
-        other.join().unwrap();
-        host.round();
-        assert_eq!(host.copies.load(SeqCst), 1);
+        let whole = spawn(move || {
+            let host = Host::new(state);
+            let shared = Arc::clone(&host);
+            let other = spawn(move || second(&shared));
+            first(&host);
+            other.join().unwrap();
+            host.round();
+            assert_eq!(host.copies.load(SeqCst), 1);
+        });
+        whole.join().unwrap();
     });
+}
+
+/// Loom's usual stacks are too small for a probe.
+fn spawn(work: impl FnOnce() + Send + 'static) -> thread::JoinHandle<()> {
+    thread::Builder::new().stack_size(1 << 17).spawn(work).unwrap()
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Residency;
 
-/// What is done to a map. The numbers are those of the spool and of the C interface.
+/// What is done to a map. The numbers are those of the spool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {

@@ -47,12 +47,13 @@ pub(crate) struct Bosses {
     probe: Tapped,
     /// Never held while the storage is used.
     timers: Mutex<Timers>,
-    storage: Mutex<Box<dyn BossStorage>>,
+    /// `None` once closed.
+    storage: Mutex<Option<Box<dyn BossStorage>>>,
 }
 
 impl Bosses {
     pub fn new(world: String, probe: Tapped, storage: Box<dyn BossStorage>) -> Self {
-        Self { world, probe, timers: Mutex::default(), storage: Mutex::new(storage) }
+        Self { world, probe, timers: Mutex::default(), storage: Mutex::new(Some(storage)) }
     }
 
     fn timers(&self) -> MutexGuard<'_, Timers> {
@@ -96,8 +97,16 @@ impl Bosses {
         let _ = self.exchange(false);
     }
 
+    /// Makes a last try. No call to the storage follows, so the host may free what it uses.
+    pub fn close(&self) {
+        self.catch_up();
+        self.storage.lock().unwrap_or_else(PoisonError::into_inner).take();
+    }
+
     fn exchange(&self, must_read: bool) -> io::Result<()> {
         let mut storage = self.storage.lock().unwrap_or_else(PoisonError::into_inner);
+        let storage =
+            storage.as_mut().ok_or_else(|| io::Error::other("the keeper was shut down"))?;
         let (unsaved_ms, is_unread) = {
             let timers = self.timers();
             (timers.unsaved_ms.clone(), timers.unread_at_ms.is_some())
