@@ -13,7 +13,7 @@ mkdir -p "$folder"/{completions,man,sample-data}
 cp -R "$release/maplens" README.md LICENSE-* docs deploy "$folder/"
 cp -R sample-data/files "$folder/sample-data/"
 mkdir "$folder/chart-library"
-cp reports/src/html/vendor/{LICENSE*,NOTICE} "$folder/chart-library/"
+cp reports/src/render/html/vendor/{LICENSE*,NOTICE} "$folder/chart-library/"
 if duckdb=$(scripts/duckdb-lib.sh 2>/dev/null); then
     cp "$duckdb"/libduckdb.* "$folder/"
     cp "$duckdb/LICENSE" "$folder/LICENSE-DuckDB"

@@ -93,7 +93,10 @@ fn moves_and_faults_are_listed_and_names_stay_text() {
          2026-03-02T12:02:00Z,<u>,boss_spawn,<!--<b>,<b>",
     );
     let page = sandbox.ok("report --out -").stdout;
-    assert_says(&page, &["Move 1 map", "<td>new-1</td>", "boss_early_respawn", "&lt;u&gt;"]);
+    assert_says(
+        &page,
+        &["Add 1 server and move 1 map", "<td>new-1</td>", "boss_early_respawn", "&lt;u&gt;"],
+    );
     assert!(!page.contains("<b>") && !page.contains("<u>"));
     assert_eq!(sorted(names(&data_of(&page)["maps"])), ["<!--<b>", "</script><b>"]);
 }

@@ -68,7 +68,7 @@ fn top_sorts_and_filters_and_is_the_same_after_a_collection() {
     assert_eq!(names(&sandbox.json("top spool --map OW")["maps"]), ["town"]);
     assert_eq!(names(&sandbox.json("top spool --map f*d")["maps"]), ["field"]);
     assert_eq!(names(&sandbox.json("top spool --top 1")["maps"]), ["town"]);
-    assert_says(&sandbox.ok("top spool").stdout, &["map-1", "silent", "24%", "6 ms", "nothing"]);
+    assert_says(&sandbox.ok("top spool").stdout, &["map-1", "silent", "24%", "6 ms", "none"]);
     sandbox.ok("collect spool");
     assert_eq!(sandbox.json("top spool --sort load")["maps"], before["maps"]);
 }
@@ -124,7 +124,7 @@ fn a_file_read_as_it_grows_gives_the_same_view_as_one_read_whole() {
             fs::write(&file, &bytes[..end]).unwrap();
             live.refresh().unwrap();
         }
-        live.servers(Timestamp(0), Duration::from_millis(100))
+        live.servers(Timestamp(0), maplens_reports::Settings::default().budget())
     };
     let whole = view_after(bytes.len());
     assert_eq!(whole[0].figures.load, Some(0.24));

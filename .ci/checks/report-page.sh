@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../.."
 
 (cd tests/browser && npm ci --no-audit --no-fund --ignore-scripts)
 PATH=$PWD/tests/browser/node_modules/.bin:$PATH
-page=reports/src/html
+page=reports/src/render/html
 
 cmp tests/browser/node_modules/echarts/dist/echarts.min.js $page/vendor/echarts.min.js
 prettier --print-width 100 --check $page/script $page/page.css tests/browser/*.js

@@ -7,16 +7,19 @@ mod tail;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use maplens_summary::{Drops, HOUR_MS, MapName, Timestamp};
+use chrono::{DateTime, Utc};
+use maplens_summary::{Budget, Drops, HOUR_MS, MapName, Timestamp};
+use serde::Serialize;
 
-use crate::Error;
+use crate::{DEFAULT_WORLD, Error};
 use run::Run;
 use tail::Tail;
 
 /// Whether a server is still reporting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Pulse {
     /// Its frames arrive.
     Live,
@@ -27,15 +30,15 @@ pub enum Pulse {
 }
 
 /// A map's or a server's figures over the window. `None` is a figure that was not measured.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Figures {
     /// Players at the last report.
     pub players: Option<u32>,
     /// The 99th percentile tick. Histograms come every five minutes, so a new run has none yet.
-    pub tick_p99_ns: Option<u64>,
+    pub tick_p99_ms: Option<f64>,
     /// The longest tick.
-    pub tick_max_ns: Option<u64>,
-    /// Cost as a share of the tick budget, in the last report alone.
+    pub tick_max_ms: Option<f64>,
+    /// The load in the last report alone.
     pub load_now: Option<f64>,
     /// The same over the window.
     pub load: Option<f64>,
@@ -48,26 +51,25 @@ pub struct LiveMap {
     pub name: MapName,
     /// The most players at once.
     pub peak_players: Option<u32>,
-    /// Its figures.
     pub figures: Figures,
 }
 
 /// One process. Its window ends at its last report.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct LiveServer {
-    /// Its name.
-    pub name: String,
+    pub server: String,
     /// The world, where its probe names one.
+    #[serde(skip)]
     pub world: Option<String>,
-    /// Whether it is still reporting.
-    pub pulse: Pulse,
-    /// The end of its newest frame.
-    pub last_report: Timestamp,
+    pub state: Pulse,
+    pub last_report_at: DateTime<Utc>,
+    /// The sum of its maps' players and loads, and the whole server's ticks.
+    #[serde(flatten)]
+    pub figures: Figures,
     /// What its probe reported lost in the window.
     pub drops: Drops,
-    /// The sum of its maps' players and loads, and the whole server's ticks.
-    pub figures: Figures,
     /// In order of name.
+    #[serde(skip)]
     pub maps: Vec<LiveMap>,
 }
 
@@ -103,12 +105,34 @@ impl LiveView {
         outcome
     }
 
-    /// The servers, in order of name. `round` is the tick budget times the tick threads.
-    pub fn servers(&self, now: Timestamp, round: Duration) -> Vec<LiveServer> {
-        let round_ns = round.as_nanos() as f64;
+    /// The servers, in order of name. `budget` is that of a loop which declares none.
+    pub fn servers(&self, now: Timestamp, budget: Budget) -> Vec<LiveServer> {
         let current = self.runs.values().filter(|run| !self.is_replaced(run, 0));
-        let mut servers: Vec<_> = current.map(|run| run.view(now, round_ns)).collect();
-        servers.sort_by(|a, b| (&a.world, &a.name).cmp(&(&b.world, &b.name)));
+        let mut servers: Vec<_> = current.map(|run| run.view(now, budget)).collect();
+        servers.sort_by(|a, b| (&a.world, &a.server).cmp(&(&b.world, &b.server)));
+        servers
+    }
+
+    /// Those of one world or of one name. Servers of several worlds are named `world/server`.
+    pub fn chosen_servers(
+        &self,
+        now: Timestamp,
+        budget: Budget,
+        world: Option<&str>,
+        name: Option<&str>,
+    ) -> Vec<LiveServer> {
+        let mut servers = self.servers(now, budget);
+        // A probe that names no world is in whichever its collector is told.
+        servers.retain(|it| {
+            name.is_none_or(|name| name == it.server)
+                && world.zip(it.world.as_deref()).is_none_or(|(wanted, own)| wanted == own)
+        });
+        if world.is_none() && servers.iter().any(|it| it.world != servers[0].world) {
+            for it in &mut servers {
+                it.server =
+                    format!("{}/{}", it.world.as_deref().unwrap_or(DEFAULT_WORLD), it.server);
+            }
+        }
         servers
     }
 

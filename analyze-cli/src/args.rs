@@ -1,13 +1,13 @@
 //! The command line's outer shape.
 
-use std::path::PathBuf;
-use std::{env, fmt, process};
+use std::{env, process};
 
-use chrono_tz::Tz;
 use clap::Parser;
 
 use crate::commands::Command;
-use crate::{WRONG_USAGE, console, parse};
+use crate::console;
+use crate::context::Global;
+use crate::usage_error::WRONG_USAGE;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,22 +26,6 @@ pub struct Cli {
     pub command: Command,
     #[command(flatten, next_help_heading = "Global options")]
     pub global: Global,
-}
-
-#[derive(clap::Args)]
-pub struct Global {
-    /// A DuckDB file, or a SQL Server connection string [default: maplens.duckdb]
-    #[arg(long, global = true, env = "MAPLENS_STORE", hide_env_values = true)]
-    pub store: Option<String>,
-    /// The settings file [default: maplens.toml, if there is one]
-    #[arg(long, global = true, value_name = "FILE")]
-    pub config: Option<PathBuf>,
-    /// The game world; worlds never mix [default: default]
-    #[arg(long, global = true, value_name = "NAME", value_parser = parse::name)]
-    pub world: Option<String>,
-    /// The IANA time zone in which a new store cuts its days [default: UTC]
-    #[arg(long, global = true, value_name = "ZONE", value_parser = parse::timezone)]
-    pub timezone: Option<Tz>,
 }
 
 impl Cli {
@@ -64,15 +48,3 @@ fn holds_password(word: &str) -> bool {
     let word = word.to_lowercase().replace(' ', "");
     word.contains("password=") || word.contains("pwd=")
 }
-
-/// Arguments that are each valid and make no sense together. The exit code is 2.
-#[derive(Debug)]
-pub struct UsageError(pub String);
-
-impl fmt::Display for UsageError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for UsageError {}

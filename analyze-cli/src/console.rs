@@ -8,8 +8,6 @@ use maplens_aggregator::Progress;
 use maplens_reports::render::printable;
 use maplens_summary::Calendar;
 
-use crate::context::Context;
-
 /// Messages quote users' files, so nothing in them may steer the terminal.
 pub fn note(message: impl Display) {
     let lines: Vec<String> = message.to_string().lines().map(printable).collect();
@@ -26,8 +24,8 @@ pub fn error(error: &anyhow::Error) {
 }
 
 /// A store's time zone is fixed for good, so the operator hears of it at once.
-pub fn made_store(context: &Context, calendar: Calendar) {
-    note(format_args!("Made the store {}; its days are cut in {}.", context.store, calendar.0));
+pub fn made_store(store: &impl Display, calendar: Calendar) {
+    note(format_args!("Made the store {store}; its days are cut in {}.", calendar.0));
 }
 
 /// A progress bar, drawn only on a terminal and gone when dropped.

@@ -1,15 +1,32 @@
 //! What every command works with: the global options and the settings, checked.
 
+use std::path::PathBuf;
+
 use anyhow::{Context as _, Result, anyhow};
 use chrono_tz::Tz;
 use maplens_aggregator::DEFAULT_WORLD;
 use maplens_reports::Settings;
 use maplens_store::{Location, Store};
 
-use crate::args::Global;
-use crate::{console, settings_file};
+use crate::{console, parse, settings_file};
 
 const DEFAULT_STORE: &str = "maplens.duckdb";
+
+#[derive(clap::Args)]
+pub struct Global {
+    /// A DuckDB file, or a SQL Server connection string [default: maplens.duckdb]
+    #[arg(long, global = true, env = "MAPLENS_STORE", hide_env_values = true)]
+    pub store: Option<String>,
+    /// The settings file [default: maplens.toml, if there is one]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The game world; worlds never mix [default: default]
+    #[arg(long, global = true, value_name = "NAME", value_parser = parse::name)]
+    pub world: Option<String>,
+    /// The IANA time zone in which a new store cuts its days [default: UTC]
+    #[arg(long, global = true, value_name = "ZONE", value_parser = parse::timezone)]
+    pub timezone: Option<Tz>,
+}
 
 #[derive(Clone)]
 pub struct Context {
@@ -53,7 +70,7 @@ impl Context {
         let store = Store::open_or_create(&self.store, self.timezone)
             .with_context(|| self.cannot_open())?;
         if store.is_new() {
-            console::made_store(self, store.calendar());
+            console::made_store(&self.store, store.calendar());
         }
         Ok(store)
     }

@@ -4,28 +4,34 @@ mod args;
 mod commands;
 mod console;
 mod context;
+mod input;
 mod output;
 mod parse;
 mod query;
 mod settings_file;
+mod usage_error;
 
 use std::io;
 use std::process::ExitCode;
 
-use crate::args::{Cli, UsageError};
-use crate::context::Context;
+use clap::CommandFactory;
+use maplens_reports::model::QuestionError;
 
-const WRONG_USAGE: u8 = 2;
+use crate::args::Cli;
+use crate::context::Context;
+use crate::usage_error::{UsageError, WRONG_USAGE};
 
 fn main() -> ExitCode {
     let Cli { global, command } = Cli::parse_or_exit();
-    let outcome = Context::new(global).and_then(|context| command.run(&context));
+    let outcome = Context::new(global).and_then(|context| command.run(&context, Cli::command));
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             console::error(&error);
-            if error.is::<UsageError>() { WRONG_USAGE.into() } else { ExitCode::FAILURE }
+            let is_usage = error.is::<UsageError>()
+                || matches!(error.downcast_ref(), Some(QuestionError::Usage(_)));
+            if is_usage { WRONG_USAGE.into() } else { ExitCode::FAILURE }
         }
     }
 }

@@ -5,13 +5,14 @@ use std::io::{IsTerminal, Write, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
-use maplens_reports::History;
-use maplens_reports::render::{self, Coverage, Format, Report};
+use maplens_reports::present::Present;
+use maplens_reports::questions::Answer;
+use maplens_reports::render::{self, Asides, Field, Format};
 use maplens_store::Location;
 
-use crate::args::UsageError;
 use crate::console;
 use crate::context::Context;
+use crate::usage_error::UsageError;
 
 /// The width of a table in a file or a pipe.
 const DEFAULT_WIDTH: u16 = 100;
@@ -27,7 +28,7 @@ enum FormatName {
     Parquet,
 }
 
-#[derive(Clone, Default, clap::Args)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
     /// How to write the answer [default: by the ending of --out, else table]
@@ -38,18 +39,26 @@ pub struct OutputArgs {
     out: Option<PathBuf>,
     /// Keep the first N rows; 0 keeps all [default: 20 in table and markdown, else all]
     #[arg(long, value_name = "N")]
-    top: Option<usize>,
+    pub top: Option<usize>,
 }
 
 impl OutputArgs {
-    /// Writes an answer about a history.
-    pub fn write(&self, context: &Context, report: impl Report, history: &History) -> Result<()> {
-        let (format, window) = (self.format(), Coverage::of(history));
+    pub fn write(&self, context: &Context, answer: Answer<impl Present<Row: Field>>) -> Result<()> {
+        self.write_with(context, |format, out| Ok(render::write(answer, format, self.top, out)?))
+    }
+
+    pub fn write_with(
+        &self,
+        context: &Context,
+        render: impl FnOnce(Format, &mut (dyn Write + Send)) -> Result<Asides>,
+    ) -> Result<()> {
+        let format = self.format();
         if format == Format::Parquet && self.out.is_none() && stdout().is_terminal() {
             return Err(UsageError("Parquet is binary: add --out FILE".into()).into());
         }
         let mut bytes = Vec::new();
-        render::write(report, &window, format, self.top, &mut bytes)?;
+        let asides = render(format, &mut bytes)?;
+        asides.warnings.iter().for_each(console::warn);
         match &self.out {
             Some(path) => {
                 write_file(context, path, &bytes)?;
@@ -57,16 +66,8 @@ impl OutputArgs {
             }
             None => print(&bytes)?,
         }
-        if let Format::Csv | Format::Parquet = format {
-            // These forms have no place for it.
-            console::note(window.sentence());
-        }
+        asides.notes.iter().for_each(console::note);
         Ok(())
-    }
-
-    /// Whether the answer is for a program, so that its cautions must go to stderr.
-    pub fn is_data(&self) -> bool {
-        matches!(self.format(), Format::Json | Format::Csv | Format::Parquet)
     }
 
     fn format(&self) -> Format {

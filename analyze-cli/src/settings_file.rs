@@ -1,17 +1,15 @@
 //! Reads `maplens.toml`.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use maplens_reports::model::Aliases;
 use maplens_reports::{Baseline, Globs, Policy, Settings, did_you_mean};
-use maplens_summary::MapName;
 use serde::{Deserialize, Deserializer};
 
-use crate::parse;
+use crate::{input, parse};
 
 const DEFAULT_FILE: &str = "maplens.toml";
 
@@ -54,9 +52,7 @@ pub fn load(named: Option<&Path>) -> Result<Settings> {
     let Some(path) = named.or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists())) else {
         return Ok(Settings::default());
     };
-    let text = fs::read_to_string(path).with_context(|| {
-        format!("cannot read the settings file {} as UTF-8 text", path.display())
-    })?;
+    let text = input::settings(path)?;
     settings_of(&text).with_context(|| path.display().to_string())
 }
 
@@ -67,6 +63,7 @@ fn settings_of(text: &str) -> Result<Settings> {
     let unload_after = or(file.baseline.unload_after, defaults.baseline.unload_after);
     let evict_mobs_after =
         or(file.baseline.evict_mobs_after, defaults.baseline.evict_mobs_after.min(unload_after));
+    let pins = Globs::most_specific_first(file.pins).into_iter();
     let settings = Settings {
         tick_budget: or(file.tick_budget, defaults.tick_budget),
         tick_threads: file.tick_threads.unwrap_or(defaults.tick_threads),
@@ -76,8 +73,8 @@ fn settings_of(text: &str) -> Result<Settings> {
         min_saving: file.min_saving.unwrap_or(defaults.min_saving),
         min_timeout: or(file.min_timeout, defaults.min_timeout),
         baseline: Baseline { evict_mobs_after, unload_after },
-        pins: pins_of(file.pins),
-        aliases: aliases_of(&file.aliases)?,
+        pins: pins.map(|(pattern, policy)| (Globs::new([pattern]), policy)).collect(),
+        aliases: Aliases::new(file.aliases)?,
     };
     ensure!(!settings.tick_budget.is_zero(), "tick_budget must be more than 0");
     ensure!(settings.tick_threads > 0, "tick_threads must be at least 1");
@@ -101,33 +98,6 @@ fn explained(error: &toml::de::Error, text: &str) -> anyhow::Error {
     anyhow!("line {line}: {}{hint}", error.message())
 }
 
-/// The most specific first: plain names, then the patterns with the most fixed characters.
-fn pins_of(pins: BTreeMap<String, Policy>) -> Vec<(Globs, Policy)> {
-    let mut pins = Vec::from_iter(pins);
-    pins.sort_by_key(|(pattern, _)| {
-        (pattern.contains(['*', '?', '[']), Reverse(pattern.replace(['*', '?'], "").len()))
-    });
-    pins.into_iter().map(|(pattern, policy)| (Globs::new([pattern]), policy)).collect()
-}
-
-fn aliases_of(aliases: &BTreeMap<String, String>) -> Result<BTreeMap<MapName, MapName>> {
-    let name = |text: &str| MapName::new(text).with_context(|| format!("alias {text:?}"));
-    let mut direct = BTreeMap::new();
-    for (alias, target) in aliases {
-        direct.insert(name(alias)?, name(target)?);
-    }
-    direct.retain(|alias, target| alias != target);
-    let mut resolved = BTreeMap::new();
-    for alias in direct.keys() {
-        let chain = std::iter::successors(Some(alias), |name| direct.get(*name));
-        match chain.take(direct.len() + 1).find(|name| !direct.contains_key(*name)) {
-            Some(target) => resolved.insert(alias.clone(), target.clone()),
-            None => bail!("the aliases of {:?} go round in a circle", alias.spelling()),
-        };
-    }
-    Ok(resolved)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -141,7 +111,7 @@ mod tests {
             ("tick_budget = 100", "line 1", "a number and a unit"),
             ("tick_threads = 0", "tick_threads", "at least 1"),
             ("[baseline]\nevict_mobs_after = '1h'", "evict_mobs_after", "over its unload_after"),
-            ("[aliases]\na = 'b'\nb = 'A'", "\"a\"", "circle"),
+            ("[aliases]\na = 'b'\nb = 'A'", "aliases", "circle"),
         ];
         for (text, place, remedy) in cases {
             let message = format!("{:#}", settings_of(text).unwrap_err());
@@ -151,11 +121,14 @@ mod tests {
 
     #[test]
     fn the_most_specific_pin_wins_and_aliases_follow_their_chain() {
-        let text = "\u{feff}[pins]\n'*' = 'Lazy'\n'p*' = 'KeepWarm'\np = 'AlwaysLoaded'\n\
+        let text = "[pins]\n'*' = 'Lazy'\n'p*' = 'KeepWarm'\np = 'AlwaysLoaded'\n\
                     [aliases]\na = 'b'\nb = 'c'";
         let settings = settings_of(text).unwrap();
         let policies: Vec<Policy> = settings.pins.iter().map(|(_, policy)| *policy).collect();
         assert_eq!(policies, [Policy::AlwaysLoaded, Policy::KeepWarm, Policy::Lazy]);
-        assert_eq!(settings.aliases["a"].key(), "c");
+        assert_eq!(
+            settings.aliases.target_of(&maplens_summary::MapName::new("a").unwrap()).unwrap().key(),
+            "c"
+        );
     }
 }

@@ -19,11 +19,13 @@ use std::{env, fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use hybrid_histogram::HybridHistogram;
-use maplens_reports::advice::{self, Goal, MemoryBudget, Options, PolicyFile, Tested};
-use maplens_reports::history::{Scope, Selection};
-use maplens_reports::{History, Settings};
+use maplens_reports::Settings;
+use maplens_reports::model::{History, Needs, Query, Reader};
+use maplens_reports::questions::advice::{
+    self, Goal, MemoryBudget, PolicyFile, RecommendOptions, Tested,
+};
 use maplens_store::{Location, Store, World};
-use maplens_summary::{Day, Parts, Window, minutes};
+use maplens_summary::{Day, Timestamp, Window, minutes};
 
 const TIMED_RUNS: usize = 5;
 
@@ -77,7 +79,7 @@ fn main() -> Result<()> {
             "  the same, not unloading before the head",
             hybrid_histogram(&past, &future, range, false).1,
         );
-        let occupied = earlier.maps.iter().map(|map| minutes(map.summary.occupied.total_ms()));
+        let occupied = earlier.maps.iter().map(|map| minutes(map.occupied.total_ms()));
         let maps =
             (occupied.sum::<f64>() + fitted.idle_minutes) / minutes(earlier.observed.total_ms());
         let budget = Some(MemoryBudget::Maps(maps));
@@ -91,18 +93,13 @@ fn main() -> Result<()> {
 
 /// A window's timelines, without anything that would give a map a weight.
 fn read(world: &mut World<'_>, window: Window) -> Result<History> {
-    let (maps, runs) = (world.maps()?, world.registrations(window)?);
-    let scope =
-        Scope::new(world.calendar(), &maps, &runs, &Settings::default(), Selection::default());
-    let mut builder = scope.builder(window);
-    world.scan(window, Parts::NONE, |day| {
-        builder.add(&day);
-        anyhow::Ok(())
-    })?;
-    let mut history = builder.finish();
+    let query = Query { from: Some(window.from), to: Some(window.to), ..Query::default() };
+    let settings = Settings::default();
+    let mut reader = Reader::new(world, &settings, query, Timestamp::default())?;
+    let mut history = reader.read(Needs::TOTALS)?.history.clone();
     history.maps.retain(|map| !map.facts.is_template);
     for map in &mut history.maps {
-        (map.summary.totals, map.facts.catalog) = Default::default();
+        (map.totals, map.facts.catalog) = Default::default();
     }
     Ok(history)
 }
@@ -111,7 +108,7 @@ fn read(world: &mut World<'_>, window: Window) -> Result<History> {
 fn gaps(history: &History) -> Vec<Vec<Gap>> {
     let maps = history.maps.iter().map(|map| {
         let stretches = map.observed.spans();
-        let empty = map.observed.difference(&map.summary.occupied);
+        let empty = map.observed.difference(&map.occupied);
         let after_a_stay =
             empty.spans().iter().filter(|gap| stretches.iter().all(|it| it.start != gap.start));
         let gaps = after_a_stay.map(|gap| Gap {
@@ -130,11 +127,18 @@ fn ours(
     settings: &Settings,
     memory_budget: Option<MemoryBudget>,
 ) -> Result<Outcome> {
-    let options =
-        Options { goal: Goal { memory_budget, max_cold_loads: None }, ..Options::default() };
-    let json = serde_json::to_string(&advice::recommend_with(earlier, settings, &options)?)?;
-    let total =
-        advice::backtest(later, settings, Tested::File(&PolicyFile::parse(&json, settings)?)).total;
+    let options = RecommendOptions {
+        goal: Goal { memory_budget, max_cold_loads: None },
+        ..RecommendOptions::default()
+    };
+    let json = serde_json::to_string(&advice::recommend_for(earlier, settings, &options)?)?;
+    let total = advice::backtest_for(
+        later,
+        settings,
+        Tested::File(&PolicyFile::parse(&json, settings)?),
+        |_| true,
+    )
+    .total;
     Ok(Outcome { cold_loads: total.cold_loads as f64, idle_minutes: total.idle_resident_minutes })
 }
 

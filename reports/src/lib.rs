@@ -1,20 +1,16 @@
 //! Answers and advice from maplens day summaries.
 //!
-//! Stored days are folded into a [`History`]. Each question is a pure function from that to a
-//! [`Report`](render::Report), which [`render`] writes in any format.
+//! Each folder uses only those before it:
+//!
+//! - [`model`] reads stored days into a history and loads.
+//! - [`questions`] has one function for each question, which returns plain data.
+//! - [`present`] puts an answer into sentences and tables.
+//! - [`render`] writes it for a terminal, or as Markdown, HTML, JSON, CSV or Parquet.
 
-pub mod advice;
-pub mod capacity;
-mod globs;
-pub mod history;
-pub mod html;
+pub mod model;
+pub mod present;
+pub mod questions;
 pub mod render;
-mod settings;
-mod suggest;
-pub mod units;
-pub mod usage;
 
-pub use globs::Globs;
-pub use history::History;
-pub use settings::{Baseline, Policy, Settings};
-pub use suggest::did_you_mean;
+pub use model::{Baseline, Globs, Policy, Settings, did_you_mean};
+pub use present::units;

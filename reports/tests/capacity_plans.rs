@@ -5,11 +5,12 @@
 use std::collections::BTreeMap;
 
 use maplens_reports::Settings;
-use maplens_reports::capacity::{LoadRecorder, Split, SplitOptions, split};
-use maplens_reports::history::{Scope, Selection};
+use maplens_reports::model::{Query, Reader};
+use maplens_reports::questions::split::{Split, SplitOptions, split};
 use maplens_summary::{
-    Calendar, DayRows, MapDay, MapDayKey, MapFacts, MapName, Origin, Quarter, RunKey, ServerDay,
-    ServerDayKey, TickTotals, Window,
+    BossEvent, Calendar, Day, DayRows, MapDay, MapDayKey, MapFacts, MapName, Origin, Parts,
+    Quarter, Registration, RunKey, ServerDay, ServerDayKey, Source, SourceError, TickTotals,
+    Timestamp, Window,
 };
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -25,6 +26,53 @@ struct World {
     bosses: Vec<bool>,
     /// From, to, how often.
     travel: Vec<(usize, usize, u64)>,
+}
+
+struct OneDay {
+    rows: DayRows,
+    facts: BTreeMap<MapName, MapFacts>,
+}
+
+type Result<T> = std::result::Result<T, SourceError>;
+
+impl Source for OneDay {
+    fn calendar(&self) -> Calendar {
+        Calendar::UTC
+    }
+
+    fn stored_days(&mut self) -> Result<Option<Window>> {
+        Ok(Some(Window::day(self.rows.day)))
+    }
+
+    fn maps(&mut self) -> Result<BTreeMap<MapName, MapFacts>> {
+        Ok(self.facts.clone())
+    }
+
+    fn registrations(&mut self, _: Window) -> Result<BTreeMap<RunKey, Registration>> {
+        Ok(BTreeMap::new())
+    }
+
+    fn server_days(&mut self) -> Result<Vec<(ServerDayKey, ServerDay)>> {
+        Ok(self.rows.servers.clone())
+    }
+
+    fn last_visits(&mut self) -> Result<Vec<(String, Timestamp)>> {
+        Ok(Vec::new())
+    }
+
+    fn boss_events(&mut self, _: Day) -> Result<Vec<BossEvent>> {
+        Ok(Vec::new())
+    }
+
+    fn scan(
+        &mut self,
+        _: Window,
+        _: Parts,
+        _: Option<&[&str]>,
+        on_day: &mut dyn FnMut(DayRows) -> Result<()>,
+    ) -> Result<()> {
+        on_day(self.rows.clone())
+    }
 }
 
 /// Moves, moves of boss maps, journeys between servers, peak load.
@@ -73,15 +121,9 @@ impl World {
             );
         }
         let settings = Settings::default();
-        let scope =
-            Scope::new(Calendar::UTC, &facts, &BTreeMap::new(), &settings, Selection::default());
-        let mut builder = scope.builder(Window::day(day));
-        let mut recorder = LoadRecorder::new(&scope, &facts, &settings);
-        builder.add(&rows);
-        recorder.add(&rows);
-        let history = builder.finish();
-        let options = SplitOptions { servers, ..SplitOptions::default() };
-        split(&history, &recorder.finish(&history), &settings, &options)
+        let mut source = OneDay { rows, facts };
+        let mut reader = Reader::new(&mut source, &settings, Query::default(), span.end).unwrap();
+        split(&mut reader, &SplitOptions { servers, ..SplitOptions::default() }).unwrap().body
     }
 
     fn placement(&self, answer: &Split) -> Vec<usize> {

@@ -131,7 +131,7 @@ fn map_shows_its_gaps_and_what_each_time_out_makes_of_them() {
     assert!(used.eq(&wanted), "{answer:#}");
     let point = json!({"unload_after_s": 900, "cold_loads": 1, "idle_resident_minutes": 19.0});
     assert!(answer["trade_off"].as_array().unwrap().contains(&point));
-    assert_says(&sandbox.ok("map a").stdout, &["Gaps and time-outs", "45 min"]);
+    assert_says(&sandbox.ok("map a").stdout, &["What each time-out would do", "45 min"]);
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn wrong_usage_exits_2_and_a_bad_file_exits_1_with_its_name() {
     sandbox.fails(2, "backtest --unload-after 5m --evict-mobs-after 6m");
     assert_says(&sandbox.fails(2, "recommend --memory-budget lots"), &["2GiB"]);
     assert_says(&sandbox.fails(1, "recommend --memory-budget 2GiB"), &["40%"]);
-    assert_says(&sandbox.fails(1, "backtest --policy p.json"), &["cannot read p.json"]);
+    assert_says(&sandbox.fails(1, "backtest --policy p.json"), &["cannot read", "p.json"]);
     sandbox.write("p.json", "{\n\"maps\": [}");
     assert_says(&sandbox.fails(1, "recommend --previous p.json"), &["p.json", "line 2"]);
 }

@@ -192,5 +192,5 @@ fn what_a_probe_drops_is_a_finding() {
     sandbox.ok("collect spool");
     let answer = sandbox.json("audit");
     assert_eq!(found(&answer), ["dropped_telemetry - 10:00:00"]);
-    assert_says(detail(&answer, 0), &["1 map that it refused"]);
+    assert_says(detail(&answer, 0), &["1 map refused"]);
 }

@@ -1,10 +1,11 @@
 //! The sliding window of one run.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use maplens_probe::spool::Frame;
 use maplens_summary::{
-    Batch, Calendar, Drops, MINUTE_MS, MapName, Merge, Span, TickHistogram, TickTotals, Timestamp,
+    Activity, Batch, Budget, Calendar, Drops, Load, MINUTE_MS, MapName, Merge, Span, TickHistogram,
+    TickTotals, Timestamp, millis,
 };
 
 use super::{Figures, LiveMap, LiveServer, Pulse};
@@ -22,6 +23,7 @@ struct Usage {
     peak_players: u32,
     ticks: TickTotals,
     cost_ns: u64,
+    is_template: bool,
     histogram: TickHistogram,
 }
 
@@ -30,6 +32,7 @@ impl Merge for Usage {
         self.peak_players = self.peak_players.max(other.peak_players);
         self.ticks.merge(&other.ticks);
         self.cost_ns = self.cost_ns.saturating_add(other.cost_ns);
+        self.is_template |= other.is_template;
         self.histogram.merge(&other.histogram);
     }
 }
@@ -40,17 +43,19 @@ struct Slice {
     maps: BTreeMap<MapName, Usage>,
     /// The whole server's ticks, and the cost of all its maps.
     server: Usage,
+    running_ms: i64,
     drops: Drops,
 }
 
 impl Slice {
-    fn of(batch: Batch) -> Self {
-        let mut slice = Self::default();
+    fn of(batch: Batch, span: Span, templates: &BTreeSet<MapName>) -> Self {
+        let mut slice = Self { running_ms: span.len_ms(), ..Self::default() };
         for (key, day) in batch.map_days {
             let (totals, histogram) = (day.totals, day.tick_histogram);
             let (peak_players, ticks) = (totals.peak_players, totals.ticks);
             slice.server.cost_ns = slice.server.cost_ns.saturating_add(totals.cost_ns());
-            let usage = Usage { peak_players, ticks, cost_ns: totals.cost_ns(), histogram };
+            let (cost_ns, is_template) = (totals.cost_ns(), templates.contains(&key.map));
+            let usage = Usage { peak_players, ticks, cost_ns, is_template, histogram };
             slice.maps.entry(key.map).or_default().merge(&usage);
         }
         for day in batch.server_days.values() {
@@ -63,13 +68,18 @@ impl Slice {
         slice
     }
 
-    /// The time that its ticks were allowed, if any ran.
-    fn budget_ns(&self, round_ns: f64) -> Option<f64> {
-        let rounds = match self.server.ticks.count {
-            0 => self.maps.values().map(|usage| usage.ticks.count).max()?,
-            rounds => rounds,
+    fn load(&self, budget: Budget) -> Option<Load> {
+        let mut activity = Activity {
+            rounds_ns: self.server.ticks.total_ns as f64,
+            maps_ns: self.server.cost_ns as f64,
+            running_ms: self.running_ms,
+            ..Activity::default()
         };
-        (rounds > 0).then_some(rounds as f64 * round_ns)
+        activity.rounds.add_reported(self.server.ticks.count);
+        self.maps
+            .values()
+            .for_each(|map| activity.rounds.add_map(map.ticks.count, map.is_template));
+        Load::of(activity, budget)
     }
 }
 
@@ -83,6 +93,7 @@ pub(super) struct Run {
     knows_presence: bool,
     counter: FrameCounter,
     tally: Tally,
+    templates: BTreeSet<MapName>,
     /// Oldest first. The first `expired` are before the window, and kept for their histograms.
     slices: VecDeque<(Span, Slice)>,
     expired: usize,
@@ -99,6 +110,7 @@ impl Run {
             knows_presence: first.owns_presence,
             counter: FrameCounter::default(),
             tally: Tally::new(Calendar::UTC, MapTable::default()),
+            templates: BTreeSet::new(),
             slices: VecDeque::new(),
             expired: 0,
         }
@@ -121,6 +133,9 @@ impl Run {
         self.span.end = span.end;
         self.is_shut_down = frame.last;
 
+        let instances = frame.maps.iter().filter(|map| map.is_instance);
+        self.templates.extend(instances.filter_map(|map| MapName::new(&map.name).ok()));
+
         let kept_ms = window_ms.max(HISTOGRAM_EVERY_MS);
         if span.end <= file_end - kept_ms {
             return self.counter.skip(&frame, &mut self.tally);
@@ -130,7 +145,7 @@ impl Run {
         if !span.is_empty() {
             self.knows_presence = batch.server_days.values().any(|day| !day.observed.is_empty());
         }
-        self.slices.push_back((span, Slice::of(batch)));
+        self.slices.push_back((span, Slice::of(batch, span, &self.templates)));
         self.slices.retain(|(old, _)| span.end - old.end < kept_ms);
         self.expired = self.slices.partition_point(|(old, _)| span.end - old.end >= window_ms);
     }
@@ -151,6 +166,7 @@ impl Run {
         let mut total = Slice::default();
         for (_, slice) in self.slices.iter().skip(self.expired) {
             total.server.merge(&slice.server);
+            total.running_ms += slice.running_ms;
             total.drops.merge(&slice.drops);
             for (name, usage) in &slice.maps {
                 total.maps.entry(name.clone()).or_default().merge(usage);
@@ -170,24 +186,22 @@ impl Run {
         total
     }
 
-    pub(super) fn view(&self, now: Timestamp, round_ns: f64) -> LiveServer {
+    pub(super) fn view(&self, now: Timestamp, budget: Budget) -> LiveServer {
         let total = self.total();
         let latest = self.slices.iter().rev().find(|(span, _)| !span.is_empty()).map(|it| &it.1);
-        let budget_ns = total.budget_ns(round_ns);
-        let latest_budget_ns = latest.and_then(|slice| slice.budget_ns(round_ns));
+        let (load, load_now) = (total.load(budget), latest.and_then(|slice| slice.load(budget)));
         let figures = |usage: &Usage, latest: Option<&Usage>, players: u32| {
-            let tick_max_ns = (usage.ticks.count > 0).then_some(usage.ticks.max_ns);
-            let p99 = usage.histogram.quantiles_ns([0.99]);
-            let is_measured = usage.cost_ns > 0;
-            let share = |cost_ns: u64, of: Option<f64>| {
-                of.filter(|_| is_measured).map(|budget_ns| cost_ns as f64 / budget_ns)
+            let percentiles = usage.histogram.percentiles_ns(usage.ticks.max_ns);
+            let has_ticks = usage.ticks.count > 0;
+            let share = |cost_ns: u64, of: Option<Load>| {
+                of.filter(|_| usage.cost_ns > 0).map(|load| load.share(cost_ns as f64))
             };
             Figures {
                 players: self.knows_presence.then_some(players),
-                tick_p99_ns: p99.zip(tick_max_ns).map(|([p99], longest)| p99.min(longest)),
-                tick_max_ns,
-                load_now: share(latest.map_or(0, |usage| usage.cost_ns), latest_budget_ns),
-                load: share(usage.cost_ns, budget_ns),
+                tick_p99_ms: percentiles.filter(|_| has_ticks).map(|[_, p99]| millis(p99)),
+                tick_max_ms: has_ticks.then(|| millis(usage.ticks.max_ns)),
+                load_now: share(latest.map_or(0, |usage| usage.cost_ns), load_now),
+                load: share(usage.cost_ns, load),
             }
         };
 
@@ -205,10 +219,10 @@ impl Run {
             ),
         };
         LiveServer {
-            name: self.server.clone(),
+            server: self.server.clone(),
             world: self.world.clone(),
-            pulse: self.pulse(now),
-            last_report: self.span.end,
+            state: self.pulse(now),
+            last_report_at: self.span.end.to_utc(),
             drops: total.drops,
             figures: figures(&total.server, latest.map(|it| &it.server), present.values().sum()),
             maps: total.maps.iter().map(map).collect(),

@@ -13,10 +13,10 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::args::UsageError;
 use crate::console::{self, Bar};
 use crate::context::Context;
 use crate::parse;
+use crate::usage_error::UsageError;
 
 /// Store what probes have written to their spools
 #[derive(clap::Args)]
@@ -72,7 +72,7 @@ impl Args {
 fn collect_once(options: CollectOptions, context: &Context) -> Result<()> {
     let mut done = Collected::default();
     let outcome = Collector::new(options).collect(&mut done, &Bar::new());
-    done.made_store.inspect(|calendar| console::made_store(context, *calendar));
+    done.made_store.inspect(|calendar| console::made_store(&context.store, *calendar));
     done.warnings.iter().for_each(console::warn);
     if outcome.is_ok() || done.new_frames > 0 {
         console::note(format_args!(

@@ -10,18 +10,20 @@ use maplens_aggregator::Progress;
 use maplens_aggregator::collect::{CollectOptions, Collected, Collector};
 use maplens_aggregator::import::import_catalog;
 use maplens_probe::spool;
-use maplens_reports::html;
-use maplens_reports::render::{self, Block, Coverage, Format, Report};
+use maplens_reports::model::Query;
+use maplens_reports::present::{Block, Present, Style};
+use maplens_reports::questions::Answer;
+use maplens_reports::questions::overview::{SIMULATED_SERVER, overview};
+use maplens_reports::render::{self, Format, html};
 use maplens_reports::units::counted;
 use maplens_sample::{Simulation, Truth};
 use maplens_store::{Location, Store};
 use maplens_summary::{CatalogEntry, Day, MapName};
 
-use super::report::{self, SIMULATED_SERVER};
 use crate::console::Bar;
 use crate::context::Context;
 use crate::output;
-use crate::query::{QueryArgs, WindowArgs};
+use crate::query::ask;
 
 const STORE_FILE: &str = "maplens.duckdb";
 const PAGE_FILE: &str = "report.html";
@@ -86,25 +88,29 @@ impl Args {
     }
 
     fn show_findings(&self, context: &Context, truth: &Truth) -> Result<()> {
-        let window = WindowArgs { days: Some(self.days), ..WindowArgs::default() };
-        let mut query = QueryArgs { window, ..QueryArgs::default() };
         // Naming the last day says that its age is no surprise.
         let stored = context.open()?.read(context.world(), |world| world.stored_days())?;
-        query.window.to = stored.map(|days| days.to);
-        let answers = query.read(context, report::answers)?;
-        let (window, calendar) = (Coverage::of(&answers.history), answers.history.calendar);
+        let query = Query { days: Some(self.days), to: stored.map(|it| it.to), ..Query::default() };
+        let answer = ask(context, query, overview)?;
+        let (coverage, answers) = (answer.coverage, &answer.body);
+        let style = Style { calendar: coverage.calendar, top: ROWS_SHOWN };
 
         let [store, page, policy] = [STORE_FILE, PAGE_FILE, POLICY_FILE].map(|f| self.out.join(f));
-        output::write_file(context, &page, html::page(&answers)?.as_bytes())?;
+        let subject = Vec::from_iter(context.explicit_world.as_deref());
+        output::write_file(context, &page, html::page(&answer, &subject)?.as_bytes())?;
         let mut json = Vec::new();
-        render::write(answers.advice.clone(), &window, Format::Json, None, &mut json)?;
+        render::write(
+            Answer { coverage, body: answers.advice.clone() },
+            Format::Json,
+            None,
+            &mut json,
+        )?;
         output::write_file(context, &policy, &json)?;
 
         let mut blocks = vec![Block::Text(format!(
-            "All of this data is simulated: {} and {}, recorded by the real probe. {}",
+            "All of this data is simulated: {} and {}, recorded by the real probe. {coverage}",
             counted(truth.maps.len(), "invented map"),
             counted(truth.visits, "visit"),
-            window.sentence(),
         ))];
         let next = [
             format!("The findings with charts: {}", page.display()),
@@ -112,9 +118,9 @@ impl Args {
             format!("Ask more: maplens --store {} busy", store.display()),
         ];
         let sections = [
-            ("Maps that nobody visits", answers.unvisited.blocks(calendar)),
-            ("Expensive maps", answers.expensive.blocks(calendar)),
-            ("Advice", answers.advice.blocks(calendar)),
+            ("Maps that nobody visits", answers.unvisited.blocks(style)),
+            ("Expensive maps", answers.expensive.blocks(style)),
+            ("Advice", answers.advice.blocks(style)),
             ("Next", next.map(Block::Text).to_vec()),
         ];
         for (title, section) in sections {
@@ -122,7 +128,7 @@ impl Args {
             blocks.extend(section);
         }
         let mut text = Vec::new();
-        render::write_blocks(blocks, output::table_for_stdout(), Some(ROWS_SHOWN), &mut text)?;
+        render::write_blocks(&blocks, output::table_for_stdout(), &mut text)?;
         output::print(text)
     }
 }

@@ -3,10 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::args::Cli;
 use crate::output;
 
 #[derive(clap::Subcommand)]
@@ -23,14 +21,14 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, mut cli: clap::Command) -> Result<()> {
         match self {
             Self::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "maplens", &mut script);
+                clap_complete::generate(shell, &mut cli, "maplens", &mut script);
                 output::print(script)
             }
-            Self::ManPages { folder } => clap_mangen::generate_to(Cli::command(), &folder)
+            Self::ManPages { folder } => clap_mangen::generate_to(cli, &folder)
                 .with_context(|| format!("cannot write into {}", folder.display())),
         }
     }

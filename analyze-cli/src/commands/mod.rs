@@ -1,14 +1,17 @@
 //! The subcommands. Each file holds one's options and its wiring.
 
-mod advice;
-mod capacity;
+mod audit;
+mod backtest;
 mod collect;
+mod compare;
 mod db;
 mod demo;
 mod import;
+mod lag;
 mod manual;
-mod map;
+mod recommend;
 mod report;
+mod split;
 mod top;
 mod usage;
 
@@ -23,11 +26,12 @@ pub enum Command {
     Import(import::Args),
     #[command(flatten)]
     Usage(usage::Command),
-    Map(map::Args),
-    #[command(flatten)]
-    Advice(advice::Command),
-    #[command(flatten)]
-    Capacity(capacity::Command),
+    Recommend(recommend::Args),
+    Backtest(backtest::Args),
+    Split(split::Args),
+    Audit(audit::Args),
+    Lag(lag::Args),
+    Compare(compare::Args),
     Report(report::Args),
     Top(top::Args),
     Db(db::Args),
@@ -36,19 +40,23 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Result<()> {
+    /// `definition` gives the whole command line, for the manual.
+    pub fn run(self, context: &Context, definition: fn() -> clap::Command) -> Result<()> {
         match self {
             Self::Demo(args) => args.run(context),
             Self::Collect(args) => args.run(context),
             Self::Import(args) => args.run(context),
             Self::Usage(command) => command.run(context),
-            Self::Map(args) => args.run(context),
-            Self::Advice(command) => command.run(context),
-            Self::Capacity(command) => command.run(context),
+            Self::Recommend(args) => args.run(context),
+            Self::Backtest(args) => args.run(context),
+            Self::Split(args) => args.run(context),
+            Self::Audit(args) => args.run(context),
+            Self::Lag(args) => args.run(context),
+            Self::Compare(args) => args.run(context),
             Self::Report(args) => args.run(context),
             Self::Top(args) => args.run(context),
             Self::Db(args) => args.run(context),
-            Self::Manual(command) => command.run(),
+            Self::Manual(command) => command.run(definition()),
         }
     }
 }

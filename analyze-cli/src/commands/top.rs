@@ -11,8 +11,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
 use chrono::Utc;
-use maplens_aggregator::DEFAULT_WORLD;
-use maplens_aggregator::live::{LiveServer, LiveView};
+use maplens_aggregator::live::LiveView;
 use maplens_reports::render;
 use maplens_summary::minutes;
 use ratatui::DefaultTerminal;
@@ -98,18 +97,8 @@ impl Args {
 
     fn snapshot(&self, live: &LiveView, context: &Context) -> Snapshot {
         let (now, settings) = (Utc::now().into(), &context.settings);
-        let mut servers = live.servers(now, settings.tick_budget * settings.tick_threads);
-        servers.retain(|server| self.server.as_ref().is_none_or(|wanted| *wanted == server.name));
-        // A probe that names no world is in whichever its collector is told.
-        let is_in = |world: &str, it: &LiveServer| it.world.as_ref().is_none_or(|own| own == world);
-        if let Some(world) = &context.explicit_world {
-            servers.retain(|server| is_in(world, server));
-        } else if servers.iter().any(|server| server.world != servers[0].world) {
-            for server in &mut servers {
-                let world = server.world.as_deref().unwrap_or(DEFAULT_WORLD);
-                server.name = format!("{world}/{}", server.name);
-            }
-        }
+        let (world, server) = (context.explicit_world.as_deref(), self.server.as_deref());
+        let servers = live.chosen_servers(now, settings.budget(), world, server);
         Snapshot::new(servers, now, minutes(self.window_ms()))
     }
 
@@ -124,15 +113,14 @@ impl Args {
 
     fn print(&self, mut snapshot: Snapshot, listing: &Listing) -> Result<()> {
         ensure!(!snapshot.servers.is_empty(), self.nothing_to_show());
-        snapshot.maps.retain(listing.sieve());
+        snapshot.maps.retain(listing.matcher());
         snapshot.maps.sort_by(|a, b| listing.order(a, b));
-        let top = self.top.map(|top| if top == 0 { usize::MAX } else { top });
         if self.format == Some(Format::Json) {
-            snapshot.maps.truncate(top.unwrap_or(usize::MAX));
+            snapshot.maps.truncate(render::Format::Json.rows_kept(self.top));
             return output::print(serde_json::to_string_pretty(&snapshot)? + "\n");
         }
-        let mut text = Vec::new();
-        render::write_blocks(snapshot.blocks(), output::table_for_stdout(), top, &mut text)?;
+        let (format, mut text) = (output::table_for_stdout(), Vec::new());
+        render::write_blocks(&snapshot.blocks(format.rows_kept(self.top)), format, &mut text)?;
         output::print(text)
     }
 

@@ -4,17 +4,17 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use anyhow::Result;
-use maplens_reports::history::Scope;
-use maplens_reports::render::Report;
-use maplens_reports::{History, usage};
-use maplens_summary::{MapName, Parts, Window};
+use maplens_reports::model::{self, Query, Reader};
+use maplens_reports::present::Present;
+use maplens_reports::questions::export::{ExportOptions, export};
+use maplens_reports::questions::lists::{self, MapChoice};
+use maplens_reports::questions::{Answer, expensive, map, never_visited, status};
+use maplens_reports::render::{self, Field};
 
 use crate::context::Context;
 use crate::output::OutputArgs;
-use crate::query::{QueryArgs, Reader};
-use crate::{console, parse};
-
-const FIGURES: Parts = Parts { sketches: true, ..Parts::NONE };
+use crate::parse;
+use crate::query::{QueryArgs, ServerQueryArgs, ask, ask_knowing_worlds};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -39,7 +39,8 @@ pub enum Command {
     #[command(after_help = "Example:\n  maplens busy --occupied 0.95")]
     Busy {
         /// Busy is occupied for at least this share of the observed time
-        #[arg(long, value_name = "SHARE", default_value_t = 0.8, value_parser = parse::share)]
+        #[arg(long, value_name = "SHARE", default_value_t = lists::BUSY_OCCUPANCY)]
+        #[arg(value_parser = parse::share)]
         occupied: f64,
         #[command(flatten)]
         question: Question,
@@ -50,7 +51,7 @@ pub enum Command {
     )]
     Expensive {
         /// Expensive is this many times an ordinary map with the same players; 0 ranks all maps
-        #[arg(long, value_name = "N", default_value_t = usage::DEFAULT_FACTOR)]
+        #[arg(long, value_name = "N", default_value_t = expensive::DEFAULT_FACTOR)]
         #[arg(value_parser = parse::non_negative)]
         factor: f64,
         #[command(flatten)]
@@ -61,7 +62,23 @@ pub enum Command {
     Status(Question),
     /// Write a row for each map and day
     #[command(after_help = "Example:\n  maplens export --days 365 --out year.parquet")]
-    Export(Question),
+    Export {
+        /// Leave out the rows in which nothing happened
+        #[arg(long)]
+        active: bool,
+        #[command(flatten)]
+        question: Question,
+    },
+    /// Show all that is known of one map
+    #[command(after_help = "Example:\n  maplens map prt_fild08 --days 7")]
+    Map {
+        /// The map
+        name: String,
+        #[command(flatten)]
+        query: ServerQueryArgs,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
 }
 
 #[derive(clap::Args)]
@@ -76,92 +93,55 @@ pub struct Question {
 }
 
 impl Question {
-    fn answer<R: Report>(
-        &self,
-        context: &Context,
-        ask: impl FnOnce(&mut Reader) -> Result<(R, History)>,
-    ) -> Result<()> {
-        let (report, history) = self.query.read(context, |reader| {
-            reader.selection.roll_up = self.roll_up.map(NonZeroUsize::get);
-            ask(reader)
-        })?;
-        self.output.write(context, report, &history)
+    fn parts(self) -> (Query, OutputArgs) {
+        (Query { roll_up: self.roll_up.map(NonZeroUsize::get), ..self.query.into() }, self.output)
     }
 
-    fn list(&self, context: &Context, pick: impl FnOnce(&History) -> usage::MapList) -> Result<()> {
-        self.answer(context, |reader| {
-            reader.history(FIGURES).map(|history| (pick(&history), history))
-        })
+    fn answer<T: Present<Row: Field>>(
+        self,
+        context: &Context,
+        question: impl FnOnce(&mut Reader) -> model::Result<Answer<T>>,
+    ) -> Result<()> {
+        let (query, output) = self.parts();
+        output.write(context, ask(context, query, question)?)
     }
 }
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
+        let list =
+            |question: Question, choice| question.answer(context, |it| lists::maps(it, choice));
         match self {
-            Self::Maps(question) => {
-                let with_catalog = question.query.selection.server.is_none();
-                question.list(context, |history| usage::maps(history, with_catalog))
+            Self::Maps(question) => list(question, MapChoice::All),
+            Self::Quiet { below, question } => list(question, MapChoice::Quiet { below }),
+            Self::Busy { occupied: occupancy, question } => {
+                list(question, MapChoice::Busy { occupancy })
             }
-            Self::Quiet { below, question } => question.list(context, |h| usage::quiet(h, below)),
-            Self::Busy { occupied, question } => {
-                question.list(context, |h| usage::busy(h, occupied))
+            Self::NeverVisited(question) => question.answer(context, never_visited::never_visited),
+            Self::Expensive { factor, question } => {
+                question.answer(context, |reader| expensive::expensive(reader, factor))
             }
-            Self::NeverVisited(question) => question.answer(context, |reader| {
-                let scope = reader.scope()?;
-                let history = reader.history_in(&scope, Parts::NONE, |_| {})?;
-                let last_visits = reader.world.last_visits()?;
-                let answer =
-                    usage::never_visited(&history, &scope, &last_visits, &context.settings);
-                if question.output.is_data() {
-                    answer.caution(history.calendar).into_iter().for_each(console::warn);
-                }
-                Ok((answer, history))
-            }),
-            Self::Expensive { factor, question } => question.answer(context, |reader| {
-                let is_shown = reader.postpone_map_filter()?;
-                let (scope, costs) =
-                    (reader.scope()?, Parts { quarters: true, lifecycle: true, ..Parts::NONE });
-                let mut history = reader.history_in(&scope, costs, |_| {})?;
-                // Sketches are as much again to read, and only the few maps listed need theirs.
-                let listed = usage::expensive(&history, factor).maps.into_iter();
-                let listed = listed
-                    .filter_map(|map| history.index_of(&MapName::key_of(&map.usage.map)))
-                    .collect();
-                reader.add_sketches(&scope, &mut history, &listed)?;
-                let mut answer = usage::expensive(&history, factor);
-                answer.maps.retain(|map| is_shown(&map.usage.map));
-                Ok((answer, history))
-            }),
-            Self::Status(question) => question.answer(context, |reader| {
-                let history = reader.history(Parts::NONE)?;
-                let mut ever = reader.world.server_days()?;
-                if let Some(server) = &reader.selection.server {
-                    ever.retain(|(key, _)| *key.run.server == **server);
-                }
-                Ok((
-                    usage::status(&history, &ever, context.world(), reader.worlds.clone()),
-                    history,
-                ))
-            }),
-            Self::Export(question) => question.answer(context, |reader| {
-                let scope = reader.scope()?;
-                daily_rows(reader, &scope, FIGURES)
-            }),
+            Self::Status(question) => {
+                let (query, output) = question.parts();
+                let answer = ask_knowing_worlds(context, query, |reader, worlds| {
+                    status::status(reader, context.world(), worlds)
+                });
+                output.write(context, answer?)
+            }
+            Self::Export { active: only_active, question } => {
+                let (query, output) = question.parts();
+                output.write_with(context, |format, out| {
+                    let written = ask(context, query, |reader| {
+                        export(reader, ExportOptions { only_active }, |rows| {
+                            render::write_export(rows, format, output.top, out)
+                        })
+                    });
+                    Ok(written??)
+                })
+            }
+            Self::Map { name, query, output } => {
+                output.write(context, ask(context, query, |reader| map::map(reader, &name))?)
+            }
         }
     }
-}
-
-/// Each day's figures, and the history of the whole window.
-pub fn daily_rows(
-    reader: &mut Reader,
-    scope: &Scope,
-    parts: Parts,
-) -> Result<(usage::Export, History)> {
-    let mut rows = usage::Export::default();
-    let history = reader.history_in(scope, parts, |day| {
-        let mut builder = scope.builder(Window::day(day.day));
-        builder.add(day);
-        rows.add(&builder.finish());
-    })?;
-    Ok((rows, history))
 }

@@ -1,90 +1,112 @@
-//! A report's main list as a data frame, and from there as CSV or Parquet.
+//! Rows as typed data frames, and from there as CSV or Parquet.
 
 use std::io::{self, Write};
 
-use polars_core::prelude::{Column, DataFrame};
+use chrono::{DateTime, Utc};
+use maplens_summary::Day;
+use polars_core::prelude::{
+    Column, DataFrame, NamedFrom, PolarsResult, Series, TimeUnit, TimeZone,
+};
 use polars_io::SerWriter;
 use polars_io::csv::write::CsvWriter;
 use polars_io::parquet::write::ParquetWriter;
-use serde::Serialize;
-use serde_json::{Map, Value};
 
-pub(super) fn write_csv<Row: Serialize + Default>(
-    rows: &[Row],
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let mut bytes = Vec::new();
-    CsvWriter::new(&mut bytes).finish(&mut frame(rows, inert)?).map_err(io::Error::other)?;
-    out.write_all(&bytes)
+use super::Format;
+
+/// Bounds the memory of an export. It is also the size of a Parquet row group.
+const ROWS_PER_FRAME: usize = 32_768;
+/// RFC 3339, as in JSON.
+const CSV_TIME: &str = "%Y-%m-%dT%H:%M:%S%.fZ";
+
+/// A frame in the making.
+pub struct Columns {
+    columns: Vec<Column>,
+    is_for_spreadsheet: bool,
 }
 
-pub(super) fn write_parquet<Row: Serialize + Default>(
-    rows: &[Row],
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let mut bytes = Vec::new();
-    ParquetWriter::new(&mut bytes)
-        .finish(&mut frame(rows, |text| text)?)
-        .map_err(io::Error::other)?;
-    out.write_all(&bytes)
+/// A type whose values make a column, or a row whose fields each do. The type alone decides the
+/// schema, so that it is the same whatever the data.
+pub trait Field {
+    fn add_to(frame: &mut Columns, name: &str, cells: Vec<Option<&Self>>);
 }
 
-/// A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text.
-fn inert(text: String) -> String {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text }
-}
+impl Columns {
+    fn push(&mut self, series: Series) {
+        self.columns.push(series.into());
+    }
 
-fn fields(row: &impl Serialize) -> io::Result<Map<String, Value>> {
-    match serde_json::to_value(row)? {
-        Value::Object(fields) => Ok(fields),
-        _ => Err(io::Error::other("a row must be a struct")),
+    pub(super) fn push_text<T>(
+        &mut self,
+        name: &str,
+        cells: Vec<Option<T>>,
+        text: impl Fn(T) -> String,
+    ) {
+        let cells = cells.into_iter().map(|cell| {
+            let text = text(cell?);
+            // A spreadsheet would run a cell that starts like a formula.
+            let is_formula =
+                self.is_for_spreadsheet && text.starts_with(['=', '+', '-', '@', '\t', '\r']);
+            Some(if is_formula { format!("'{text}") } else { text })
+        });
+        self.push(Series::new(name.into(), cells.collect::<Vec<_>>()));
     }
 }
 
-fn frame<Row: Serialize + Default>(
-    rows: &[Row],
-    guard: fn(String) -> String,
-) -> io::Result<DataFrame> {
-    // The default row gives the columns, so that an empty list still has its header.
-    let example = fields(&Row::default())?;
-    let mut cells: Vec<Vec<Value>> = vec![Vec::with_capacity(rows.len()); example.len()];
-    for row in rows {
-        let row = fields(row)?;
-        if !row.keys().eq(example.keys()) {
-            return Err(io::Error::other("every row must have the same fields"));
+impl<T: Field> Field for Option<T> {
+    fn add_to(frame: &mut Columns, name: &str, cells: Vec<Option<&Self>>) {
+        T::add_to(frame, name, cells.into_iter().map(|cell| cell?.as_ref()).collect());
+    }
+}
+
+macro_rules! scalar {
+    ($($type:ty),+ => $convert:expr, $finish:expr) => {$(
+        impl Field for $type {
+            fn add_to(frame: &mut Columns, name: &str, cells: Vec<Option<&Self>>) {
+                let cells: Vec<_> = cells.into_iter().map(|cell| cell.copied().map($convert)).collect();
+                frame.push($finish(Series::new(name.into(), cells)));
+            }
         }
-        cells.iter_mut().zip(row).for_each(|(column, (_, cell))| column.push(cell));
-    }
-    let columns = example.iter().zip(cells).map(|((name, example), cells)| {
-        column(
-            name,
-            cells.iter().find(|cell| !cell.is_null()).unwrap_or(example).clone(),
-            cells,
-            guard,
-        )
+    )+};
+}
+
+scalar!(bool, f64 => std::convert::identity, std::convert::identity);
+// Signed, since not every reader of Parquet has unsigned numbers.
+scalar!(u32 => i64::from, std::convert::identity);
+scalar!(u64, usize => |count| i64::try_from(count).unwrap_or(i64::MAX), std::convert::identity);
+scalar!(Day => |day| day.to_epoch_days(), Series::into_date);
+scalar!(DateTime<Utc> => |time| time.timestamp_millis(), utc_times);
+
+fn utc_times(millis: Series) -> Series {
+    millis.into_datetime(TimeUnit::Milliseconds, Some(TimeZone::UTC))
+}
+
+fn frame_of<Row: Field>(rows: &[Row], format: Format) -> PolarsResult<DataFrame> {
+    let mut frame = Columns { columns: Vec::new(), is_for_spreadsheet: format == Format::Csv };
+    Row::add_to(&mut frame, "", rows.iter().map(Some).collect());
+    DataFrame::new(rows.len(), frame.columns)
+}
+
+pub(super) fn write<Row: Field>(
+    mut rows: impl Iterator<Item = Row>,
+    format: Format,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut frames = std::iter::from_fn(|| {
+        let batch: Vec<Row> = rows.by_ref().take(ROWS_PER_FRAME).collect();
+        (!batch.is_empty()).then(|| frame_of(&batch, format))
     });
-    DataFrame::new(rows.len(), columns.collect()).map_err(io::Error::other)
-}
-
-fn column(name: &str, example: Value, cells: Vec<Value>, guard: fn(String) -> String) -> Column {
-    let text = |cell| match cell {
-        Value::Null => None,
-        Value::String(text) => Some(guard(text)),
-        nested => Some(nested.to_string()),
+    let mut write_all = || {
+        let schema = frame_of::<Row>(&[], format)?.schema().clone();
+        if format == Format::Csv {
+            let writer = CsvWriter::new(&mut *out).with_datetime_format(Some(CSV_TIME.into()));
+            let mut writer = writer.batched(&schema)?;
+            frames.try_for_each(|frame| writer.write_batch(&frame?))?;
+            writer.finish()
+        } else {
+            let mut writer = ParquetWriter::new(&mut *out).batched(&schema)?;
+            frames.try_for_each(|frame| writer.write_batch(&frame?))?;
+            writer.finish().map(drop)
+        }
     };
-    let is_time = name == "at" || name.ends_with("_at");
-    match example {
-        Value::Bool(_) => {
-            Column::new(name.into(), Vec::from_iter(cells.iter().map(Value::as_bool)))
-        }
-        Value::Number(_)
-            if cells.iter().all(|cell| cell.is_null() || cell.is_i64()) && example.is_i64() =>
-        {
-            Column::new(name.into(), Vec::from_iter(cells.iter().map(Value::as_i64)))
-        }
-        Value::Number(_) | Value::Null if !is_time => {
-            Column::new(name.into(), Vec::from_iter(cells.iter().map(Value::as_f64)))
-        }
-        _ => Column::new(name.into(), Vec::from_iter(cells.into_iter().map(text))),
-    }
+    write_all().map_err(io::Error::other)
 }

@@ -1,6 +1,7 @@
 //! Blocks as Markdown.
 
-use super::{Block, printable};
+use super::printable;
+use crate::present::{Align, Block, Column};
 
 /// Keeps a text from being read as markup, HTML or the end of a cell.
 fn escaped(text: &str) -> String {
@@ -34,11 +35,12 @@ pub(super) fn text_of(block: &Block) -> String {
     match block {
         Block::Heading(title) => format!("## {}", escaped(title)),
         Block::Text(text) => escaped(text),
+        Block::Hint(text) => escaped(text),
         Block::Table(table) => {
             let rule =
-                |(_, is_figure): &(String, bool)| if *is_figure { "---:" } else { "---" }.into();
+                |column: &Column| if column.align == Align::Right { "---:" } else { "---" }.into();
             let head = [
-                line(table.columns.iter().map(|(title, _)| escaped(title))),
+                line(table.columns.iter().map(|column| escaped(&column.title))),
                 line(table.columns.iter().map(rule)),
             ];
             let rows = table.rows.iter().map(|row| line(row.iter().map(|cell| escaped(cell))));

@@ -2,7 +2,9 @@
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, presets};
 
-use super::{Block, Table};
+use crate::present::{Align, Block, Column, Table};
+
+const LONGEST_UNBROKEN: usize = 24;
 
 /// A text with every character that could steer a terminal spelled out instead.
 pub fn printable(text: &str) -> String {
@@ -24,6 +26,7 @@ pub(super) fn text_of(block: &Block, width: u16) -> String {
     match block {
         Block::Heading(title) => format!("== {} ==", printable(title)),
         Block::Text(text) => wrapped(text, width),
+        Block::Hint(text) => wrapped(text, width),
         Block::Table(table) => drawn(table, width),
     }
 }
@@ -47,21 +50,24 @@ fn wrapped(text: &str, width: u16) -> String {
 
 fn drawn(table: &Table, width: u16) -> String {
     let mut drawn = sized(width);
-    drawn.set_header(table.columns.iter().map(|(title, _)| printable(title)));
+    drawn.set_header(table.columns.iter().map(|column| printable(&column.title)));
     drawn.add_rows(table.rows.iter().map(|row| row.iter().map(|cell| printable(cell))));
-    for (index, (column, (title, is_figure))) in
+    for (index, (column, Column { title, align })) in
         drawn.column_iter_mut().zip(&table.columns).enumerate()
     {
         column.set_padding((if index == 0 { 0 } else { 2 }, 0));
-        if *is_figure {
-            // A figure is never broken, though its title may be, between words.
-            let cells = table.rows.iter().map(|row| row[index].as_str());
-            let least = cells.chain(title.split(' ')).map(|text| text.chars().count()).max();
-            let least =
-                comfy_table::Width::Fixed(least.unwrap_or(0) as u16 + column.padding_width());
-            column.set_constraint(ColumnConstraint::LowerBoundary(least));
-            column.set_cell_alignment(CellAlignment::Right);
-        }
+        // Text wraps between words. A figure is never broken, and a name only if it is very long.
+        let cells = table.rows.iter().map(|row| row[index].as_str());
+        let is_figure = *align == Align::Right;
+        let pieces = cells.flat_map(|cell| cell.split(|letter| letter == ' ' && !is_figure));
+        let least = pieces.chain(title.split(' ')).map(|text| text.chars().count()).max();
+        let least = least.unwrap_or(0).min(LONGEST_UNBROKEN) as u16 + column.padding_width();
+        column.set_constraint(ColumnConstraint::LowerBoundary(comfy_table::Width::Fixed(least)));
+        column.set_cell_alignment(if is_figure {
+            CellAlignment::Right
+        } else {
+            CellAlignment::Left
+        });
     }
     drawn.load_style(presets::NOTHING.header_separator(LineStyle::none().fill('─')));
     drawn.trim_fmt()

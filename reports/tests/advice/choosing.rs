@@ -1,5 +1,6 @@
-use maplens_reports::advice::{self, Confidence, Goal, MemoryBudget, Options};
-use maplens_reports::{History, Policy, Settings};
+use maplens_reports::model::History;
+use maplens_reports::questions::advice::{self, Confidence, Goal, MemoryBudget, RecommendOptions};
+use maplens_reports::{Policy, Settings};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -25,7 +26,10 @@ fn idle_time_moves_from_maps_that_waste_it_to_maps_that_players_return_to() {
     let [commute, remote, town, ruin] =
         ["commute", "remote", "town", "ruin"].map(|name| of(&advice, name));
     assert_eq!((commute.cold_loads, commute.baseline_cold_loads), (Some(0), Some(258)));
-    assert!(commute.reason.contains("258 gaps") && commute.confidence == Confidence::High);
+    assert!(
+        commute.reason.to_string().contains("258 returns")
+            && commute.confidence == Confidence::High
+    );
     assert_eq!((remote.policy, remote.unload_after_s), (Policy::Lazy, Some(60)));
     assert_eq!(town.policy, Policy::AlwaysLoaded);
     assert_eq!((ruin.policy, ruin.unload_after_s), (Policy::Lazy, Some(900)));
@@ -93,7 +97,7 @@ fn a_few_gaps_leave_a_map_at_the_baseline_and_many_of_the_same_move_it() {
 #[test]
 fn a_map_with_a_timetable_is_not_mistaken_for_its_peers() {
     let mut history = varied_world(14, 3);
-    edit(&mut history, "m10").summary.occupied = rhythm(2, 19);
+    edit(&mut history, "m10").occupied = rhythm(2, 19);
     assert_eq!(of(&advise(&history), "m10").unload_after_s, Some(1200));
 }
 
@@ -128,16 +132,17 @@ fn an_impossible_goal_is_called_so_and_the_nearest_is_given() {
     let mut history = world(7, [("a", rhythm(29, 31))]);
     // 29 minutes occupied and one idle in each hour.
     let advice = advise_for(&history, budget(MemoryBudget::Share(0.2)));
-    assert!(advice.goal.nearest.as_ref().unwrap().ends_with("50% of always loaded"));
+    assert!(advice.goal.nearest.unwrap().to_string().ends_with("50% of always loaded"));
     assert!(!advice.goal.possible && warns(&advice, "impossible"));
     assert_eq!(advice.maps[0].unload_after_s, Some(60));
 
     edit(&mut history, "a").pin = Some(Policy::Lazy);
     let advice = advise_for(&history, cold_load_cap(1.0));
-    assert!(advice.goal.nearest.unwrap().starts_with("23.9 cold loads a day"));
+    assert!(advice.goal.nearest.unwrap().to_string().starts_with("23.9 cold loads a day"));
 
-    let in_bytes = Options { goal: budget(MemoryBudget::Bytes(1e9)), ..Options::default() };
-    assert!(advice::recommend_with(&history, &Settings::default(), &in_bytes).is_err());
+    let in_bytes =
+        RecommendOptions { goal: budget(MemoryBudget::Bytes(1e9)), ..RecommendOptions::default() };
+    assert!(advice::recommend_for(&history, &Settings::default(), &in_bytes).is_err());
 }
 
 #[test]

@@ -1,6 +1,7 @@
-use maplens_reports::advice::WeightSource;
-use maplens_reports::history::MapHistory;
-use maplens_reports::{History, Policy};
+use maplens_reports::Policy;
+use maplens_reports::model::History;
+use maplens_reports::model::MapHistory;
+use maplens_reports::questions::advice::WeightSource;
 use maplens_summary::{CatalogEntry, Change, LoadOutcome};
 
 use crate::worlds::*;
@@ -15,7 +16,7 @@ fn list(map: &mut MapHistory, side: u32) {
 }
 
 fn measure(map: &mut MapHistory, empty_ms_per_minute: f64, respawn_ms: u64) {
-    let cost = &mut map.cost;
+    let cost = &mut map.recent_cost;
     (cost.loaded_minutes, cost.cost_ms) = (1.0, empty_ms_per_minute);
     (cost.empty_minutes, cost.empty_cost_ms) = (1.0, empty_ms_per_minute);
     report(map, Change::MobsRespawned { took_us: respawn_ms * 1000 });
@@ -32,11 +33,11 @@ fn the_lighter_of_two_alike_maps_is_kept_warm_and_the_answer_names_its_weights()
     let advice = advise(&history);
     assert_eq!((advice.weights, cold_loads(&advice)), (WeightSource::Catalog, [335, 0]));
 
-    edit(&mut history, "heavy").summary.totals.memory_bytes = Some(1000);
-    edit(&mut history, "light").summary.totals.memory_bytes = Some(9000);
+    edit(&mut history, "heavy").totals.memory_bytes = Some(1000);
+    edit(&mut history, "light").totals.memory_bytes = Some(9000);
     let advice = advise(&history);
     assert_eq!((advice.weights, cold_loads(&advice)), (WeightSource::Measured, [0, 335]));
-    assert!(advice.basis().contains("measured memory, filled in for 1 map"));
+    assert_eq!(advice.maps.iter().filter(|map| map.weight_source != advice.weights).count(), 1);
 }
 
 #[test]
@@ -58,14 +59,14 @@ fn eviction_is_early_where_mobs_are_dear_and_late_where_respawning_is() {
     ["dear", "slow"].iter().for_each(|name| edit(&mut history, name).pin = Some(Policy::KeepWarm));
     let advice = advise(&history);
     assert_eq!(of(&advice, "dear").evict_mobs_after_s, Some(300));
-    assert!(advice.verdict.contains("stays at the baseline's 5 min"));
+    assert!(verdict(&advice).contains("stays at the baseline's 5 min"));
 
     measure(edit(&mut history, "dear"), 100.0, 10);
     measure(edit(&mut history, "slow"), 1.0, 500);
     let advice = advise(&history);
     assert_eq!(of(&advice, "dear").evict_mobs_after_s, Some(60));
     assert!(of(&advice, "slow").evict_mobs_after_s >= Some(8 * 60));
-    assert!(advice.verdict.contains("Mob eviction is worthwhile"));
+    assert!(verdict(&advice).contains("Mob eviction is worthwhile"));
 }
 
 #[test]
@@ -74,7 +75,7 @@ fn mobs_stay_with_their_map_where_evicting_them_saves_too_little() {
     measure(edit(&mut history, "a"), 1.0, 5000);
     edit(&mut history, "a").pin = Some(Policy::KeepWarm);
     let advice = advise(&history);
-    assert!(advice.verdict.contains("Mob eviction is not worthwhile"));
+    assert!(verdict(&advice).contains("Mob eviction is not worthwhile"));
     assert_eq!(advice.maps[0].evict_mobs_after_s, advice.maps[0].unload_after_s);
     assert_eq!(advice.global.rathena.mob_remove_delay, None);
 }

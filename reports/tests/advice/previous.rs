@@ -1,11 +1,15 @@
-use maplens_reports::advice::{self, Goal, Options, PolicyFile, Recommendation};
-use maplens_reports::{History, Policy, Settings};
+use maplens_reports::model::History;
+use maplens_reports::questions::advice::{
+    self, Goal, PolicyFile, RecommendOptions, Recommendation,
+};
+use maplens_reports::{Policy, Settings};
 
 use crate::worlds::*;
 
 fn revise(history: &History, previous: PolicyFile, goal: Goal) -> Recommendation {
-    let options = Options { goal, previous: Some(previous), ..Options::default() };
-    advice::recommend_with(history, &Settings::default(), &options).unwrap()
+    let options =
+        RecommendOptions { goal, previous: Some(previous), ..RecommendOptions::default() };
+    advice::recommend_for(history, &Settings::default(), &options).unwrap()
 }
 
 fn changed(advice: &Recommendation) -> Vec<&str> {
@@ -30,7 +34,7 @@ fn noise_changes_few_maps_and_a_new_habit_changes_its_map() {
     let steady = revise(&later, exported(&earlier), Goal::default());
     assert!(changed(&steady).len() * 4 <= moved.count(), "{:?}", changed(&steady));
 
-    edit(&mut later, "m30").summary.occupied = rhythm(30, 18);
+    edit(&mut later, "m30").occupied = rhythm(30, 18);
     let revised = revise(&later, exported(&earlier), Goal::default());
     assert!(changed(&revised).contains(&"m30") && of(&revised, "m30").cold_loads == Some(0));
 }

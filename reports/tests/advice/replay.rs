@@ -1,5 +1,5 @@
 use maplens_reports::Settings;
-use maplens_reports::advice::PolicyFile;
+use maplens_reports::questions::advice::PolicyFile;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -71,9 +71,9 @@ fn an_always_loaded_map_has_no_loads_and_all_its_empty_time_is_idle() {
         observed_world(1, spans([(0, 200), (300, 400)]), [("a", stays.clone()), ("b", stays)]);
     let answer =
         replay(&history, &parse(r#"{"maps":[{"map":"A.gat","policy":"AlwaysLoaded"}]}"#).unwrap());
-    let total = answer.total;
+    let total = &answer.total;
     assert_eq!((total.cold_loads, total.first_loads, total.idle_resident_minutes), (0, 0, 560.0));
-    assert_eq!(answer.warnings, ["Not in the policy file, so replayed as AlwaysLoaded: b."]);
+    assert_eq!(warnings(&answer), ["Not in the policy file, so replayed as AlwaysLoaded: b."]);
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn a_hand_written_entry_needs_only_a_time_out_or_the_word_lazy() {
         r#"{"maps":[{"map":"a","unload_after_s":1200},{"map":"b","policy":"Lazy"},{"map":"c"}]}"#;
     let answer = replay(&history, &parse(&format!("\u{feff}{file}")).unwrap());
     assert_eq!((answer.total.cold_loads, answer.total.idle_resident_minutes), (1, 40.0 + 30.0));
-    assert_eq!(answer.warnings, ["In the policy file, but not among the maps replayed: c."]);
+    assert_eq!(warnings(&answer), ["In the policy file, but not among the maps replayed: c."]);
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn a_policy_file_that_contradicts_itself_is_refused_with_the_cause() {
 fn a_backtest_warns_when_the_policy_would_unload_a_boss() {
     let mut history = world(1, [("lair", rhythm(5, 60)), ("field", rhythm(5, 60))]);
     edit(&mut history, "lair").has_boss = true;
-    let warnings = replay_fixed(&history, 5, 15).warnings;
+    let warnings = warnings(&replay_fixed(&history, 5, 15));
     assert!(
         matches!(&warnings[..], [only] if only.ends_with("respawn early: lair.")),
         "{warnings:?}"

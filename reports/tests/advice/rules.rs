@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use maplens_reports::advice::{self, Confidence, Goal, MemoryBudget};
+use maplens_reports::questions::advice::{Confidence, Goal, MemoryBudget};
 use maplens_reports::{Globs, Policy, Settings};
 use maplens_summary::{Intervals, MINUTE_MS};
 
@@ -21,14 +21,14 @@ fn a_boss_map_stays_loaded_against_a_pin_and_a_budget_until_timers_are_durable()
     for advice in [advise(&history), advise_for(&history, squeezed)] {
         for map in [of(&advice, "lair"), of(&advice, "den")] {
             assert_eq!((map.evict_mobs_after_s, map.unload_after_s), (None, None));
-            assert!(map.policy == Policy::AlwaysLoaded && map.reason.contains("boss"));
+            assert!(map.policy == Policy::AlwaysLoaded && map.reason.to_string().contains("boss"));
         }
         assert_eq!(of(&advice, "field").policy, Policy::Lazy);
         assert!(warns(&advice, "against their pins") && !warns(&advice, "no boss information"));
-        assert!(advice.global.caution.unwrap().ends_with("den, lair."));
+        assert!(advice.global.caution.unwrap().to_string().ends_with("den, lair."));
     }
     let durable = Settings { durable_boss_timers: true, ..Settings::default() };
-    let advice = advice::recommend(&history, &durable);
+    let advice = advise_under(&history, &durable);
     assert!(advice.maps.iter().all(|map| map.policy == Policy::Lazy));
 }
 
@@ -41,10 +41,10 @@ fn a_map_observed_for_under_min_evidence_stays_loaded_with_no_confidence() {
     let advice = advise(&history);
     for map in [of(&advice, "new"), of(&advice, "unseen")] {
         assert_eq!((map.policy, map.confidence), (Policy::AlwaysLoaded, Confidence::None));
-        assert!(map.reason.contains("not enough data"));
+        assert!(map.reason.to_string().contains("not enough data"));
     }
     assert_eq!((of(&advice, "old").policy, of(&advice, "unseen").cold_loads), (Policy::Lazy, None));
-    assert!(advise(&world(2, [("a", rare())])).verdict.contains("not enough data"));
+    assert!(verdict(&advise(&world(2, [("a", rare())]))).contains("not enough data"));
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn a_pin_fixes_the_kind_of_policy_and_the_reason_says_so() {
         let advice = advise(&history);
         for (name, pin) in pins {
             assert_eq!(of(&advice, name).policy, pin);
-            assert!(of(&advice, name).reason.starts_with("pinned"));
+            assert!(of(&advice, name).reason.to_string().starts_with("pinned"));
         }
     }
 }
@@ -76,7 +76,7 @@ fn missing_boss_information_and_patterns_that_match_nothing_are_warned_of() {
         pins: vec![(Globs::new(["fi*", "prontrea"]), Policy::Lazy)],
         ..Settings::default()
     };
-    let advice = advice::recommend(&world(7, [("field", rare())]), &settings);
+    let advice = advise_under(&world(7, [("field", rare())]), &settings);
     assert_eq!(advice.warnings.len(), 3, "{:?}", advice.warnings);
     assert!(
         ["cannot be protected", "\"liar*\"", "\"prontrea\""]
@@ -90,17 +90,17 @@ fn a_saving_under_min_saving_exports_always_loaded() {
     // Even the one-minute floor would save only 39 minutes of each 440.
     let history = world(7, [("a", rhythm(400, 40))]);
     let advice = advise(&history);
-    assert!(advice.verdict.starts_with("Unloading is not worthwhile"));
+    assert!(verdict(&advice).starts_with("Unloading is not worthwhile"));
     assert_eq!((advice.maps[0].policy, advice.global.unload_after_s), (Policy::AlwaysLoaded, None));
     let eager = Settings { min_saving: 0.05, ..Settings::default() };
-    assert_eq!(advice::recommend(&history, &eager).maps[0].policy, Policy::Lazy);
+    assert_eq!(advise_under(&history, &eager).maps[0].policy, Policy::Lazy);
 }
 
 #[test]
 fn time_outs_are_round_and_respect_the_floor_and_the_polls() {
     let mut history = varied_world(7, 1);
     let unloads = |history: &_, min_timeout| -> Vec<u64> {
-        let advice = advice::recommend(history, &Settings { min_timeout, ..Settings::default() });
+        let advice = advise_under(history, &Settings { min_timeout, ..Settings::default() });
         for map in &advice.maps {
             assert!(map.evict_mobs_after_s.is_none_or(|evict| evict >= min_timeout.as_secs()));
             assert!(map.evict_mobs_after_s <= map.unload_after_s);
@@ -118,6 +118,6 @@ fn time_outs_are_round_and_respect_the_floor_and_the_polls() {
 fn a_world_with_nothing_in_it_gets_an_answer() {
     for history in [world(7, []), observed_world(7, spans([]), [("a", rare())])] {
         let advice = advise(&history);
-        assert!(advice.verdict.contains("not enough data") && advice.validation.is_none());
+        assert!(verdict(&advice).contains("not enough data") && advice.validation.is_none());
     }
 }

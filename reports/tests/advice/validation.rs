@@ -14,9 +14,8 @@ fn the_four_policies_are_scored_on_the_last_third_of_the_days() {
     let history = world(9, [("a", rhythm(40, 20)), ("b", rhythm(10, 110)), ("c", spans([]))]);
     let trial = advise(&history).validation.unwrap();
     assert_eq!(trial.scored_from.to_string(), "2026-06-07");
-    let figures = trial.side_by_side().map(|(_, score)| {
-        (score.cold_loads, score.idle_resident_minutes, score.peak_resident_maps)
-    });
+    let figures = [&trial.always_loaded, &trial.baseline, &trial.advice, &trial.hindsight]
+        .map(|score| (score.cold_loads, score.idle_resident_minutes, score.peak_resident_maps));
     // Three days hold 72 gaps of `a` and 36 of `b`; the last of each ends in no entry.
     let always = (0, 72.0 * 20.0 + 36.0 * 110.0 + 4320.0, 3);
     let (baseline, advice) = ((71 + 35, 108.0 * 15.0, 2), (35, 72.0 * 20.0 + 36.0, 2));
@@ -38,7 +37,7 @@ fn the_trial_does_not_see_the_later_days_and_says_when_tuning_lost() {
     );
     let advice = advise(&history);
     assert!(advice.validation.as_ref().unwrap().cold_load_ratio > Some(1.0));
-    assert!(warns(&advice, "did worse than one fixed time-out"));
+    assert!(warns(&advice, "did worse than one for all"));
 }
 
 #[test]

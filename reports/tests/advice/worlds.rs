@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::Days;
-use maplens_reports::advice::{
-    self, Backtest, Goal, MapAdvice, Options, PolicyFile, Recommendation, Tested,
+use maplens_reports::Settings;
+use maplens_reports::model::{History, Hosting, MapHistory, ServerHistory};
+use maplens_reports::present::Present;
+use maplens_reports::questions::advice::{
+    self, Backtest, Goal, MapAdvice, PolicyFile, RecommendOptions, Recommendation, Tested,
 };
-use maplens_reports::history::{Hosting, MapHistory, ServerHistory};
-use maplens_reports::{Baseline, History, Settings};
 use maplens_summary::{
-    Calendar, Change, Day, Intervals, LifecycleEvent, MINUTE_MS, MapDay, MapName, Span, Timestamp,
-    Window,
+    Calendar, Change, Day, Intervals, LifecycleEvent, MINUTE_MS, MapName, Span, Timestamp, Window,
 };
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -57,14 +57,10 @@ pub fn observed_world<'a>(
     maps: impl IntoIterator<Item = (&'a str, Intervals)>,
 ) -> History {
     let maps = maps.into_iter().map(|(name, occupied)| MapHistory {
-        name: MapName::new(name).unwrap(),
-        facts: Default::default(),
-        has_boss: false,
-        pin: None,
         observed: Arc::new(observed.clone()),
-        summary: MapDay { occupied: occupied.intersection(&observed), ..MapDay::default() },
-        cost: Default::default(),
+        occupied: occupied.intersection(&observed),
         hosts: vec![Hosting::default()],
+        ..MapHistory::new(MapName::new(name).unwrap())
     });
     let mut maps: Vec<MapHistory> = maps.collect();
     maps.sort_by(|a, b| a.name.cmp(&b.name));
@@ -92,12 +88,24 @@ pub fn report(map: &mut MapHistory, change: Change) {
 }
 
 pub fn advise(history: &History) -> Recommendation {
-    advice::recommend(history, &Settings::default())
+    advise_under(history, &Settings::default())
+}
+
+pub fn advise_under(history: &History, settings: &Settings) -> Recommendation {
+    advice::recommend_for(history, settings, &RecommendOptions::default()).unwrap()
+}
+
+pub fn verdict(advice: &Recommendation) -> String {
+    advice.verdict(Calendar::UTC).unwrap()
+}
+
+pub fn warnings(answer: &impl Present) -> Vec<String> {
+    answer.warnings(Calendar::UTC)
 }
 
 pub fn advise_for(history: &History, goal: Goal) -> Recommendation {
-    let options = Options { goal, ..Options::default() };
-    advice::recommend_with(history, &Settings::default(), &options).unwrap()
+    let options = RecommendOptions { goal, ..RecommendOptions::default() };
+    advice::recommend_for(history, &Settings::default(), &options).unwrap()
 }
 
 #[track_caller]
@@ -110,16 +118,16 @@ pub fn exported(advice: &Recommendation) -> PolicyFile {
 }
 
 pub fn replay(history: &History, policy: &PolicyFile) -> Backtest {
-    advice::backtest(history, &Settings::default(), Tested::File(policy))
+    advice::backtest_for(history, &Settings::default(), Tested::File(policy), |_| true)
 }
 
 pub fn replay_fixed(history: &History, evict: u64, unload: u64) -> Backtest {
     let (evict_mobs_after, unload_after) =
         (Duration::from_mins(evict), Duration::from_mins(unload));
-    let rule = Tested::Fixed(Baseline { evict_mobs_after, unload_after });
-    advice::backtest(history, &Settings::default(), rule)
+    let rule = Tested::Fixed { evict_mobs_after: Some(evict_mobs_after), unload_after };
+    advice::backtest_for(history, &Settings::default(), rule, |_| true)
 }
 
 pub fn warns(advice: &Recommendation, text: &str) -> bool {
-    advice.warnings.iter().any(|warning| warning.contains(text))
+    warnings(advice).iter().any(|warning| warning.contains(text))
 }

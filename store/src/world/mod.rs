@@ -12,6 +12,7 @@ mod prune;
 mod registrations;
 mod scan;
 mod server_days;
+mod source;
 mod source_day;
 
 pub use imports::{ImportSource, ImportedPart};

@@ -46,6 +46,11 @@ impl TickHistogram {
         Some(shares.map(|share| dense.median_equivalent(dense.value_at_quantile(share))))
     }
 
+    /// The median and the 99th percentile, neither above the exact maximum.
+    pub fn percentiles_ns(&self, max_ns: u64) -> Option<[u64; 2]> {
+        Some(self.quantiles_ns([0.5, 0.99])?.map(|nanos| nanos.min(max_ns)))
+    }
+
     /// How many ticks took longer than a duration.
     pub fn count_above(&self, nanos: u64) -> u64 {
         let above = self.0.iter().filter(|(bucket, _)| *bucket > nanos);

@@ -12,6 +12,7 @@ mod histogram;
 mod host;
 mod keeper;
 mod lifecycle;
+mod load;
 mod map_day;
 mod map_facts;
 mod map_name;
@@ -19,6 +20,7 @@ mod players;
 mod quarters;
 mod range_set;
 mod server_day;
+mod source;
 mod time;
 
 use std::collections::BTreeMap;
@@ -31,6 +33,7 @@ pub use keeper::{Action, KeeperNote};
 pub use lifecycle::{
     BossChange, BossEvent, Change, Lifecycle, LifecycleEvent, LoadOutcome, Residency,
 };
+pub use load::{Activity, Budget, Load, RoundCount};
 pub use map_day::{MapDay, MapQuarter, Parts, TickTotals, Totals, Transitions};
 pub use map_facts::{CatalogEntry, MapFacts};
 pub use map_name::{MAX_NAME_CHARS, MapName, NameError, checked_name};
@@ -38,6 +41,7 @@ pub use players::Players;
 pub use quarters::Quarters;
 pub use range_set::{Intervals, RangeSet, Span};
 pub use server_day::{Drops, LoopDay, ServerDay, ServerQuarter};
+pub use source::{Source, SourceError};
 pub use time::{
     DAY_MS, HOUR_MS, MINUTE_MS, QUARTER_MS, Quarter, SAME_VISIT_MS, Timestamp, millis, minutes,
 };

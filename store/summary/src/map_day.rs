@@ -175,8 +175,7 @@ pub struct MapDay {
 impl MapDay {
     /// The median tick and the 99th percentile, neither above the exact maximum.
     pub fn tick_percentiles_ns(&self) -> Option<[u64; 2]> {
-        let percentiles = self.tick_histogram.quantiles_ns([0.5, 0.99])?;
-        Some(percentiles.map(|nanos| nanos.min(self.totals.ticks.max_ns)))
+        self.tick_histogram.percentiles_ns(self.totals.ticks.max_ns)
     }
 }
 
@@ -222,4 +221,15 @@ impl Parts {
     /// Everything.
     pub const ALL: Self =
         Self { sketches: true, quarters: true, lifecycle: true, transitions: true, loops: true };
+
+    /// The parts that either wants.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            sketches: self.sketches || other.sketches,
+            quarters: self.quarters || other.quarters,
+            lifecycle: self.lifecycle || other.lifecycle,
+            transitions: self.transitions || other.transitions,
+            loops: self.loops || other.loops,
+        }
+    }
 }

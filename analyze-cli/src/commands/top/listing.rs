@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use maplens_reports::Globs;
-use maplens_reports::units::{self, or_dash};
+use maplens_reports::present::{Align, units};
 use maplens_summary::MapName;
 
 use super::snapshot::MapRow;
@@ -27,10 +27,12 @@ impl Column {
         [Map, Server, Players, Peak, P99, Max, LoadNow, Load]
     };
 
-    /// One that starts with `>` is over figures, as in every table.
     pub(super) fn title(self) -> &'static str {
-        ["Map", "Server", ">Players", ">Peak", ">Tick p99", ">Worst", ">Load now", ">Load"]
-            [self as usize]
+        ["Map", "Server", "Players", "Peak", "Tick p99", "Worst", "Load now", "Load"][self as usize]
+    }
+
+    pub(super) fn align(self) -> Align {
+        if matches!(self, Self::Map | Self::Server) { Align::Left } else { Align::Right }
     }
 
     /// The column `steps` to the right, going round.
@@ -41,22 +43,22 @@ impl Column {
     fn figure(self, row: &MapRow) -> Option<f64> {
         match self {
             Self::Map | Self::Server => None,
-            Self::Players => row.readings.players.map(f64::from),
+            Self::Players => row.figures.players.map(f64::from),
             Self::Peak => row.peak_players.map(f64::from),
-            Self::P99 => row.readings.tick_p99_ms,
-            Self::Max => row.readings.tick_max_ms,
-            Self::LoadNow => row.readings.load_now,
-            Self::Load => row.readings.load,
+            Self::P99 => row.figures.tick_p99_ms,
+            Self::Max => row.figures.tick_max_ms,
+            Self::LoadNow => row.figures.load_now,
+            Self::Load => row.figures.load,
         }
     }
 
-    pub(super) fn text(self, row: &MapRow) -> String {
+    pub(super) fn text(self, row: &MapRow) -> Option<String> {
         match self {
-            Self::Map => row.map.clone(),
-            Self::Server => row.server.clone(),
-            Self::Players | Self::Peak => or_dash(self.figure(row), units::number),
-            Self::P99 | Self::Max => or_dash(self.figure(row), units::millis),
-            Self::LoadNow | Self::Load => or_dash(self.figure(row), units::percent),
+            Self::Map => Some(row.map.clone()),
+            Self::Server => Some(row.server.clone()),
+            Self::Players | Self::Peak => self.figure(row).map(units::number),
+            Self::P99 | Self::Max => self.figure(row).map(units::millis),
+            Self::LoadNow | Self::Load => self.figure(row).map(units::percent),
         }
     }
 }
@@ -83,7 +85,7 @@ impl Listing {
     }
 
     /// Tells the rows that pass the filter.
-    pub(super) fn sieve(&self) -> impl Fn(&MapRow) -> bool + use<> {
+    pub(super) fn matcher(&self) -> impl Fn(&MapRow) -> bool + use<> {
         let (part, pattern) = (MapName::key_of(&self.filter), Globs::new([&self.filter]));
         move |row| {
             MapName::new(&row.map).is_ok_and(|it| it.key().contains(&part) || pattern.matches(&it))

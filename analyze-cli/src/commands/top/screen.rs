@@ -1,7 +1,8 @@
 //! Draws the live view.
 
+use maplens_aggregator::live::Pulse;
+use maplens_reports::present::{Align, units};
 use maplens_reports::render::printable;
-use maplens_reports::units;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Style, Stylize};
@@ -10,7 +11,7 @@ use ratatui::widgets::{Paragraph, Row, Table, Wrap};
 
 use super::controls::Controls;
 use super::listing::Column;
-use super::snapshot::{MapRow, SERVER_TITLES, Snapshot};
+use super::snapshot::{MapRow, SERVER_COLUMNS, Snapshot};
 
 /// A server this close to its budget overruns on its slower ticks.
 const HIGH_LOAD: f64 = 0.7;
@@ -31,8 +32,8 @@ pub(super) fn draw(frame: &mut Frame, view: &Snapshot, notice: Option<&str>, key
     frame.render_widget(notice.yellow(), notice_area);
     draw_servers(frame, view, servers);
 
-    let sieve = keys.listing.sieve();
-    let mut rows: Vec<_> = view.maps.iter().filter(|row| sieve(row)).collect();
+    let matches = keys.listing.matcher();
+    let mut rows: Vec<_> = view.maps.iter().filter(|row| matches(row)).collect();
     rows.sort_by(|a, b| keys.listing.order(a, b));
     keys.page = usize::from(maps.height.saturating_sub(1));
     keys.scroll = keys.scroll.min(rows.len().saturating_sub(keys.page));
@@ -47,46 +48,42 @@ pub(super) fn draw(frame: &mut Frame, view: &Snapshot, notice: Option<&str>, key
     frame.render_widget(help, footer);
 }
 
-/// Cells under titles, figures to the right.
-fn row<const N: usize>(titles: [&str; N], cells: [String; N]) -> Row<'static> {
-    Row::new(titles.into_iter().zip(cells).map(|(title, cell)| {
-        let line = Line::from(printable(&cell));
-        if title.starts_with('>') { line.right_aligned() } else { line }
+fn row(cells: impl IntoIterator<Item = (Option<String>, Align)>) -> Row<'static> {
+    Row::new(cells.into_iter().map(|(cell, align)| {
+        let line = Line::from(printable(cell.as_deref().unwrap_or(units::NOT_MEASURED)));
+        if align == Align::Right { line.right_aligned() } else { line }
     }))
-}
-
-fn bare(title: &str) -> String {
-    title.trim_start_matches('>').to_owned()
 }
 
 fn draw_servers(frame: &mut Frame, view: &Snapshot, area: Rect) {
     let rows = view.servers.iter().map(|server| {
         let is_in_trouble = server.drops.any()
-            || server.state == "silent"
-            || server.readings.load_now > Some(HIGH_LOAD);
+            || server.state == Pulse::Silent
+            || server.figures.load_now > Some(HIGH_LOAD);
         let style = if is_in_trouble { Style::new().red() } else { Style::new() };
-        row(SERVER_TITLES, view.server_cells(server)).style(style)
+        row(view.server_cells(server).into_iter().zip(SERVER_COLUMNS.map(|(_, align)| align)))
+            .style(style)
     });
     let [state, players, p99, now, load] = [21, 7, 8, 8, 6].map(Constraint::Length);
     let widths = [Constraint::Fill(1), state, players, p99, now, load, Constraint::Fill(2)];
-    let header = row(SERVER_TITLES, SERVER_TITLES.map(bare)).reversed();
+    let header = row(SERVER_COLUMNS.map(|(title, align)| (Some(title.into()), align))).reversed();
     frame.render_widget(Table::new(rows, widths).header(header), area);
 }
 
 fn draw_maps(frame: &mut Frame, rows: &[&MapRow], keys: &Controls, area: Rect) {
-    let titles = Column::ALL.map(Column::title);
     let header = Column::ALL.map(|column| {
-        let falls = column.title().starts_with('>') != keys.listing.is_reversed;
+        let falls = (column.align() == Align::Right) != keys.listing.is_reversed;
         let arrow = if falls { "▼" } else { "▲" };
-        bare(column.title()) + if column == keys.listing.sort { arrow } else { "" }
+        let arrow = if column == keys.listing.sort { arrow } else { "" };
+        (Some(column.title().to_owned() + arrow), column.align())
     });
     let rows = rows.iter().skip(keys.scroll).take(keys.page).map(|map| {
         let style = if map.is_stale { Style::new().dim() } else { Style::new() };
-        row(titles, Column::ALL.map(|column| column.text(map))).style(style)
+        row(Column::ALL.map(|column| (column.text(map), column.align()))).style(style)
     });
     let names = [Constraint::Fill(5), Constraint::Fill(2)];
     let widths = names.into_iter().chain([8, 5, 9, 8, 9, 6].map(Constraint::Length));
-    frame.render_widget(Table::new(rows, widths).header(row(titles, header).reversed()), area);
+    frame.render_widget(Table::new(rows, widths).header(row(header).reversed()), area);
 }
 
 #[cfg(test)]
@@ -104,7 +101,7 @@ mod tests {
             [("geffen", Some(2)), ("Izlude", None), ("q\x1b[2J", Some(1)), ("prontera", Some(9))]
         {
             let mut row = MapRow { map: map.to_owned(), ..MapRow::default() };
-            row.readings.players = players;
+            row.figures.players = players;
             view.maps.push(row);
         }
         let mut terminal = Terminal::new(TestBackend::new(80, 9)).unwrap();

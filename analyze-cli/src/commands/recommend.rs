@@ -1,0 +1,62 @@
+//! The `recommend` command.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use maplens_reports::questions::advice::{
+    Goal, MemoryBudget, PolicyFile, RecommendOptions, recommend,
+};
+
+use crate::context::Context;
+use crate::output::{self, OutputArgs};
+use crate::query::{QueryArgs, ask};
+use crate::{input, parse};
+
+/// Choose each map's time-outs, and test them on days that they were not tuned on
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  maplens recommend --out policy.json
+  maplens recommend --memory-budget 2GiB --previous policy.json
+  maplens recommend --max-cold-loads 500")]
+pub struct Args {
+    /// Aim at the fewest cold loads within this mean memory: 2GiB, 40% of always loaded, or 300maps
+    #[arg(long, value_name = "SIZE")]
+    memory_budget: Option<MemoryBudget>,
+    /// Aim at the least memory within this many cold loads a day
+    #[arg(long, value_name = "N", value_parser = parse::non_negative)]
+    max_cold_loads: Option<f64>,
+    /// The one time-out for all maps that advice is compared with; its memory use is the default budget [default: 15m]
+    #[arg(long, value_name = "DURATION", value_parser = parse::duration)]
+    baseline_unload_after: Option<Duration>,
+    /// Advise no time-out shorter than this [default: 1m]
+    #[arg(long, value_name = "DURATION", value_parser = parse::duration)]
+    min_timeout: Option<Duration>,
+    /// The policy in force: show what changed, and keep a map's policy unless the gain is real
+    #[arg(long, value_name = "FILE")]
+    previous: Option<PathBuf>,
+    /// Print the JSON Schema of the policy file, and nothing else
+    #[arg(long)]
+    schema: bool,
+    #[command(flatten)]
+    query: QueryArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<()> {
+        if self.schema {
+            return output::print(format!("{:#}\n", PolicyFile::schema()));
+        }
+        let mut options = RecommendOptions {
+            goal: Goal { memory_budget: self.memory_budget, max_cold_loads: self.max_cold_loads },
+            previous: None,
+            baseline_unload_after: self.baseline_unload_after,
+            min_timeout: self.min_timeout,
+        };
+        let settings = options.applied_to(&context.settings);
+        options.previous = self.previous.map(|path| input::policy(&path, &settings)).transpose()?;
+        self.output.write(context, ask(context, self.query, |reader| recommend(reader, &options))?)
+    }
+}

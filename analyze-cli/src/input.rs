@@ -1,0 +1,40 @@
+//! The small files that commands read whole.
+
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+use maplens_reports::Settings;
+use maplens_reports::questions::advice::PolicyFile;
+use maplens_reports::questions::split::Partitions;
+
+use crate::console;
+
+const SETTINGS_LIMIT_MIB: u64 = 16;
+/// Room for a line on each of some hundred thousand maps.
+const MAP_LIST_LIMIT_MIB: u64 = 256;
+
+fn text(what: &str, path: &Path, limit_mib: u64) -> Result<String> {
+    let file = maplens_input::read_text(path, limit_mib)
+        .with_context(|| format!("cannot read the {what}"))?;
+    file.warning.iter().for_each(console::warn);
+    Ok(file.text)
+}
+
+pub fn settings(path: &Path) -> Result<String> {
+    text("settings", path, SETTINGS_LIMIT_MIB)
+}
+
+pub fn policy(path: &Path, settings: &Settings) -> Result<PolicyFile> {
+    PolicyFile::parse(&text("policy", path, MAP_LIST_LIMIT_MIB)?, settings).with_context(|| {
+        format!("{} is not a policy file such as `recommend --format json` writes", path.display())
+    })
+}
+
+pub fn partitions(path: &Path) -> Result<Partitions> {
+    Partitions::parse(&text("partitions", path, MAP_LIST_LIMIT_MIB)?)
+        .with_context(|| cannot_use_partitions(path))
+}
+
+pub fn cannot_use_partitions(path: &Path) -> String {
+    format!("cannot use the partitions in {}", path.display())
+}

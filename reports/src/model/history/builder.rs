@@ -1,0 +1,227 @@
+//! Folds stored days into a history, one at a time, so that a year need not be held whole.
+
+use std::collections::BTreeMap;
+use std::mem::take;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use maplens_summary::{
+    Day, DayRows, Intervals, MapDay, MapDayKey, MapFacts, Merge, Origin, RunKey, ServerDay, Span,
+    Timestamp, Totals, Window,
+};
+
+use super::{DailyPeak, History, Hosting, MapHistory, RunHistory, ServerHistory};
+use crate::model::Scope;
+
+type Row = (MapDayKey, MapDay);
+
+pub(in crate::model) struct HistoryBuilder<'a> {
+    scope: &'a Scope,
+    window: Window,
+    /// The first day that sets prices, and whether all days do.
+    priced: Option<(Day, bool)>,
+    runs: BTreeMap<RunKey, ServerDay>,
+    /// Until the end, a hosting's `server` is a place in `map_totals`.
+    maps: Vec<MapHistory>,
+    /// By server, of all its maps: what a server measures does not depend on the maps chosen.
+    map_totals: Vec<(Arc<str>, Totals)>,
+}
+
+impl<'a> HistoryBuilder<'a> {
+    pub fn new(scope: &'a Scope, window: Window) -> Self {
+        let maps = scope.shown.iter().map(|shown| MapHistory {
+            facts: shown.facts,
+            has_boss: shown.has_boss,
+            pin: shown.pin,
+            ..MapHistory::new(shown.name.clone())
+        });
+        let (runs, map_totals) = Default::default();
+        Self { scope, window, priced: None, runs, maps: maps.collect(), map_totals }
+    }
+
+    pub fn price_from(&mut self, first: Day, is_every_day: bool) {
+        self.priced = Some((first, is_every_day));
+    }
+
+    pub fn add(&mut self, day: &DayRows) {
+        let scope = self.scope;
+        for (key, summary) in &day.servers {
+            if scope.selects(&key.run.server, &key.content_version) {
+                self.runs.entry(key.run.clone()).or_default().merge(summary);
+            }
+        }
+        let mut rows = Vec::new();
+        for row in
+            day.maps.iter().filter(|(key, _)| scope.selects(&key.server, &key.content_version))
+        {
+            let server = self.place_of(&row.0.server);
+            self.map_totals[server].1.merge(&row.1.totals);
+            rows.extend(scope.index_of(row.0.map.key()).map(|index| (index, server, row)));
+        }
+        rows.sort_by_key(|(index, ..)| *index);
+        for rows in rows.chunk_by(|a, b| a.0 == b.0) {
+            self.add_map(day, rows);
+        }
+    }
+
+    fn place_of(&mut self, server: &Arc<str>) -> usize {
+        self.map_totals.iter().rposition(|(name, _)| name == server).unwrap_or_else(|| {
+            self.map_totals.push((server.clone(), Totals::default()));
+            self.map_totals.len() - 1
+        })
+    }
+
+    /// One map's rows of a day, each with the map's place and its server's.
+    fn add_map(&mut self, day: &DayRows, rows: &[(usize, usize, &Row)]) {
+        let (scope, index) = (self.scope, rows[0].0);
+        let running = |map: &MapDayKey| {
+            let runs = day.servers.iter().filter(|(key, _)| {
+                (&key.run.server, &key.content_version) == (&map.server, &map.content_version)
+                    && scope.names(&key.run, index)
+            });
+            union(runs.map(|(_, server)| &server.running))
+        };
+        let (map, bare_rows) = (&mut self.maps[index], rows.iter().map(|(.., row)| *row));
+        map.cost.add_day(bare_rows.clone(), running, map.facts.is_template);
+        if let Some((first, is_every_day)) = self.priced {
+            if is_every_day {
+                map.recent_cost = map.cost;
+            } else if day.day >= first {
+                map.recent_cost.add_day(bare_rows.clone(), running, map.facts.is_template);
+            }
+            map.daily_peaks.extend(daily_peak(bare_rows, day.day >= first));
+        }
+        for (_, server, (_, row)) in rows {
+            map.totals.merge(&row.totals);
+            map.players.merge(&row.players);
+            map.tick_histogram.merge(&row.tick_histogram);
+            Merge::merge(&mut map.transitions, &row.transitions);
+            let host = host_on(&mut map.hosts, *server);
+            host.occupied.merge(&row.occupied);
+            host.lifecycle.merge(&row.lifecycle);
+        }
+    }
+
+    pub fn finish(self) -> History {
+        let Self { scope, window, runs, mut maps, map_totals, .. } = self;
+        let servers = servers_of(&runs, &map_totals);
+        let place = |name: &Arc<str>| servers.binary_search_by(|it| it.name.cmp(name)).ok();
+        let runs: Vec<(&RunKey, &ServerDay)> = runs.iter().collect();
+        let mut unseen: Vec<&[usize]> = Vec::from_iter(
+            runs.iter().map(|(run, _)| scope.named_by.get(run).map_or(&[][..], Vec::as_slice)),
+        );
+        // Most maps are named by the same runs, and so share their timelines.
+        let mut timelines = HashMap::<(Vec<usize>, Span), Timelines>::default();
+        for (index, map) in maps.iter_mut().enumerate() {
+            let named_by = unseen.iter_mut().enumerate().filter_map(|(run, named)| {
+                *named = named.strip_prefix(&[index])?;
+                Some(run)
+            });
+            let Timelines { observed, running } = timelines
+                .entry((named_by.collect(), listed_span(scope, &map.facts)))
+                .or_insert_with_key(|(named_by, listed)| Timelines::of(&runs, named_by, *listed));
+            map.observed = observed.clone();
+            map.hosts.retain_mut(|host| {
+                place(&map_totals[host.server].0).map(|server| host.server = server).is_some()
+            });
+            for (server, running) in running.iter().filter_map(|it| Some((place(it.0)?, it.1))) {
+                host_on(&mut map.hosts, server).running = running.clone();
+            }
+            map.hosts.sort_by_key(|host| host.server);
+            map.occupied = match &mut map.hosts[..] {
+                [only] => take(&mut only.occupied),
+                several => union(several.iter().map(|host| &host.occupied)),
+            };
+            for (from, count) in take(&mut map.transitions) {
+                let from = scope.name_of(&from).map_or(&*from, |name| name.key());
+                if from != map.name.key() {
+                    *map.transitions.entry(from.to_owned()).or_default() += count;
+                }
+            }
+        }
+        let observed = union(servers.iter().map(|server| &server.summary.observed));
+        History { calendar: scope.calendar, window, observed, servers, maps }
+    }
+}
+
+fn host_on(hosts: &mut Vec<Hosting>, server: usize) -> &mut Hosting {
+    let place = hosts.iter().position(|host| host.server == server).unwrap_or_else(|| {
+        // Most maps have one host, and room for four would double a large world's size.
+        hosts.reserve_exact(1);
+        hosts.push(Hosting { server, ..Hosting::default() });
+        hosts.len() - 1
+    });
+    &mut hosts[place]
+}
+
+fn daily_peak<'a>(rows: impl Iterator<Item = &'a Row>, is_priced: bool) -> Option<DailyPeak> {
+    let (key, row) = rows.max_by_key(|(_, row)| row.totals.peak_players)?;
+    let players = row.totals.peak_players;
+    let mut quarters = row.quarters.entries().iter().filter(|_| is_priced);
+    let from = quarters.find(|(_, figures)| figures.peak_players >= players.div_ceil(2));
+    (players > 0).then(|| DailyPeak { day: key.day, players, from: from.map(|(at, _)| *at) })
+}
+
+/// When a map was observed, and when each server that names it was running.
+struct Timelines {
+    observed: Arc<Intervals>,
+    running: BTreeMap<Arc<str>, Arc<Intervals>>,
+}
+
+impl Timelines {
+    fn of(runs: &[(&RunKey, &ServerDay)], named_by: &[usize], listed: Span) -> Self {
+        let mut observed = Intervals::default();
+        let mut running = BTreeMap::<Arc<str>, Arc<Intervals>>::new();
+        for (index, (key, run)) in runs.iter().enumerate() {
+            let is_named = named_by.binary_search(&index).is_ok();
+            // A poll lists everyone, so it also observes the catalog's maps that nobody is on.
+            let bounds = match (is_named, key.origin) {
+                (true, _) => ALL_TIME,
+                (false, Origin::Presence) if run.observed.ms_within(listed) > 0 => listed,
+                (false, _) => continue,
+            };
+            observed.merge(&run.observed.within(bounds).collect());
+            let server = Arc::make_mut(running.entry(key.server.clone()).or_default());
+            server.merge(&run.running.within(bounds).collect());
+        }
+        Self { observed: observed.into(), running }
+    }
+}
+
+const ALL_TIME: Span = Span { start: Timestamp(i64::MIN), end: Timestamp(i64::MAX) };
+
+/// When the catalog listed a map.
+fn listed_span(scope: &Scope, facts: &MapFacts) -> Span {
+    if facts.catalog.is_none() {
+        return Span::new(Timestamp(0), Timestamp(0));
+    }
+    let midnight = |day| scope.calendar.span_of(day).start;
+    let (added, retired) = (facts.added_on, facts.retired_on);
+    Span::new(added.map_or(ALL_TIME.start, midnight), retired.map_or(ALL_TIME.end, midnight))
+}
+
+fn servers_of(
+    runs: &BTreeMap<RunKey, ServerDay>,
+    map_totals: &[(Arc<str>, Totals)],
+) -> Vec<ServerHistory> {
+    let mut servers = BTreeMap::<&Arc<str>, ServerHistory>::new();
+    for (key, run) in runs {
+        let server = servers.entry(&key.server).or_default();
+        server.name = key.server.clone();
+        server.summary.merge(run);
+        server.runs.push(RunHistory { origin: key.origin, running: run.running.clone() });
+    }
+    let mut servers: Vec<_> = servers.into_values().collect();
+    for server in &mut servers {
+        let own = map_totals.iter().find(|(name, _)| *name == server.name);
+        server.map_totals = own.map(|(_, totals)| *totals).unwrap_or_default();
+        server.runs.sort_by_key(|run| run.running.extent().map(|span| span.start));
+    }
+    servers
+}
+
+fn union<'a>(sets: impl Iterator<Item = &'a Intervals>) -> Intervals {
+    let mut all = Intervals::default();
+    sets.for_each(|set| all.merge(set));
+    all
+}

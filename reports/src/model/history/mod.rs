@@ -1,0 +1,176 @@
+//! A window of one world, merged across days, servers and aliases.
+
+mod builder;
+mod cost;
+
+use std::sync::Arc;
+
+pub(super) use builder::HistoryBuilder;
+pub use cost::{CostSplit, CostSums};
+use maplens_summary::{
+    Calendar, Day, DayRows, Intervals, Lifecycle, MapFacts, MapName, Origin, Players, Quarter,
+    ServerDay, Span, TickHistogram, Totals, Transitions, Window,
+};
+
+use super::{Policy, Scope};
+
+#[derive(Clone, Debug)]
+pub struct History {
+    pub calendar: Calendar,
+    pub window: Window,
+    /// When any server knew who was where.
+    pub observed: Intervals,
+    /// The servers that reported in the window, by name.
+    pub servers: Vec<ServerHistory>,
+    /// Every map that the world has heard of, observed in the window or not, by name.
+    pub maps: Vec<MapHistory>,
+}
+
+impl History {
+    pub(crate) fn of_day(scope: &Scope, day: &DayRows) -> Self {
+        let mut builder = HistoryBuilder::new(scope, Window::day(day.day));
+        builder.add(day);
+        builder.finish()
+    }
+
+    /// The window, from midnight to midnight.
+    pub fn span(&self) -> Span {
+        self.calendar.span_of_window(self.window)
+    }
+
+    /// A map's place in [`maps`](Self::maps), by its key.
+    pub fn index_of(&self, key: &str) -> Option<usize> {
+        self.maps.binary_search_by(|map| map.name.key().cmp(key)).ok()
+    }
+
+    /// The servers that registered a map.
+    pub fn servers_of(&self, map: &MapHistory) -> impl Iterator<Item = &ServerHistory> + Clone {
+        map.hosts.iter().map(|host| &self.servers[host.server])
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ServerHistory {
+    pub name: Arc<str>,
+    /// Its days, merged.
+    pub summary: ServerDay,
+    /// In order of their start.
+    pub runs: Vec<RunHistory>,
+    /// Its maps' totals, merged: tells which figures it measures at all.
+    pub map_totals: Totals,
+}
+
+/// One life of a server's process, within the window.
+#[derive(Clone, Debug)]
+pub struct RunHistory {
+    pub origin: Origin,
+    pub running: Intervals,
+}
+
+/// A world may have hundreds of thousands of these, so it holds no more than questions use.
+#[derive(Clone, Debug)]
+pub struct MapHistory {
+    /// As first spelled.
+    pub name: MapName,
+    pub facts: MapFacts,
+    /// The catalog, a host, a boss event or the `boss_maps` setting says that it has a boss.
+    pub has_boss: bool,
+    /// The policy that the operator has fixed for it.
+    pub pin: Option<Policy>,
+    /// When it was known who was on it.
+    pub observed: Arc<Intervals>,
+    /// When anyone was on it, ignored players included.
+    pub occupied: Intervals,
+    pub totals: Totals,
+    pub players: Players,
+    pub tick_histogram: TickHistogram,
+    /// Under the keys of this history's maps.
+    pub transitions: Transitions,
+    /// Cost against players. It needs quarter hours and the lifecycle to have been read.
+    pub cost: CostSums,
+    /// The same on the days that set prices.
+    pub recent_cost: CostSums,
+    /// For each day on which it had players, in order.
+    pub daily_peaks: Vec<DailyPeak>,
+    /// The servers that registered it, in the order of [`History::servers`].
+    pub hosts: Vec<Hosting>,
+}
+
+impl MapHistory {
+    /// A map on which nothing has happened.
+    pub fn new(name: MapName) -> Self {
+        Self {
+            name,
+            facts: MapFacts::default(),
+            has_boss: false,
+            pin: None,
+            observed: Arc::default(),
+            occupied: Intervals::default(),
+            totals: Totals::default(),
+            players: Players::default(),
+            tick_histogram: TickHistogram::default(),
+            transitions: Transitions::new(),
+            cost: CostSums::default(),
+            recent_cost: CostSums::default(),
+            daily_peaks: Vec::new(),
+            hosts: Vec::new(),
+        }
+    }
+
+    /// Whether its figures of presence are measurements, and not just zeros.
+    pub fn is_seen(&self) -> bool {
+        !self.observed.is_empty() || self.totals.had_players()
+    }
+
+    /// Whether anyone was on it, or it cost or counted anything.
+    pub fn is_active(&self) -> bool {
+        let it = &self.totals;
+        let counts = [
+            it.cost_ns(),
+            it.ticks.count,
+            it.cpu_ns,
+            it.packets(),
+            it.mob_kills,
+            it.npc_interactions,
+        ];
+        it.had_players() || !self.occupied.is_empty() || counts.iter().any(|count| *count > 0)
+    }
+
+    /// Whether a catalog dropped it before the window, and no server has named it since.
+    pub fn is_retired(&self, window: Window) -> bool {
+        self.hosts.is_empty() && self.facts.retired_on.is_some_and(|day| day <= window.from)
+    }
+
+    /// When anyone was on it on one of its hosts.
+    pub fn occupied_on<'a>(&'a self, host: &'a Hosting) -> &'a Intervals {
+        // A year's timelines are most of a history's size, so the usual map keeps only one.
+        if self.hosts.len() == 1 { &self.occupied } else { &host.occupied }
+    }
+
+    /// The time between polls, if any of its presence was polled.
+    pub fn poll_interval_ms(&self, history: &History) -> Option<i64> {
+        history.servers_of(self).filter_map(|server| server.summary.poll_interval_ms).max()
+    }
+}
+
+/// The most players that a map had at once on a day.
+#[derive(Clone, Copy, Debug)]
+pub struct DailyPeak {
+    pub day: Day,
+    pub players: u32,
+    /// The first quarter hour with half as many; known only on the days that set prices.
+    pub from: Option<Quarter>,
+}
+
+/// A map on one server.
+#[derive(Clone, Debug, Default)]
+pub struct Hosting {
+    /// The server's place in [`History::servers`].
+    pub server: usize,
+    /// When a run of that server that names the map was reporting.
+    pub running: Arc<Intervals>,
+    /// Left empty where it has no other host; see [`MapHistory::occupied_on`].
+    occupied: Intervals,
+    /// As the host reported it. Before a run's first report, the map's state is not known.
+    pub lifecycle: Lifecycle,
+}

@@ -1,0 +1,28 @@
+//! From the settings, a [`Query`] and stored days to the [`History`] and [`Loads`] that questions
+//! are asked of.
+
+mod aliases;
+mod globs;
+mod history;
+mod loads;
+mod names;
+mod profiles;
+mod query;
+mod reader;
+mod reading;
+mod scope;
+mod settings;
+mod suggest;
+
+pub use aliases::{AliasError, Aliases};
+pub use globs::Globs;
+pub use history::*;
+pub use loads::*;
+pub use names::Names;
+pub use profiles::Profiles;
+pub use query::{Notice, Query, QuestionError, Result};
+pub use reader::Reader;
+pub use reading::{Needs, Reading, View};
+pub use scope::{Scope, Selection};
+pub use settings::{Baseline, Policy, Settings};
+pub use suggest::did_you_mean;

@@ -1,0 +1,208 @@
+//! Reads stored days for questions, once for as many as ask ahead.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::mpsc::{IntoIter, SendError, sync_channel};
+use std::{panic, thread};
+
+use chrono::Days;
+use maplens_summary::{DayRows, MapName, Parts, Source, Timestamp, Window};
+
+use super::history::HistoryBuilder;
+use super::reading::ReadingBuilder;
+use super::{
+    Globs, History, Names, Needs, Notice, Query, QuestionError, Reading, Result, Scope, Selection,
+    Settings, View, did_you_mean,
+};
+
+/// Past a month, only the latest two weeks set the price of a map's ticks. They say more of
+/// today's content than old days do, and quarter hours take most of the time to read.
+const MOST_DAYS_ALL_PRICED: i64 = 31;
+const LATEST_DAYS_PRICED: u64 = 14;
+
+/// A source, with the settings and the query that questions are asked under.
+pub struct Reader<'a> {
+    pub settings: &'a Settings,
+    pub notices: Vec<Notice>,
+    pub(crate) source: &'a mut dyn Source,
+    pub(crate) query: Query,
+    pub(crate) window: Window,
+    stored: Option<Window>,
+    read_ahead: Vec<Arc<Reading>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(
+        source: &'a mut dyn Source,
+        settings: &'a Settings,
+        query: Query,
+        now: Timestamp,
+    ) -> Result<Self> {
+        query.check()?;
+        if let Some(wanted) = &query.server {
+            let days = source.server_days()?;
+            let servers: BTreeSet<&str> = days.iter().map(|(key, _)| &*key.run.server).collect();
+            if !servers.contains(wanted.as_str()) {
+                let hint = did_you_mean(wanted, servers);
+                return Err(QuestionError::Missing(format!(
+                    "no server {wanted:?} has reported (`maplens status` lists them){hint}"
+                )));
+            }
+        }
+        let stored = source.stored_days()?;
+        let (window, notice) = query.window(stored, source.calendar().day_of(now));
+        let notices = Vec::from_iter(notice);
+        Ok(Self { settings, notices, source, query, window, stored, read_ahead: Vec::new() })
+    }
+
+    /// Reads for several questions in one pass, and keeps the result for when they ask.
+    pub fn read_ahead(&mut self, all: &[Needs]) -> Result<()> {
+        let mut wanted = Vec::<(Selection, Needs)>::new();
+        for needs in all {
+            let selection = self.selection(needs.view);
+            match wanted.iter_mut().find(|(held, _)| *held == selection) {
+                Some((_, held)) => *held = held.and(*needs),
+                None => wanted.push((selection, *needs)),
+            }
+        }
+        self.read_ahead = self.read_all(wanted)?;
+        Ok(())
+    }
+
+    pub fn read(&mut self, needs: Needs) -> Result<Arc<Reading>> {
+        self.read_selection(self.selection(needs.view), needs)
+    }
+
+    /// For a question that narrows the query further.
+    pub(crate) fn read_selection(&mut self, of: Selection, needs: Needs) -> Result<Arc<Reading>> {
+        let mut ready = self.read_ahead.iter();
+        match ready.find(|it| it.scope.selection == of && it.needs.covers(needs)) {
+            Some(reading) => Ok(reading.clone()),
+            None => Ok(self.read_all(vec![(of, needs)])?.remove(0)),
+        }
+    }
+
+    /// The history of a few maps, read without the others' rows.
+    pub(crate) fn read_only(&mut self, scope: &Scope, parts: Parts) -> Result<History> {
+        let window = scope.selection.window;
+        let keys: Vec<&str> = scope.stored().map(|(name, _)| name.key()).collect();
+        self.stream(&[(window, parts)], Some(&keys), |days| {
+            let mut builder = HistoryBuilder::new(scope, window);
+            days.for_each(|day| builder.add(&day));
+            builder.finish()
+        })
+    }
+
+    pub(crate) fn selection(&self, view: View) -> Selection {
+        let is_as_stored = view == View::AsStored;
+        Selection {
+            window: self.window,
+            server: self.query.server.clone().filter(|_| !is_as_stored),
+            content_version: None,
+            maps: self.chosen_maps(view).filter(|_| view == View::Chosen),
+            roll_up: self.query.roll_up,
+            uses_aliases: !is_as_stored && !self.settings.aliases.is_empty(),
+        }
+    }
+
+    fn chosen_maps(&self, view: View) -> Option<Globs> {
+        let patterns = self.query.maps.iter().map(|pattern| {
+            let name = MapName::new(pattern).ok().filter(|_| view != View::AsStored);
+            let target = name.and_then(|name| self.settings.aliases.target_of(&name));
+            target.map_or(pattern.as_str(), MapName::spelling)
+        });
+        (!self.query.maps.is_empty()).then(|| Globs::new(patterns))
+    }
+
+    /// Says which maps the query chose, of an answer that was worked out from all of them.
+    pub(crate) fn map_filter(
+        &self,
+        history: &History,
+        view: View,
+    ) -> Result<impl Fn(&str) -> bool + use<>> {
+        let chosen = self.chosen_maps(view);
+        let names = history.maps.iter().map(|map| &map.name);
+        if let Some(globs) = chosen.as_ref().filter(|it| !names.clone().any(|map| it.matches(map)))
+        {
+            return Err(no_map_matches(globs, names));
+        }
+        Ok(move |name: &str| {
+            chosen.as_ref().is_none_or(|it| MapName::new(name).is_ok_and(|map| it.matches(&map)))
+        })
+    }
+
+    pub(crate) fn scope(&mut self, selection: Selection) -> Result<Scope> {
+        let maps = self.source.maps()?;
+        let unused =
+            Names::of(self.settings.aliases.unused(maps.keys())).map(Notice::UnusedAliases);
+        self.notices.extend(unused.filter(|notice| !self.notices.contains(notice)));
+        let runs = self.source.registrations(selection.window)?;
+        let scope = Scope::new(self.source.calendar(), &maps, runs, self.settings, selection);
+        match &scope.selection.maps {
+            Some(globs) if scope.shown.is_empty() => Err(no_map_matches(globs, maps.keys())),
+            _ => Ok(scope),
+        }
+    }
+
+    /// The days of a window that the store holds. If it holds none, the window's last.
+    pub(crate) fn stored_within(&self, window: Window) -> Window {
+        let overlap =
+            |all: Window| Window { from: window.from.max(all.from), to: window.to.min(all.to) };
+        self.stored.map(overlap).filter(|it| it.from <= it.to).unwrap_or(Window::day(window.to))
+    }
+
+    /// The selections share one window.
+    fn read_all(&mut self, wanted: Vec<(Selection, Needs)>) -> Result<Vec<Arc<Reading>>> {
+        let stored = self.stored_within(wanted.first().map_or(self.window, |it| it.0.window));
+        let all = wanted.iter().fold(Needs::TOTALS, |all, (_, needs)| all.and(*needs));
+        let mut priced = stored;
+        let mut stretches = Vec::new();
+        if (stored.to - stored.from).num_days() >= MOST_DAYS_ALL_PRICED {
+            priced.from = stored.to - Days::new(LATEST_DAYS_PRICED - 1);
+            stretches
+                .push((Window { to: priced.from - Days::new(1), ..stored }, all.parts_of(false)));
+        }
+        stretches.push((priced, all.parts_of(true)));
+
+        let scopes = wanted.into_iter().map(|(of, needs)| Ok((self.scope(of)?, needs)));
+        let (scopes, settings) = (scopes.collect::<Result<Vec<_>>>()?, self.settings);
+        let finished = self.stream(&stretches, None, |days| {
+            let mut builders = Vec::from_iter(scopes.iter().map(|(scope, needs)| {
+                ReadingBuilder::new(*needs, scope, settings, [stored, priced])
+            }));
+            days.for_each(|day| builders.iter_mut().for_each(|builder| builder.add(&day)));
+            Vec::from_iter(builders.into_iter().map(ReadingBuilder::finish))
+        })?;
+        Ok(finished.into_iter().zip(scopes).map(|(with, (scope, _))| with(scope).into()).collect())
+    }
+
+    /// Gives `consume` the days as they are fetched. The two take about as long, so each gets a
+    /// thread.
+    pub(crate) fn stream<T: Send>(
+        &mut self,
+        stretches: &[(Window, Parts)],
+        keys: Option<&[&str]>,
+        consume: impl FnOnce(IntoIter<DayRows>) -> T + Send,
+    ) -> Result<T> {
+        thread::scope(|threads| {
+            let (sender, days) = sync_channel(2);
+            let consumer = threads.spawn(|| consume(days.into_iter()));
+            let scanned = stretches.iter().try_for_each(|(window, parts)| {
+                self.source.scan(*window, *parts, keys, &mut |day| Ok(sender.send(day)?))
+            });
+            drop(sender);
+            let consumed = consumer.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
+            match scanned {
+                // The consumer may have all that it wants before the days end.
+                Err(error) if !error.is::<SendError<DayRows>>() => Err(error.into()),
+                _ => Ok(consumed),
+            }
+        })
+    }
+}
+
+fn no_map_matches<'a>(globs: &Globs, known: impl Iterator<Item = &'a MapName>) -> QuestionError {
+    let pattern = globs.each().next().map_or("", |(text, _)| text);
+    let hint = did_you_mean(pattern, known.map(MapName::spelling));
+    QuestionError::Missing(format!("no map matches {pattern:?}{hint}"))
+}

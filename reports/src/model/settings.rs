@@ -1,0 +1,96 @@
+//! What the operator has said about their world.
+
+use std::time::Duration;
+
+use maplens_summary::Budget;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Aliases, Globs};
+
+/// The three kinds of policy.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+)]
+pub enum Policy {
+    /// Never evicted, never unloaded.
+    #[default]
+    AlwaysLoaded,
+    /// Anything between the other two.
+    KeepWarm,
+    /// Unloaded no later than the baseline would unload it.
+    Lazy,
+}
+
+/// The one rule for all maps that advice is compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Baseline {
+    /// At most `unload_after`.
+    pub evict_mobs_after: Duration,
+    pub unload_after: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub tick_budget: Duration,
+    /// How many maps a server can tick at once.
+    pub tick_threads: u32,
+    /// Boss timers survive eviction, unloading, restarts and moves.
+    pub durable_boss_timers: bool,
+    /// Maps with a boss that nothing else tells of.
+    pub boss_maps: Globs,
+    /// The observed time that a map needs before anything is concluded about it.
+    pub min_evidence: Duration,
+    /// The share that unloading must save, against always loaded, to be advised at all.
+    pub min_saving: f64,
+    /// No advised time-out is shorter.
+    pub min_timeout: Duration,
+    pub baseline: Baseline,
+    /// Policies fixed by the operator. The first that matches holds.
+    pub pins: Vec<(Globs, Policy)>,
+    pub aliases: Aliases,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            tick_budget: Duration::from_millis(100),
+            tick_threads: 1,
+            durable_boss_timers: false,
+            boss_maps: Globs::default(),
+            // A week, less its maintenance: every weekly event has then had its turn.
+            min_evidence: Duration::from_hours(6 * 24),
+            min_saving: 0.1,
+            min_timeout: Duration::from_mins(1),
+            baseline: Baseline {
+                evict_mobs_after: Duration::from_mins(5),
+                unload_after: Duration::from_mins(15),
+            },
+            pins: Vec::new(),
+            aliases: Aliases::default(),
+        }
+    }
+}
+
+impl Settings {
+    /// That of a loop which declares none.
+    pub fn budget(&self) -> Budget {
+        let round_ns = self.tick_budget.as_nanos().try_into().unwrap_or(u64::MAX);
+        Budget { round_ns, threads: self.tick_threads }
+    }
+
+    pub fn min_evidence_ms(&self) -> i64 {
+        self.min_evidence.as_millis().try_into().unwrap_or(i64::MAX)
+    }
+}

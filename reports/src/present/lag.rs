@@ -1,0 +1,90 @@
+//! Why a stretch of time was slow.
+
+use maplens_summary::Calendar;
+
+use super::units::{self, count, counted, millis, number, percent};
+use super::{Block, Present, Style, Table};
+use crate::questions::lag::{Lag, LagQuarter};
+
+/// As many as fit a line of a table.
+const MAPS_NAMED: usize = 3;
+const WORST_SHOWN: usize = 5;
+
+fn heaviest(quarter: &LagQuarter) -> Option<String> {
+    let maps = quarter.heaviest.iter().take(MAPS_NAMED);
+    maps.map(|map| format!("{} {}", map.map, percent(map.load))).reduce(|a, b| a + ", " + &b)
+}
+
+impl Present for Lag {
+    type Row = LagQuarter;
+
+    fn rows(&mut self) -> &mut Vec<LagQuarter> {
+        &mut self.quarters
+    }
+
+    fn verdict(&self, calendar: Calendar) -> Option<String> {
+        let time = |at| units::time(calendar, at);
+        let (from, to, budget) = (time(self.from), time(self.to), millis(self.tick_budget_ms));
+        let Some(&worst) = self.worst_first().first() else {
+            return Some(format!("No tick was measured from {from} to {to}."));
+        };
+        let overruns = match self.overruns {
+            None => "no whole-server tick was reported, so overruns cannot be counted".to_owned(),
+            Some(0) => format!("no tick ran over the budget of {budget}"),
+            Some(count) => format!("{} ran over the budget of {budget}", counted(count, "tick")),
+        };
+        let mut text = format!(
+            "From {from} to {to}, {overruns}. The worst quarter hour began at {} on {}, with a load of {}{}.",
+            time(worst.at),
+            worst.server,
+            percent(worst.load),
+            heaviest(worst).map_or(String::new(), |maps| format!(" ({maps})")),
+        );
+        let ticks = self
+            .quarters
+            .iter()
+            .filter_map(|at| at.slowest_map.as_ref().zip(at.slowest_map_tick_ms));
+        if let Some((map, tick)) = ticks.max_by(|a, b| a.1.total_cmp(&b.1))
+            && tick > self.tick_budget_ms
+        {
+            text += &format!(" One tick of {map} took {}.", millis(tick));
+        }
+        text.extend(self.unaccounted_share.map(percent).map(|share| {
+            format!(
+                " The overruns are mostly time that no map accounts for ({share}), so moving maps \
+                 will not help: look at garbage collection, saving, the network or the machine."
+            )
+        }));
+        Some(text)
+    }
+
+    fn blocks(&self, Style { calendar, top }: Style) -> Vec<Block> {
+        let has_many = self.quarters.windows(2).any(|pair| pair[0].server != pair[1].server);
+        let table = |top, quarters: Vec<&LagQuarter>| {
+            Table::first(top, quarters)
+                .text("From", |it| units::time(calendar, it.at))
+                .text("Server", |it| has_many.then(|| it.server.clone()))
+                .figure("Players", |it| it.players.map(number))
+                .figure("Load", |it| percent(it.load))
+                .figure("Overruns", |it| it.overruns.map(count))
+                .figure("Worst tick", |it| it.worst_tick_ms.map(millis))
+                .figure("Worst map tick", |it| {
+                    it.slowest_map_tick_ms.filter(|_| it.worst_tick_ms.is_none()).map(millis)
+                })
+                .figure("Not in maps", |it| it.unaccounted_ms.map(millis))
+                .text("Heaviest maps", |it| heaviest(it))
+                .done()
+        };
+        let mut blocks = Vec::from_iter(self.verdict(calendar).map(Block::Text));
+        // A long list is cut, perhaps before the trouble starts.
+        if self.quarters.len() > 4 * WORST_SHOWN {
+            blocks.extend([
+                Block::Heading("The worst quarter hours".into()),
+                table(WORST_SHOWN, self.worst_first()[..WORST_SHOWN].to_vec()),
+                Block::Heading("In time order".into()),
+            ]);
+        }
+        blocks.push(table(top, self.quarters.iter().collect()));
+        blocks
+    }
+}

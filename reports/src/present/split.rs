@@ -1,0 +1,167 @@
+//! A plan for moving maps.
+
+use std::fmt::{self, Display, Formatter};
+
+use maplens_summary::Calendar;
+
+use super::units::{self, count, counted, millis, number, or_dash, percent};
+use super::{Block, Present, Style, Table, texts};
+use crate::model::Names;
+use crate::questions::split::{Move, PlayerRange, ServerPlan, Split, SplitWarning};
+
+serialize_as_text!(SplitWarning);
+
+impl Display for SplitWarning {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        out.write_str(&match self {
+            Self::MovesBosses(maps) => format!(
+                "Moving a map with a boss can make the boss respawn early: {maps}. Carry the timers \
+                 over, or set durable_boss_timers = true if they survive a move."
+            ),
+            Self::NoBossInformation => "Nothing says which maps have a boss, so the plan cannot \
+                 avoid moving them. Import a catalog or set boss_maps."
+                .into(),
+            Self::SilentServers(servers) => {
+                format!("These servers have been silent for over a day, so they are given no maps: {servers}.")
+            }
+            Self::HandedOver(maps) => format!(
+                "{} changed server in the window. The plan starts from where each map ran last.",
+                counted(*maps, "map")
+            ),
+            Self::ThinEvidence { running_ms, needed_ms } => format!(
+                "This rests on {} of data, under min_evidence ({}): a weekly peak may be missing.",
+                millis(*running_ms as f64),
+                millis(*needed_ms as f64),
+            ),
+        })
+    }
+}
+
+impl Display for PlayerRange {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, "{} to {}", count(self.low), count(self.high))
+    }
+}
+
+impl Split {
+    pub(super) fn worst(&self, load: fn(&ServerPlan) -> Option<f64>) -> Option<(&ServerPlan, f64)> {
+        let loads = self.servers.iter().filter_map(|server| Some((server, load(server)?)));
+        loads.min_by(|a, b| b.1.total_cmp(&a.1))
+    }
+
+    /// What the plan asks of the operator; `None` if it moves nothing.
+    pub(super) fn action(&self) -> Option<String> {
+        let moves = counted(self.moves.len(), "map");
+        match self.servers.iter().filter(|server| server.is_new).count() {
+            _ if self.moves.is_empty() => None,
+            0 => Some(format!("Move {moves}")),
+            added => Some(format!("Add {} and move {moves}", counted(added, "server"))),
+        }
+    }
+
+    fn remedy(&self, peak_after: f64) -> String {
+        let mut remedy = self.action().map_or("No move lowers that.".into(), |action| {
+            format!("{action}: the peak is then {}.", percent(peak_after))
+        });
+        if let Some(servers) = self.asked_servers.filter(|_| !self.reaches_target) {
+            remedy +=
+                &format!(" No plan found for {} reaches the target.", counted(servers, "server"));
+        }
+        remedy
+    }
+}
+
+fn room(server: &ServerPlan) -> String {
+    let headroom = or_dash(server.headroom, percent);
+    match server.players_at_target {
+        Some(players) => format!(
+            "That leaves {headroom} of headroom, enough for about {players} players online."
+        ),
+        None => {
+            format!("That leaves {headroom} of headroom; the data cannot say for how many players.")
+        }
+    }
+}
+
+impl Present for Split {
+    type Row = Move;
+
+    fn rows(&mut self) -> &mut Vec<Move> {
+        &mut self.moves
+    }
+
+    fn verdict(&self, calendar: Calendar) -> Option<String> {
+        let before = self.worst(|server| server.peak_load_before);
+        let Some((before, after)) = before.zip(self.worst(|server| server.peak_load_after)) else {
+            let text = "Cannot say whether a split is needed: no load was measured. That takes \
+                        tick times, from the probe or an event log.";
+            return Some(text.into());
+        };
+        let peak = |(server, load): (&ServerPlan, f64), at: Option<_>| {
+            let when =
+                at.map(|at| format!(" in the quarter hour from {}", units::time(calendar, at)));
+            let (name, load, target) = (&server.server, percent(load), percent(self.target_load));
+            format!(
+                "{name} peaks at {load} load{}, against a target of {target}.",
+                when.unwrap_or_default()
+            )
+        };
+        let mut sentences = if self.needed {
+            vec![peak(before, before.0.peak_before_at), self.remedy(after.1)]
+        } else {
+            vec![format!("No split needed: {}", peak(after, after.0.peak_after_at)), room(after.0)]
+        };
+        let heavy = Names::of(self.too_heavy.iter().map(|heavy| &heavy.map));
+        sentences
+            .extend(heavy.map(|maps| format!("Too heavy for any server, even alone: {maps}.")));
+        let stalling = self.servers.iter().filter(|server| server.moving_will_not_help);
+        sentences.extend(Names::of(stalling.map(|server| &server.server)).map(|servers| {
+            format!(
+                "The overruns on {servers} are mostly time that no map accounts for, so moving maps \
+                 will not help with them; `maplens lag` shows when they were."
+            )
+        }));
+        Some(sentences.join(" "))
+    }
+
+    fn warnings(&self, _: Calendar) -> Vec<String> {
+        texts(&self.warnings)
+    }
+
+    fn blocks(&self, Style { calendar, top }: Style) -> Vec<Block> {
+        let time = |at| units::time(calendar, at);
+        let changes = |it: &ServerPlan| self.needed || it.peak_load_after != it.peak_load_before;
+        let servers = Table::whole(&self.servers)
+            .text("Server", |it| it.server.clone())
+            .figure("Peak load", |it| it.peak_load_before.filter(|_| !it.is_new).map(percent))
+            .text("At", |it| it.peak_before_at.map(time))
+            .figure("Players then", |it| it.players_at_peak.map(number))
+            .figure("Overruns", |it| it.overruns.map(count))
+            .figure("After the moves", |it| it.peak_load_after.filter(|_| changes(it)).map(percent))
+            .figure("Headroom", |it| it.headroom.map(percent))
+            .figure("Players at target", |it| {
+                it.players_at_target.filter(|_| !changes(it)).map(|range| range.to_string())
+            });
+        let moves = Table::first(top, &self.moves)
+            .text("Move", |it| it.map.clone())
+            .text("From", |it| it.from.clone())
+            .text("To", |it| it.to.clone())
+            .figure("Its peak load", |it| percent(it.peak_load))
+            .text("Risk", |it| it.boss_risk.then(|| "boss timer".to_owned()));
+        let heavy = Table::first(top, &self.too_heavy)
+            .text("Too heavy", |it| it.map.clone())
+            .figure("Its peak load", |it| percent(it.peak_load))
+            .text("At", |it| time(it.peak_at));
+        let crossings = self.crossing_share.filter(|_| !self.moves.is_empty()).map(|share| {
+            format!("{} of players' trips between maps would change server.", percent(share))
+        });
+        let doubt = (!self.is_optimal)
+            .then(|| "This is the best plan found. One with fewer moves may exist.".to_owned());
+        let notes = crossings.into_iter().chain(doubt).chain(self.warnings(calendar));
+        let verdict = self.verdict(calendar).map(Block::Text).into_iter();
+        verdict
+            .chain([servers.done(), moves.done(), heavy.done()])
+            .chain(notes.map(Block::Text))
+            .collect()
+    }
+}

@@ -1,0 +1,6 @@
+//! The evidence for fitted time-outs, and what speaks against them.
+
+pub mod frontier;
+pub mod reason;
+pub mod validation;
+pub mod warnings;

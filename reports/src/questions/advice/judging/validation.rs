@@ -1,0 +1,135 @@
+//! The method on trial: fitted on the earlier days, scored on the later ones.
+
+use maplens_summary::{Day, Span};
+use serde::Serialize;
+
+use crate::questions::advice::fitting::Plan;
+use crate::questions::advice::fitting::goal::Goal;
+use crate::questions::advice::replaying::{Gap, Replay, gaps};
+use crate::questions::advice::timeouts::{NEVER, Timeouts};
+use crate::questions::advice::world::score::Score;
+use crate::questions::advice::world::{Period, PolicyWorld};
+
+/// The share of the observed time that is fitted on, as nearly as whole days allow.
+const FITTED_SHARE: f64 = 2.0 / 3.0;
+
+/// Four policies on days that the advice had not seen. Maps that must stay loaded do so in all.
+#[derive(Clone, Debug, Serialize)]
+pub struct Validation {
+    pub fitted_to: Day,
+    /// The first day scored; the last is the window's.
+    pub scored_from: Day,
+    #[serde(skip)]
+    pub scored_days: i64,
+    pub always_loaded: Score,
+    pub baseline: Score,
+    /// Time-outs fitted on the earlier days alone.
+    pub advice: Score,
+    /// The fewest cold loads in the advice's idle memory-time, knowing each gap's length ahead.
+    pub hindsight: Score,
+    /// The advice's cold loads over those of one fixed time-out with the same idle memory-time.
+    pub cold_load_ratio: Option<f64>,
+}
+
+impl Validation {
+    /// `None` with under two observed days, or no map to tune.
+    pub(crate) fn of(world: &PolicyWorld, goal: Goal) -> Option<Self> {
+        if world.subjects.iter().all(|subject| subject.stays_loaded()) {
+            return None;
+        }
+        let (history, span) = (world.history, world.history.span());
+        let (calendar, extent) = (history.calendar, history.observed.extent()?);
+        let midnight = |day| calendar.span_of(day).start;
+        let wanted = history.observed.total_ms() as f64 * FITTED_SHARE;
+        let days = calendar.day_of(extent.start).iter_days().skip(1);
+        let scored_from = days.take_while(|day| midnight(*day) < extent.end).min_by_key(|day| {
+            (history.observed.ms_within(Span::new(span.start, midnight(*day))) - wanted as i64)
+                .abs()
+        })?;
+        let earlier = world.measure(Span::new(span.start, midnight(scored_from)));
+        let later = world.measure(Span::new(midnight(scored_from), span.end));
+        let advice = Score::of(world, &later, Plan::fit(world, &earlier, goal, false).timeouts);
+        let fixed = fixed_cold_loads(world, &later, advice.idle_memory_time);
+        Some(Self {
+            fitted_to: scored_from.pred_opt()?,
+            scored_from,
+            scored_days: (calendar.day_of(extent.end - 1) - scored_from).num_days() + 1,
+            always_loaded: Score::of(world, &later, []),
+            baseline: Score::of(world, &later, world.subjects.iter().map(|map| map.baseline)),
+            hindsight: hindsight(world, &later, advice.idle_memory_time),
+            cold_load_ratio: (fixed > 0.0).then(|| advice.cold_loads as f64 / fixed),
+            advice,
+        })
+    }
+}
+
+/// The gaps of the maps that may be unloaded, as `figure` gives them, and what is left of `idle`
+/// once the other maps have had theirs.
+fn free_gaps<T>(
+    world: &PolicyWorld,
+    period: &Period,
+    mut idle: f64,
+    figure: impl Fn(Gap, f64) -> Option<T>,
+) -> (Vec<T>, f64) {
+    let mut all = Vec::new();
+    for (subject, curve) in world.with(period) {
+        let weight = subject.costs.weight;
+        match subject.stays_loaded() {
+            true => idle -= weight * curve.empty_ms as f64,
+            false => {
+                all.extend(gaps(subject.map, period.span).filter_map(|gap| figure(gap, weight)))
+            }
+        }
+    }
+    (all, idle * (1.0 + 1e-9))
+}
+
+/// The cold loads of the longest single time-out that stays within `idle`.
+fn fixed_cold_loads(world: &PolicyWorld, period: &Period, idle: f64) -> f64 {
+    let (mut gaps, mut left) = free_gaps(world, period, idle, |gap, weight| {
+        Some((gap.ms, gap.ends_in_entry, weight as f32))
+    });
+    gaps.sort_unstable_by_key(|(ms, ..)| *ms);
+    let mut open_weight: f64 = gaps.iter().map(|(.., weight)| f64::from(*weight)).sum();
+    let mut cold_loads = gaps.iter().filter(|(_, ends_in_entry, _)| *ends_in_entry).count() as f64;
+    let mut reached_ms = 0;
+    for equal in gaps.chunk_by(|a, b| a.0 == b.0) {
+        let cost = (equal[0].0 - reached_ms) as f64 * open_weight;
+        let saved = equal.iter().filter(|(_, ends_in_entry, _)| *ends_in_entry).count() as f64;
+        if cost > left {
+            // Polls give many gaps one length. Stopping short of them all would flatter the advice.
+            return cold_loads - saved * (left / cost).max(0.0);
+        }
+        (left, cold_loads, reached_ms) = (left - cost, cold_loads - saved, equal[0].0);
+        open_weight -= equal.iter().map(|(.., weight)| f64::from(*weight)).sum::<f64>();
+    }
+    0.0
+}
+
+/// Each bridged gap saves one cold load, so the best plan bridges the cheapest and no others.
+fn hindsight(world: &PolicyWorld, period: &Period, idle: f64) -> Score {
+    let (mut costs, mut left) = free_gaps(world, period, idle, |gap, weight| {
+        gap.ends_in_entry.then_some(weight * gap.ms as f64)
+    });
+    costs.sort_unstable_by(f64::total_cmp);
+    let fits = |cost: &&f64| {
+        left -= **cost;
+        left >= 0.0
+    };
+    let bridged = &costs[..costs.iter().take_while(fits).count()];
+    let costliest = bridged.last().copied().unwrap_or(0.0);
+    let mut ties = bridged.iter().rev().take_while(|cost| **cost == costliest).count();
+    Score::of_replays(world, period, |subject, on_resident| {
+        if subject.stays_loaded() {
+            return Replay::of(subject.map, period.span, Timeouts::ALWAYS_LOADED, on_resident);
+        }
+        let decide = |gap: Gap| {
+            let cost = subject.costs.weight * gap.ms as f64;
+            let is_tie = gap.ends_in_entry && cost == costliest && ties > 0;
+            ties -= usize::from(is_tie);
+            let is_bridged = is_tie || gap.ends_in_entry && cost < costliest;
+            Timeouts::new(subject.baseline.evict_ms, if is_bridged { NEVER } else { 0 })
+        };
+        Replay::on_demand(subject.map, period.span, decide, on_resident)
+    })
+}

@@ -1,0 +1,43 @@
+//! Which maps to keep loaded ([`recommend`]), and what a policy would have done ([`backtest`]).
+//!
+//! - `replaying` runs time-outs over one map's past.
+//! - `world` holds the maps that get a policy, what each costs, and what each may be given.
+//! - `fitting` chooses the time-outs.
+//! - `judging` tests that choice on later days, and gathers the evidence for it.
+
+mod backtest;
+mod fitting;
+mod judging;
+mod policy_file;
+mod recommend;
+mod recommendation;
+mod replaying;
+mod timeouts;
+mod trade_off;
+mod world;
+
+pub use backtest::*;
+pub use fitting::global::{Exempt, GlobalSetting};
+pub use fitting::goal::{Goal, GoalOutcome, MemoryBudget, Reached};
+pub use judging::frontier::{CurvePoint, WorldCurve};
+pub use judging::reason::{Confidence, Reason};
+pub use judging::validation::Validation;
+pub use judging::warnings::AdviceWarning;
+use maplens_summary::Parts;
+pub use policy_file::{PolicyFile, PolicyFileError};
+pub use recommend::{RecommendOptions, recommend, recommend_for};
+pub use recommendation::*;
+pub use trade_off::*;
+pub use world::Rule;
+pub use world::bursts::WeeklyBurst;
+pub use world::score::Score;
+pub use world::weights::WeightSource;
+
+use crate::model::{Needs, View};
+
+pub const NEEDS: Needs = Needs {
+    view: View::AllMaps,
+    parts: Parts { lifecycle: true, ..Parts::NONE },
+    prices: true,
+    ..Needs::TOTALS
+};

@@ -1,0 +1,59 @@
+//! A row for each map and day. There may be millions, so they are handed over as they are made.
+
+use maplens_summary::{Day, DayRows, Intervals, Merge};
+use serde::Serialize;
+
+use super::lists::NEEDS;
+use super::map_usage::MapUsage;
+use super::{Answer, Coverage};
+use crate::model::{History, Reader, Result, Scope};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ExportOptions {
+    /// Leaves out the rows in which nothing happened.
+    pub only_active: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct DayUsage {
+    pub day: Day,
+    #[serde(flatten)]
+    pub usage: MapUsage,
+}
+
+/// Gives `consume` the rows, by day and then by map.
+pub fn export<T: Send>(
+    reader: &mut Reader,
+    options: ExportOptions,
+    consume: impl FnOnce(Answer<&mut dyn Iterator<Item = DayUsage>>) -> T + Send,
+) -> Result<T> {
+    let (scope, window) = (reader.scope(reader.selection(NEEDS.view))?, reader.window);
+    let mut observed = Intervals::default();
+    for (key, day) in reader.source.server_days()? {
+        if scope.selects(&key.run.server, &key.content_version) {
+            observed.merge(&day.observed);
+        }
+    }
+    let coverage = Coverage::new(scope.calendar, window, &observed);
+    reader.stream(&[(window, NEEDS.parts)], None, |days| {
+        let mut rows = days.flat_map(|day| rows_of(history_of(&scope, &day, options), options));
+        consume(Answer { coverage, body: &mut rows })
+    })
+}
+
+fn history_of(scope: &Scope, day: &DayRows, options: ExportOptions) -> History {
+    if options.only_active {
+        History::of_day(&scope.narrowed(day.maps.iter().map(|(key, _)| &key.map)), day)
+    } else {
+        History::of_day(scope, day)
+    }
+}
+
+/// The rows of a one-day history: one for each map that a server named.
+pub(super) fn rows_of(history: History, options: ExportOptions) -> impl Iterator<Item = DayUsage> {
+    (0..history.maps.len()).filter_map(move |index| {
+        let map = &history.maps[index];
+        (!map.hosts.is_empty() && (map.is_active() || !options.only_active))
+            .then(|| DayUsage { day: history.window.from, usage: MapUsage::of(map, &history) })
+    })
+}

@@ -1,0 +1,125 @@
+//! Chooses which maps to move: vector bin packing, with a dimension for each quarter hour.
+//!
+//! Plans rank by servers, then moves, moves of boss maps, journeys between servers, and peak load.
+
+mod greedy;
+mod placement;
+mod polish;
+mod problem;
+mod search;
+
+use placement::Placement;
+pub(super) use problem::{Item, Problem, Server};
+
+/// A load that equals a limit fits, whatever rounding its sum has met.
+pub(super) const SLACK: f64 = 1e-9;
+
+/// What one stage of planning may spend: some tenths of a second.
+const STAGE_EFFORT: usize = 100_000_000;
+
+/// Work left, in loads looked at. Unlike a clock, it gives the same plan on every machine.
+struct Effort(usize);
+
+impl Effort {
+    fn spend(&mut self, amount: usize) {
+        self.0 = self.0.saturating_sub(amount);
+    }
+
+    fn is_spent(&self) -> bool {
+        self.0 == 0
+    }
+}
+
+pub(super) struct Plan {
+    /// For each item. Servers past those that exist are new.
+    pub server_of: Vec<usize>,
+    pub servers: usize,
+    /// It is certain that no plan has fewer servers, or as many and fewer moves.
+    pub is_optimal: bool,
+}
+
+impl Plan {
+    fn of(placement: Placement, is_optimal: bool) -> Self {
+        Self { servers: placement.totals.len(), server_of: placement.server_of, is_optimal }
+    }
+}
+
+/// The plan that brings every server to a limit, on the fewest servers or on a given number. Where
+/// that number is too small, it is the plan with the lowest peak.
+pub(super) fn plan(problem: &Problem, limit: f64, servers: Option<usize>) -> Plan {
+    let thinned = problem.thinned();
+    let problem = thinned.as_ref().unwrap_or(problem);
+    let capped = problem.capped(limit);
+    let Some(servers) = servers else { return on_fewest_servers(&capped, limit) };
+    let servers = servers.max(problem.servers.len());
+    match fit(&capped, servers, limit, None, &mut Effort(STAGE_EFFORT)) {
+        (Some(placement), is_certain) => Plan::of(placement, is_certain),
+        (None, _) => with_lowest_peak(problem, servers, limit),
+    }
+}
+
+/// The best placement found on so many servers, and whether that outcome is certain.
+fn fit<'a>(
+    problem: &'a Problem,
+    servers: usize,
+    limit: f64,
+    known: Option<Placement<'a>>,
+    effort: &mut Effort,
+) -> (Option<Placement<'a>>, bool) {
+    if problem.world_peak() > servers as f64 * (limit + SLACK) {
+        return (None, true);
+    }
+    let today = Placement::today(problem, servers, limit);
+    let first = greedy::relieve(today.clone(), false).into_iter().chain(known);
+    let mut first = first.min_by_key(|placement| placement.price);
+    if let Some(first) = &mut first {
+        polish::polish(first, &mut Effort(effort.0));
+    }
+    search::search(today, first, effort)
+}
+
+fn on_fewest_servers(problem: &Problem, limit: f64) -> Plan {
+    let least = (problem.world_peak() / (limit + SLACK)).ceil() as usize;
+    let least = least.max(problem.servers.len());
+    let today = Placement::today(problem, least, limit);
+    let Some(mut best) = greedy::relieve(today.clone(), true) else {
+        return Plan::of(today, false);
+    };
+    let mut effort = Effort(STAGE_EFFORT);
+    let mut is_fewest = true;
+    while best.totals.len() > least {
+        let today = Placement::today(problem, best.totals.len() - 1, limit);
+        let quick = greedy::relieve(today.clone(), false).map(|plan| (Some(plan), true));
+        match quick.unwrap_or_else(|| search::search(today, None, &mut effort)) {
+            (Some(smaller), _) => best = smaller,
+            (None, is_certain) => {
+                is_fewest = is_certain;
+                break;
+            }
+        }
+    }
+    let servers = best.totals.len();
+    let (better, is_certain) =
+        fit(problem, servers, limit, Some(best.clone()), &mut Effort(STAGE_EFFORT));
+    Plan::of(better.unwrap_or(best), is_fewest && is_certain)
+}
+
+/// Bisects between a limit that is out of reach and today's peak.
+fn with_lowest_peak(problem: &Problem, servers: usize, out_of_reach: f64) -> Plan {
+    let precision = if problem.is_small() { 1e-6 } else { 0.01 };
+    let mut best = Placement::today(problem, servers, f64::INFINITY);
+    let mut low = out_of_reach.max(problem.world_peak() / servers as f64);
+    let (mut effort, mut is_optimal) = (Effort(STAGE_EFFORT), problem.is_small());
+    let floor = problem.servers.iter().flat_map(|server| &server.fixed).fold(0.0, |a, b| b.max(a));
+    low = low.max(floor);
+    while best.peak() - low > precision * low + 2.0 * SLACK {
+        let middle = low.midpoint(best.peak());
+        let (found, is_certain) = fit(problem, servers, middle, None, &mut effort);
+        is_optimal &= is_certain;
+        match found {
+            Some(lower) => best = lower,
+            None => low = middle,
+        }
+    }
+    Plan::of(best, is_optimal)
+}

@@ -1,0 +1,48 @@
+// The figures of a map: their titles, their units, and which of them the table shows.
+
+import { bytes, count, millis, minutes, multiple, percent, seconds } from "./format.js";
+import { NOT_MEASURED, wallTime } from "./format.js";
+
+/** @typedef {{ key: keyof MapRow, title: string, format?: (value: number) => string }} Figure */
+
+/** @type {(Figure & { inTable?: true })[]} */
+export const FIGURES = [
+  { key: "visits", title: "Visits", format: count, inTable: true },
+  { key: "unique_players", title: "Players", format: count, inTable: true },
+  { key: "player_minutes", title: "Player time", format: minutes, inTable: true },
+  { key: "active_minutes", title: "Active time", format: minutes },
+  { key: "peak_players", title: "Peak", format: count, inTable: true },
+  { key: "occupancy", title: "Occupied", format: percent, inTable: true },
+  { key: "observed_minutes", title: "Observed", format: minutes },
+  { key: "first_visited_at", title: "First visit in window", format: wallTime },
+  { key: "last_visited_at", title: "Last visit", format: wallTime },
+  { key: "cost_ms_per_minute", title: "Cost a loaded minute", format: millis, inTable: true },
+  { key: "empty_cost_ms_per_minute", title: "Cost an empty minute", format: millis },
+  { key: "cost_ms_per_player_minute", title: "Cost a player-minute", format: millis },
+  { key: "times_expected", title: "Cost over expected", format: multiple },
+  { key: "tick_p50_ms", title: "Tick p50", format: millis },
+  { key: "tick_p99_ms", title: "Tick p99", format: millis, inTable: true },
+  { key: "tick_max_ms", title: "Worst tick", format: millis },
+  { key: "memory_bytes", title: "Memory", format: bytes, inTable: true },
+  { key: "mob_count", title: "Mobs", format: count },
+  { key: "npc_count", title: "NPCs", format: count },
+  { key: "mob_kills", title: "Mob kills", format: count },
+  { key: "npc_interactions", title: "NPC uses", format: count },
+  { key: "packets", title: "Packets", format: count },
+  { key: "bytes", title: "Traffic", format: bytes },
+  { key: "servers", title: "Servers" },
+  { key: "policy", title: "Policy", inTable: true },
+  { key: "evict_mobs_after_s", title: "Evict mobs after", format: seconds },
+  { key: "unload_after_s", title: "Unload after", format: seconds, inTable: true },
+  { key: "confidence", title: "Confidence" },
+];
+
+/**
+ * @param {MapRow} map
+ * @param {Figure} figure
+ */
+export function shown(map, { key, format }) {
+  const value = map[key];
+  if (value === null && map.policy && key.endsWith("_after_s")) return "never";
+  return typeof value === "number" && format ? format(value) : String(value ?? NOT_MEASURED);
+}
