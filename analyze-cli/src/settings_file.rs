@@ -5,8 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use maplens_reports::model::Aliases;
+use maplens_reports::model::{Aliases, HostSettings};
 use maplens_reports::{Baseline, Globs, Policy, Settings, did_you_mean};
+use maplens_summary::{Step, Steps};
 use serde::{Deserialize, Deserializer};
 
 use crate::{input, parse};
@@ -23,6 +24,7 @@ struct File {
     min_evidence: Option<Typed>,
     min_saving: Option<f64>,
     min_timeout: Option<Typed>,
+    host: HostSettings,
     baseline: BaselineSection,
     pins: BTreeMap<String, Policy>,
     aliases: BTreeMap<String, String>,
@@ -60,13 +62,18 @@ fn settings_of(text: &str) -> Result<Settings> {
     let file: File = toml::from_str(text).map_err(|error| explained(&error, text))?;
     let defaults = Settings::default();
     let or = |typed: Option<Typed>, default| typed.map_or(default, |typed| typed.0);
-    let unload_after = or(file.baseline.unload_after, defaults.baseline.unload_after);
+    let mut unload_after = or(file.baseline.unload_after, defaults.baseline.unload_after);
+    if file.host.rules_out(Step::Unload) {
+        // It is never used, so it must not stand in the way of a long eviction time-out.
+        unload_after = unload_after.max(or(file.baseline.evict_mobs_after, Duration::ZERO));
+    }
     let evict_mobs_after =
         or(file.baseline.evict_mobs_after, defaults.baseline.evict_mobs_after.min(unload_after));
     let pins = Globs::most_specific_first(file.pins).into_iter();
     let settings = Settings {
         tick_budget: or(file.tick_budget, defaults.tick_budget),
         tick_threads: file.tick_threads.unwrap_or(defaults.tick_threads),
+        host: file.host,
         durable_boss_timers: file.durable_boss_timers,
         boss_maps: Globs::new(&file.boss_maps),
         min_evidence: or(file.min_evidence, defaults.min_evidence),
@@ -84,7 +91,18 @@ fn settings_of(text: &str) -> Result<Settings> {
     );
     ensure!(
         evict_mobs_after <= unload_after,
-        "the baseline's evict_mobs_after is over its unload_after"
+        "the baseline's evict_mobs_after is over its unload_after; raise that, or say under \
+         [host] that the host cannot unload"
+    );
+    ensure!(
+        !file.host.can.is_some_and(|can| can.contains(Step::Restart)),
+        "[host] can takes evict, unload and move; restart belongs in boss_timers_survive"
+    );
+    ensure!(
+        !file.durable_boss_timers
+            || file.host.boss_timers_survive.is_none_or(|it| it == Steps::ALL),
+        "durable_boss_timers = true says that boss timers survive every step, and [host] \
+         boss_timers_survive says otherwise; remove one of them"
     );
     Ok(settings)
 }
@@ -111,6 +129,10 @@ mod tests {
             ("tick_budget = 100", "line 1", "a number and a unit"),
             ("tick_threads = 0", "tick_threads", "at least 1"),
             ("[baseline]\nevict_mobs_after = '1h'", "evict_mobs_after", "over its unload_after"),
+            ("[host]\npreset = 'herculs'", "line 2", "did you mean \"hercules\""),
+            ("[host]\ncan = ['evcit']", "line 2", "did you mean \"evict\""),
+            ("[host]\ncan = ['restart']", "[host] can", "belongs in boss_timers_survive"),
+            ("durable_boss_timers = true\nhost.boss_timers_survive = []", "[host]", "remove one"),
             ("[aliases]\na = 'b'\nb = 'A'", "aliases", "circle"),
         ];
         for (text, place, remedy) in cases {

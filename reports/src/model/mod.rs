@@ -4,6 +4,7 @@
 mod aliases;
 mod globs;
 mod history;
+mod host;
 mod loads;
 mod names;
 mod profiles;
@@ -17,6 +18,7 @@ mod suggest;
 pub use aliases::{AliasError, Aliases};
 pub use globs::Globs;
 pub use history::*;
+pub use host::{Declared, HostAbilities, HostSettings, Preset, UnitSizes};
 pub use loads::*;
 pub use names::Names;
 pub use profiles::Profiles;

@@ -6,7 +6,7 @@ use maplens_summary::Budget;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Aliases, Globs};
+use super::{Aliases, Globs, HostSettings};
 
 /// The three kinds of policy.
 #[derive(
@@ -46,6 +46,8 @@ pub struct Settings {
     pub tick_budget: Duration,
     /// How many maps a server can tick at once.
     pub tick_threads: u32,
+    /// Read these two through [`HostAbilities`](super::HostAbilities).
+    pub host: HostSettings,
     /// Boss timers survive eviction, unloading, restarts and moves.
     pub durable_boss_timers: bool,
     /// Maps with a boss that nothing else tells of.
@@ -67,6 +69,7 @@ impl Default for Settings {
         Self {
             tick_budget: Duration::from_millis(100),
             tick_threads: 1,
+            host: HostSettings::default(),
             durable_boss_timers: false,
             boss_maps: Globs::default(),
             // A week, less its maintenance: every weekly event has then had its turn.

@@ -93,6 +93,7 @@ impl<'a> HistoryBuilder<'a> {
         }
         for (_, server, (_, row)) in rows {
             map.totals.merge(&row.totals);
+            map.mob_memory_bytes = map.mob_memory_bytes.max(row.mob_memory_bytes);
             map.players.merge(&row.players);
             map.tick_histogram.merge(&row.tick_histogram);
             Merge::merge(&mut map.transitions, &row.transitions);

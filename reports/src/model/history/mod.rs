@@ -82,6 +82,8 @@ pub struct MapHistory {
     /// When anyone was on it, ignored players included.
     pub occupied: Intervals,
     pub totals: Totals,
+    /// The most memory that evicting its mobs would free, as its host reported.
+    pub mob_memory_bytes: Option<u64>,
     pub players: Players,
     pub tick_histogram: TickHistogram,
     /// Under the keys of this history's maps.
@@ -107,6 +109,7 @@ impl MapHistory {
             observed: Arc::default(),
             occupied: Intervals::default(),
             totals: Totals::default(),
+            mob_memory_bytes: None,
             players: Players::default(),
             tick_histogram: TickHistogram::default(),
             transitions: Transitions::new(),
