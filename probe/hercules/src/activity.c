@@ -1,0 +1,69 @@
+#include "activity.h"
+
+#include "hercules_api.h"
+#include "maps.h"
+#include "players.h"
+
+ORIGINAL(mob, dead);
+ORIGINAL(npc, click);
+ORIGINAL(sockt, wfifoset);
+ORIGINAL(sockt, rfifoskip);
+
+static bool is_counted(const struct map_session_data *sd) {
+    return sd != NULL && !players_is_staff(sd);
+}
+
+static bool will_revive(const struct mob_data *md) {
+    return md != NULL && (md->sc.data[SC_KAIZEL] != NULL ||
+                          (md->sc.data[SC_REBIRTH] != NULL && !md->state.rebirth));
+}
+
+static int on_mob_dead(struct mob_data *md, struct block_list *killer, int type) {
+    struct block_list *master = killer == NULL ? NULL : battle->get_master(killer);
+    if (md == NULL || !is_counted(BL_CAST(BL_PC, master))) {
+        return original_mob_dead(md, killer, type);
+    }
+    // The scripts that a death runs may free the mob.
+    int m = md->bl.m, id = md->bl.id;
+    int outcome = original_mob_dead(md, killer, type);
+    if (!will_revive(map->id2md(id))) {
+        maplens_mob_kills(maps_handle(m), 1);
+    }
+    return outcome;
+}
+
+static int on_npc_click(struct map_session_data *sd, struct npc_data *nd) {
+    // The NPC may warp the player away.
+    int m = is_counted(sd) ? sd->bl.m : MAPID_NONE;
+    int refused = original_npc_click(sd, nd);
+    if (!refused) {
+        maplens_npc_interactions(maps_handle(m), 1);
+    }
+    return refused;
+}
+
+// Sessions with the char server, and with clients that have not logged in, are on no map.
+static int map_of_session(int fd) {
+    if (!sockt->session_is_valid(fd) || sockt->session[fd]->func_parse != clif->parse) {
+        return MAPID_NONE;
+    }
+    const struct map_session_data *sd = sockt->session[fd]->session_data;
+    return is_counted(sd) ? sd->bl.m : MAPID_NONE;
+}
+
+static int on_packet_out(int fd, size_t bytes, bool validate) {
+    maplens_packets_out(maps_handle(map_of_session(fd)), 1, bytes);
+    return original_sockt_wfifoset(fd, bytes, validate);
+}
+
+static int on_packet_in(int fd, size_t bytes) {
+    maplens_packets_in(maps_handle(map_of_session(fd)), 1, bytes);
+    return original_sockt_rfifoskip(fd, bytes);
+}
+
+void activity_install(void) {
+    WRAP(mob, dead, on_mob_dead);
+    WRAP(npc, click, on_npc_click);
+    WRAP(sockt, wfifoset, on_packet_out);
+    WRAP(sockt, rfifoskip, on_packet_in);
+}

@@ -1,0 +1,109 @@
+#include "bosses.h"
+
+#include "hercules_api.h"
+#include "maps.h"
+
+#include <string.h>
+#include <time.h>
+
+// A boss-class monster that is back sooner than this is an ordinary mob of its map.
+static const unsigned LONG_RESPAWN_MS = 60 * 60 * 1000;
+// The server's timers and the wall clock round differently. Without a margin, a boss that is on
+// time could look a millisecond early.
+static const int64_t CLOCK_MARGIN_MS = 50;
+
+// For each spawn id, the id of the mob that holds it or last did.
+static struct DBMap *spawn_holders;
+
+ORIGINAL(mob, spawn);
+ORIGINAL(mob, setdelayspawn);
+
+static int64_t unix_ms(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static bool spawns_boss(const struct spawn_data *spawn) {
+    if (spawn == NULL || !maps_is_normal(spawn->m)) {
+        return false;
+    }
+    const struct mob_db *kind = mob->db(spawn->class_);
+    return kind->mexp > 0 || ((kind->status.mode & MD_BOSS) && spawn->delay1 >= LONG_RESPAWN_MS);
+}
+
+// A script that waits for an MVP's death keeps its timer. One from a Bloody Branch has none.
+static bool is_scripted_boss(const struct mob_data *md) {
+    return md->spawn == NULL && md->npc_event[0] != '\0' && md->db->mexp > 0;
+}
+
+// An id that is the same after a restart or a reload. Its digits are the mob's class, ten for the
+// map, and three that number the map's bosses of that class in the order in which they appear.
+static uint64_t spawn_id_of(const struct mob_data *md) {
+    const char *name = map->list[md->spawn->m].name;
+    uint64_t map_hash = grfio->crc32((const unsigned char *)name, (unsigned)strlen(name));
+    uint64_t first = ((uint64_t)md->spawn->class_ * 10000000000 + map_hash) * 1000;
+    uint64_t free_id = 0;
+    for (uint64_t id = first;; id++) {
+        int holder = ui64db_iget(spawn_holders, id);
+        if (holder == md->bl.id) {
+            return id;
+        }
+        if (free_id == 0 && map->id2md(holder) == NULL) {
+            free_id = id;
+        }
+        if (holder == 0) {
+            ui64db_iput(spawn_holders, free_id, md->bl.id);
+            return free_id;
+        }
+    }
+}
+
+static int on_spawn(struct mob_data *md) {
+    if (md == NULL || !spawns_boss(md->spawn)) {
+        if (md != NULL && is_scripted_boss(md)) {
+            maps_mark_boss(md->bl.m);
+        }
+        return original_mob_spawn(md);
+    }
+    int m = md->spawn->m;
+    uint64_t spawn_id = spawn_id_of(md);
+    maps_mark_boss(m);
+    int postponed = original_mob_spawn(md);
+    if (!postponed) {
+        maplens_boss_spawned(maps_handle(m), spawn_id);
+    }
+    return postponed;
+}
+
+static int on_setdelayspawn(struct mob_data *md) {
+    // Asked first, because the call frees a mob that has no spawn data.
+    bool is_boss = md != NULL && spawns_boss(md->spawn);
+    int result = original_mob_setdelayspawn(md);
+    if (is_boss && md->spawn_timer != INVALID_TIMER) {
+        int64_t wait_ms = timer->get(md->spawn_timer)->tick - timer->gettick_nocache();
+        maplens_boss_killed(maps_handle(md->spawn->m), spawn_id_of(md),
+                            unix_ms() + wait_ms - CLOCK_MARGIN_MS);
+    }
+    return result;
+}
+
+void bosses_scripts_loaded(void) {
+    for (int m = 0; maps_is_normal(m); m++) {
+        for (int i = 0; i < MAX_MOB_LIST_PER_MAP; i++) {
+            if (spawns_boss(map->list[m].moblist[i])) {
+                maps_mark_boss(m);
+            }
+        }
+    }
+}
+
+void bosses_install(void) {
+    spawn_holders = ui64db_alloc(DB_OPT_BASE);
+    WRAP(mob, spawn, on_spawn);
+    WRAP(mob, setdelayspawn, on_setdelayspawn);
+}
+
+void bosses_final(void) {
+    db_destroy(spawn_holders);
+}

@@ -1,0 +1,48 @@
+#include "command.h"
+
+#include "content.h"
+#include "cost.h"
+#include "hercules_api.h"
+#include "recording.h"
+#include "settings.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+__attribute__((format(printf, 2, 3))) static void say(int fd, const char *format, ...) {
+    char line[CHAT_SIZE_MAX - 1];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    clif->message(fd, line);
+}
+
+static void describe_recording(int fd) {
+    maplens_health health = recording_health();
+    say(fd, "maplens is recording %" PRIu64 " maps as %s, content version %s.", health.live_maps,
+        settings.server, content_version());
+    say(fd, "Written to %s: %" PRIu64 " frames, %" PRIu64 " KiB.", settings.spool,
+        health.frames_written, health.bytes_written / 1024);
+    say(fd, "Dropped: %" PRIu64 " events, %" PRIu64 " frames, %" PRIu64 " maps.",
+        health.dropped_events, health.dropped_frames, health.refused_maps);
+    say(fd, "%.0f%% of the main loop's CPU time is charged to maps.", 100 * cost_charged_share());
+    if (health.write_error[0] != '\0') {
+        say(fd, "The last write failed: %s", health.write_error);
+    }
+}
+
+static bool atcommand_maplens(const int fd, struct map_session_data *sd, const char *command,
+                              const char *arguments, struct AtCommandInfo *info) {
+    if (probe == NULL) {
+        say(fd, "maplens is not recording: %s", recording_failure);
+    } else {
+        describe_recording(fd);
+    }
+    return true;
+}
+
+void command_install(void) {
+    HPMi->addCommand("maplens", atcommand_maplens);
+}

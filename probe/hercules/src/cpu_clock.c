@@ -1,0 +1,33 @@
+// Reading a thread's CPU time is a system call, ten times the price of the wall clock. But between
+// two readings that are close on the wall clock the thread cannot have lost the processor for long,
+// so the two clocks agree. The system call is made only after a longer gap.
+
+#include "cpu_clock.h"
+
+#include <time.h>
+
+// The longest pre-emption that can be mistaken for work.
+static const uint64_t TRUSTED_GAP_NS = 20000;
+
+static uint64_t last_wall_ns;
+static uint64_t cpu_ns;
+
+static uint64_t read_clock(clockid_t clock) {
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+uint64_t cpu_clock_now(void) {
+    uint64_t wall_ns = read_clock(CLOCK_MONOTONIC);
+    if (wall_ns - last_wall_ns <= TRUSTED_GAP_NS) {
+        cpu_ns += wall_ns - last_wall_ns;
+    } else {
+        uint64_t exact_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+        cpu_ns = exact_ns > cpu_ns ? exact_ns : cpu_ns;
+        // The system call is no part of what is timed next.
+        wall_ns = read_clock(CLOCK_MONOTONIC);
+    }
+    last_wall_ns = wall_ns;
+    return cpu_ns;
+}

@@ -1,0 +1,65 @@
+#include "eviction.h"
+
+#include "cost.h"
+#include "cpu_clock.h"
+#include "hercules_api.h"
+#include "maps.h"
+
+ORIGINAL(map, spawnmobs);
+ORIGINAL(map, removemobs_timer);
+
+static bool has_spawn_list(int m) {
+    for (int i = 0; i < MAX_MOB_LIST_PER_MAP; i++) {
+        if (map->list[m].moblist[i] != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void report_evicted(int m) {
+    struct tracked_map *tracked = maps_get(m);
+    if (!tracked->is_evicted && has_spawn_list(m)) {
+        tracked->is_evicted = true;
+        maplens_mobs_evicted(tracked->handle);
+    }
+}
+
+// Hercules also calls this when the mobs are still there, only to cancel their removal.
+static void on_spawnmobs(int16 m) {
+    uint64_t start_ns = cpu_clock_now();
+    struct span span = cost_begin();
+    original_map_spawnmobs(m);
+    cost_end(span, m, PHASE_SPAWNS);
+
+    struct tracked_map *tracked = maps_get(m);
+    if (tracked->is_evicted) {
+        tracked->is_evicted = false;
+        maplens_mobs_respawned(tracked->handle, cpu_clock_now() - start_ns);
+    }
+}
+
+static int on_removal_timer(int tid, int64 tick, int m, intptr_t data) {
+    bool evicts =
+        maps_is_normal(m) && map->list[m].mob_delete_timer == tid && map->list[m].users == 0;
+    struct span span = cost_begin();
+    int result = original_map_removemobs_timer(tid, tick, m, data);
+    cost_end(span, m, PHASE_SPAWNS);
+    if (evicts) {
+        report_evicted(m);
+    }
+    return result;
+}
+
+void eviction_scripts_loaded(void) {
+    for (int m = 0; maps_is_normal(m); m++) {
+        if (map->list[m].users == 0) {
+            report_evicted(m);
+        }
+    }
+}
+
+void eviction_install(void) {
+    WRAP(map, spawnmobs, on_spawnmobs);
+    WRAP(map, removemobs_timer, on_removal_timer);
+}

@@ -1,0 +1,17 @@
+// Starts and stops the probe, and watches its health.
+
+#ifndef MAPLENS_RECORDING_H
+#define MAPLENS_RECORDING_H
+
+#include "maplens.h"
+
+// Null unless recording_start succeeded.
+extern maplens_probe *probe;
+
+// Why the probe is null.
+extern char recording_failure[512];
+
+bool recording_start(void);
+maplens_health recording_health(void);
+
+#endif

@@ -1,0 +1,28 @@
+// Chooses which calls of a frequent callback are timed, and scales their times up.
+
+#ifndef MAPLENS_SAMPLER_H
+#define MAPLENS_SAMPLER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Set `one_in`, and leave the rest zero.
+struct sampler {
+    uint32_t one_in;
+    uint32_t calls_to_skip;
+    uint32_t unsampled_calls_left;
+};
+
+// Whether to time this call. If so, pass its time to sampler_estimate.
+static inline bool sampler_is_due(struct sampler *sampler) {
+    if (sampler->calls_to_skip == 0) {
+        return true;
+    }
+    sampler->calls_to_skip--;
+    return false;
+}
+
+// The time of all the calls that a timed one stands for.
+uint64_t sampler_estimate(struct sampler *sampler, uint64_t took_ns);
+
+#endif
