@@ -1,0 +1,220 @@
+"""The plugin in a real Hercules, on loopback. MAPLENS_TEST_HERCULES names a built tree."""
+
+import asyncio
+import os
+import re
+import subprocess
+import unittest
+from pathlib import Path
+from typing import Any
+
+from answers import Answers
+from bot import Bot, Counts
+from crowd import RUNAWAY_MAP, RUNAWAY_SCRIPT, counted_by_server, counting_script, run_crowd
+from scratch_server import PLUGIN_SOURCE, Hercules, Process, Scratch, scratch
+
+MAPLENS = Path(os.environ.get("MAPLENS", PLUGIN_SOURCE / "../../target/debug/maplens"))
+
+# Arenas, which have no mobs of their own.
+STAGE = """
+guild_vs1,50,50,0,0\tboss_monster\tEddga\t1115,1,5000,0,0
+guild_vs2,50,50,0,0\tboss_monster\tEddga\t1115,1,40000,0,0
+guild_vs3,50,50,3,3\tmonster\tPoring\t1002,30,5000,0,0
+guild_vs4,50,50,3,3\tmonster\tPoring\t1002,30,5000,0,0
+
+-\tscript\tStageHand\tFAKE_NPC,{
+OnInit:
+    bindatcmd("mobs", "StageHand::OnCount");
+    bindatcmd("opencopy", "StageHand::OnOpen");
+    bindatcmd("closecopy", "StageHand::OnClose");
+    end;
+OnCount:
+    message(strcharinfo(PC_NAME), "mobs: " + mobcount(.@atcmd_parameters$[0], "all"));
+    end;
+OnOpen:
+    .copy = instance_create("copy", 0, IOT_NONE);
+    instance_attachmap("guild_vs5", .copy, true, "copy");
+    instance_init(.copy);
+    message(strcharinfo(PC_NAME), "opened");
+    end;
+OnClose:
+    instance_destroy(.copy);
+    message(strcharinfo(PC_NAME), "closed");
+    end;
+}
+"""
+
+place: Scratch
+
+
+def setUpModule() -> None:
+    global place
+    place = unittest.enterModuleContext(scratch())
+
+
+def files_of(tree: Path) -> bytes:
+    return subprocess.check_output(["find", tree, "-printf", "%p %s %T@\n"])
+
+
+async def log_in(server: Hercules, number: int, counts: Counts | None = None) -> Bot:
+    bot = Bot(server, number, counts or Counts())
+    await bot.log_in()
+    return bot
+
+
+async def mobs_on(admin: Bot, name: str) -> int:
+    return int((await admin.ask(f"@mobs {name}", "mobs: ")).split()[-1])
+
+
+async def wait_for_mobs(admin: Bot, name: str, count: int) -> None:
+    async with asyncio.timeout(90):
+        while await mobs_on(admin, name) != count:
+            await asyncio.sleep(0.1)
+
+
+async def kill_boss(admin: Bot, name: str) -> None:
+    await admin.warp(f"{name} 10 50")
+    await wait_for_mobs(admin, name, 1)
+    admin.say("@killmonster2")
+    await wait_for_mobs(admin, name, 0)
+
+
+class ServerTest(unittest.IsolatedAsyncioTestCase):
+    server: Hercules
+    process: Process
+
+    def setUp(self) -> None:
+        self.server = place.hercules()
+        self.addCleanup(self.server.cleanup.close)
+
+    async def asyncSetUp(self) -> None:
+        asyncio.get_running_loop().set_debug(False)
+
+    def start(self, script: str = "", **battle: object) -> None:
+        script = STAGE + counting_script(self.server) + script
+        # Without skills, a boss summons no slaves, so it is the only mob of its map.
+        self.process = self.server.start_map_server(script, mob_skill_rate=0, **battle)
+
+    def stop(self) -> None:
+        self.process.stop()
+        output = self.process.output()
+        self.assertEqual(re.findall(r"\[(?:Error|Debug|Fatal Error)\].*", output), [])
+        self.assertIn("No memory leaks found", output)
+
+    def answers(self) -> Answers:
+        self.stop()
+        return Answers(MAPLENS, self.server.spool, self.server.folder / "answers")
+
+
+class Recording(ServerTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.server.install(place.plugin, flush_seconds=1, idle_after_seconds=3)
+
+    async def test_a_crowd_is_counted_exactly_and_a_runaway_script_is_found(self) -> None:
+        tree_before = files_of(place.tree)
+        self.start(RUNAWAY_SCRIPT, mob_remove_delay=3000)
+        by_bots = await run_crowd(self.server, size=20, seconds=20, mean_stay=7)
+        answers = self.answers()
+
+        self.assertTrue(all(vars(by_bots).values()))
+        self.assertEqual(answers.counts(), by_bots)
+        self.assertEqual(answers.counts(), counted_by_server(self.process.output()))
+        self.assertEqual(answers.ask("audit")["findings"], [])
+        field = answers.ask("map", "prt_fild08")
+        self.assertGreater(field["packets"], field["mob_kills"])
+        costliest = max(answers.ask("maps")["maps"], key=lambda row: row["work_ms"] or 0)
+        self.assertEqual(costliest["map"], RUNAWAY_MAP)
+        self.assertEqual(files_of(place.tree), tree_before)
+
+    async def test_staff_idle_players_and_instances_are_told_apart(self) -> None:
+        self.start()
+        admin, player = await log_in(self.server, 0), await log_in(self.server, 1)
+        await admin.warp("guild_vs3")
+        for _ in range(2):
+            await admin.ask("@opencopy", "opened")
+            await player.warp("copy")
+            await player.warp("guild_vs4 10 50")
+            await admin.ask("@closecopy", "closed")
+        await asyncio.sleep(4)
+        await asyncio.gather(admin.log_out(), player.log_out())
+        answers = self.answers()
+
+        self.assertEqual(answers.counts().visits, {"prontera": 1, "guild_vs5": 2, "guild_vs4": 2})
+        self.assertTrue(answers.ask("map", "guild_vs5")["is_template"])
+        by_staff, by_player = answers.ask("map", "guild_vs3"), answers.ask("map", "guild_vs4")
+        self.assertGreater(by_staff["occupied_minutes"], 0)
+        self.assertFalse(by_staff["packets"])
+        self.assertLess(by_player["active_minutes"], by_player["player_minutes"] / 2)
+
+    async def test_maps_are_described_with_their_mobs_whether_or_not_those_are_in(self) -> None:
+        described: list[Any] = []
+        for dynamic_mobs in (True, False):
+            self.start(dynamic_mobs=dynamic_mobs)
+            await asyncio.sleep(2)
+            self.process.stop_recording()
+            folder = self.server.folder / f"answers-{dynamic_mobs}"
+            spool = self.server.spool.rename(self.server.folder / f"spool-{dynamic_mobs}")
+            answers = Answers(MAPLENS, spool, folder)
+            arenas = [answers.ask("map", name) for name in ("guild_vs1", "guild_vs3")]
+            described.append([(it["has_boss"], it["mob_count"]) for it in arenas])
+            described.append([it["memory_bytes"] for it in arenas])
+
+        self.assertEqual(described[0], [(True, 1), (False, 30)])
+        self.assertEqual(described[:2], described[2:])
+
+    async def test_only_a_reload_makes_a_boss_early_and_only_an_edit_a_new_version(self) -> None:
+        self.start(mob_remove_delay=1000)
+        admin = await log_in(self.server, 0)
+        await kill_boss(admin, "guild_vs1")
+        await kill_boss(admin, "guild_vs2")
+        await wait_for_mobs(admin, "guild_vs1", 1)
+
+        versions = [await admin.ask("@maplens", "content version")]
+        for edit in ("", "// A patch.\n"):
+            with (self.server.folder / "planted.txt").open("a") as script:
+                script.write(edit)
+            await admin.ask("@reloadscript", "reloaded")
+            versions.append(await admin.ask("@maplens", "content version"))
+        self.assertEqual(versions[0], versions[1])
+        self.assertNotEqual(versions[1], versions[2])
+        self.assertRegex(await admin.ask("@maplens", "Dropped"), "0 events, 0 frames, 0 maps")
+        await admin.log_out()
+        answers = self.answers()
+
+        findings = {(it["kind"], it["map"]) for it in answers.ask("audit")["findings"]}
+        self.assertEqual(findings, {("boss_early_respawn", "guild_vs2")})
+        # The two reloads took seconds, and were typed here.
+        self.assertLess(answers.ask("map", "guild_vs2")["work_ms"], 100)
+
+
+class Settings(ServerTest):
+    async def status_with(self, settings: bytes) -> str:
+        self.server.install(place.plugin)
+        (self.server.folder / "conf/import/maplens.conf").write_bytes(settings)
+        self.start()
+        admin = await log_in(self.server, 0)
+        status = await admin.ask("@maplens", "recording")
+        await admin.log_out()
+        self.process.kill()
+        return status
+
+    async def test_the_sample_is_read_as_a_windows_editor_saves_it(self) -> None:
+        sample = (PLUGIN_SOURCE / "maplens.conf").read_text().replace('"map-server"', '"west"')
+        status = await self.status_with(sample.replace("\n", "\r\n").encode("utf-8-sig"))
+        self.assertRegex(status, r"is recording \d+ maps as west")
+
+    async def test_a_bad_file_is_explained_and_the_server_still_serves(self) -> None:
+        for settings, explanation in [
+            (b'\nspol: "x"', "line 2: `spol` is not a setting"),
+            (b'flush_seconds: "5"', "`flush_seconds` must be a whole number from 1 to 3600"),
+            (b"server: west", "line 1: syntax error"),
+            ('server: "west"'.encode("utf-16"), "is not UTF-8"),
+        ]:
+            self.assertIn(explanation, await self.status_with(settings))
+            self.assertIn(explanation, self.process.output())
+        self.assertFalse(self.server.spool.exists())
+
+
+if __name__ == "__main__":
+    unittest.main()
