@@ -1,7 +1,9 @@
 #include "bosses.h"
 
 #include "hercules_api.h"
+#include "keeper.h"
 #include "maps.h"
+#include "settings.h"
 
 #include <string.h>
 #include <time.h>
@@ -59,6 +61,26 @@ static uint64_t spawn_id_of(const struct mob_data *md) {
     }
 }
 
+static bool deadlines_are_durable(void) {
+    return settings.durable_bosses && keeper != NULL;
+}
+
+// The boss then waits off the map, just as one does that was killed in this run.
+static bool hold_back_if_early(struct mob_data *md, uint64_t spawn_id) {
+    uint64_t longest_ms = (uint64_t)md->spawn->delay1 + md->spawn->delay2;
+    longest_ms = longest_ms * (uint64_t)battle->bc->boss_spawn_delay / 100;
+    int64_t deadline_ms = maplens_keeper_boss_deadline(keeper, spawn_id, longest_ms);
+    if (deadline_ms == 0 || md->bl.prev != NULL) {
+        return false;
+    }
+    if (md->spawn_timer != INVALID_TIMER) {
+        timer->delete_(md->spawn_timer, mob->delayspawn);
+    }
+    int64_t wait_ms = max(deadline_ms - unix_ms(), 0) + CLOCK_MARGIN_MS;
+    md->spawn_timer = timer->add(timer->gettick() + wait_ms, mob->delayspawn, md->bl.id, 0);
+    return true;
+}
+
 static int on_spawn(struct mob_data *md) {
     if (md == NULL || !spawns_boss(md->spawn)) {
         if (md != NULL && is_scripted_boss(md)) {
@@ -69,8 +91,13 @@ static int on_spawn(struct mob_data *md) {
     int m = md->spawn->m;
     uint64_t spawn_id = spawn_id_of(md);
     maps_mark_boss(m);
+    if (deadlines_are_durable() && hold_back_if_early(md, spawn_id)) {
+        return 1;
+    }
     int postponed = original_mob_spawn(md);
-    if (!postponed) {
+    if (!postponed && deadlines_are_durable()) {
+        maplens_keeper_boss_spawned(keeper, maps_handle(m), spawn_id);
+    } else if (!postponed) {
         maplens_boss_spawned(maps_handle(m), spawn_id);
     }
     return postponed;
@@ -82,8 +109,13 @@ static int on_setdelayspawn(struct mob_data *md) {
     int result = original_mob_setdelayspawn(md);
     if (is_boss && md->spawn_timer != INVALID_TIMER) {
         int64_t wait_ms = timer->get(md->spawn_timer)->tick - timer->gettick_nocache();
-        maplens_boss_killed(maps_handle(md->spawn->m), spawn_id_of(md),
-                            unix_ms() + wait_ms - CLOCK_MARGIN_MS);
+        int64_t deadline_ms = unix_ms() + wait_ms - CLOCK_MARGIN_MS;
+        maplens_map handle = maps_handle(md->spawn->m);
+        if (deadlines_are_durable()) {
+            maplens_keeper_boss_killed(keeper, handle, spawn_id_of(md), deadline_ms);
+        } else {
+            maplens_boss_killed(handle, spawn_id_of(md), deadline_ms);
+        }
     }
     return result;
 }

@@ -3,6 +3,7 @@
 #include "content.h"
 #include "cost.h"
 #include "hercules_api.h"
+#include "keeper.h"
 #include "recording.h"
 #include "settings.h"
 
@@ -33,12 +34,32 @@ static void describe_recording(int fd) {
     }
 }
 
+static void describe_keeper(int fd) {
+    if (keeper_failure[0] != '\0') {
+        say(fd, "No policy is followed and no boss deadline saved: %s", keeper_failure);
+        return;
+    }
+    maplens_keeper_status status = keeper_status();
+    if (status.policy_version[0] != '\0') {
+        say(fd, "Policy %s is %s.", status.policy_version,
+            keeper_is_active() ? "followed" : "not followed: what it would do is recorded");
+    }
+    if (settings.durable_bosses) {
+        say(fd, "Boss deadlines go to %s. Not yet saved: %" PRIu64 ".", settings.state,
+            status.unsaved_kills);
+    }
+    if (status.problem[0] != '\0') {
+        say(fd, "Problem: %s", status.problem);
+    }
+}
+
 static bool atcommand_maplens(const int fd, struct map_session_data *sd, const char *command,
                               const char *arguments, struct AtCommandInfo *info) {
     if (probe == NULL) {
         say(fd, "maplens is not recording: %s", recording_failure);
     } else {
         describe_recording(fd);
+        describe_keeper(fd);
     }
     return true;
 }

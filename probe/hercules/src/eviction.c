@@ -6,6 +6,7 @@
 #include "maps.h"
 
 ORIGINAL(map, spawnmobs);
+ORIGINAL(map, removemobs);
 ORIGINAL(map, removemobs_timer);
 
 static bool has_spawn_list(int m) {
@@ -25,17 +26,33 @@ static void report_evicted(int m) {
     }
 }
 
-// Hercules also calls this when the mobs are still there, only to cancel their removal.
-static void on_spawnmobs(int16 m) {
-    uint64_t start_ns = cpu_clock_now();
+void eviction_remove_mobs(int m) {
     struct span span = cost_begin();
-    original_map_spawnmobs(m);
+    map->foreachinmap(map->removemobs_sub, (int16)m, BL_MOB);
     cost_end(span, m, PHASE_SPAWNS);
+    maps_get(m)->is_evicted = true;
+}
 
-    struct tracked_map *tracked = maps_get(m);
-    if (tracked->is_evicted) {
-        tracked->is_evicted = false;
-        maplens_mobs_respawned(tracked->handle, cpu_clock_now() - start_ns);
+void eviction_restore_mobs(int m) {
+    struct span span = cost_begin();
+    original_map_spawnmobs((int16)m);
+    cost_end(span, m, PHASE_SPAWNS);
+    maps_get(m)->is_evicted = false;
+}
+
+// Hercules also calls this when the mobs are still there, only to cancel their removal.
+static void on_first_player(int16 m) {
+    bool was_evicted = maps_get(m)->is_evicted;
+    uint64_t start_ns = cpu_clock_now();
+    eviction_restore_mobs(m);
+    if (was_evicted) {
+        maplens_mobs_respawned(maps_handle(m), cpu_clock_now() - start_ns);
+    }
+}
+
+static void on_last_player_left(int16 m) {
+    if (!maps_is_normal(m)) {
+        original_map_removemobs(m);
     }
 }
 
@@ -59,7 +76,11 @@ void eviction_scripts_loaded(void) {
     }
 }
 
+void eviction_disable_own_delay(void) {
+    WRAP(map, removemobs, on_last_player_left);
+}
+
 void eviction_install(void) {
-    WRAP(map, spawnmobs, on_spawnmobs);
+    WRAP(map, spawnmobs, on_first_player);
     WRAP(map, removemobs_timer, on_removal_timer);
 }

@@ -1,10 +1,17 @@
-// Reports when `dynamic_mobs` takes a map's mobs away, and when it brings them back.
+// Takes a map's mobs away and brings them back, or reports that `dynamic_mobs` has.
 
 #ifndef MAPLENS_EVICTION_H
 #define MAPLENS_EVICTION_H
 
 // Loading the scripts leaves mobs only on the maps that have players.
 void eviction_scripts_loaded(void);
+
+// These two are for the keeper, which does its own reporting.
+void eviction_remove_mobs(int m);
+void eviction_restore_mobs(int m);
+
+// Stops Hercules from removing mobs after mob_remove_delay, but on instances.
+void eviction_disable_own_delay(void);
 
 void eviction_install(void);
 

@@ -13,6 +13,7 @@
 #include "content.h"
 #include "cost.h"
 #include "eviction.h"
+#include "keeper.h"
 #include "lazy_ai.h"
 #include "maps.h"
 #include "players.h"
@@ -57,6 +58,7 @@ static int each_second(int tid, int64 tick, int id, intptr_t data) {
 // before the server hands any of the wrapped functions to a timer.
 static void on_first_module_init(bool minimal) {
     if (recording_start()) {
+        keeper_start();
         maps_install();
         cost_install();
         callbacks_install();
@@ -88,6 +90,7 @@ HPExport void plugin_init(void) {
 HPExport void server_online(void) {
     if (probe != NULL) {
         scripts_loaded();
+        keeper_take_charge();
         timer->add_func_list(each_second, "maplens_each_second");
         timer->add_interval(timer->gettick() + 1000, each_second, 0, 0, 1000);
         ShowStatus("maplens is recording to '%s'.\n", settings.spool);
@@ -99,6 +102,7 @@ HPExport void server_online(void) {
 // Hercules can take minutes to free its mobs after this, and is often killed meanwhile.
 HPExport void plugin_final(void) {
     if (probe != NULL) {
+        maplens_keeper_shutdown(keeper);
         maplens_shutdown(probe);
         ShowStatus("maplens has stopped recording.\n");
     }

@@ -25,7 +25,8 @@ bool recording_start(void) {
     };
     probe = maplens_start(&config, recording_failure, sizeof recording_failure);
     // Eviction spares MVPs and mobs that wait to respawn, so no boss timer is lost to it.
-    maplens_declare_host(probe, "hercules", MAPLENS_STEP_EVICT, MAPLENS_STEP_EVICT);
+    uint32_t survived = MAPLENS_STEP_EVICT | (settings.durable_bosses ? MAPLENS_STEP_RESTART : 0);
+    maplens_declare_host(probe, "hercules", MAPLENS_STEP_EVICT, survived);
     return probe != NULL;
 }
 

@@ -1,4 +1,4 @@
-// Starts and stops the probe, and watches its health.
+// Starts the probe, and watches its health.
 
 #ifndef MAPLENS_RECORDING_H
 #define MAPLENS_RECORDING_H

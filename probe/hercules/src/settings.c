@@ -13,16 +13,18 @@ enum { MAX_FILE_BYTES = 65536 };
 struct settings settings = {
     .spool = "log/maplens",
     .server = "map-server",
+    .state = "save/maplens",
     .max_spool_mib = 2048,
     .flush_seconds = 10,
     .staff_level = 1,
     .idle_after_seconds = 300,
 };
 
-// Each has one of `text` and `number`.
+// Each has one of `text`, `flag` and `number`.
 static const struct key {
     const char *name;
     char *text;
+    bool *flag;
     int *number;
     int least, most;
 } KEYS[] = {
@@ -30,6 +32,10 @@ static const struct key {
     {"server", .text = settings.server},
     {"world", .text = settings.world},
     {"player_key", .text = settings.player_key},
+    {"policy", .text = settings.policy},
+    {"state", .text = settings.state},
+    {"follow_policy", .flag = &settings.follow_policy},
+    {"durable_bosses", .flag = &settings.durable_bosses},
     {"max_spool_mib", .number = &settings.max_spool_mib, .least = 1, .most = 1000000},
     {"flush_seconds", .number = &settings.flush_seconds, .least = 1, .most = 3600},
     {"staff_level", .number = &settings.staff_level, .least = 1, .most = 1000000},
@@ -59,6 +65,14 @@ static bool apply(const struct config_setting_t *entry, char *problem, size_t pr
             return false;
         }
         strcpy(key->text, text);
+        return true;
+    }
+    if (key->flag != NULL) {
+        if (config_setting_type(entry) != CONFIG_TYPE_BOOL) {
+            snprintf(problem, problem_size, "must be true or false, without quotes");
+            return false;
+        }
+        *key->flag = libconfig->setting_get_bool(entry);
         return true;
     }
     int number = libconfig->setting_get_int(entry);
@@ -91,6 +105,10 @@ static bool parse(const char *text, char *error, size_t error_size) {
         }
     }
     libconfig->destroy(&config);
+    if (is_valid && settings.follow_policy && settings.policy[0] == '\0') {
+        snprintf(error, error_size, PATH ": `follow_policy` is true, but `policy` names no file");
+        return false;
+    }
     return is_valid;
 }
 
@@ -102,8 +120,8 @@ bool settings_read(char *error, size_t error_size) {
     }
     size_t size = file == NULL ? 0 : fread(text, 1, sizeof text, file);
     const char *problem = file == NULL || ferror(file) ? strerror(errno)
-                          : size > MAX_FILE_BYTES      ? "is over 64 KiB"
-                          : strlen(text) != size       ? "is not UTF-8: save it as that"
+                          : size > MAX_FILE_BYTES      ? "it is over 64 KiB"
+                          : strlen(text) != size       ? "it is not UTF-8. Save it in that encoding"
                                                        : NULL;
     if (file != NULL) {
         fclose(file);

@@ -13,10 +13,14 @@ struct settings {
     char server[SETTING_TEXT_SIZE];
     char world[SETTING_TEXT_SIZE];
     char player_key[SETTING_TEXT_SIZE];
+    char policy[SETTING_TEXT_SIZE];
+    char state[SETTING_TEXT_SIZE];
     int max_spool_mib;
     int flush_seconds;
     int staff_level;
     int idle_after_seconds;
+    bool follow_policy;
+    bool durable_bosses;
 };
 
 extern struct settings settings;

@@ -18,6 +18,8 @@ FIELDS = [
     *("prt_fild07", "prt_fild02", "pay_fild02", "moc_fild01", "moc_fild02", "gef_fild04"),
 ]
 RUNAWAY_MAP = "izlude_in"
+# Hercules resets connections when more than this many wait.
+LISTEN_BACKLOG = 5
 
 COUNTING_SCRIPT = """
 -\tscript\tCounter\tFAKE_NPC,{
@@ -117,7 +119,8 @@ async def play(bot: Bot, until: float, mean_stay: float) -> None:
 async def run_crowd(server: Hercules, size: int, seconds: float, mean_stay: float) -> Counts:
     counts = Counts()
     bots = [Bot(server, number, counts) for number in range(1, size + 1)]
-    await asyncio.gather(*(bot.log_in() for bot in bots))
+    for first in range(0, size, LISTEN_BACKLOG):
+        await asyncio.gather(*(bot.log_in() for bot in bots[first : first + LISTEN_BACKLOG]))
     until = time.monotonic() + seconds
     await asyncio.gather(*(play(bot, until, mean_stay) for bot in bots))
     return counts

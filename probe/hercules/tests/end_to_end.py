@@ -1,9 +1,11 @@
 """The plugin in a real Hercules, on loopback. MAPLENS_TEST_HERCULES names a built tree."""
 
 import asyncio
+import json
 import os
 import re
 import subprocess
+import time
 import unittest
 from pathlib import Path
 from typing import Any
@@ -15,10 +17,11 @@ from scratch_server import PLUGIN_SOURCE, Hercules, Process, Scratch, scratch
 
 MAPLENS = Path(os.environ.get("MAPLENS", PLUGIN_SOURCE / "../../target/debug/maplens"))
 
+SLOW_BOSS_SECONDS = 60
 # Arenas, which have no mobs of their own.
 STAGE = """
 guild_vs1,50,50,0,0\tboss_monster\tEddga\t1115,1,5000,0,0
-guild_vs2,50,50,0,0\tboss_monster\tEddga\t1115,1,40000,0,0
+guild_vs2,50,50,0,0\tboss_monster\tEddga\t1115,1,60000,0,0
 guild_vs3,50,50,3,3\tmonster\tPoring\t1002,30,5000,0,0
 guild_vs4,50,50,3,3\tmonster\tPoring\t1002,30,5000,0,0
 
@@ -72,11 +75,13 @@ async def wait_for_mobs(admin: Bot, name: str, count: int) -> None:
             await asyncio.sleep(0.1)
 
 
-async def kill_boss(admin: Bot, name: str) -> None:
+async def kill_boss(admin: Bot, name: str) -> float:
     await admin.warp(f"{name} 10 50")
     await wait_for_mobs(admin, name, 1)
+    killed_at = time.monotonic()
     admin.say("@killmonster2")
     await wait_for_mobs(admin, name, 0)
+    return killed_at
 
 
 class ServerTest(unittest.IsolatedAsyncioTestCase):
@@ -188,6 +193,85 @@ class Recording(ServerTest):
         self.assertLess(answers.ask("map", "guild_vs2")["work_ms"], 100)
 
 
+class Keeper(ServerTest):
+    def write_policy(self, **delays: float) -> None:
+        maps = [
+            {"map": name, "evict_mobs_after_s": seconds, "unload_after_s": None}
+            for name, seconds in delays.items()
+        ]
+        default = {"evict_mobs_after_s": 300, "unload_after_s": None}
+        policy = json.dumps({"default": default, "maps": maps})
+        (self.server.folder / "policy.json").write_text(policy)
+
+    async def seconds_to_eviction(self, admin: Bot, name: str) -> float:
+        """From just before the last player leaves, so never less than the true delay."""
+        await admin.warp(f"{name} 10 50")
+        await wait_for_mobs(admin, name, 30)
+        left_at = time.monotonic()
+        await admin.warp("prontera")
+        await wait_for_mobs(admin, name, 0)
+        return time.monotonic() - left_at
+
+    async def test_maps_evict_after_their_own_delays_and_an_edit_needs_no_restart(self) -> None:
+        self.write_policy(guild_vs3=2, guild_vs4=10)
+        self.server.install(place.plugin, policy="policy.json", follow_policy=True)
+        self.start(mob_remove_delay=1000)
+        admin = await log_in(self.server, 0)
+        first = [await self.seconds_to_eviction(admin, it) for it in ("guild_vs3", "guild_vs4")]
+
+        version = await admin.ask("@maplens", "Policy .* is followed")
+        self.write_policy(guild_vs3=10, guild_vs4=2)
+        while await admin.ask("@maplens", "Policy") == version:
+            await asyncio.sleep(0.2)
+        second = [await self.seconds_to_eviction(admin, it) for it in ("guild_vs4", "guild_vs3")]
+        print(f"evicted after {first} s, and after the edit {second} s")
+        for short, long in (first, second):
+            self.assertTrue(2 <= short < 10 <= long, (short, long))
+
+        (self.server.folder / "policy.json").write_text("{")
+        await asyncio.sleep(2)
+        self.assertIn("stays in force", await admin.ask("@maplens", "Problem"))
+        self.assertEqual(await mobs_on(admin, "guild_vs3"), 0)
+        always_loaded = {"map": "guild_vs3", "policy": "AlwaysLoaded"}
+        policy = {"default": "Lazy", "maps": [always_loaded]}
+        (self.server.folder / "policy.json").write_text(json.dumps(policy))
+        await wait_for_mobs(admin, "guild_vs3", 30)
+        await admin.log_out()
+        self.assertEqual(self.answers().ask("audit")["findings"], [])
+
+    async def test_a_policy_changes_nothing_unless_it_is_to_be_followed(self) -> None:
+        self.write_policy(guild_vs3=1)
+        self.server.install(place.plugin, policy="policy.json")
+        self.start(mob_remove_delay=4000)
+        admin = await log_in(self.server, 0)
+        self.assertIn("not followed", await admin.ask("@maplens", "Policy"))
+        self.assertGreaterEqual(await self.seconds_to_eviction(admin, "guild_vs3"), 3.99)
+        await admin.log_out()
+
+    async def test_a_killed_mvp_stays_dead_across_a_crash_until_its_deadline(self) -> None:
+        self.server.install(place.plugin, durable_bosses=True, flush_seconds=1)
+        self.start()
+        admin = await log_in(self.server, 0)
+        killed_at = await kill_boss(admin, "guild_vs2")
+        await admin.warp("prontera")
+        await admin.log_out()
+        await asyncio.sleep(2)
+        self.process.kill()
+
+        self.start()
+        admin = await log_in(self.server, 0)
+        await admin.warp("guild_vs2 10 50")
+        self.assertEqual(await mobs_on(admin, "guild_vs2"), 0)
+        await admin.warp("guild_vs1 10 50")
+        self.assertEqual(await mobs_on(admin, "guild_vs1"), 1)
+        await wait_for_mobs(admin, "guild_vs2", 1)
+        seconds_dead = time.monotonic() - killed_at
+        print(f"the boss was back after {seconds_dead} s")
+        self.assertGreaterEqual(seconds_dead, SLOW_BOSS_SECONDS - 0.05)
+        await admin.log_out()
+        self.assertEqual(self.answers().ask("audit")["findings"], [])
+
+
 class Settings(ServerTest):
     async def status_with(self, settings: bytes) -> str:
         self.server.install(place.plugin)
@@ -208,6 +292,7 @@ class Settings(ServerTest):
         for settings, explanation in [
             (b'\nspol: "x"', "line 2: `spol` is not a setting"),
             (b'flush_seconds: "5"', "`flush_seconds` must be a whole number from 1 to 3600"),
+            (b"follow_policy: true", "`policy` names no file"),
             (b"server: west", "line 1: syntax error"),
             ('server: "west"'.encode("utf-16"), "is not UTF-8"),
         ]:
