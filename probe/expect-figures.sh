@@ -20,9 +20,10 @@ for (const [name, figures] of Object.entries(JSON.parse(expected))) {
 JS
 }
 
-# What the C and the C# tests each record on their map "good", by calling every hook once.
+# What the C and the C# tests each record on their maps "good" and "looped", by calling every hook.
 # shellcheck disable=SC2034
 every_hook='{"good": {
     "unique_players": 3, "peak_players": 2, "tick_count": 9002, "work_ms": 3, "cpu_ms": 4,
     "npc_interactions": 5, "mob_kills": 6, "packets": 15, "bytes": 300,
-    "mob_count": 9, "npc_count": 10, "memory_bytes": 11}}'
+    "mob_count": 9, "npc_count": 10, "memory_bytes": 11},
+    "looped": {"tick_count": 5, "work_ms": 8}}'

@@ -10,7 +10,7 @@ use std::hint::black_box;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use maplens_probe::{Config, LoadOutcome, Map, Probe};
+use maplens_probe::{Config, Host, LoadOutcome, LoopOptions, Map, Probe, Step};
 
 const TICK: Duration = Duration::from_millis(100);
 const UNLOAD_AFTER: Duration = Duration::from_secs(2);
@@ -69,6 +69,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let probe = Probe::start(Config::new(spool, "example"))?;
     probe.set_content_version(env!("CARGO_PKG_VERSION"));
+    probe.declare_host(Host::new().can([Step::Unload]));
+    let main = probe.register_loop("main", LoopOptions::with_budget(TICK));
     let mut maps = WORLD.map(|(name, mob_count)| GameMap {
         lens: probe.register(name),
         mob_count,
@@ -79,7 +81,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     (0..PLAYERS).for_each(|player| maps[0].enter(player));
 
     for round in 0..rounds {
-        let mut whole_round = probe.lap();
+        let began = Instant::now();
+        let mut recorder = main.begin_round();
         // The players take turns to walk on to the next map.
         let player = round % PLAYERS;
         if let Some(from) = maps.iter().position(|map| map.players.contains(&player)) {
@@ -87,18 +90,17 @@ fn main() -> Result<(), Box<dyn Error>> {
             maps[(from + 1) % (WORLD.len() - 1)].enter(player);
         }
 
-        let mut lap = probe.lap();
+        recorder.skip();
         for map in maps.iter_mut().filter(|map| map.mobs.is_some()) {
             map.tick();
-            lap.record(&map.lens);
+            recorder.lap(&map.lens);
         }
         if round % 600 == 0 {
             maps.iter().for_each(|map| map.lens.reconcile(&map.players));
         }
 
-        let took = whole_round.split();
-        probe.server_tick(took);
-        thread::sleep(TICK.saturating_sub(took));
+        drop(recorder);
+        thread::sleep(TICK.saturating_sub(began.elapsed()));
     }
 
     probe.shutdown();

@@ -69,7 +69,7 @@ impl Map {
     }
 
     #[inline]
-    pub(crate) fn send(&self, record: Record) {
+    fn send(&self, record: Record) {
         if let Some(link) = self.link() {
             link.send(self.id(), record);
         }

@@ -1,18 +1,19 @@
-//! Loom runs the real queue and cell through the interleavings that the memory model allows.
+//! Loom runs the real queue, cell and ring through the interleavings that the memory model allows.
 
 use std::sync::{Arc, Weak};
 use std::time::UNIX_EPOCH;
 
 use loom::thread;
 
-use crate::VirtualClock;
 use crate::cell::{Cell, Tally};
 use crate::clock::Clock;
 use crate::link::Link;
 use crate::queue::Queue;
 use crate::record::Record;
+use crate::ring::Ring;
 use crate::spool::{Measure, PlayerKey};
 use crate::tick_word;
+use crate::{Phase, VirtualClock};
 
 const MAP: u64 = 1;
 const NEXT_MAP: u64 = 2;
@@ -107,7 +108,10 @@ fn a_full_word_goes_to_the_queue_or_to_the_harvest_but_not_both() {
 
 #[test]
 fn a_hook_that_overlaps_a_release_never_reaches_the_next_map() {
-    let hooks: [fn(&Cell); 3] = [
+    let hooks: [fn(&Cell); 6] = [
+        |cell| cell.credit_ticks(MAP, 0, 1, 1),
+        |cell| _ = cell.add_loop_work(MAP, 0, 1),
+        |cell| cell.add_to_phase(MAP, Phase::numbered(1), 1),
         |cell| cell.tick(MAP, 1),
         |cell| cell.add(MAP, Measure::MobKills, 1),
         |cell| cell.set(MAP, Measure::Mobs, 1),
@@ -127,7 +131,51 @@ fn a_hook_that_overlaps_a_release_never_reaches_the_next_map() {
             stale.join().unwrap();
             let tally = cell.harvest(NEXT_MAP);
             assert_eq!((tally.counters, tally.gauges), Default::default());
+            assert!(tally.shares.is_empty() && tally.phases.is_empty());
             assert_eq!(ticks_of(&[tally]), (1, 1));
         });
     }
+}
+
+/// The words that the ring accepted.
+fn write_to(ring: &Ring, words: &[u64]) -> Vec<u64> {
+    let Some(mut writer) = ring.try_take() else { return Vec::new() };
+    let accepted = words.iter().copied().filter(|&word| writer.push(word)).collect();
+    writer.give_back();
+    accepted
+}
+
+fn read_into(ring: &Ring, read: &mut Vec<u64>) {
+    ring.read(ring.tail(), |word| read.push(word));
+}
+
+#[test]
+fn a_ring_that_wraps_gives_each_accepted_word_once_and_in_order() {
+    loom::model(|| {
+        let ring = Arc::new(Ring::new());
+        let writer = beside(&ring, |ring| write_to(ring, &[1, 2, 3, 4]));
+        let mut read = Vec::new();
+        read_into(&ring, &mut read);
+        read_into(&ring, &mut read);
+        let written = writer.join().unwrap();
+        read_into(&ring, &mut read);
+        assert!(read == written && written.starts_with(&[1, 2]), "{read:?} {written:?}");
+    });
+}
+
+#[test]
+fn two_threads_never_write_to_one_ring_at_once() {
+    loom::model(|| {
+        let ring = Arc::new(Ring::new());
+        let writers = [
+            beside(&ring, |ring| write_to(ring, &[1])),
+            beside(&ring, |ring| write_to(ring, &[2])),
+        ];
+        let mut read = Vec::new();
+        read_into(&ring, &mut read);
+        let written: Vec<_> = writers.into_iter().flat_map(|it| it.join().unwrap()).collect();
+        read_into(&ring, &mut read);
+        read.sort_unstable();
+        assert!(read == written && !written.is_empty(), "{read:?} {written:?}");
+    });
 }

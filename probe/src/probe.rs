@@ -179,6 +179,21 @@ impl Probe {
         self.0.as_ref().map(|on| lock(&on.published).players.clone()).unwrap_or_default()
     }
 
+    /// Each map's ticks and work up to the last flush, in order of name. Instances count under their
+    /// template. A map that costs nothing for ten minutes is left out, and starts again from zero.
+    pub fn cost_by_map(&self) -> Vec<(String, Duration)> {
+        let costs = self.0.as_ref().map(|on| lock(&on.published).costs.clone());
+        let mut costs = costs.unwrap_or_default();
+        costs.sort_unstable();
+        costs.into_iter().map(|(map, ns)| (map.to_string(), Duration::from_nanos(ns))).collect()
+    }
+
+    /// Each named loop's load over the last flush interval, or over a second if that is longer, in
+    /// order of name. At 1 a loop uses all of its budget.
+    pub fn load_by_loop(&self) -> Vec<(String, f64)> {
+        self.0.as_ref().map(|on| lock(&on.published).loads.clone()).unwrap_or_default()
+    }
+
     /// Writes all that happened before this millisecond. Waits for the disk, for 5 s at most.
     pub fn flush(&self) {
         if let Some(running) = &self.0

@@ -6,7 +6,6 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use crate::cell::Cell;
-use crate::record::Record;
 use crate::{Lap, Loop, Map, Phase, Probe, Recorder};
 
 /// A map's cell, which is null for a no-op, and its handle.
@@ -70,9 +69,4 @@ pub fn phase_numbered(number: u32) -> Phase {
 #[inline]
 pub fn end_recorder(recorder: &mut Recorder) {
     recorder.end();
-}
-
-/// Records a decision of the keeper. Like any hook, this only adds to the queue.
-pub fn decided(map: &Map, kind: u8, policy_version: u64) {
-    map.send(Record::Decided { kind, policy_version });
 }

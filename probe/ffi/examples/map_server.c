@@ -7,7 +7,7 @@
 #include "maplens.h"
 
 enum { TOWN, FIELD, ATTIC, MAPS };
-enum { PLAYERS = 3, ROUNDS = 20 };
+enum { PLAYERS = 3, ROUNDS = 20, ROUND_NS = 20000000 };
 
 static const char *const names[MAPS] = {"prontera", "prt_fild08", "attic"};
 static maplens_map maps[MAPS];
@@ -35,6 +35,7 @@ int main(int argc, char **argv) {
     for (int map = 0; map < MAPS; map++) {
         maps[map] = maplens_register(probe, names[map], 0);
     }
+    const maplens_loop *loop = maplens_register_loop(probe, "main", ROUND_NS, 1);
     maplens_set_mobs(maps[FIELD], 130);
 
     for (int player = 0; player < PLAYERS; player++) {
@@ -43,18 +44,19 @@ int main(int argc, char **argv) {
     maplens_npc_interactions(maps[TOWN], 1);
 
     for (int round = 0; round < ROUNDS; round++) {
-        maplens_lap whole_round = maplens_lap_start(probe);
+        maplens_recorder recorder;
+        maplens_round_begin(loop, &recorder);
         if (round == ROUNDS / 2) {
             maplens_leave(maps[TOWN], 150000);
             maplens_enter(maps[FIELD], 150000);
         }
-        maplens_lap lap = maplens_lap_start(probe);
+        maplens_recorder_skip(&recorder);
         for (int map = 0; map < MAPS; map++) {
             run_map(map);
-            maplens_lap_record(&lap, maps[map]);
+            maplens_recorder_lap(&recorder, maps[map]);
         }
-        maplens_server_tick(probe, maplens_lap_split(&whole_round));
-        thrd_sleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+        maplens_recorder_end(&recorder);
+        thrd_sleep(&(struct timespec){.tv_nsec = ROUND_NS}, NULL);
     }
 
     maplens_shutdown(probe);

@@ -6,7 +6,7 @@
 //
 // Hooks never allocate, lock or make a system call. They are all the functions but maplens_start,
 // _declare_host, _register, _register_loop, _register_phase, _release, _set_content_version,
-// _get_health, _each_occupied_map, _flush and _shutdown.
+// _get_health, _flush, _shutdown and those that begin with maplens_each or maplens_keeper.
 
 #ifndef MAPLENS_H
 #define MAPLENS_H
@@ -133,7 +133,7 @@ typedef struct maplens_health {
   uint64_t dropped_events;
   // Frames that could not be written, or were deleted before they were collected.
   uint64_t dropped_frames;
-  // Registrations that got a no-op handle.
+  // Maps, loops and phases that were refused: one too many, or a blank or overlong name.
   uint64_t refused_maps;
   // Milliseconds given up because the wall clock stepped back over them.
   uint64_t dropped_clock_ms;
@@ -344,6 +344,18 @@ void maplens_get_health(const struct maplens_probe *probe,
 void maplens_each_occupied_map(const struct maplens_probe *probe,
                                void (*visit)(void *context, const char *name, uint64_t players),
                                void *context);
+
+// Calls `visit`, before returning, with each map's ticks and work up to the last flush. A map that
+// costs nothing for ten minutes is left out, and starts again from zero. `visit` must not throw.
+void maplens_each_map_cost(const struct maplens_probe *probe,
+                           void (*visit)(void *context, const char *name, uint64_t cost_ns),
+                           void *context);
+
+// Calls `visit`, before returning, with each named loop's load over the last flush interval. At 1
+// a loop uses all of its budget. `visit` must not throw.
+void maplens_each_loop_load(const struct maplens_probe *probe,
+                            void (*visit)(void *context, const char *name, double load),
+                            void *context);
 
 // Says what this server can do, so that it is advised nothing else. `preset` is "hercules",
 // "rathena", "athena-net" or null. `can` and `boss_timers_survive` are MAPLENS_STEP_ flags.

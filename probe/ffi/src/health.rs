@@ -2,6 +2,8 @@
 
 use std::ffi::{CString, c_char, c_void};
 
+use ::maplens_probe::Probe;
+
 use crate::boundary::{maplens_probe, with_probe, write_text};
 
 /// The probe's own figures. Counts run from its start, and are brought up to date at each flush.
@@ -17,7 +19,7 @@ pub struct maplens_health {
     pub dropped_events: u64,
     /// Frames that could not be written, or were deleted before they were collected.
     pub dropped_frames: u64,
-    /// Registrations that got a no-op handle.
+    /// Maps, loops and phases that were refused: one too many, or a blank or overlong name.
     pub refused_maps: u64,
     /// Milliseconds given up because the wall clock stepped back over them.
     pub dropped_clock_ms: u64,
@@ -62,11 +64,47 @@ pub unsafe extern "C" fn maplens_each_occupied_map(
     visit: Option<unsafe extern "C" fn(context: *mut c_void, name: *const c_char, players: u64)>,
     context: *mut c_void,
 ) {
+    // SAFETY: the header's contract.
+    unsafe { visit_each(with_probe(probe, Probe::players_by_map), visit, context) }
+}
+
+/// Calls `visit`, before returning, with each map's ticks and work up to the last flush. A map that
+/// costs nothing for ten minutes is left out, and starts again from zero. `visit` must not throw.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maplens_each_map_cost(
+    probe: Option<&maplens_probe>,
+    visit: Option<unsafe extern "C" fn(context: *mut c_void, name: *const c_char, cost_ns: u64)>,
+    context: *mut c_void,
+) {
+    let costs = with_probe(probe, Probe::cost_by_map).into_iter();
+    // SAFETY: the header's contract.
+    unsafe { visit_each(costs.map(|(map, cost)| (map, cost.as_nanos() as u64)), visit, context) }
+}
+
+/// Calls `visit`, before returning, with each named loop's load over the last flush interval. At 1
+/// a loop uses all of its budget. `visit` must not throw.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maplens_each_loop_load(
+    probe: Option<&maplens_probe>,
+    visit: Option<unsafe extern "C" fn(context: *mut c_void, name: *const c_char, load: f64)>,
+    context: *mut c_void,
+) {
+    // SAFETY: the header's contract.
+    unsafe { visit_each(with_probe(probe, Probe::load_by_loop), visit, context) }
+}
+
+/// # Safety
+/// `visit` may be called with `context`.
+unsafe fn visit_each<T>(
+    figures: impl IntoIterator<Item = (String, T)>,
+    visit: Option<unsafe extern "C" fn(*mut c_void, *const c_char, T)>,
+    context: *mut c_void,
+) {
     let Some(visit) = visit else { return };
-    for (name, players) in with_probe(probe, |probe| probe.players_by_map()) {
+    for (name, figure) in figures {
         if let Ok(name) = CString::new(name) {
-            // SAFETY: the header's contract. The name outlives the call.
-            unsafe { visit(context, name.as_ptr(), players) };
+            // SAFETY: as the caller promises. The name outlives the call.
+            unsafe { visit(context, name.as_ptr(), figure) };
         }
     }
 }

@@ -1,10 +1,11 @@
 // A careless host: null pointers, bad text, stale handles and calls after shutdown. Of all its
-// calls, only those on the map "good" may reach the spool.
+// calls, only those on the maps "good", "looped" and "shared" may reach the spool.
 // Usage: misuse SPOOL
 
 #define _POSIX_C_SOURCE 200809L
 #undef NDEBUG
 #include <assert.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <time.h>
@@ -70,6 +71,66 @@ static void call_with_bad_arguments(const maplens_probe *probe, maplens_map map)
     maplens_flush(probe);
 }
 
+// Records five ticks and 8 ms of work.
+static void call_loop_hooks(const maplens_probe *probe, maplens_map map) {
+    const maplens_loop *loop = maplens_register_loop(probe, "main", 100000000, 0);
+    assert(loop == maplens_register_loop(probe, "main", 0, 8));
+    maplens_phase ai = maplens_register_phase(probe, "ai");
+    maplens_recorder round, worker;
+    maplens_round_begin(loop, &round);
+    maplens_recorder_begin(loop, &worker);
+    maplens_recorder_lap_phase(&round, map, ai);
+    maplens_recorder_lap(&round, map);
+    maplens_recorder_skip(&round);
+    maplens_recorder_lap_work(&round, (maplens_map){0}, ai);
+    maplens_recorder_phase(&round, map, ai, 1000000);
+    maplens_recorder_tick(&round, map, 2000000);
+    maplens_recorder_work(&worker, map, (maplens_phase){UINT32_MAX}, 1000000);
+    maplens_recorder_end(&worker);
+    maplens_recorder_end(&round);
+    maplens_recorder_end(&round);
+    maplens_recorder_tick(&round, map, 1);
+    maplens_recorder_tick(&(maplens_recorder){0}, map, 1);
+    maplens_recorder_tick(NULL, map, 1);
+    maplens_round_begin(loop, NULL);
+    maplens_loop_round(loop, 1000000, 1);
+    maplens_loop_tick(loop, map, 4000000, 3);
+    maplens_loop_work(loop, map, ai, 3000000);
+    maplens_phase_work(map, ai, 4000000);
+    maplens_set_mob_memory_bytes(map, 5);
+}
+
+struct shared_recorder {
+    const maplens_loop *loop;
+    maplens_map map;
+    maplens_recorder recorder;
+};
+
+static void *use_shared_recorder(void *argument) {
+    struct shared_recorder *shared = argument;
+    for (int round = 0; round < 20000; round++) {
+        maplens_round_begin(shared->loop, &shared->recorder);
+        for (int tick = 0; tick < 50; tick++) {
+            maplens_recorder_lap(&shared->recorder, shared->map);
+        }
+        maplens_recorder_end(&shared->recorder);
+    }
+    return NULL;
+}
+
+// Two threads that share one recorder may miscount their own loop, and nothing else.
+static void share_a_recorder(const maplens_probe *probe) {
+    struct shared_recorder shared = {
+        .loop = maplens_register_loop(probe, "shared", 0, 1),
+        .map = maplens_register(probe, "shared", 0),
+    };
+    pthread_t other;
+    assert(pthread_create(&other, NULL, use_shared_recorder, &shared) == 0);
+    use_shared_recorder(&shared);
+    assert(pthread_join(other, NULL) == 0);
+    maplens_release(shared.map);
+}
+
 static void refuses(const maplens_config *config, const char *cause) {
     char error[100];
     assert(!maplens_start(config, NULL, sizeof error));
@@ -113,6 +174,8 @@ int main(int argc, char **argv) {
     const maplens_map zeroed = {0};
     call_map_hooks(NULL, zeroed);
     call_with_bad_arguments(NULL, zeroed);
+    call_loop_hooks(NULL, zeroed);
+    maplens_declare_host(NULL, not_utf8, 0, 0);
     maplens_release(zeroed);
     maplens_shutdown(NULL);
 
@@ -125,6 +188,9 @@ int main(int argc, char **argv) {
     maplens_release(stale);
     call_map_hooks(probe, good);
     call_map_hooks(probe, stale);
+    maplens_declare_host(probe, NULL, MAPLENS_STEP_EVICT, MAPLENS_STEP_NONE);
+    call_loop_hooks(probe, maplens_register(probe, "looped", 0));
+    share_a_recorder(probe);
     nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
     call_with_bad_arguments(probe, good);
     check_signals(before);
@@ -134,10 +200,11 @@ int main(int argc, char **argv) {
     maplens_health health;
     maplens_each_occupied_map(probe, count_players, &players);
     maplens_get_health(probe, &health, sizeof health);
-    assert(players == 2 && health.live_maps == 1 && health.refused_maps == 2);
+    assert(players == 2 && health.live_maps == 2 && health.refused_maps == 2);
     assert(health.frames_written > 0 && health.write_error[0] == '\0');
 
     call_map_hooks(probe, good);
+    call_loop_hooks(probe, good);
     call_with_bad_arguments(probe, good);
     maplens_unloaded(good);
     maplens_release(good);

@@ -150,6 +150,11 @@ impl Account {
         *total = total.saturating_add(nanos);
     }
 
+    /// The ticks and work that wait for a frame.
+    pub fn cost_ns(&self) -> u64 {
+        self.tick_ns.saturating_add(self.counters[Measure::WorkNs as usize])
+    }
+
     pub fn take_totals(&mut self, map: MapId, every_gauge: bool) -> Option<MapTotals> {
         let counters = COUNTERS.into_iter().zip(mem::take(&mut self.counters));
         let mut measures: Vec<_> = counters.filter(|&(_, added)| added > 0).collect();

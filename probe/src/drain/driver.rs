@@ -49,8 +49,7 @@ impl Driver {
     }
 }
 
-/// Leaves the host's signals to the host's threads. It also turns a file size limit, which would
-/// kill the process, into a failed write.
+/// Leaves the host's signals to the host's threads.
 #[cfg(unix)]
 #[allow(unsafe_code, reason = "the standard library cannot set a signal mask")]
 pub(crate) fn block_signals() {

@@ -121,12 +121,13 @@ impl Framer {
                 self.ledger.read_rings(intake.ring_tails());
             }
             let summary_ends = end_ms / SUMMARY_MS > start_ms / SUMMARY_MS;
+            frame.end_ms = end_ms;
             self.ledger.settle(&mut frame, summary_ends || is_break || cut == Cut::Version);
             frame.drops.events = intake.lost_before(before_ms);
             if is_break || frame.drops.events > 0 {
                 self.roster_due_ms = i64::MIN;
             }
-            let frame = self.numbered(Frame { end_ms, last: cut == Cut::Last, ..frame });
+            let frame = self.numbered(Frame { last: cut == Cut::Last, ..frame });
             self.send(head.as_ref(), frame);
         }
         self.cursor_ms = end_ms;
@@ -168,7 +169,7 @@ impl Framer {
                 self.health.write_error = None;
             }
             Err(error) => {
-                self.unreported.frames += deleted + 1;
+                self.unreported.frames += 1;
                 self.health.dropped_frames += deleted + 1;
                 self.health.write_error = Some(error.to_string());
             }
@@ -193,7 +194,8 @@ impl Framer {
             self.ledger.read_rings(intake.ring_tails());
             self.ledger.harvest();
         }
-        self.ledger.settle(&mut Frame::default(), true);
+        let (start_ms, end_ms) = (self.cursor_ms, self.cursor_ms);
+        self.ledger.settle(&mut Frame { start_ms, end_ms, ..Frame::default() }, true);
         self.ledger.take_names(false);
         self.presence.prune(before_ms.min(self.cursor_ms));
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::account::Account;
+use super::readings::Readings;
 use crate::cell::{Cell, Tally};
 use crate::cost::Cost;
 use crate::loops::LoopState;
@@ -50,6 +51,7 @@ pub(super) struct Ledger {
     accounts: HashMap<MapId, Account>,
     loops: Vec<LoopAccount>,
     phases: Vec<String>,
+    pub readings: Readings,
     /// Registered since the last frame, and during it.
     newest: Vec<MapInfo>,
     newer: Vec<MapInfo>,
@@ -62,6 +64,7 @@ impl Ledger {
             accounts,
             loops: Vec::new(),
             phases: Vec::new(),
+            readings: Readings::default(),
             newest: Vec::new(),
             newer: Vec::new(),
         }
@@ -184,6 +187,9 @@ impl Ledger {
         let named = |name: &String| PhaseTotals { name: name.clone(), maps: Vec::new() };
         let mut phases: Vec<_> = self.phases.iter().map(named).collect();
         self.accounts.retain(|&map, account| {
+            if let Some(info) = &account.info {
+                self.readings.add_cost(&info.name, account.cost_ns(), frame.end_ms);
+            }
             frame.totals.extend(account.take_totals(map, has_roster));
             frame.mob_memory.extend(account.mob_memory.take(has_roster).map(|bytes| (map, bytes)));
             if (with_histograms || account.released) && !account.histogram.is_empty() {
@@ -208,6 +214,7 @@ impl Ledger {
         loops.iter_mut().for_each(|it| it.maps.sort_unstable_by_key(|share| share.map));
         phases.retain(|it| !it.maps.is_empty());
         phases.iter_mut().for_each(|it| it.maps.sort_unstable());
+        self.readings.add_loops(&loops, frame.end_ms - frame.start_ms);
         (frame.loops, frame.phases) = (loops, phases);
     }
 }

@@ -5,7 +5,9 @@ mod driver;
 mod framer;
 mod intake;
 mod ledger;
+mod losses;
 mod presence;
+mod readings;
 mod writer;
 
 use std::sync::{Arc, Mutex};
@@ -47,6 +49,8 @@ pub(crate) enum Occasion {
 pub(crate) struct Published {
     pub health: Health,
     pub players: Vec<(String, u64)>,
+    pub costs: Vec<(Arc<str>, u64)>,
+    pub loads: Vec<(String, f64)>,
 }
 
 pub(crate) struct Drain {
@@ -136,7 +140,11 @@ impl Drain {
         let health =
             Health { live_maps: self.framer.ledger.live_maps(), ..self.framer.health.clone() };
         let players = self.framer.players_by_map();
-        *lock(&self.published) = Published { health, players };
+        let readings = &mut self.framer.ledger.readings;
+        let (costs, loads) = (readings.costs(self.framer.cursor_ms), readings.loads());
+        let published = Published { health, players, costs, loads };
+        // The old figures are freed after the lock is given back.
+        let _old = std::mem::replace(&mut *lock(&self.published), published);
     }
 
     /// Drops the time that frames already cover. False while there is nothing else.

@@ -57,11 +57,15 @@ impl SpoolFile {
         fs::write(self.mark_path(), self.len.to_string())
     }
 
+    /// How much of the file a store is known to hold.
+    pub fn collected_len(&self) -> Option<u64> {
+        fs::read_to_string(self.mark_path()).ok()?.parse().ok()
+    }
+
     /// When all of the file was collected, if it has been.
     pub fn collected_at(&self) -> Option<SystemTime> {
-        let mark = self.mark_path();
-        let len: u64 = fs::read_to_string(&mark).ok()?.parse().ok()?;
-        (len == self.len).then(|| fs::metadata(&mark).ok()?.modified().ok())?
+        let is_whole = self.collected_len()? == self.len;
+        is_whole.then(|| fs::metadata(self.mark_path()).ok()?.modified().ok())?
     }
 
     /// Deletes the file and its mark.

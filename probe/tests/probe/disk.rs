@@ -5,13 +5,27 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use maplens_probe::spool;
+use maplens_probe::spool::{self, Drops};
 use maplens_probe::{Config, Probe};
 
 use crate::rig::{self, Rig, hash};
 
 fn size_of(spool: &Path) -> u64 {
     spool::list(spool).unwrap().iter().map(|file| file.len).sum()
+}
+
+/// The frames and registrations that the spool says one server has lost.
+fn reported(spool: &Path, server: &str) -> Drops {
+    let mut sum = Drops::default();
+    for frame in rig::frames(spool) {
+        let deleted = frame.deleted.iter().map(|it| (&it.server, it.drops));
+        for (_, drops) in deleted.chain([(&frame.server, frame.drops)]).filter(|it| it.0 == server)
+        {
+            sum.frames += drops.frames;
+            sum.maps += drops.maps;
+        }
+    }
+    sum
 }
 
 /// Three flushes fail, while the one player is replaced by another. The next must tell all.
@@ -76,7 +90,7 @@ fn a_deleted_folder_is_made_again() {
     fs::remove_dir_all(&rig.spool).unwrap();
     rig.flush_after(10);
     let frame = &rig.frames()[0];
-    assert_eq!((rig.spans(), frame.drops.frames), (vec![(20, 30)], 2));
+    assert_eq!((rig.spans(), reported(&rig.spool, "server").frames), (vec![(20, 30)], 2));
     assert_eq!(frame.roster.as_ref().unwrap().players[0].player, hash(1));
 }
 
@@ -105,7 +119,7 @@ fn at_the_cap_collected_files_go_first_and_then_the_oldest_which_are_counted() {
     }
     assert!(files[1].path.exists());
     let frames = rig.frames();
-    let counted: u64 = frames.iter().map(|frame| frame.drops.frames).sum();
+    let counted = reported(&rig.spool, "server").frames;
     assert_eq!(counted as usize, flushes - collected - frames.len());
 }
 
@@ -128,6 +142,50 @@ fn probes_that_share_a_folder_share_its_cap() {
 
 #[cfg(unix)]
 #[test]
+fn losses_survive_many_passes_of_the_cap_and_stay_with_the_server_that_had_them() {
+    let (spool, clock) = (tempfile::tempdir().unwrap(), rig::clock());
+    let [early, busy, slow] = ["early", "busy", "slow"].map(|server| {
+        let config = Config::new(spool.path(), server).queue_capacity(1);
+        Probe::start(config.max_spool_bytes(8192).virtual_clock(&clock)).unwrap()
+    });
+    early.register(" ");
+    early.shutdown();
+    // The slow probe's open file is often the oldest in the folder.
+    for second in 1..=800 {
+        clock.advance(Duration::from_secs(1));
+        busy.flush();
+        if second % 20 == 0 {
+            slow.flush();
+        }
+    }
+    let frames = rig::frames(spool.path());
+    let mut lost = 0;
+    for (server, written) in [("early", 1), ("busy", 800), ("slow", 40)] {
+        let kept = frames.iter().filter(|frame| frame.server == server).count() as u64;
+        assert!(kept < written / 2 + 1, "{server} kept {kept}");
+        assert_eq!(reported(spool.path(), server).frames, written - kept, "{server}");
+        lost += written - kept;
+    }
+    assert_eq!(reported(spool.path(), "early").maps, 1);
+    assert_eq!(busy.health().dropped_frames + slow.health().dropped_frames, lost);
+}
+
+#[test]
+fn frames_that_were_collected_before_their_file_grew_are_not_lost_with_it() {
+    let rig = Rig::with(|config| config.max_spool_bytes(8192));
+    (0..3).for_each(|_| rig.flush_after(1));
+    let first = spool::list(&rig.spool).unwrap().remove(0);
+    first.mark_collected().unwrap();
+    let mut uncollected = 0;
+    while first.path.exists() {
+        rig.flush_after(1);
+        uncollected += 1;
+    }
+    assert_eq!(reported(&rig.spool, "server").frames, uncollected - rig.frames().len() as u64);
+}
+
+#[cfg(unix)]
+#[test]
 fn hooks_go_on_while_the_drain_is_stuck_in_the_disk() {
     // At the cap the drain reads this mark, and a pipe makes it wait until somebody writes.
     let spool = tempfile::tempdir().unwrap();
@@ -144,6 +202,7 @@ fn hooks_go_on_while_the_drain_is_stuck_in_the_disk() {
         town.tick(Duration::from_micros(40));
     }
     assert_eq!(probe.health().frames_written, 0);
+    fs::remove_file(&mark).unwrap();
     drop(pipe);
     rig::wait_until(|| probe.health().dropped_events > 0);
     town.reconcile([1, 2, 3]);

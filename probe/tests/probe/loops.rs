@@ -6,7 +6,8 @@ use std::thread;
 use std::time::Duration;
 
 use maplens_probe::spool::{Decision, Frame, LoopShare, Measure, bucket_of};
-use maplens_probe::{Config, Host, Loop, LoopOptions, Map, Phase, Probe, Step, raw};
+use maplens_probe::tap::Tap;
+use maplens_probe::{Config, Host, Loop, LoopOptions, Map, Phase, Probe, Step};
 use proptest::prelude::*;
 
 use crate::rig::{self, Rig, seeded, sum};
@@ -245,11 +246,36 @@ fn every_frame_names_the_host_and_mob_memory_is_written_as_a_gauge() {
 #[test]
 fn a_decision_goes_to_the_frame_of_its_time() {
     let rig = Rig::new();
-    let town = rig.probe.register("town");
+    let (tap, _) = Tap::attach(&rig.probe).unwrap();
+    rig.probe.register("town");
     rig.pass(903);
-    raw::decided(&town, 2, 77);
+    tap.record_decision(1, 2, 77);
     rig.flush_after(1);
     let written = Vec::from_iter(rig.frames().into_iter().map(|frame| frame.decisions));
     let decision = Decision { offset_ms: 3000, map: 1, kind: 2, policy_version: 77 };
     assert_eq!(written, [vec![], vec![decision]]);
+}
+
+#[test]
+fn the_host_can_read_each_loops_load_and_each_maps_cost() {
+    let rig = Rig::new();
+    let [town, field] = ["town", "field"].map(|name| rig.probe.register(name));
+    let (late, light) = (every_100_ms(&rig.probe, "late"), every_100_ms(&rig.probe, "light"));
+    let events = rig.probe.register_loop("events", LoopOptions::event_driven());
+    for (owner, map, took, rounds) in [(&late, &town, 125, 80), (&light, &field, 4, 100)] {
+        owner.tick_weighted(map, ms(took), rounds);
+        owner.round_weighted(ms(took), rounds);
+    }
+    events.round_weighted(ms(6), 500);
+    events.work(&field, Phase::NONE, ms(1000));
+    rig.flush_after(10);
+    let loads = [("events", 0.3), ("late", 1.25), ("light", 0.04)];
+    assert_eq!(rig.probe.load_by_loop(), loads.map(|(name, load)| (name.to_owned(), load)));
+
+    town.work(ms(5));
+    rig.flush_after(10);
+    assert!(rig.probe.load_by_loop().iter().all(|&(_, load)| load == 0.0));
+    assert_eq!(rig.probe.cost_by_map(), [("field".into(), ms(1400)), ("town".into(), ms(10_005))]);
+    rig.flush_after(595);
+    assert_eq!(rig.probe.cost_by_map(), [("town".into(), ms(10_005))]);
 }
