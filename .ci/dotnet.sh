@@ -1,12 +1,13 @@
 # shellcheck shell=bash
-# Source this to put the .NET 10 SDK on PATH. It is installed from conda-forge on first use.
+# Source this to put the .NET 10 SDK, with the Generic Host, on PATH. It is installed from conda-forge on first use.
 
 maplens_dotnet=${XDG_CACHE_HOME:-$HOME/.cache}/maplens/dotnet-10
-if [ ! -e "$maplens_dotnet/.installed" ]; then
+if [ ! -e "$maplens_dotnet/.installed" ] ||
+    [ ! -d "$maplens_dotnet/lib/dotnet/shared/Microsoft.AspNetCore.App" ]; then
     # An install that was cut short leaves a folder that micromamba will not use.
     rm -rf "$maplens_dotnet"
     micromamba create --yes --quiet --prefix "$maplens_dotnet" --override-channels \
-        --channel conda-forge 'dotnet-sdk=10' >&2 || return
+        --channel conda-forge 'dotnet-sdk=10' 'dotnet-aspnetcore=10' >&2 || return
     touch "$maplens_dotnet/.installed"
 fi
 

@@ -1,27 +1,43 @@
 #!/usr/bin/env bash
-# C# programs that use the packed package give the right figures, and run without its library.
+# C# programs that use the packed packages give the right figures, and run without the library.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 . .ci/dotnet.sh
 . probe/expect-figures.sh
 
 make --silent -f probe/probe.mk nupkg
-dotnet format whitespace probe/dotnet --folder --verify-no-changes
-for program in Example Tests Bench; do
-    dotnet build "probe/dotnet/$program" --configuration Release --output "$work/$program" --verbosity quiet
+for folder in probe/dotnet benches/probe/dotnet; do
+    dotnet format whitespace "$folder" --folder --verify-no-changes
+done
+for project in probe/dotnet/{Example,Tests} benches/probe/dotnet; do
+    dotnet build "$project" --configuration Release --output "$work/${project##*/}" --verbosity quiet
 done
 
 dotnet "$work/Tests/Tests.dll" "$work/tests"
 expect_figures "$work/tests/exit" "$every_hook"
+
+# SIGTERM must still end the process, and what was recorded before it must reach the spool.
+mkfifo "$work/ready"
+dotnet "$work/Tests/Tests.dll" "$work/sigterm" sigterm >"$work/ready" &
+server=$!
+read -r <"$work/ready"
+kill -TERM "$server"
+wait "$server" && status=0 || status=$?
+test "$status" -eq 143
+expect_figures "$work/sigterm" "$every_hook"
+
 rm -r "$work/Tests/runtimes"
 # Quick code and optimised code bind native functions at different moments.
 for tiered in 1 0; do
     DOTNET_TieredCompilation=$tiered dotnet "$work/Tests/Tests.dll" "$work/nothing" no-library
 done
 
-dotnet "$work/Example/Example.dll" "$work/spool"
+dotnet "$work/Example/Example.dll" gateway "$work/spool" &
+gateway=$!
+dotnet "$work/Example/Example.dll" world --MapLens:Spool="$work/spool" | tee "$work/world.log"
+wait "$gateway"
 expect_figures "$work/spool" '{
-    "prontera": {"visits": 50, "peak_players": 50, "npc_interactions": 50, "tick_count": 25},
-    "龍骨荒野": {"visits": 45, "mob_kills": 180, "packets": 180, "bytes": 4320, "mob_count": 130},
-    "1@tower": {"visits": 5, "unique_players": 5},
-    "attic": {"visits": 0, "tick_count": 25}}'
+    "prontera": {"visits": 20, "peak_players": 20},
+    "prt_fild08": {"visits": 20, "mob_kills": 20, "packets": 100, "bytes": 2400},
+    "龍骨荒野": {"visits": 20, "mob_kills": 20, "mob_count": 130},
+    "attic": {"visits": 0}}'

@@ -96,6 +96,51 @@ internal static unsafe class Hooks
     internal static readonly delegate* unmanaged[SuppressGCTransition]<MapHandle, bool> maplens_is_live =
         (delegate* unmanaged[SuppressGCTransition]<MapHandle, bool>)Find(nameof(maplens_is_live));
 
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<MapHandle, ulong, void> maplens_set_mob_memory_bytes =
+        (delegate* unmanaged[SuppressGCTransition]<MapHandle, ulong, void>)Find(nameof(maplens_set_mob_memory_bytes));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<MapHandle, Phase, ulong, void> maplens_phase_work =
+        (delegate* unmanaged[SuppressGCTransition]<MapHandle, Phase, ulong, void>)Find(nameof(maplens_phase_work));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<nint, ulong, uint, void> maplens_loop_round =
+        (delegate* unmanaged[SuppressGCTransition]<nint, ulong, uint, void>)Find(nameof(maplens_loop_round));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<nint, MapHandle, ulong, uint, void> maplens_loop_tick =
+        (delegate* unmanaged[SuppressGCTransition]<nint, MapHandle, ulong, uint, void>)Find(nameof(maplens_loop_tick));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<nint, MapHandle, Phase, ulong, void> maplens_loop_work =
+        (delegate* unmanaged[SuppressGCTransition]<nint, MapHandle, Phase, ulong, void>)Find(nameof(maplens_loop_work));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<nint, Recorder.State*, void> maplens_round_begin =
+        (delegate* unmanaged[SuppressGCTransition]<nint, Recorder.State*, void>)Find(nameof(maplens_round_begin));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<nint, Recorder.State*, void> maplens_recorder_begin =
+        (delegate* unmanaged[SuppressGCTransition]<nint, Recorder.State*, void>)Find(nameof(maplens_recorder_begin));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<Recorder.State*, void> maplens_recorder_end =
+        (delegate* unmanaged[SuppressGCTransition]<Recorder.State*, void>)Find(nameof(maplens_recorder_end));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<Recorder.State*, MapHandle, void> maplens_recorder_lap =
+        (delegate* unmanaged[SuppressGCTransition]<Recorder.State*, MapHandle, void>)Find(nameof(maplens_recorder_lap));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<Recorder.State*, MapHandle, Phase, void> maplens_recorder_lap_work =
+        (delegate* unmanaged[SuppressGCTransition]<Recorder.State*, MapHandle, Phase, void>)Find(nameof(maplens_recorder_lap_work));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<Recorder.State*, MapHandle, Phase, void> maplens_recorder_lap_phase =
+        (delegate* unmanaged[SuppressGCTransition]<Recorder.State*, MapHandle, Phase, void>)Find(nameof(maplens_recorder_lap_phase));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<Recorder.State*, ulong> maplens_recorder_skip =
+        (delegate* unmanaged[SuppressGCTransition]<Recorder.State*, ulong>)Find(nameof(maplens_recorder_skip));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<Recorder.State*, MapHandle, ulong, void> maplens_recorder_tick =
+        (delegate* unmanaged[SuppressGCTransition]<Recorder.State*, MapHandle, ulong, void>)Find(nameof(maplens_recorder_tick));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<Recorder.State*, MapHandle, Phase, ulong, void> maplens_recorder_work =
+        (delegate* unmanaged[SuppressGCTransition]<Recorder.State*, MapHandle, Phase, ulong, void>)Find(nameof(maplens_recorder_work));
+
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<Recorder.State*, MapHandle, Phase, ulong, void> maplens_recorder_phase =
+        (delegate* unmanaged[SuppressGCTransition]<Recorder.State*, MapHandle, Phase, ulong, void>)Find(nameof(maplens_recorder_phase));
+
     /// <summary>Makes the fields be filled before <see cref="Missing"/> is read.</summary>
     static Hooks()
     {

@@ -39,9 +39,9 @@ internal static unsafe class Launcher
             const int ErrorSize = 512;
             var error = stackalloc byte[ErrorSize];
             var probe = Native.maplens_start(config, error, ErrorSize);
-            return probe != 0
-                ? probe
-                : throw new ArgumentException(Utf8StringMarshaller.ConvertToManaged(error), nameof(options));
+            if (probe == 0) throw new ArgumentException(Utf8StringMarshaller.ConvertToManaged(error), nameof(options));
+            Native.maplens_declare_host(probe, options.Preset, Flags(options.Can), Flags(options.BossTimersSurvive));
+            return probe;
         }
         finally
         {
@@ -51,6 +51,13 @@ internal static unsafe class Launcher
             Utf8StringMarshaller.Free(config.PlayerKey);
         }
     }
+
+    private static uint Flags(Steps? steps) => steps switch
+    {
+        null => 0,
+        Steps.None => Native.StepNone,
+        _ => (uint)steps,
+    };
 
     /// <summary>Zero asks the library for its default, so only null may become zero.</summary>
     private static ulong Positive(long? value, long most, string name)

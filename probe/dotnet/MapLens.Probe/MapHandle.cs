@@ -22,6 +22,8 @@ public readonly unsafe struct MapHandle
     private readonly nint _cell;
     private readonly ulong _id;
 
+    internal ulong Id => _id;
+
     /// <summary>False for a no-op handle, and once the map is released.</summary>
     public bool IsLive => _cell != 0 && maplens_is_live(this);
 
@@ -102,6 +104,12 @@ public readonly unsafe struct MapHandle
         if (_cell != 0) maplens_work(this, Nanoseconds(took));
     }
 
+    /// <summary>Work done for this map outside its tick, in a phase.</summary>
+    public void Work(Phase phase, TimeSpan took)
+    {
+        if (_cell != 0) maplens_phase_work(this, phase, Nanoseconds(took));
+    }
+
     /// <summary>Processor time spent on this map since the last call.</summary>
     public void Cpu(TimeSpan used)
     {
@@ -148,6 +156,12 @@ public readonly unsafe struct MapHandle
     public void SetMemoryBytes(long bytes)
     {
         if (_cell != 0) maplens_set_memory_bytes(this, Unsigned(bytes));
+    }
+
+    /// <summary>The part of the map's memory that its mobs hold now, and that evicting them would free.</summary>
+    public void SetMobMemoryBytes(long bytes)
+    {
+        if (_cell != 0) maplens_set_mob_memory_bytes(this, Unsigned(bytes));
     }
 
     /// <summary>The map began to load.</summary>

@@ -14,6 +14,7 @@ internal static unsafe partial class Native
     internal const uint ConfigNoPresence = 1;
     internal const uint MapInstance = 1;
     internal const uint MapBoss = 2;
+    internal const uint StepNone = 0x8000_0000;
 
     [StructLayout(LayoutKind.Sequential)]
     internal struct Config
@@ -56,6 +57,15 @@ internal static unsafe partial class Native
     [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
     internal static partial MapHandle maplens_register(nint probe, string name, uint flags);
 
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
+    internal static partial nint maplens_register_loop(nint probe, string name, ulong budgetNs, uint threads);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
+    internal static partial Phase maplens_register_phase(nint probe, string name);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
+    internal static partial void maplens_declare_host(nint probe, string? preset, uint can, uint bossTimersSurvive);
+
     [LibraryImport(Library)]
     internal static partial void maplens_release(MapHandle map);
 
@@ -70,6 +80,12 @@ internal static unsafe partial class Native
 
     [LibraryImport(Library)]
     internal static partial void maplens_each_occupied_map(nint probe, delegate* unmanaged<nint, byte*, ulong, void> visit, nint context);
+
+    [LibraryImport(Library)]
+    internal static partial void maplens_each_map_cost(nint probe, delegate* unmanaged<nint, byte*, ulong, void> visit, nint context);
+
+    [LibraryImport(Library)]
+    internal static partial void maplens_each_loop_load(nint probe, delegate* unmanaged<nint, byte*, double, void> visit, nint context);
 
     [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
     internal static partial void maplens_enter_text(MapHandle map, string player);

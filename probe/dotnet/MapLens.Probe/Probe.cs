@@ -1,3 +1,4 @@
+using System.Collections.Concurrent;
 using System.Diagnostics.Metrics;
 using System.Runtime.InteropServices;
 using System.Runtime.InteropServices.Marshalling;
@@ -13,12 +14,14 @@ namespace MapLens;
 /// </summary>
 public sealed unsafe class Probe : IDisposable
 {
-    /// <summary>The name of the <see cref="Meter"/> that publishes health and players.</summary>
+    /// <summary>The name of the <see cref="Meter"/> that publishes health, players, loads and costs.</summary>
     public const string MeterName = "MapLens.Probe";
 
     // Zero for a probe that records nothing. The library never frees it, so it needs no SafeHandle.
     private readonly nint _probe;
     private readonly Meter? _meter;
+    private readonly PosixSignalRegistration? _sigterm;
+    private readonly ConcurrentDictionary<nint, LoopHandle> _loops = new();
 
     private Probe(nint probe, string server)
     {
@@ -26,6 +29,8 @@ public sealed unsafe class Probe : IDisposable
         if (probe == 0) return;
         _meter = ProbeMeter.Create(this, server);
         AppDomain.CurrentDomain.ProcessExit += OnProcessExit;
+        // SIGTERM raises no ProcessExit. The host may cancel the signal and go on, so this only flushes.
+        _sigterm = PosixSignalRegistration.Create(PosixSignal.SIGTERM, _ => Flush());
     }
 
     /// <summary>A probe that records nothing, for when maplens is switched off.</summary>
@@ -59,7 +64,8 @@ public sealed unsafe class Probe : IDisposable
 
     /// <summary>
     /// Starts recording. If the native library is missing, this warns once and gives a probe that
-    /// does nothing. Trouble with the disk shows in <see cref="Health"/>.
+    /// does nothing. Trouble with the disk shows in <see cref="Health"/>. The first call in a process
+    /// may spend up to 200 ms calibrating the processor's clock.
     /// </summary>
     /// <exception cref="ArgumentException">A setting is out of its range.</exception>
     public static Probe Start(ProbeOptions options)
@@ -78,6 +84,22 @@ public sealed unsafe class Probe : IDisposable
     /// <summary>Registers one more copy of a template. Release it when it closes.</summary>
     public MapHandle RegisterInstance(string template, bool hasBoss = false) =>
         _probe == 0 ? default : maplens_register(_probe, template, MapInstance | (hasBoss ? MapBoss : 0));
+
+    /// <summary>Registers a loop. The same name gives the same loop, with the settings that it had first.</summary>
+    /// <param name="name">Unique within this process, such as a partition's.</param>
+    /// <param name="budget">The time from the start of one round to the start of the next.</param>
+    /// <param name="threads">How many work for it at once. A loop that moves between pool threads has 1.</param>
+    public LoopHandle RegisterLoop(string name, TimeSpan budget, int threads = 1)
+    {
+        var loop = _probe == 0 ? 0 : maplens_register_loop(_probe, name, Nanoseconds(budget), (uint)Unsigned(threads));
+        return loop == 0 ? LoopHandle.Disabled : _loops.GetOrAdd(loop, static (loop, threads) => new(loop, threads), threads);
+    }
+
+    /// <summary>Registers a loop that runs whenever there is work. Its load is the share of time that it is busy.</summary>
+    public LoopHandle RegisterEventLoop(string name, int threads = 1) => RegisterLoop(name, TimeSpan.Zero, threads);
+
+    /// <summary>Registers a name for a part of a map's cost. The same name gives the same phase, up to 31 of them.</summary>
+    public Phase RegisterPhase(string name) => _probe == 0 ? default : maplens_register_phase(_probe, name);
 
     /// <summary>Names the build or the content in force from now on.</summary>
     public void SetContentVersion(string version)
@@ -113,7 +135,7 @@ public sealed unsafe class Probe : IDisposable
     }
 
     /// <summary>
-    /// One round of the whole server's loop took this long, not counting its sleep. A sampled round
+    /// One round of the server's unnamed loop took this long, not counting its sleep. A sampled round
     /// stands for <paramref name="weight"/> like it.
     /// </summary>
     public void ServerTick(TimeSpan took, int weight = 1)
@@ -128,18 +150,19 @@ public sealed unsafe class Probe : IDisposable
     /// How many players each occupied map had at the last flush. Instances count under their
     /// template, and ignored players do not count.
     /// </summary>
-    public IReadOnlyDictionary<string, long> GetPlayersByMap()
-    {
-        var found = new Dictionary<string, long>();
-        using var handle = new GCHandle<Dictionary<string, long>>(found);
-        if (_probe != 0) maplens_each_occupied_map(_probe, &Add, GCHandle<Dictionary<string, long>>.ToIntPtr(handle));
-        return found;
+    public IReadOnlyDictionary<string, long> GetPlayersByMap() =>
+        _probe == 0 ? [] : Figures.Players(_probe);
 
-        [UnmanagedCallersOnly]
-        static void Add(nint context, byte* name, ulong players) =>
-            GCHandle<Dictionary<string, long>>.FromIntPtr(context)
-                .Target[Utf8StringMarshaller.ConvertToManaged(name) ?? ""] = (long)players;
-    }
+    /// <summary>
+    /// Each map's ticks and work up to the last flush. A map that costs nothing for ten minutes is
+    /// left out, and starts again from zero.
+    /// </summary>
+    public IReadOnlyDictionary<string, TimeSpan> GetCostByMap() =>
+        _probe == 0 ? [] : Figures.Costs(_probe);
+
+    /// <summary>Each loop's load over the last flush interval. At 1 a loop uses all of its budget.</summary>
+    public IReadOnlyDictionary<string, double> GetLoadByLoop() =>
+        _probe == 0 ? [] : Figures.Loads(_probe);
 
     /// <summary>Writes all that happened before this millisecond. Blocks for 5 s at most.</summary>
     public void Flush()
@@ -152,6 +175,7 @@ public sealed unsafe class Probe : IDisposable
     {
         if (_probe == 0) return;
         AppDomain.CurrentDomain.ProcessExit -= OnProcessExit;
+        _sigterm?.Dispose();
         _meter?.Dispose();
         maplens_shutdown(_probe);
     }

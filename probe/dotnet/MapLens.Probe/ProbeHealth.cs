@@ -18,7 +18,7 @@ public readonly record struct ProbeHealth
     /// <summary>Frames that could not be written, or were deleted before they were collected.</summary>
     public long DroppedFrames { get; internal init; }
 
-    /// <summary>Registrations that got a no-op handle: too many maps, or a blank or overlong name.</summary>
+    /// <summary>Maps, loops and phases that were refused: one too many, or a blank or overlong name.</summary>
     public long RefusedMaps { get; internal init; }
 
     /// <summary>Time given up because the wall clock stepped back over it.</summary>

@@ -2,7 +2,7 @@ using System.Diagnostics.Metrics;
 
 namespace MapLens;
 
-/// <summary>Publishes a probe's health and players. It costs nothing until a listener collects.</summary>
+/// <summary>Publishes a probe's health, players, loads and costs. It costs nothing until a listener collects.</summary>
 internal static class ProbeMeter
 {
     internal static Meter Create(Probe probe, string server)
@@ -31,6 +31,16 @@ internal static class ProbeMeter
             () => probe.GetPlayersByMap().Select(map => new Measurement<long>(map.Value, tag, new("map", map.Key))),
             "{player}",
             "Players on each occupied map.");
+        meter.CreateObservableCounter(
+            "maplens.map.cost",
+            () => probe.GetCostByMap().Select(map => new Measurement<double>(map.Value.TotalSeconds, tag, new("map", map.Key))),
+            "s",
+            "The time that each map's ticks and work took.");
+        meter.CreateObservableGauge(
+            "maplens.loop.load",
+            () => probe.GetLoadByLoop().Select(loop => new Measurement<double>(loop.Value, tag, new("loop", loop.Key))),
+            "1",
+            "The share of its budget that each loop uses.");
         return meter;
     }
 }

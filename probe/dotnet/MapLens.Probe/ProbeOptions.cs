@@ -18,6 +18,18 @@ public sealed class ProbeOptions
     /// <summary>False for a process, such as a gateway, that sees traffic but not who is where.</summary>
     public bool OwnsPresence { get; init; } = true;
 
+    /// <summary>
+    /// The kind of server: "athena-net", "hercules" or "rathena". It stands in for <see cref="Can"/>
+    /// and <see cref="BossTimersSurvive"/> where they are null.
+    /// </summary>
+    public string? Preset { get; init; }
+
+    /// <summary>What this server can do to a map, so that it is advised nothing else.</summary>
+    public Steps? Can { get; init; }
+
+    /// <summary>The steps after which a killed boss still waits for its respawn time.</summary>
+    public Steps? BossTimersSurvive { get; init; }
+
     /// <summary>How often the spool is written, and so the most that a crash loses. Default: 10 s.</summary>
     public TimeSpan? FlushInterval { get; init; }
 

@@ -1,0 +1,42 @@
+using System.Runtime.InteropServices;
+using System.Runtime.InteropServices.Marshalling;
+
+namespace MapLens;
+
+/// <summary>Reads the figures that the library gives by name, through a callback.</summary>
+internal static unsafe class Figures
+{
+    internal static Dictionary<string, long> Players(nint probe)
+    {
+        return Collect<long>(context => Native.maplens_each_occupied_map(probe, &Visit, context));
+
+        [UnmanagedCallersOnly]
+        static void Visit(nint context, byte* name, ulong players) => Add(context, name, (long)players);
+    }
+
+    internal static Dictionary<string, TimeSpan> Costs(nint probe)
+    {
+        return Collect<TimeSpan>(context => Native.maplens_each_map_cost(probe, &Visit, context));
+
+        [UnmanagedCallersOnly]
+        static void Visit(nint context, byte* name, ulong nanos) => Add(context, name, new TimeSpan((long)(nanos / 100)));
+    }
+
+    internal static Dictionary<string, double> Loads(nint probe)
+    {
+        return Collect<double>(context => Native.maplens_each_loop_load(probe, &Visit, context));
+
+        [UnmanagedCallersOnly]
+        static void Visit(nint context, byte* name, double load) => Add(context, name, load);
+    }
+
+    private static Dictionary<string, T> Collect<T>(Action<nint> visitEach)
+    {
+        using var found = new GCHandle<Dictionary<string, T>>([]);
+        visitEach(GCHandle<Dictionary<string, T>>.ToIntPtr(found));
+        return found.Target;
+    }
+
+    private static void Add<T>(nint context, byte* name, T figure) =>
+        GCHandle<Dictionary<string, T>>.FromIntPtr(context).Target[Utf8StringMarshaller.ConvertToManaged(name) ?? ""] = figure;
+}
