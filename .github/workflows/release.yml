@@ -14,33 +14,46 @@ defaults:
   run:
     shell: bash
 
+env:
+  # Pinned, since a newer compiler may bring new warnings.
+  RUSTUP_TOOLCHAIN: "1.95"
+
 jobs:
   native:
     strategy:
       matrix:
-        # The oldest Ubuntu, so that the library loads with an older glibc.
         include:
-          - { rid: linux-x64, os: ubuntu-22.04, shared: libmaplens_ffi.so, linked: libmaplens_ffi.a }
-          - { rid: linux-arm64, os: ubuntu-22.04-arm, shared: libmaplens_ffi.so, linked: libmaplens_ffi.a }
-          - { rid: osx-arm64, os: macos-latest, shared: libmaplens_ffi.dylib, linked: libmaplens_ffi.a }
-          - { rid: win-x64, os: windows-latest, shared: maplens_ffi.dll, linked: maplens_ffi.lib maplens_ffi.dll.lib }
+          - { rid: linux-x64, os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { rid: linux-arm64, os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { rid: linux-musl-x64, os: ubuntu-24.04, target: x86_64-unknown-linux-musl }
+          - { rid: linux-musl-arm64, os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
+          - { rid: osx-arm64, os: macos-latest, target: aarch64-apple-darwin, shared: libmaplens_ffi.dylib }
+          - rid: win-x64
+            os: windows-latest
+            target: x86_64-pc-windows-msvc
+            shared: maplens_ffi.dll
+            linked: maplens_ffi.lib maplens_ffi.dll.lib
     runs-on: ${{ matrix.os }}
     env:
       RID: ${{ matrix.rid }}
-      SHARED: ${{ matrix.shared }}
-      LINKED: ${{ matrix.linked }}
+      TARGET: ${{ matrix.target }}
+      SHARED: ${{ matrix.shared || 'libmaplens_ffi.so' }}
+      LINKED: ${{ matrix.linked || 'libmaplens_ffi.a' }}
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install stable --profile minimal --no-self-update
-      - run: cargo +stable test --locked -p maplens-probe -p maplens-ffi
-      - run: cargo +stable build --locked --release -p maplens-ffi
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --target "$TARGET" --profile minimal --no-self-update
+      - run: cargo test --locked -p maplens-probe -p maplens-keeper -p maplens-ffi
+      - if: runner.os == 'Linux'
+        run: scripts/portable-probe-lib.sh "$TARGET"
+      - if: runner.os != 'Linux'
+        run: cargo build --locked --release -p maplens-ffi --target "$TARGET"
       - name: Gather the libraries
         run: |
           mkdir -p "out/runtimes/$RID/native" out/dist
-          cp "target/release/$SHARED" "out/runtimes/$RID/native/"
-          cp probe/ffi/include/maplens.h LICENSE-APACHE LICENSE-MIT target/release/
+          cp "target/$TARGET/release/$SHARED" "out/runtimes/$RID/native/"
+          cp probe/ffi/include/maplens.h LICENSE-APACHE LICENSE-MIT "target/$TARGET/release/"
           read -ra linked <<< "$LINKED"
-          tar -czf "out/dist/maplens-probe-$RID.tar.gz" -C target/release \
+          tar -czf "out/dist/maplens-probe-$RID.tar.gz" -C "target/$TARGET/release" \
             maplens.h LICENSE-APACHE LICENSE-MIT "$SHARED" "${linked[@]}"
       - uses: actions/upload-artifact@v4
         with: { name: "native-${{ matrix.rid }}", path: out }
@@ -55,6 +68,7 @@ jobs:
       - uses: actions/download-artifact@v4
         with: { pattern: native-*, merge-multiple: true, path: target }
       - run: dotnet pack probe/dotnet/MapLens.Probe --output target/dist
+      - run: dotnet pack probe/dotnet/MapLens.Hosting --output target/dist
       - uses: actions/upload-artifact@v4
         with: { name: dist, path: target/dist }
 
@@ -72,9 +86,33 @@ jobs:
         with: { name: dist, path: target/nupkg }
       - run: dotnet run --configuration Release --project probe/dotnet/Tests -- "$RUNNER_TEMP/spool"
 
+  # With musl, and with the glibc of RHEL 8.
+  test-in-containers:
+    needs: pack
+    strategy:
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with: { name: dist, path: target/nupkg }
+      - name: Alpine
+        run: |
+          docker run --rm --volume "$PWD:/maplens" --workdir /maplens mcr.microsoft.com/dotnet/sdk:10.0-alpine \
+            dotnet run --configuration Release --project probe/dotnet/Tests -- /tmp/spool
+      - name: AlmaLinux 8
+        run: |
+          rid=linux-$([ "$(uname -m)" = x86_64 ] && echo x64 || echo arm64)
+          mkdir library && tar -xzf "target/nupkg/maplens-probe-$rid.tar.gz" -C library
+          docker run --rm --volume "$PWD:/maplens" --workdir /maplens almalinux:8 sh -ec '
+            dnf install --assumeyes --quiet gcc
+            gcc -I library probe/ffi/tests/misuse.c -o /tmp/misuse -L library -lmaplens_ffi -lpthread
+            LD_LIBRARY_PATH=library /tmp/misuse /tmp/spool'
+
   draft:
     if: github.ref_type == 'tag'
-    needs: test
+    needs: [test, test-in-containers]
     runs-on: ubuntu-latest
     permissions:
       contents: write
