@@ -22,8 +22,9 @@ include probe/probe.mk
 .NOTPARALLEL:
 
 # A missed target fails the run, but only after the other benchmarks have had their turn.
-bench: bench-probe build
+bench: build
 	missed=0; \
+	$(MAKE) bench-probe || missed=1; \
 	benches/main_job.py || missed=1; \
 	$(CARGO) bench --locked --profile test --workspace --bench advice -- \
 		maplens-demo/maplens.duckdb 2026-06-20 15m || missed=1; \

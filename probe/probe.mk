@@ -4,17 +4,21 @@
 
 PROBE_RID := $(shell uname -sm | sed 's/Linux/linux/; s/Darwin/osx/; s/x86_64/x64/; s/aarch64/arm64/; s/ /-/')
 PROBE_LIB := libmaplens_ffi.$(if $(filter osx-%,$(PROBE_RID)),dylib,so)
-PROBE_BENCH := cargo run --locked --release --manifest-path probe/benches/Cargo.toml --target-dir target/probe-benches
+PROBE_BENCH := cargo run --locked --release --manifest-path benches/probe/Cargo.toml --target-dir target/probe-benches
 PROBE_HEADER := probe/ffi/include/maplens.h
 CBINDGEN_VERSION := 0.29.4
 CBINDGEN_ROOT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/maplens/cbindgen-$(CBINDGEN_VERSION)
 # The machine's own .NET 10 SDK if it has one, and otherwise conda-forge's.
 DOTNET := bash -c 'dotnet --list-sdks 2>/dev/null | grep -q "^10\." || . .ci/dotnet.sh && dotnet "$$@"' dotnet
 
+# A missed target fails the run, but only after the other benchmarks have had their turn.
 bench-probe: nupkg
-	$(PROBE_BENCH) --bin hooks -- target/bench/probe.json
-	$(PROBE_BENCH) --bin world -- target/bench/probe-world.json
-	$(DOTNET) run --configuration Release --project probe/dotnet/Bench -- target/bench/probe-dotnet.json
+	missed=0; \
+	$(PROBE_BENCH) --bin hooks -- target/bench/probe.json || missed=1; \
+	$(PROBE_BENCH) --bin world -- target/bench/probe-world.json || missed=1; \
+	$(DOTNET) run --configuration Release --project benches/probe/dotnet -- \
+		target/bench/probe-dotnet.json || missed=1; \
+	exit $$missed
 
 # The shared and the static library, in target/release.
 probe-lib:
@@ -26,6 +30,7 @@ nupkg: probe-lib
 	cp target/release/$(PROBE_LIB) target/runtimes/$(PROBE_RID)/native/
 	rm -rf target/dotnet/packages
 	$(DOTNET) pack probe/dotnet/MapLens.Probe --output target/nupkg
+	$(DOTNET) pack probe/dotnet/MapLens.Hosting --output target/nupkg
 
 probe-header: $(CBINDGEN_ROOT)/bin/cbindgen
 	$< --config probe/ffi/cbindgen.toml --output $(PROBE_HEADER) probe/ffi/src/lib.rs

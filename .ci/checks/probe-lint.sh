@@ -3,9 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-for folder in benches fuzz; do
-    manifest=(--manifest-path "probe/$folder/Cargo.toml")
+for folder in benches/probe probe/fuzz; do
+    manifest=(--manifest-path "$folder/Cargo.toml")
     cargo fmt "${manifest[@]}" --check
-    cargo clippy --quiet --locked "${manifest[@]}" --target-dir "target/probe-$folder" -- -D warnings
+    cargo clippy --quiet --locked "${manifest[@]}" --target-dir target/probe-lint -- -D warnings
 done
 RUSTDOCFLAGS='-D warnings' cargo doc --quiet --locked --no-deps -p maplens-probe

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::ExitCode;
 
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
@@ -48,16 +49,36 @@ pub fn map_name(map: usize) -> String {
     format!("field_{map:04}")
 }
 
-/// Prints a figure beside its target, which is an upper bound.
-pub fn judge(what: &str, figure: f64, most: f64) {
-    let verdict = if figure <= most { "met" } else { "MISSED" };
-    println!("{what:<48}{figure:>9.2}   at most {most:<6} {verdict}");
+#[derive(Clone, Copy)]
+pub enum Target {
+    AtMost(f64),
+    AtLeast(f64),
+}
+
+/// Prints each figure beside its target, and fails if any is missed.
+pub fn judge(figures: impl IntoIterator<Item = (String, f64, Target)>) -> ExitCode {
+    let mut code = ExitCode::SUCCESS;
+    for (what, figure, target) in figures {
+        let (is_met, target) = match target {
+            Target::AtMost(most) => (figure <= most, format!("at most {most}")),
+            Target::AtLeast(least) => (figure >= least, format!("at least {least}")),
+        };
+        println!(
+            "{what:<48}{figure:>9.2}   {target:<14} {}",
+            if is_met { "met" } else { "MISSED" }
+        );
+        if !is_met {
+            code = ExitCode::FAILURE;
+        }
+    }
+    code
 }
 
 /// Prints the figures, and writes them as JSON to the file that the first argument names.
-pub fn publish(figures: &[(&str, f64)]) -> anyhow::Result<()> {
+pub fn publish(figures: &[(impl AsRef<str>, f64)]) -> anyhow::Result<()> {
     let mut object = Map::new();
-    for &(name, figure) in figures {
+    for (name, figure) in figures {
+        let name = name.as_ref();
         println!("{name:<48}{figure:>9.2}");
         object.insert(name.into(), ((figure * 1000.0).round() / 1000.0).into());
     }

@@ -4,12 +4,14 @@
 //! no-op probe.
 
 use std::hint::black_box;
+use std::process::ExitCode;
 use std::thread;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use anyhow::Context;
 use cpu_time::ProcessTime;
-use maplens_probe::{Config, Map, Probe, VirtualClock};
+use maplens_probe::{Config, Loop, LoopOptions, Map, Phase, Probe, VirtualClock};
+use maplens_probe_benches::Target::AtMost;
 use maplens_probe_benches::{Durations, MAPS, judge, map_name, publish};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
@@ -20,8 +22,9 @@ const REAL_ROUNDS: u32 = 300;
 /// An hour, which holds one change of file and every kind of frame.
 const VIRTUAL_ROUNDS: usize = 36_000;
 
-struct World<'a> {
-    probe: &'a Probe,
+struct World {
+    main: Loop,
+    scripts: Phase,
     maps: Vec<Map>,
     players_on: Vec<Vec<usize>>,
     map_of: Vec<usize>,
@@ -29,10 +32,11 @@ struct World<'a> {
     rng: StdRng,
 }
 
-impl<'a> World<'a> {
-    fn new(probe: &'a Probe) -> Self {
+impl World {
+    fn new(probe: &Probe) -> Self {
         let mut world = Self {
-            probe,
+            main: probe.register_loop("main", LoopOptions::with_budget(ROUND)),
+            scripts: probe.register_phase("scripts"),
             maps: (0..MAPS).map(|map| probe.register(&map_name(map))).collect(),
             players_on: vec![Vec::new(); MAPS],
             map_of: vec![0; PLAYERS],
@@ -54,13 +58,13 @@ impl<'a> World<'a> {
     }
 
     fn round(&mut self, round: usize) {
-        let mut lap = self.probe.lap();
+        let mut recorder = self.main.recorder();
         let mut total_ns = 0;
         for (index, map) in self.maps.iter().enumerate() {
             // The clock is read as a real host reads it, but the duration is simulated.
-            black_box(lap.split());
+            black_box(recorder.skip());
             let nanos = self.durations.nanos(round, index);
-            map.tick(Duration::from_nanos(nanos));
+            recorder.tick(map, Duration::from_nanos(nanos));
             total_ns += nanos;
             let players = self.players_on[index].len() as u64;
             if players == 0 {
@@ -69,7 +73,7 @@ impl<'a> World<'a> {
             map.packets_in(players, players * 24);
             map.packets_out(players * 5, players * 300);
             if (round + index).is_multiple_of(10) {
-                map.work(Duration::from_nanos(nanos / 2));
+                recorder.work(map, self.scripts, Duration::from_nanos(nanos / 2));
                 map.mob_kills(players / 4 + nanos % 2);
                 map.npc_interactions(u64::from(nanos.is_multiple_of(16)));
                 map.set_mobs(120 + nanos % 10);
@@ -80,7 +84,8 @@ impl<'a> World<'a> {
                 map.reconcile(&self.players_on[index]);
             }
         }
-        self.probe.server_tick(Duration::from_nanos(total_ns));
+        drop(recorder);
+        self.main.round(Duration::from_nanos(total_ns));
         // Each player changes map about every 200 s.
         let player = self.rng.random_range(0..PLAYERS);
         self.warp(player);
@@ -125,7 +130,7 @@ fn real_time(probe: Probe) -> anyhow::Result<(f64, f64)> {
     Ok((100.0 * cpu.elapsed().div_duration_f64(start.elapsed()), resident_mib()?))
 }
 
-fn main() -> anyhow::Result<()> {
+fn main() -> anyhow::Result<ExitCode> {
     let spool = tempfile::tempdir()?;
     let (without_probe, base_memory) = real_time(Probe::noop())?;
     let (with_probe, real_memory) = real_time(Probe::start(Config::new(spool.path(), "bench"))?)?;
@@ -140,8 +145,9 @@ fn main() -> anyhow::Result<()> {
         ("memory_mib", memory),
         ("spool_mb_a_day", spool_mb),
     ])?;
-    judge("percent of one core", cpu_percent, 0.5);
-    judge("MiB of memory", memory, 24.0);
-    judge("MB of spool a day", spool_mb, 300.0);
-    Ok(())
+    Ok(judge([
+        ("percent of one core".into(), cpu_percent, AtMost(0.5)),
+        ("MiB of memory".into(), memory, AtMost(24.0)),
+        ("MB of spool a day".into(), spool_mb, AtMost(300.0)),
+    ]))
 }
