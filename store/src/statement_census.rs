@@ -105,8 +105,19 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
     world.add_imported_part(source, part, b"")?;
     world.imported_parts(source)?;
     world.imported_part(source, part)?;
-    world.delete_imported_parts(source, ImportedPart { number: -1, ..part })?;
-    world.delete_summaries(source, Day::MAX)?;
+    world.imported_on(origin, day)?;
+    world.delete_imported_parts(source, day, -1..=-1)?;
+    world.run_at(source, Timestamp(0), day)?;
+    world.registered_keys(source, 1, Window::day(day))?;
+    world.unregister_from(source, 1, day, &["town"])?;
+    world.rename_run(source, 1, 2, day)?;
+    world.nosave_maps()?;
+    let (other, mut copy) = (ImportSource { origin: Origin::Stays, ..source }, Batch::default());
+    let run = RunKey { server: "s".into(), origin: other.origin, run: 0 };
+    copy.server_days.entry(ServerDayKey { day, run, content_version: "".into() }).or_default();
+    world.add(copy)?;
+    world.delete_summaries(other, Window::day(day))?;
+    world.delete_registrations(source, Window::day(day))?;
     world.forget_unnamed_maps()
 }
 

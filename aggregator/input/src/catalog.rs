@@ -5,14 +5,15 @@ use std::path::Path;
 use foldhash::HashMap;
 use maplens_summary::{CatalogEntry, MapName};
 
-use super::error::{Fault, quoted};
-use super::history::{bad_map, check_map_count};
-use super::number::Numbers;
-use super::report::{Notes, Tally};
-use super::table::{Column, Field, Record, Source, Table, key_of};
-use super::{CatalogOptions, InputError, ReadReport, tree};
+use crate::error::{Fault, quoted};
+use crate::event_name::Event;
+use crate::history::{bad_map, check_map_count};
+use crate::number::Numbers;
+use crate::report::{Notes, RowCounts};
+use crate::table::{Field, Input, Record, Shape, Source, Table, key_of};
+use crate::{CatalogOptions, InputError, ReadReport, tree};
 
-/// The maps of a CSV file, or of a folder that is an rAthena or Hercules tree, each listed once.
+/// The maps of a table, or of a folder that is an rAthena or Hercules tree, each listed once.
 pub fn read_catalog(
     path: &Path,
     options: &CatalogOptions,
@@ -33,33 +34,52 @@ fn read_table(
     path: &Path,
     options: &CatalogOptions,
 ) -> Result<(Vec<(MapName, CatalogEntry)>, ReadReport), InputError> {
-    let columns = [
-        Column::required(Field::Map).named(options.map_column.as_deref()),
-        Column::optional(Field::Width),
-        Column::optional(Field::Height),
-        Column::optional(Field::MobCount),
-        Column::optional(Field::NpcCount),
-        Column::optional(Field::BossSpawns),
-    ];
-    let source = Source { path, columns: &columns };
-    let mut tally = Tally::new(options.skip_bad_rows);
-    let mut table = Table::open(source, &(), &mut tally.notes)?;
+    let (input, mut columns) = (Input::new(path)?, Shape::Catalog.columns());
+    let map = columns.remove(0).named(options.map_column.as_deref());
+    columns.insert(0, map);
+    let source =
+        Source { input: &input, form: &options.form, shape: Shape::Catalog, columns: &columns };
+    let path = source.path();
+    let mut counts = RowCounts::new(options.skip_bad_rows);
+    let mut table = Table::open(source, &(), &mut counts.notes)?;
     let mut numbers = Numbers::new(source, table.separator());
     let (mut record, mut listing) = (Record::default(), Listing::default());
-    while let Some(outcome) = table.read(&mut record, &mut tally.notes)? {
+    while let Some(outcome) = table.read(&mut record, &mut counts.notes)? {
         let outcome = outcome.and_then(|()| {
-            let text = record.name(Field::Map)?;
+            check_shape(&record, &listing)?;
+            let text = record.required(Field::Map)?;
             let name = MapName::new(text).map_err(|error| bad_map(text, error))?;
-            listing.add(name, entry_of(&record, &mut numbers, &mut tally.notes)?, record.line)
+            listing.add(name, entry_of(&record, &mut numbers, &mut counts.notes)?, record.line)
         });
-        tally.add(path, record.line, outcome)?;
+        counts.add(path, record.line, outcome)?;
     }
     if let Some((name, _)) = listing.maps.pop_if(|(name, _)| is_total(name)) {
-        tally.notes.once("total", || {
+        counts.notes.once("total", || {
             format!("the last row, {}, was taken for a sum and left out", quoted(name.spelling()))
         });
     }
-    Ok((listing.maps, tally.finish(path)?))
+    Ok((listing.maps, counts.finish(path)?))
+}
+
+/// A history names maps too, but taken for the catalog it would retire all that nobody visited.
+fn check_shape(record: &Record, listing: &Listing) -> Result<(), Fault> {
+    let has = |field| record.has(field);
+    let is_repeat = || listing.seen.contains_key(MapName::key_of(record.get(Field::Map)).as_str());
+    let shape = if has(Field::Time)
+        && has(Field::Event)
+        && Event::named(record.get(Field::Event)).is_ok()
+    {
+        Shape::Events
+    } else if has(Field::Player) && has(Field::Exit) && is_repeat() {
+        Shape::Stays
+    } else if has(Field::Player) && has(Field::Time) && is_repeat() {
+        Shape::Presence
+    } else if has(Field::Count) && has(Field::Time) && is_repeat() {
+        Shape::Counts
+    } else {
+        return Ok(());
+    };
+    Err(Fault::File(shape.advice()))
 }
 
 fn entry_of(

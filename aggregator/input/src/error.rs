@@ -48,3 +48,12 @@ pub fn quoted(text: &str) -> String {
         None => format!("{text:?}"),
     }
 }
+
+/// The first few of some texts, each [quoted], and how many more there are.
+pub fn listed(texts: &[impl AsRef<str>], shown: usize) -> String {
+    let first: Vec<_> = texts.iter().take(shown).map(|text| quoted(text.as_ref())).collect();
+    match texts.len().saturating_sub(shown) {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}

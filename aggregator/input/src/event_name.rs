@@ -3,8 +3,8 @@
 use maplens_probe::spool::Measure;
 use maplens_summary::LoadOutcome;
 
-use super::error::{Fault, quoted};
-use super::table::key_of;
+use crate::error::{Fault, quoted};
+use crate::table::key_of;
 
 /// Events that read their cells alike share a variant.
 #[derive(Clone, Copy)]

@@ -1,50 +1,50 @@
 //! Reads an event log.
 
-use std::path::Path;
+use std::sync::Arc;
 
+use maplens_probe::spool::Measure;
 use maplens_summary::{BossChange, Change, MapName, checked_name};
 
-use super::error::{Fault, quoted};
-use super::event_name::Event;
-use super::history::{self, Cells, OnMap};
-use super::table::{Column, Field, Source, key_of};
-use super::{InputError, ReadOptions, ReadReport, RowSink};
-use crate::{Action, MapTable, Progress};
+use crate::error::{Fault, quoted};
+use crate::event_name::Event;
+use crate::history::{OnMap, RowReader};
+use crate::table::{Field, key_of};
+use crate::{Action, Qualifiers};
 
 const MICROSECOND_NS: u64 = 1000;
 const MILLISECOND_NS: u64 = 1_000_000;
 
-/// Sends each row of an event log, CSV or JSON Lines, to `sink`, in file order.
-pub fn read_events(
-    path: &Path,
-    options: &ReadOptions,
-    maps: &mut MapTable,
-    progress: &dyn Progress,
-    sink: &mut RowSink,
-) -> Result<ReadReport, InputError> {
-    let columns = [
-        Column::required(Field::Time).named(options.time_column.as_deref()),
-        Column::required(Field::Event),
-        Column::optional(Field::Map).named(options.map_column.as_deref()),
-        Column::optional(Field::Player).named(options.player_column.as_deref()),
-        Column::optional(Field::Date),
-        Column::optional(Field::Server),
-        Column::optional(Field::Value),
-        Column::optional(Field::Instance),
-        Column::optional(Field::Weight),
-    ];
-    history::read(Source { path, columns: &columns }, options, maps, progress, sink, |cells| {
-        let event = Event::named(cells.record.required(Field::Event)?)?;
+impl RowReader<'_, '_> {
+    pub fn event(&mut self) -> Result<(Action, OnMap), Fault> {
+        let event = Event::named(self.record.required(Field::Event)?)?;
         let on_map = match event {
             Event::Start | Event::Stop | Event::Version | Event::ServerTick => OnMap::Never,
             Event::Idle(_) | Event::Ignore(_) => OnMap::IfNamed,
             _ => OnMap::Always,
         };
-        Ok((cells.action(event)?, on_map))
-    })
-}
+        Ok((self.action(event)?.with(self.qualifiers(event)?), on_map))
+    }
 
-impl Cells<'_, '_> {
+    fn qualifiers(&mut self, event: Event) -> Result<Qualifiers, Fault> {
+        let name = |field| {
+            let stated = self.record.stated(field);
+            stated.map(|_| self.stored_name(field).map(Arc::from)).transpose()
+        };
+        Ok(match event {
+            Event::ServerTick => {
+                Qualifiers { loop_name: name(Field::Loop)?, ..Qualifiers::default() }
+            }
+            Event::Tick | Event::Spent(Measure::WorkNs) => {
+                let (loop_name, phase) = (name(Field::Loop)?, name(Field::Phase)?);
+                Qualifiers { loop_name, phase, ..Qualifiers::default() }
+            }
+            Event::Enter | Event::Reconcile | Event::Ignore(_) => {
+                self.players.qualifiers(self.record)?
+            }
+            _ => Qualifiers::default(),
+        })
+    }
+
     fn action(&mut self, event: Event) -> Result<Action, Fault> {
         Ok(match event {
             Event::Start => Action::Start { owns_presence: !self.is_marked("no-presence")? },
@@ -89,8 +89,9 @@ impl Cells<'_, '_> {
             Event::BossKill => {
                 let Self { record, time, .. } = *self;
                 let stated = record.stated(Field::Value);
-                let read =
-                    stated.map(|text| self.clock.respawn_time(text, record, time, self.notes));
+                let read = stated.map(|text| {
+                    self.clock.later_time("respawn time", text, record, time, self.notes)
+                });
                 Action::Boss(self.spawn()?, BossChange::Killed { respawn_at: read.transpose()? })
             }
             Event::BossSpawn => Action::Boss(self.spawn()?, BossChange::Spawned),
@@ -109,7 +110,7 @@ impl Cells<'_, '_> {
     }
 
     fn stored_name(&self, field: Field) -> Result<Box<str>, Fault> {
-        let text = self.record.name(field)?;
+        let text = self.record.required(field)?;
         let bad = |error| Fault::Row(format!("the {} {}: {error}", field.name(), quoted(text)));
         checked_name(text).map(Box::from).map_err(bad)
     }

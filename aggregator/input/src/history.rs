@@ -1,17 +1,21 @@
-//! What event logs and poll files share: every row has a time and a server, and may have a map.
+//! What all histories share: every row has a time and a server, and may have a map.
 
-use maplens_probe::spool::PlayerKey;
+use std::path::Path;
+
 use maplens_summary::{DAY_MS, NameError, Timestamp};
 
-use super::error::{Fault, InputError, quoted};
-use super::limits::{MAX_MAPS, MAX_SPAN_DAYS};
-use super::number::Numbers;
-use super::report::{Notes, ReadReport, Tally};
-use super::servers::Servers;
-use super::table::{Field, Record, Source, Table};
-use super::time::Clock;
-use super::{ReadOptions, RowSink, look_alikes};
-use crate::{Action, MapIndex, MapTable, Progress, Row};
+use crate::error::{Fault, InputError, quoted};
+use crate::limits::{MAX_MAPS, MAX_SPAN_DAYS};
+use crate::number::Numbers;
+use crate::players::Players;
+use crate::report::{Notes, ReadReport, RowCounts};
+use crate::servers::Servers;
+use crate::table::{Column, Field, Input, Need, Record, Shape, Source, Table};
+use crate::time::Clock;
+use crate::{
+    Action, HistoryKind, MapIndex, MapTable, Progress, ReadOptions, Row, RowSink, instance_hash,
+    look_alikes,
+};
 
 /// Whether an action happens on a map.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,105 +26,107 @@ pub enum OnMap {
 }
 
 /// A row whose action is still to be read, with the means to read it.
-pub struct Cells<'r, 'a> {
+pub struct RowReader<'r, 'a> {
+    pub source: Source<'a>,
     pub record: &'r Record,
     pub time: Timestamp,
     pub clock: &'r mut Clock<'a>,
     pub numbers: &'r mut Numbers<'a>,
+    pub players: &'r mut Players,
     pub notes: &'r mut Notes,
-    player_key: PlayerKey,
+    /// Earlier rows have shown that the file is of the kind asked for.
+    pub is_shape_sure: &'r mut bool,
 }
 
-impl Cells<'_, '_> {
-    /// The hash of the row's player.
+impl RowReader<'_, '_> {
     pub fn player(&mut self) -> Result<u64, Fault> {
-        let id = self.record.required(Field::Player)?;
-        if is_rounded(id) {
-            return Err(Fault::Row(format!(
-                "the player {} is a long id that has been rounded, so different players would \
-                 count as one; export the ids as text",
-                quoted(id)
-            )));
-        }
-        if is_respelled(id) {
-            self.notes.once("respelled id", || {
-                format!(
-                    "the player {} on line {} looks like a number that a program has rewritten; \
-                     ids are compared as text, so it matches no other spelling",
-                    quoted(id),
-                    self.record.line
-                )
-            });
-        }
-        Ok(self.player_key.hash(id))
+        self.players.hash(self.record, self.notes)
     }
 }
 
-/// Like `101.0`, `1.01E+02`, `NaN` or `１０１`.
-fn is_respelled(id: &str) -> bool {
-    matches!(
-        id.as_bytes(),
-        [b'0'..=b'9', .., b'.' | b',', b'0'] | [b'1'..=b'9', .., b'E', b'+', _, _] | b"NaN"
-    ) || id.chars().all(|char| ('０'..='９').contains(&char))
-}
-
-/// Like `7.65612E+16`, which is what a spreadsheet makes of a 64-bit id.
-fn is_rounded(id: &str) -> bool {
-    matches!(
-        id.as_bytes(),
-        [b'1'..=b'9', b'.' | b',', .., b'E' | b'e', b'+', b'1'..=b'9', b'0'..=b'9']
-    )
-}
-
-/// Sends each row of a file to `sink`, with the action that `action_of` finds in it.
-pub fn read(
-    source: Source,
+/// Sends each row of a file to `sink`, in file order. The path `-` is standard input.
+pub fn read_history(
+    kind: HistoryKind,
+    path: &Path,
     options: &ReadOptions,
     maps: &mut MapTable,
     progress: &dyn Progress,
     sink: &mut RowSink,
-    action_of: impl Fn(&mut Cells) -> Result<(Action, OnMap), Fault>,
 ) -> Result<ReadReport, InputError> {
-    let in_file = |cause| InputError::in_file(source.path, cause);
-    let format = options.time_format.as_deref();
-    let mut clock = Clock::new(source, options.calendar.0, format).map_err(in_file)?;
+    let (shape, action_of): (_, fn(&mut RowReader) -> _) = match kind {
+        HistoryKind::Events => (Shape::Events, |reader| reader.event()),
+        HistoryKind::Presence => (Shape::Presence, |reader| reader.listing()),
+        HistoryKind::Stays => (Shape::Stays, |reader| reader.stay()),
+        HistoryKind::Counts => (Shape::Counts, |reader| reader.count()),
+    };
+    let (input, columns) = (Input::new(path)?, columns_of(shape, options));
+    let source = Source { input: &input, form: &options.form, shape, columns: &columns };
+    let in_file = |cause| InputError::in_file(source.path(), cause);
+    let mut clock = Clock::new(source, options).map_err(in_file)?;
     let mut servers = Servers::new(&options.default_server).map_err(in_file)?;
-    let mut tally = Tally::new(options.skip_bad_rows);
-    let mut table = Table::open(source, progress, &mut tally.notes)?;
+    let mut players = Players::new(options).map_err(in_file)?;
+    let mut counts = RowCounts::new(options.skip_bad_rows);
+    let mut table = Table::open(source, progress, &mut counts.notes)?;
     let mut numbers = Numbers::new(source, table.separator());
-    let (mut record, mut extent) = (Record::default(), Extent::default());
+    let (mut record, mut extent, mut is_shape_sure) = (Record::default(), Extent::default(), false);
 
-    while let Some(outcome) = table.read(&mut record, &mut tally.notes)? {
-        let (record, notes) = (&record, &mut tally.notes);
+    while let Some(outcome) = table.read(&mut record, &mut counts.notes)? {
+        let (record, notes) = (&record, &mut counts.notes);
         let outcome = outcome.and_then(|()| {
             let time = clock.time_of(record, notes)?;
-            let (clock, numbers, player_key) = (&mut clock, &mut numbers, options.player_key);
-            let (action, on_map) =
-                action_of(&mut Cells { record, time, clock, numbers, notes, player_key })?;
+            let (clock, numbers, players) = (&mut clock, &mut numbers, &mut players);
+            let is_shape_sure = &mut is_shape_sure;
+            let mut reader =
+                RowReader { source, record, time, clock, numbers, players, notes, is_shape_sure };
+            let (action, on_map) = action_of(&mut reader)?;
             let server = servers.of(record, notes)?;
             // Last, so that a bad row adds no map to the table.
             let map = map_of(record, on_map, maps)?;
-            let instance = map.and_then(|_| instance_of(record, notes));
+            let instance = map.and_then(|_| instance_of(record));
             extent.add(time, record.line)?;
+            if let Action::Stay { until: Some(until), .. } = action.parts().0 {
+                extent.add(*until, record.line)?;
+            }
             sink(server, Row { time, map, instance, action })
                 .map_err(|error| Fault::File(format!("the row could not be kept: {error}")))
         });
-        tally.add(source.path, record.line, outcome)?;
+        counts.add(source.path(), record.line, outcome)?;
     }
-    servers.finish(&mut tally.notes);
+    servers.finish(&mut counts.notes);
     let names = (0..maps.count() as u32).map(|index| maps.name(MapIndex(index)));
-    look_alikes::note(names, &mut tally.notes);
+    look_alikes::note(names, &mut counts.notes);
     if extent.0.is_none() {
-        tally.notes.once("no rows", || "the file has no rows".to_owned());
+        counts.notes.once("no rows", || "the file is empty, or has only a header".to_owned());
     }
-    tally.finish(source.path)
+    let patterns = options.ignored_players.iter().zip(players.has_matched);
+    let matched_patterns = patterns.filter(|(_, has)| *has).map(|(text, _)| text.clone()).collect();
+    let is_last_map = record.is_last_map;
+    Ok(ReadReport { is_last_map, matched_patterns, ..counts.finish(source.path())? })
+}
+
+fn columns_of(shape: Shape, options: &ReadOptions) -> Vec<Column> {
+    let idle = options.idle_column.as_ref().map(|_| Column::new(Field::Idle, Need::Required));
+    let named = |column: Column| {
+        let name = match column.field {
+            _ if column.need == Need::Incidental => &None,
+            Field::Time => &options.time_column,
+            Field::Exit => &options.exit_column,
+            Field::Player => &options.player_column,
+            Field::Map => &options.map_column,
+            Field::Count => &options.count_column,
+            Field::Idle => &options.idle_column,
+            _ => &None,
+        };
+        column.named(name.as_deref())
+    };
+    shape.columns().into_iter().chain(idle).map(named).collect()
 }
 
 fn map_of(record: &Record, on_map: OnMap, maps: &mut MapTable) -> Result<Option<MapIndex>, Fault> {
     if on_map == OnMap::Never || (on_map == OnMap::IfNamed && record.get(Field::Map).is_empty()) {
         return Ok(None);
     }
-    let text = record.name(Field::Map)?;
+    let text = record.required(Field::Map)?;
     let map = maps.index_of_text(text).map_err(|error| bad_map(text, error))?;
     check_map_count(maps.count())?;
     Ok(Some(map))
@@ -140,15 +146,10 @@ pub fn check_map_count(count: usize) -> Result<(), Fault> {
     )))
 }
 
-fn instance_of(record: &Record, notes: &mut Notes) -> Option<u64> {
-    let name = record.stated(Field::Instance)?;
-    if name == "0" {
-        notes.once("instance 0", || {
-            "instance 0 was read as an instance; on a normal map, leave the cell empty".to_owned()
-        });
-    }
-    // Not a secret, and the same whatever the world's key.
-    Some(PlayerKey::default().hash(name))
+/// Databases write "no instance" as 0, -1 or a GUID of zeros.
+fn instance_of(record: &Record) -> Option<u64> {
+    let is_none = |name: &str| name == "-1" || name.bytes().all(|byte| b"0.,-".contains(&byte));
+    record.stated(Field::Instance).filter(|name| !is_none(name)).map(instance_hash)
 }
 
 /// The earliest and the latest row so far, each with its line.

@@ -20,6 +20,9 @@ pub const MAX_SPAN_DAYS: i64 = 3660;
 /// No MMO is older, and a time outside these years is nearly always a misread one.
 pub const YEARS: RangeInclusive<i32> = 1990..=2099;
 
+/// In one row of counts. A larger number is an id or an amount of something else.
+pub const MAX_PLAYERS_ON_A_MAP: u64 = 1_000_000;
+
 /// The longest tick, load or piece of work.
 pub const MAX_DURATION_HOURS: u64 = 24;
 

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 use maplens_summary::MapName;
 
-use super::error::quoted;
-use super::report::Notes;
+use crate::error::quoted;
+use crate::report::Notes;
 
 /// Names are opaque, so such a pair stays two maps; the operator can join them.
 pub fn note<'a>(names: impl Iterator<Item = &'a MapName> + Clone, notes: &mut Notes) {

@@ -2,12 +2,13 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::error::{Fault, quoted};
-use super::limits::MAX_DURATION_HOURS;
-use super::report::Notes;
-use super::table::{Field, Record, Source};
+use crate::error::{Fault, quoted};
+use crate::limits::MAX_DURATION_HOURS;
+use crate::report::Notes;
+use crate::table::{Field, Record, Source};
 
-const NUMERIC: [Field; 7] = [
+const NUMERIC: [Field; 8] = [
+    Field::Count,
     Field::Value,
     Field::Weight,
     Field::Width,

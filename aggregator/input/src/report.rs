@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::error::{Fault, InputError};
-use super::limits::MAX_LISTED_ROWS;
+use crate::error::{Fault, InputError};
+use crate::limits::MAX_LISTED_ROWS;
 
 /// How the reading of a file went.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,6 +14,10 @@ pub struct ReadReport {
     pub bad_rows: u64,
     /// Warnings: what was assumed, and what was skipped.
     pub notes: Vec<String>,
+    /// The maps came from a column named `last_map`: those on which players were last saved.
+    pub is_last_map: bool,
+    /// Those of the patterns for ignored players that matched somebody.
+    pub matched_patterns: Vec<String>,
 }
 
 /// Warnings, each kind of which is given once however many rows earn it.
@@ -29,7 +33,7 @@ impl Notes {
 }
 
 /// Counts rows, and decides whether a fault ends the reading.
-pub struct Tally {
+pub struct RowCounts {
     skip_bad_rows: bool,
     rows: u64,
     bad_rows: u64,
@@ -37,7 +41,7 @@ pub struct Tally {
     pub notes: Notes,
 }
 
-impl Tally {
+impl RowCounts {
     pub fn new(skip_bad_rows: bool) -> Self {
         Self { skip_bad_rows, rows: 0, bad_rows: 0, listed: Vec::new(), notes: Notes::default() }
     }
@@ -78,6 +82,6 @@ impl Tally {
         if bad_rows > MAX_LISTED_ROWS {
             notes.push(format!("{file}: skipped {} more bad rows", bad_rows - MAX_LISTED_ROWS));
         }
-        Ok(ReadReport { rows, bad_rows, notes })
+        Ok(ReadReport { rows, bad_rows, notes, ..ReadReport::default() })
     }
 }

@@ -1,8 +1,10 @@
-//! A row of an event log or a poll file, freed of its spelling.
+//! A row of an imported history, whatever form its file had.
 //!
 //! Imported rows are kept in the store, so the order of fields and variants is part of its format.
 
-use maplens_probe::spool::Measure;
+use std::sync::Arc;
+
+use maplens_probe::spool::{Measure, PlayerKey};
 use maplens_summary::{BossChange, Change, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -11,13 +13,11 @@ use crate::MapIndex;
 /// One fact from one server.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Row {
-    /// When.
     pub time: Timestamp,
     /// The map, or an instance's template. Actions that need a map always have one.
     pub map: Option<MapIndex>,
     /// The hash of the instance's name; `None` on a normal map.
     pub instance: Option<u64>,
-    /// What happened.
     pub action: Action,
 }
 
@@ -66,4 +66,47 @@ pub enum Action {
     Change(Change),
     /// Something happened to the boss with this spawn id.
     Boss(Box<str>, BossChange),
+    /// A player enters the map, and leaves at a time if the row has one.
+    Stay { player: u64, until: Option<Timestamp> },
+    /// A poll found so many players on the map, of whom so many were idle.
+    Counted { players: u32, idle: u32 },
+    /// A poll found nobody on any map.
+    Nobody,
+    /// Another action, with more said of it. Made by [`Action::with`].
+    Qualified(Box<(Action, Qualifiers)>),
+}
+
+/// What flags and optional columns add to an action. A row read without them is the same row.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Qualifiers {
+    /// The player is a bot or staff.
+    pub is_ignored: bool,
+    /// The player is a vendor, or away.
+    pub is_idle: bool,
+    /// The loop that ran the tick or the work.
+    pub loop_name: Option<Arc<str>>,
+    /// The phase in which it ran.
+    pub phase: Option<Arc<str>>,
+}
+
+static UNQUALIFIED: Qualifiers =
+    Qualifiers { is_ignored: false, is_idle: false, loop_name: None, phase: None };
+
+impl Action {
+    pub fn with(self, qualifiers: Qualifiers) -> Self {
+        if qualifiers == UNQUALIFIED { self } else { Self::Qualified(Box::new((self, qualifiers))) }
+    }
+
+    /// The plain action, and what is said of it.
+    pub fn parts(&self) -> (&Self, &Qualifiers) {
+        match self {
+            Self::Qualified(parts) => (&parts.0, &parts.1),
+            plain => (plain, &UNQUALIFIED),
+        }
+    }
+}
+
+/// The hash of an instance's name. It is no secret, so it is the same whatever the world's key.
+pub fn instance_hash(name: &str) -> u64 {
+    PlayerKey::default().hash(name)
 }

@@ -4,10 +4,10 @@ use foldhash::HashMap;
 use maplens_summary::checked_name;
 use unicode_normalization::UnicodeNormalization;
 
-use super::error::{Fault, quoted};
-use super::limits::MAX_SERVERS;
-use super::report::Notes;
-use super::table::{Field, Record, key_of};
+use crate::error::{Fault, quoted};
+use crate::limits::MAX_SERVERS;
+use crate::report::Notes;
+use crate::table::{Field, Record, key_of};
 
 pub struct Servers {
     default: String,
@@ -37,7 +37,7 @@ impl Servers {
             return Ok(&self.default);
         }
         if !self.names.contains_key(text) {
-            self.learn(record.name(Field::Server)?, notes)?;
+            self.learn(record.required(Field::Server)?, notes)?;
         }
         Ok(&self.names[text])
     }

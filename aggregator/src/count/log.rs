@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use maplens_summary::{Origin, RunKey, TickTotals, Timestamp};
+use maplens_input::Qualifiers;
+use maplens_probe::spool::Measure;
+use maplens_summary::{Merge, Origin, RunKey, TickTotals, Timestamp};
 
 use super::{Knowledge, Place, Tally, Tracker};
-use crate::{Action, Row};
+use crate::{Action, MapIndex, Row};
 
 /// Cuts one server's rows into runs: from a `start`, else a first row, to a `stop`, else a last.
 pub(crate) struct LogCounter {
@@ -69,7 +71,7 @@ impl LogCounter {
                 reconciling: Vec::new(),
             }
         });
-        if row.time > run.tracker.now() || !matches!(row.action, Action::Reconcile(_)) {
+        if row.time > run.tracker.now() || !matches!(row.action.parts().0, Action::Reconcile(_)) {
             run.reconcile(tally);
         }
         run.tracker.advance(row.time, tally);
@@ -116,7 +118,13 @@ impl Run {
         if let Some(place) = place {
             tally.name(row.time, place, row.action == Action::Host { has_boss: true });
         }
-        match (&row.action, place) {
+        let (action, qualifiers) = row.action.parts();
+        if let Action::Enter(player) | Action::Reconcile(Some(player)) = action
+            && qualifiers.is_ignored
+        {
+            tracker.set_ignored(*player, true, tally);
+        }
+        match (action, place) {
             (Action::Start { owns_presence }, _) => {
                 self.owns_presence = *owns_presence;
                 if !owns_presence {
@@ -132,13 +140,20 @@ impl Run {
             (&Action::Tick { nanos, weight: count @ 1.. }, _) => {
                 let ticks =
                     TickTotals { count, total_ns: nanos.saturating_mul(count), max_ns: nanos };
-                tally.ticks(row.time, row.map, ticks);
-                if let Some(histogram) = tally.histogram(row.time, row.map) {
-                    histogram.record(nanos, count);
-                }
+                count_ticks(row, ticks, qualifiers, tally);
             }
             (Action::Measure(kind, value), Some(place)) => {
-                tracker.measure(place, *kind, *value, tally)
+                tracker.measure(place, *kind, *value, tally);
+                if *kind == Measure::WorkNs {
+                    attribute(
+                        row.time,
+                        place.map,
+                        TickTotals::default(),
+                        *value,
+                        qualifiers,
+                        tally,
+                    );
+                }
             }
             (Action::Change(change), Some(place)) => tracker.change(place, *change, tally),
             (Action::Boss(spawn, change), Some(place)) => {
@@ -146,10 +161,17 @@ impl Run {
             }
             (Action::Release, Some(place)) => tracker.release(place, tally),
             _ if !self.owns_presence => {}
-            (Action::Enter(player), Some(place)) => tracker.enter(*player, place, tally),
+            (Action::Enter(player), Some(place)) => {
+                tracker.enter(*player, place, tally);
+                if qualifiers.is_idle {
+                    tracker.set_idle(*player, true, tally);
+                }
+            }
             (Action::Leave(player), Some(place)) => tracker.leave(*player, place, tally),
             (Action::Idle(player, idle), _) => tracker.set_idle(*player, *idle, tally),
-            (Action::Ignore(player, ignored), _) => tracker.set_ignored(*player, *ignored, tally),
+            (Action::Ignore(player, ignored), _) => {
+                tracker.set_ignored(*player, *ignored || qualifiers.is_ignored, tally)
+            }
             (Action::Reconcile(player), Some(place)) => {
                 match self.reconciling.iter_mut().rfind(|(listed, _)| *listed == place) {
                     Some((_, players)) => players.extend(player),
@@ -158,5 +180,36 @@ impl Run {
             }
             _ => {}
         }
+    }
+}
+
+/// Counts ticks of the row's map or, if it has none, rounds of its loop. All are equally long.
+fn count_ticks(row: &Row, ticks: TickTotals, qualifiers: &Qualifiers, tally: &mut Tally) {
+    if let Some(map) = row.map {
+        tally.ticks(row.time, row.map, ticks);
+        if let Some(histogram) = tally.histogram(row.time, row.map) {
+            histogram.record(ticks.max_ns, ticks.count);
+        }
+        attribute(row.time, map, ticks, 0, qualifiers, tally);
+    } else if let Some(rounds) = tally.rounds(row.time, qualifiers.loop_name.as_ref()) {
+        rounds.ticks.merge(&ticks);
+        rounds.tick_histogram.record(ticks.max_ns, ticks.count);
+    }
+}
+
+/// Says which loop and phase some of a map's cost belongs to.
+fn attribute(
+    time: Timestamp,
+    map: MapIndex,
+    ticks: TickTotals,
+    work_ns: u64,
+    qualifiers: &Qualifiers,
+    tally: &mut Tally,
+) {
+    if let Some(name) = &qualifiers.loop_name {
+        tally.attribute_to_loop(time, map, name, ticks, work_ns);
+    }
+    if let Some(phase) = &qualifiers.phase {
+        tally.attribute_to_phase(time, map, phase, ticks.total_ns.saturating_add(work_ns));
     }
 }

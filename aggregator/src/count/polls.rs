@@ -1,66 +1,183 @@
-//! Counts who-is-where polls.
+//! Counts polls: of who is where, or of how many are on each map.
 
 use foldhash::HashMap;
+use maplens_input::Qualifiers;
 use maplens_summary::{Span, Timestamp};
 
-use super::{Knowledge, Place, Tally, Tracker};
+use super::map_state::MapState;
+use super::{Conflicts, Knowledge, Place, Tally, Tracker};
 use crate::{Action, MapIndex, Row};
+
+/// How a day's polls were taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Polling {
+    /// 0 for rows that are not polls.
+    pub(crate) interval_ms: i64,
+    /// They give the map on which each player was last saved.
+    pub(crate) is_last_map: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Listing {
+    place: Place,
+    is_ignored: bool,
+    is_idle: bool,
+}
 
 struct Poll {
     time: Timestamp,
-    interval_ms: i64,
-    listed: HashMap<u64, MapIndex>,
+    polling: Polling,
+    listed: HashMap<u64, Listing>,
+    /// Players, and idle ones, by map and instance.
+    counted: HashMap<(MapIndex, Option<u64>), (u32, u32)>,
 }
 
 /// Groups one server's rows into polls. A poll is counted once the next shows how long it stood.
 #[derive(Default)]
 pub(crate) struct PollCounter {
     open: Option<Poll>,
-    /// `None` while time is unobserved.
-    tracker: Option<Tracker>,
+    /// The tracker and the listings that it holds; `None` while time is unobserved.
+    observing: Option<(Tracker, HashMap<u64, Listing>)>,
+    /// Rows that contradict an earlier row of their poll.
+    pub(crate) conflicts: Conflicts,
 }
 
 impl PollCounter {
-    pub(crate) fn row(&mut self, row: &Row, interval_ms: i64, tally: &mut Tally) {
-        let (Action::Listed(player), Some(map)) = (&row.action, row.map) else { return };
-        tally.name(row.time, Place { map, instance: None }, false);
-        let is_over = |poll: &mut Poll| (row.time - poll.time) * 4 > poll.interval_ms * 3;
-        if let Some(poll) = self.open.take_if(is_over) {
-            self.count(&poll, Some(row.time), tally);
+    /// Whether a row at this time starts a new poll.
+    pub(crate) fn is_over_at(&self, time: Timestamp) -> bool {
+        self.open.as_ref().is_none_or(|poll| (time - poll.time) * 4 > poll.polling.interval_ms * 3)
+    }
+
+    pub(crate) fn row(&mut self, row: &Row, polling: Polling, tally: &mut Tally) {
+        let mut expected = 0;
+        if self.is_over_at(row.time)
+            && let Some(poll) = self.open.take()
+        {
+            expected = poll.listed.len();
+            self.count(poll, Some(row.time), tally);
         }
-        let new = || Poll { time: row.time, interval_ms, listed: HashMap::default() };
-        self.open.get_or_insert_with(new).listed.insert(*player, map);
+        let poll = self.open.get_or_insert_with(|| Poll {
+            time: row.time,
+            polling,
+            listed: HashMap::with_capacity_and_hasher(expected, Default::default()),
+            counted: HashMap::default(),
+        });
+        let Some(map) = row.map else { return };
+        let place = Place { map, instance: row.instance };
+        tally.name(row.time, place, false);
+        let is_conflict = match row.action.parts() {
+            (&Action::Listed(player), &Qualifiers { is_ignored, is_idle, .. }) => {
+                let before = poll.listed.insert(player, Listing { place, is_ignored, is_idle });
+                before.is_some_and(|before| before.place != place)
+            }
+            (&Action::Counted { players, idle }, _) => {
+                let before = poll.counted.insert((map, row.instance), (players, idle));
+                before.is_some_and(|before| before != (players, idle))
+            }
+            _ => false,
+        };
+        if is_conflict {
+            self.conflicts.add(row.time, map);
+        }
     }
 
     pub(crate) fn finish(&mut self, tally: &mut Tally) {
         if let Some(poll) = self.open.take() {
-            self.count(&poll, None, tally);
+            self.count(poll, None, tally);
         }
     }
 
-    /// The interval and rows that bring a new counter to this one's state. The poll before the
-    /// open one decides only its visits, which lie in the past by then.
-    pub(crate) fn state_as_rows(&self) -> (i64, Vec<Row>) {
-        let Some(poll) = &self.open else { return (0, Vec::new()) };
-        let row =
-            |(&player, &map)| Place { map, instance: None }.row(poll.time, Action::Listed(player));
-        (poll.interval_ms, poll.listed.iter().map(row).collect())
+    /// The rows that bring a new counter to this one's state. The poll before the open one decides
+    /// only its visits, which lie in the past by then.
+    pub(crate) fn state_as_rows(&mut self, tally: &mut Tally) -> (Polling, Vec<Row>) {
+        if let Some((tracker, _)) = &mut self.observing {
+            tracker.settle(tally);
+        }
+        let Some(poll) = &self.open else { return Default::default() };
+        let listed =
+            poll.listed.iter().map(|(&player, &Listing { place, is_ignored, is_idle })| {
+                let qualifiers = Qualifiers { is_ignored, is_idle, ..Qualifiers::default() };
+                place.row(poll.time, Action::Listed(player).with(qualifiers))
+            });
+        let counted = poll.counted.iter().map(|(&(map, instance), &(players, idle))| {
+            Place { map, instance }.row(poll.time, Action::Counted { players, idle })
+        });
+        let mut rows: Vec<_> = listed.chain(counted).collect();
+        if rows.is_empty() {
+            rows.push(Row { time: poll.time, map: None, instance: None, action: Action::Nobody });
+        }
+        (poll.polling, rows)
     }
 
-    fn count(&mut self, poll: &Poll, next: Option<Timestamp>, tally: &mut Tally) {
-        let next = next.filter(|next| (*next - poll.time) * 2 <= poll.interval_ms * 5);
-        let until = next.unwrap_or(poll.time + poll.interval_ms);
-        let tracker = self.tracker.get_or_insert_default();
-        tracker.begin(poll.time, Knowledge::Presence);
-        tracker.poll(&poll.listed, tally);
-        tracker.end(until, tally);
-        for (_, part) in Span::new(poll.time, until).by_quarter() {
+    fn count(&mut self, poll: Poll, next: Option<Timestamp>, tally: &mut Tally) {
+        let Polling { interval_ms, is_last_map } = poll.polling;
+        let next = next.filter(|next| (*next - poll.time) * 2 <= interval_ms * 5);
+        let span = Span::new(poll.time, next.unwrap_or(poll.time + interval_ms));
+        let (mut tracker, before) = self.observing.take().unwrap_or_else(|| {
+            let mut tracker = Tracker::default();
+            tracker.begin(poll.time, Knowledge::Presence);
+            (tracker, HashMap::default())
+        });
+        move_players(&mut tracker, &before, &poll.listed, tally);
+        count_heads(&poll, span, tally);
+        for (_, part) in span.by_quarter() {
             if let Some(day) = tally.server(part.start) {
-                day.poll_interval_ms = day.poll_interval_ms.max(Some(poll.interval_ms));
+                day.poll_interval_ms = day.poll_interval_ms.max(Some(interval_ms));
+                day.polls_saved_maps |= is_last_map;
             }
         }
-        if next.is_none() {
-            self.tracker = None;
+        if next.is_some() {
+            tracker.advance(span.end, tally);
+            self.observing = Some((tracker, poll.listed));
+        } else {
+            tracker.end(span.end, tally);
+        }
+    }
+}
+
+/// Brings a tracker from one poll's listings to the next one's.
+fn move_players(
+    tracker: &mut Tracker,
+    before: &HashMap<u64, Listing>,
+    after: &HashMap<u64, Listing>,
+    tally: &mut Tally,
+) {
+    for (&player, listing) in before.iter().filter(|(player, _)| !after.contains_key(player)) {
+        tracker.forget(player, tally);
+        if listing.is_ignored {
+            tracker.set_ignored(player, false, tally);
+        }
+    }
+    for (&player, listing) in after {
+        let was = before.get(&player);
+        if was == Some(listing) {
+            continue;
+        }
+        if listing.is_ignored != was.is_some_and(|was| was.is_ignored) {
+            tracker.set_ignored(player, listing.is_ignored, tally);
+        }
+        tracker.enter(player, listing.place, tally);
+        if listing.is_idle || was.is_some_and(|was| was.is_idle) {
+            tracker.set_idle(player, listing.is_idle, tally);
+        }
+    }
+}
+
+/// Counts have no arrivals, so a map's first and last visit are polls that found somebody there.
+fn count_heads(poll: &Poll, span: Span, tally: &mut Tally) {
+    let mut maps = HashMap::<MapIndex, MapState>::default();
+    for (&(map, _), &(players, idle)) in
+        poll.counted.iter().filter(|(_, (players, _))| *players > 0)
+    {
+        let state = maps.entry(map).or_default();
+        (state.present, state.idle) =
+            (state.present.saturating_add(players), state.idle.saturating_add(idle));
+    }
+    for (map, state) in maps {
+        state.count(map, span, Knowledge::Presence, tally);
+        if let Some(day) = tally.map(poll.time, map) {
+            day.totals.first_visit.get_or_insert(poll.time);
+            day.totals.last_visit = Some(poll.time);
         }
     }
 }

@@ -1,28 +1,55 @@
 //! Imported rows as the store keeps them.
 //!
 //! Each day of a source is a few parts. The first holds rows that rebuild the counter's state as
-//! the day's first row found it; the others hold the day's rows, in time order. A part is
-//! zstd-compressed postcard.
+//! the day's first row found it; the others hold the day's rows, in time order, and one instant
+//! never spans two of them. A part is zstd-compressed postcard.
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use maplens_input::instance_hash;
 use maplens_store::{ImportSource, ImportedPart, StoreError, World};
-use maplens_summary::{MapName, Timestamp};
+use maplens_summary::{Day, MapName};
 use serde::{Deserialize, Serialize};
 
+use crate::count::Polling;
 use crate::{MapIndex, MapTable, Row};
 
 /// A few megabytes in memory.
 pub(super) const ROWS_PER_PART: usize = 1 << 16;
 
-/// Rows, and the poll interval that they were imported with: 0 for an event log.
+/// The numbers of a day's parts.
+#[derive(Clone, Default)]
+pub(super) struct StoredDay {
+    /// `None` until the day has been counted.
+    pub(super) state: Option<i64>,
+    pub(super) rows: Vec<i64>,
+}
+
+pub(super) type StoredDays = BTreeMap<Day, StoredDay>;
+
+pub(super) fn stored_days(
+    world: &mut World<'_>,
+    source: ImportSource<'_>,
+) -> Result<StoredDays, StoreError> {
+    let mut days = StoredDays::new();
+    for ImportedPart { day, number } in world.imported_parts(source)? {
+        match days.entry(day).or_default() {
+            StoredDay { state: state @ None, .. } => *state = Some(number),
+            StoredDay { rows, .. } => rows.push(number),
+        }
+    }
+    Ok(days)
+}
+
+#[derive(Default)]
 pub(super) struct Part {
-    pub(super) interval_ms: i64,
+    pub(super) polling: Polling,
     pub(super) rows: Vec<Row>,
 }
 
-/// A part whose rows point into its own list of names.
+/// A part whose rows point into its own list of names. From format 2, a byte for
+/// [`Polling::is_last_map`] follows it.
 #[derive(Serialize, Deserialize)]
 struct Packed {
     interval_ms: i64,
@@ -31,8 +58,12 @@ struct Packed {
 }
 
 impl Part {
+    pub(super) fn instants(&self) -> impl Iterator<Item = &[Row]> {
+        self.rows.chunk_by(|a, b| a.time == b.time)
+    }
+
     pub(super) fn pack(self, maps: &MapTable) -> Vec<u8> {
-        let Self { interval_ms, mut rows } = self;
+        let Self { polling: Polling { interval_ms, is_last_map }, mut rows } = self;
         let (mut names, mut places) = (Vec::new(), HashMap::default());
         for map in rows.iter_mut().filter_map(|row| row.map.as_mut()) {
             *map = *places.entry(*map).or_insert_with(|| {
@@ -40,19 +71,25 @@ impl Part {
                 MapIndex(names.len() as u32 - 1)
             });
         }
-        let bytes = postcard::to_stdvec(&Packed { interval_ms, names, rows });
+        let bytes = postcard::to_stdvec(&(Packed { interval_ms, names, rows }, is_last_map));
         zstd::bulk::compress(&bytes.expect("rows always serialise"), 1)
             .expect("compressing in memory cannot fail")
     }
 
     fn unpack(bytes: &[u8], maps: &mut MapTable) -> Option<Self> {
-        let Packed { interval_ms, names, mut rows } =
-            postcard::from_bytes(&zstd::decode_all(bytes).ok()?).ok()?;
+        let bytes = zstd::decode_all(bytes).ok()?;
+        let (Packed { interval_ms, names, mut rows }, rest) =
+            postcard::take_from_bytes(&bytes).ok()?;
         let places: Vec<MapIndex> = names.iter().map(|name| maps.index_of(name)).collect();
-        for map in rows.iter_mut().filter_map(|row| row.map.as_mut()) {
-            *map = *places.get(map.0 as usize)?;
+        // Format 1 kept instance 0 as an instance.
+        let zero = instance_hash("0");
+        for row in &mut rows {
+            row.instance = row.instance.filter(|instance| *instance != zero);
+            if let Some(map) = &mut row.map {
+                *map = *places.get(map.0 as usize)?;
+            }
         }
-        Some(Self { interval_ms, rows })
+        Some(Self { polling: Polling { interval_ms, is_last_map: rest.starts_with(&[1]) }, rows })
     }
 
     pub(super) fn read(
@@ -64,44 +101,5 @@ impl Part {
         Self::unpack(&world.imported_part(source, part)?, maps).ok_or_else(|| {
             StoreError::Damaged(format!("the rows imported for {} cannot be read", part.day))
         })
-    }
-}
-
-/// Reads a stored day's rows, a part at a time.
-#[derive(Default)]
-pub(super) struct StoredRows {
-    pub(super) interval_ms: Option<i64>,
-    parts: VecDeque<ImportedPart>,
-    rows: VecDeque<Row>,
-}
-
-impl StoredRows {
-    pub(super) fn new(parts: &[ImportedPart]) -> Self {
-        Self { parts: parts.iter().copied().collect(), ..Self::default() }
-    }
-
-    /// The time of the next row.
-    pub(super) fn peek(
-        &mut self,
-        world: &mut World<'_>,
-        source: ImportSource<'_>,
-        maps: &mut MapTable,
-    ) -> Result<Option<Timestamp>, StoreError> {
-        if self.rows.is_empty()
-            && let Some(part) = self.parts.pop_front()
-        {
-            let part = Part::read(world, source, part, maps)?;
-            (self.interval_ms, self.rows) = (Some(part.interval_ms), part.rows.into());
-        }
-        Ok(self.rows.front().map(|row| row.time))
-    }
-
-    /// The rows of an instant. One instant never spans two parts.
-    pub(super) fn take(&mut self, time: Timestamp) -> Vec<Row> {
-        self.rows.drain(..self.rows.partition_point(|row| row.time <= time)).collect()
-    }
-
-    pub(super) fn is_finished(&self) -> bool {
-        self.rows.is_empty() && self.parts.is_empty()
     }
 }

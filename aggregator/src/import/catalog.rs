@@ -16,6 +16,8 @@ pub struct CatalogChanges {
     pub unchanged: usize,
     /// Maps that it no longer lists.
     pub retired: Vec<MapName>,
+    /// What the operator should check.
+    pub warning: Option<String>,
 }
 
 /// Makes `listed` the world's catalog. Unless it is the first, what it adds and retires is dated
@@ -60,5 +62,10 @@ pub fn import_catalog(
         }
     }
     world.put_maps(&rows)?;
+    if listed.values().any(|entry| entry.nosave == Some(true))
+        && world.server_days()?.iter().any(|(_, day)| day.polls_saved_maps)
+    {
+        changes.warning = super::unseen_by_last_map(world)?;
+    }
     Ok(changes)
 }

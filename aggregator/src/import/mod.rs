@@ -1,4 +1,4 @@
-//! Event logs, polls and catalogs to store.
+//! Stores histories and catalogs.
 //!
 //! A history's summaries are a function of the set of rows ever imported: the store keeps those
 //! rows, and an import works the days that it touches out again from all of them. That is what
@@ -7,42 +7,39 @@
 mod archive;
 mod catalog;
 mod counter;
-mod rewrite;
+mod merge;
+mod recount;
 mod sort;
+mod summaries;
+mod two_servers;
 mod union;
+mod warnings;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 pub use catalog::{CatalogChanges, import_catalog};
 use foldhash::HashMap;
+use maplens_input::HistoryKind;
 use maplens_store::{ImportSource, Store, StoreError, World};
-use maplens_summary::{Origin, Timestamp};
+use maplens_summary::{Day, Origin, Timestamp};
+pub use warnings::unseen_by_last_map;
 
-use self::rewrite::{Incoming, Rewrite};
+use self::merge::{Incoming, Merge};
+use self::recount::Recount;
 use self::sort::{Entry, ROWS_IN_MEMORY, Sorter};
-use crate::count::Tally;
+use crate::count::{Polling, Tally};
 use crate::{Error, MapTable, Progress, Row};
-
-/// What kind of history the files hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum HistoryKind {
-    /// An event log.
-    Events,
-    /// Who-is-where polls.
-    Presence {
-        /// The time between polls.
-        interval_ms: i64,
-    },
-}
 
 /// Where an import goes, and how.
 #[derive(Clone, Copy, Debug)]
 pub struct ImportOptions<'a> {
-    /// The world.
     pub world: &'a str,
-    /// What the rows are.
     pub kind: HistoryKind,
+    /// The time between polls; 0 for the other kinds.
+    pub interval_ms: i64,
+    /// The polls give the map on which each player was last saved.
+    pub is_last_map: bool,
     /// The fingerprint of the key that the players were hashed under.
     pub key_fingerprint: u64,
     /// Drops the stored rows of the days that a file covers, for the servers that it names.
@@ -125,9 +122,8 @@ impl Staged {
         options: ImportOptions<'_>,
         progress: &dyn Progress,
     ) -> Result<Imported, Error> {
-        progress.begin("counting", self.rows);
         let outcome = store.write(options.world, |world| {
-            let done = self.rewrite(maps, world, options, progress).map_err(Undo::Failed)?;
+            let done = self.store_in(maps, world, options, progress).map_err(Undo::Failed)?;
             if done.new_rows == 0 { Err(Undo::NothingNew(done)) } else { Ok(done) }
         });
         match outcome {
@@ -136,35 +132,73 @@ impl Staged {
         }
     }
 
-    fn rewrite(
+    fn store_in(
         self,
-        maps: MapTable,
+        mut maps: MapTable,
         world: &mut World<'_>,
         options: ImportOptions<'_>,
         progress: &dyn Progress,
     ) -> Result<Imported, Error> {
         world.claim_player_key(options.key_fingerprint)?;
-        let (origin, interval_ms) = match options.kind {
-            HistoryKind::Events => (Origin::Events, 0),
-            HistoryKind::Presence { interval_ms } => (Origin::Presence, interval_ms),
+        let origin = match options.kind {
+            HistoryKind::Events => Origin::Events,
+            HistoryKind::Presence => Origin::Presence,
+            HistoryKind::Stays => Origin::Stays,
+            HistoryKind::Counts => Origin::Counts,
         };
-        let mut rows = self.sorter.finish().map_err(Error::Scratch)?;
-        let mut tally = Tally::new(world.calendar(), maps);
-        let mut done = Imported::default();
+        let polling =
+            Polling { interval_ms: options.interval_ms, is_last_map: options.is_last_map };
+        let (mut rows, mut done) =
+            (self.sorter.finish().map_err(Error::Scratch)?, Imported::default());
+
+        progress.begin("storing", self.rows);
+        let mut sources = Vec::new();
         for (server_index, (server, extents)) in (0..).zip(&self.servers) {
-            let incoming = Incoming {
-                source: ImportSource { server, origin },
-                server_index,
-                rows: &mut rows,
-                extents,
-                interval_ms,
-                replace: options.replace,
-            };
-            Rewrite::new(world, incoming, &mut tally, &mut done, progress)?.run()?;
+            let (source, replace) = (ImportSource { server, origin }, options.replace);
+            let incoming =
+                Incoming { source, server_index, rows: &mut rows, extents, polling, replace };
+            let merge = Merge { world, incoming, maps: &mut maps, done: &mut done, progress };
+            sources.push((source, merge.run()?));
+        }
+        drop(rows);
+
+        let mut tally = Tally::new(world.calendar(), maps);
+        for (source, merged) in &sources {
+            Recount {
+                world,
+                source: *source,
+                merged,
+                tally: &mut tally,
+                done: &mut done,
+                progress,
+            }
+            .run()?;
+        }
+        if matches!(origin, Origin::Events | Origin::Stays) {
+            let days = sources.iter().flat_map(|(_, merged)| merged.changed.clone()).collect();
+            done.warnings.extend(check_handovers(world, origin, days, &mut tally.maps)?);
+        }
+        if options.is_last_map {
+            done.warnings.extend(unseen_by_last_map(world)?);
         }
         if options.replace {
             world.forget_unnamed_maps()?;
         }
         Ok(done)
     }
+}
+
+fn check_handovers(
+    world: &mut World<'_>,
+    origin: Origin,
+    days: BTreeSet<Day>,
+    maps: &mut MapTable,
+) -> Result<Option<String>, StoreError> {
+    let (mut first, mut count) = (None, 0);
+    for day in days {
+        let overlaps = two_servers::overlaps(world, origin, day, maps)?;
+        count += overlaps.len() as u64;
+        first = first.or(overlaps.into_iter().next());
+    }
+    Ok(first.map(|first| warnings::two_servers(&first, count, world.calendar())))
 }

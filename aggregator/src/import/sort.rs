@@ -86,15 +86,23 @@ impl Sorted {
         self.heads.peek().map(|Reverse((key, _))| *key)
     }
 
-    /// The next entry, if it has this server and time.
-    pub(super) fn next_at(&mut self, key: (u32, Timestamp)) -> io::Result<Option<Entry>> {
-        if self.peek() != Some(key) {
-            return Ok(None);
+    /// The next rows, if they have this server and time, by file.
+    pub(super) fn take(&mut self, key: (u32, Timestamp)) -> io::Result<Vec<(u32, Vec<Row>)>> {
+        let mut files: Vec<(u32, Vec<Row>)> = Vec::new();
+        while self.peek() == Some(key)
+            && let Some(Reverse((_, run))) = self.heads.pop()
+        {
+            let block = &mut self.runs[run].block;
+            let count = block.as_slice().iter().take_while(|entry| entry.key() == key).count();
+            for Entry { file, row, .. } in block.take(count) {
+                match files.last_mut() {
+                    Some((last, rows)) if *last == file => rows.push(row),
+                    _ => files.push((file, vec![row])),
+                }
+            }
+            self.queue(run)?;
         }
-        let Some(Reverse((_, run))) = self.heads.pop() else { return Ok(None) };
-        let entry = self.runs[run].block.next();
-        self.queue(run)?;
-        Ok(entry)
+        Ok(files)
     }
 
     fn queue(&mut self, index: usize) -> io::Result<()> {
@@ -141,7 +149,8 @@ mod tests {
         (0..5000).for_each(|line| sorter.push(entry(line)).unwrap());
         assert_eq!(sorter.spilled.len(), 3);
         let mut sorted = sorter.finish().unwrap();
-        let merged = std::iter::from_fn(|| sorted.next_at(sorted.peek()?).unwrap());
-        assert_eq!(merged.collect::<Vec<_>>(), expected);
+        let instants = std::iter::from_fn(|| sorted.take(sorted.peek()?).unwrap().pop());
+        let merged: Vec<_> = instants.flat_map(|(_, rows)| rows).collect();
+        assert_eq!(merged, expected.into_iter().map(|entry| entry.row).collect::<Vec<_>>());
     }
 }

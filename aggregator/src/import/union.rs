@@ -4,6 +4,7 @@
 //! file that has it most often has it.
 
 use foldhash::HashMap;
+use maplens_input::Qualifiers;
 
 use crate::{Action, Row};
 
@@ -18,39 +19,85 @@ pub(super) enum Position {
     Within,
 }
 
-/// Adds a file's rows of one instant to the known ones, and says how many were new.
+/// Adds a file's rows of one instant to the known ones, and says how many were new or said more.
 pub(super) fn add(known: &mut Vec<Row>, mut incoming: Vec<Row>, position: Position) -> usize {
-    let before = known.len();
-    if known.is_empty() || position == Position::Seam && !overlaps(known, &incoming) {
+    let count = incoming.len();
+    if known.is_empty() {
+        *known = incoming;
+        return count;
+    } else if position == Position::Seam && !overlaps(known, &incoming) {
         known.append(&mut incoming);
-    } else if *known != incoming {
-        let identity = |row: &Row| postcard::to_stdvec(row).expect("rows always serialise");
-        let mut unmatched = HashMap::<Vec<u8>, usize>::default();
-        known.iter().for_each(|row| *unmatched.entry(identity(row)).or_default() += 1);
-        let is_new = |row: &&Row| match unmatched.get_mut(&identity(row)) {
-            Some(count @ 1..) => {
-                *count -= 1;
-                false
-            }
-            _ => true,
+        return count;
+    } else if *known == incoming {
+        return 0;
+    }
+    let (mut new, mut improved) = (Vec::new(), 0);
+    for (twin, row) in twins(known, &incoming).into_iter().zip(&mut incoming) {
+        let Some(twin) = twin.map(|place| &mut known[place]) else {
+            new.push(row.clone());
+            continue;
         };
-        let new: Vec<Row> = incoming.iter().filter(is_new).cloned().collect();
-        if !new.is_empty() && incoming.len() == before + new.len() {
-            // The file has the whole instant, so it knows the order.
-            *known = incoming;
-        } else {
-            let at = if position == Position::End { 0 } else { before };
-            known.splice(at..at, new);
+        let (plain, qualifiers) = row.action.parts();
+        row.action = plain.clone().with(combined(qualifiers, twin.action.parts().1));
+        improved += usize::from(row != twin);
+        twin.action = row.action.clone();
+    }
+    let added = new.len();
+    if added > 0 && count == known.len() + added {
+        // The file has the whole instant, so it knows the order.
+        *known = incoming;
+    } else {
+        let at = if position == Position::End { 0 } else { known.len() };
+        known.splice(at..at, new);
+    }
+    added + improved
+}
+
+/// For each incoming row, the place of the known row that it repeats. A row that is imported again
+/// with another flag or column is still the same row, so equal rows pair first and then such ones.
+fn twins(known: &[Row], incoming: &[Row]) -> Vec<Option<usize>> {
+    let (mut twins, mut is_paired) = (vec![None; incoming.len()], vec![false; known.len()]);
+    for is_exact in [true, false] {
+        let identity = |row: &Row| {
+            let action = if is_exact { &row.action } else { row.action.parts().0 };
+            postcard::to_stdvec(&(row.map, row.instance, action)).expect("rows always serialise")
+        };
+        let mut unpaired = HashMap::<Vec<u8>, Vec<usize>>::default();
+        for (place, row) in known.iter().enumerate().rev().filter(|(place, _)| !is_paired[*place]) {
+            unpaired.entry(identity(row)).or_default().push(place);
+        }
+        for (row, twin) in incoming.iter().zip(&mut twins).filter(|(_, twin)| twin.is_none()) {
+            let agrees =
+                |place: &mut usize| agree(known[*place].action.parts().1, row.action.parts().1);
+            *twin = unpaired.get_mut(&identity(row)).and_then(|places| places.pop_if(agrees));
+            twin.iter().for_each(|place| is_paired[*place] = true);
         }
     }
-    known.len() - before
+    twins
+}
+
+/// Ticks of two loops are two ticks, however alike.
+fn agree(one: &Qualifiers, other: &Qualifiers) -> bool {
+    let pairs = [(&one.loop_name, &other.loop_name), (&one.phase, &other.phase)];
+    pairs.iter().all(|(one, other)| one.is_none() || other.is_none() || one == other)
+}
+
+fn combined(one: &Qualifiers, other: &Qualifiers) -> Qualifiers {
+    Qualifiers {
+        is_ignored: one.is_ignored || other.is_ignored,
+        is_idle: one.is_idle || other.is_idle,
+        loop_name: one.loop_name.clone().or(other.loop_name.clone()),
+        phase: one.phase.clone().or(other.phase.clone()),
+    }
 }
 
 /// Whether a file opens by repeating the known rows, as exports with inclusive ends do. Copies of
 /// one counting row are no sign of that: they are how a busy second looks.
 fn overlaps(known: &[Row], incoming: &[Row]) -> bool {
-    let counts = matches!(known[0].action, Action::Tick { .. } | Action::Measure(..));
-    incoming.starts_with(known) && !(counts && known.iter().all(|row| *row == known[0]))
+    let counts = matches!(known[0].action.parts().0, Action::Tick { .. } | Action::Measure(..));
+    let mut twins = twins(known, incoming).into_iter();
+    (0..known.len()).all(|place| twins.next() == Some(Some(place)))
+        && !(counts && known.iter().all(|row| *row == known[0]))
 }
 
 #[cfg(test)]

@@ -1,25 +1,38 @@
 //! The rows that imports were made from, kept so that days can be worked out again when more come.
 
-use maplens_summary::{Day, Origin};
+use std::ops::RangeInclusive;
+
+use maplens_summary::{Day, Origin, Timestamp, Window};
 
 use super::ONE_SOURCE_DAY;
-use crate::schema::{BOSS_EVENTS, IMPORTED_ROWS, MAP_DAYS, OBSERVED_SPANS, RUN_MAPS, SERVER_DAYS};
-use crate::value::values;
+use crate::schema::{
+    BOSS_EVENTS, IMPORTED_ROWS, MAP_DAYS, OBSERVED_SPANS, RUN_MAPS, SERVER_DAYS, Table,
+};
+use crate::value::{Value, values};
 use crate::{Result, StoreError, World};
 
-/// One server's event logs, or its polls.
+/// Few enough that no statement comes near a server's time-out.
+const DAYS_PER_DELETE: usize = 4;
+
+const ONE_SOURCE: &str = "world = ? AND server = ? AND origin = ?";
+
+/// One server's imports of one kind.
 #[derive(Clone, Copy, Debug)]
 pub struct ImportSource<'a> {
-    /// The server's name.
     pub server: &'a str,
-    /// Which of the two.
     pub origin: Origin,
+}
+
+impl<'a> ImportSource<'a> {
+    /// The parameters of [`ONE_SOURCE`], and then some more.
+    fn parameters(self, world: &'a str, more: &[Value<'a>]) -> Vec<Value<'a>> {
+        [&values![world, self.server, self.origin.as_str()], more].concat()
+    }
 }
 
 /// Names a piece of a source's day. The store does not look inside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ImportedPart {
-    /// The day.
     pub day: Day,
     /// Its place within the day.
     pub number: i64,
@@ -36,6 +49,20 @@ impl World<'_> {
         })?;
         parts.sort();
         Ok(parts)
+    }
+
+    /// The servers that have parts for a day, each with their numbers in order.
+    pub fn imported_on(&mut self, origin: Origin, day: Day) -> Result<Vec<(String, Vec<i64>)>> {
+        let sql = "SELECT server, part_number FROM maplens.imported_rows \
+                   WHERE world = ? AND day = ? AND origin = ?";
+        let mut parts = self.select(sql, &values![self.name, day, origin.as_str()], |row| {
+            Ok((row[0].get::<&str>()?.to_owned(), row[1].get::<i64>()?))
+        })?;
+        parts.sort();
+        let servers = parts.chunk_by(|a, b| a.0 == b.0);
+        Ok(servers
+            .map(|parts| (parts[0].0.clone(), parts.iter().map(|part| part.1).collect()))
+            .collect())
     }
 
     /// A part's content.
@@ -66,31 +93,115 @@ impl World<'_> {
         self.backend.insert(&IMPORTED_ROWS, &mut std::iter::once(row.to_vec()))
     }
 
-    /// Deletes a part, and those before it in its day.
+    /// Deletes some parts of a day.
     pub fn delete_imported_parts(
         &mut self,
         source: ImportSource<'_>,
-        through: ImportedPart,
+        day: Day,
+        numbers: RangeInclusive<i64>,
     ) -> Result<()> {
         let sql = format!(
-            "DELETE FROM maplens.imported_rows WHERE {ONE_SOURCE_DAY} AND part_number <= ?"
+            "DELETE FROM maplens.imported_rows WHERE {ONE_SOURCE} AND day = ? \
+             AND part_number >= ? AND part_number <= ?"
         );
-        let parameters =
-            values![self.name, through.day, source.server, source.origin.as_str(), through.number];
-        self.backend.execute(&sql, &parameters)
+        let more = values![day, *numbers.start(), *numbers.end()];
+        self.backend.execute(&sql, &source.parameters(self.name, &more))
     }
 
-    /// Deletes all that was worked out from a source for a day and the days after it.
-    pub fn delete_summaries(&mut self, source: ImportSource<'_>, from: Day) -> Result<()> {
-        for table in [&MAP_DAYS, &SERVER_DAYS, &OBSERVED_SPANS, &RUN_MAPS, &BOSS_EVENTS] {
-            let sql = format!(
-                "DELETE FROM maplens.{} WHERE world = ? AND day >= ? AND server = ? AND origin = ?",
-                table.name
-            );
-            let parameters = values![self.name, from, source.server, source.origin.as_str()];
-            self.backend.execute(&sql, &parameters)?;
+    /// Deletes what was worked out from a source for some days, but for its registrations.
+    pub fn delete_summaries(&mut self, source: ImportSource<'_>, days: Window) -> Result<()> {
+        let tables = [&MAP_DAYS, &SERVER_DAYS, &OBSERVED_SPANS, &BOSS_EVENTS];
+        tables.into_iter().try_for_each(|table| self.delete_days(table, source, days))
+    }
+
+    /// Deletes a source's registrations of the maps that its runs first named on some days.
+    pub fn delete_registrations(&mut self, source: ImportSource<'_>, days: Window) -> Result<()> {
+        self.delete_days(&RUN_MAPS, source, days)
+    }
+
+    fn delete_days(&mut self, table: &Table, source: ImportSource<'_>, days: Window) -> Result<()> {
+        let rows =
+            format!("FROM maplens.{} WHERE {ONE_SOURCE} AND day >= ? AND day <= ?", table.name);
+        let parameters = source.parameters(self.name, &values![days.from, days.to]);
+        let sql = format!("SELECT DISTINCT day {rows} ORDER BY day");
+        let stored: Vec<Day> = self.select(&sql, &parameters, |row| row[0].get())?;
+        for piece in stored.chunks(DAYS_PER_DELETE) {
+            let parameters =
+                source.parameters(self.name, &values![piece[0], piece[piece.len() - 1]]);
+            self.backend.execute(&format!("DELETE {rows}"), &parameters)?;
         }
         Ok(())
+    }
+
+    /// The latest run of an event log that began by an instant and has a stored day from `from` on.
+    pub fn run_at(
+        &mut self,
+        source: ImportSource<'_>,
+        time: Timestamp,
+        from: Day,
+    ) -> Result<Option<i64>> {
+        let sql = format!(
+            "SELECT MAX(run) FROM maplens.server_days WHERE {ONE_SOURCE} AND run <= ? AND day >= ?"
+        );
+        let parameters = source.parameters(self.name, &values![time.0, from]);
+        Ok(self.select(&sql, &parameters, |row| row[0].get())?.pop().flatten())
+    }
+
+    /// The keys of the maps that a run first named on some days.
+    pub fn registered_keys(
+        &mut self,
+        source: ImportSource<'_>,
+        run: i64,
+        days: Window,
+    ) -> Result<Vec<String>> {
+        let sql = format!(
+            "SELECT map_key FROM maplens.run_maps WHERE {ONE_SOURCE} AND run = ? AND day >= ? AND day <= ?"
+        );
+        let parameters = source.parameters(self.name, &values![run, days.from, days.to]);
+        self.select(&sql, &parameters, |row| Ok(row[0].get::<&str>()?.to_owned()))
+    }
+
+    /// Deletes a run's registrations of some maps, where they are dated `from` or later.
+    pub fn unregister_from(
+        &mut self,
+        source: ImportSource<'_>,
+        run: i64,
+        from: Day,
+        keys: &[&str],
+    ) -> Result<()> {
+        let sql =
+            format!("DELETE FROM maplens.run_maps WHERE {ONE_SOURCE} AND run = ? AND day >= ?");
+        self.for_maps(&sql, &source.parameters(self.name, &values![run, from]), keys, None)
+    }
+
+    /// Gives a run's rows another id, from a day on. Writers are not granted `UPDATE`.
+    pub fn rename_run(
+        &mut self,
+        source: ImportSource<'_>,
+        old: i64,
+        new: i64,
+        from: Day,
+    ) -> Result<()> {
+        let parameters = source.parameters(self.name, &values![old, from]);
+        for table in [&SERVER_DAYS, &OBSERVED_SPANS, &RUN_MAPS] {
+            let (name, columns) = (table.name, table.column_names());
+            let copied = columns
+                .iter()
+                .map(|column| if *column == "run" { "CAST(? AS BIGINT)" } else { column });
+            let (columns, copied) = (columns.join(", "), copied.collect::<Vec<_>>().join(", "));
+            let rows = format!("FROM maplens.{name} WHERE {ONE_SOURCE} AND run = ? AND day >= ?");
+            let sql = format!("INSERT INTO maplens.{name} ({columns}) SELECT {copied} {rows}");
+            self.backend.execute(&sql, &[&values![new], &parameters[..]].concat())?;
+            self.backend.execute(&format!("DELETE {rows}"), &parameters)?;
+        }
+        Ok(())
+    }
+
+    /// The names of the catalog's maps on which the game does not save players, in order.
+    pub fn nosave_maps(&mut self) -> Result<Vec<String>> {
+        let sql = "SELECT map_name FROM maplens.maps \
+                   WHERE world = ? AND nosave = ? AND retired_on IS NULL ORDER BY map_key";
+        self.select(sql, &values![self.name, true], |row| Ok(row[0].get::<&str>()?.to_owned()))
     }
 
     /// Forgets the maps that only deleted rows had named.

@@ -1,25 +1,25 @@
-//! Opens a file as a stream of text, whatever it was packed and encoded with.
+//! Opens a file or a pipe, as often as need be, and unpacks it.
 
+use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
+use tempfile::SpooledTempFile;
 
-use crate::Progress;
 use crate::limits::{MAX_UNPACK_RATIO, MAX_UNPACKED_BYTES, UNPACK_ALLOWANCE_BYTES};
+use crate::text::{Stream, peek};
+use crate::{InputError, Progress};
 
-pub type Stream<'a> = Box<dyn Read + 'a>;
-
+const PIPE_BYTES_IN_MEMORY: usize = 16 << 20;
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
+const PARQUET_MAGIC: &[u8] = b"PAR1\x15";
 
 /// Files that people take for tables, by their first bytes.
-const NOT_TEXT: &[(&[u8], &str)] = &[
+const UNREADABLE: &[(&[u8], &str)] = &[
     (b"PK\x03\x04", "a spreadsheet or a zip archive; save or unpack it as CSV"),
     (b"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"),
-    (b"PAR1\x15", "a Parquet file; export it as CSV"),
     (b"SQLite format 3\0", "an SQLite database; export the table as CSV"),
     (b"\x28\xb5\x2f\xfd", "packed with zstd; unpack it, or pack it with gzip"),
     (b"\xfd7zXZ\0", "packed with xz; unpack it, or pack it with gzip"),
@@ -30,75 +30,102 @@ const NOT_TEXT: &[(&[u8], &str)] = &[
     (b"\0\0\xfe\xff", "UTF-32 text; save it as UTF-8"),
 ];
 
-/// The file's text. UTF-16 arrives as UTF-8; any other encoding arrives as it is.
-pub fn open<'a>(path: &Path, progress: &'a dyn Progress) -> io::Result<Stream<'a>> {
-    let file = File::open(path)?;
-    let metadata = file.metadata()?;
-    if metadata.is_dir() {
-        return Err(io::Error::other("this is a folder; name the files in it"));
-    }
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    progress.begin(&format!("reading {name}"), metadata.len());
-
-    let (mut head, mut stream) = peek(Box::new(Reported { file, progress }))?;
-    if head.starts_with(GZIP_MAGIC) {
-        let decoder = MultiGzDecoder::new(Counted { stream, bytes: 0 });
-        (head, stream) = peek(Box::new(Unpacked { decoder, bytes: 0 }))?;
-    }
-    if let Some((_, what)) = NOT_TEXT.iter().find(|(magic, _)| head.starts_with(magic)) {
-        return Err(io::Error::other(format!("the file is {what}")));
-    }
-    if let Some(encoding) = utf16_of(&head) {
-        let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(stream);
-        (head, stream) = peek(Box::new(decoder))?;
-    }
-    if is_json_array(&head) {
-        return Err(io::Error::other(
-            "the file is one JSON array, not JSON Lines; convert it with: jq -c '.[]'",
-        ));
-    }
-    Ok(stream)
+pub enum Content<'a> {
+    Text(Stream<'a>),
+    Parquet(File),
 }
 
-/// A stream's first bytes, and the whole stream. It never seeks, so pipes work.
-fn peek(mut stream: Stream<'_>) -> io::Result<(Vec<u8>, Stream<'_>)> {
-    let mut head = Vec::new();
-    stream.by_ref().take(64).read_to_end(&mut head)?;
-    Ok((head.clone(), Box::new(Cursor::new(head).chain(stream))))
+/// A file to import. `-` is standard input.
+pub struct Input<'a> {
+    /// As messages name it.
+    pub path: &'a Path,
+    /// A pipe and a copy of what it has given so far, since some files need a second pass.
+    pipe: Option<RefCell<(Stream<'static>, SpooledTempFile)>>,
 }
 
-/// Without a byte-order mark, UTF-16 shows by the zero in every other byte of its ASCII.
-fn utf16_of(head: &[u8]) -> Option<&'static Encoding> {
-    match head {
-        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
-        _ => None,
+impl<'a> Input<'a> {
+    pub fn new(path: &'a Path) -> Result<Self, InputError> {
+        let (path, pipe): (_, Stream) = if path == Path::new("-") {
+            (Path::new("standard input"), Box::new(io::stdin()))
+        } else if path.is_file() {
+            return Ok(Self { path, pipe: None });
+        } else if path.is_dir() {
+            return Err(InputError::in_file(path, "this is a folder; name the files in it"));
+        } else {
+            (path, Box::new(File::open(path).map_err(|error| InputError::in_file(path, error))?))
+        };
+        let copy = SpooledTempFile::new(PIPE_BYTES_IN_MEMORY);
+        Ok(Self { path, pipe: Some(RefCell::new((pipe, copy))) })
+    }
+
+    /// What it holds, from the start.
+    pub fn open<'s>(&'s self, progress: &'s dyn Progress) -> io::Result<Content<'s>> {
+        let stream: Stream = match &self.pipe {
+            Some(pipe) => Box::new(Replayed { pipe, position: 0 }),
+            None => {
+                let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+                progress.begin(&format!("reading {name}"), self.path.metadata()?.len());
+                Box::new(File::open(self.path)?)
+            }
+        };
+        let (mut head, mut stream) = peek(stream, 64)?;
+        let is_packed = head.starts_with(GZIP_MAGIC);
+        stream = if is_packed {
+            let decoder = MultiGzDecoder::new(Counted { stream, bytes: 0, progress });
+            (head, stream) = peek(Box::new(Unpacked { decoder, bytes: 0 }), 64)?;
+            stream
+        } else {
+            Box::new(Counted { stream, bytes: 0, progress })
+        };
+        if let Some((_, what)) = UNREADABLE.iter().find(|(magic, _)| head.starts_with(magic)) {
+            return Err(io::Error::other(format!("the file is {what}")));
+        }
+        if !head.starts_with(PARQUET_MAGIC) {
+            return Ok(Content::Text(stream));
+        }
+        if self.pipe.is_none() && !is_packed {
+            return File::open(self.path).map(Content::Parquet);
+        }
+        // Parquet is read from its end.
+        let mut copy = tempfile::tempfile()?;
+        io::copy(&mut stream, &mut copy)?;
+        Ok(Content::Parquet(copy))
     }
 }
 
-fn is_json_array(head: &[u8]) -> bool {
-    head.iter().filter(|byte| byte.is_ascii_graphic()).take(2).eq(b"[{")
+struct Replayed<'a> {
+    pipe: &'a RefCell<(Stream<'static>, SpooledTempFile)>,
+    position: u64,
 }
 
-struct Reported<'a> {
-    file: File,
-    progress: &'a dyn Progress,
-}
-
-impl Read for Reported<'_> {
+impl Read for Replayed<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read(buffer).inspect(|count| self.progress.advance(*count as u64))
+        let (pipe, copy) = &mut *self.pipe.borrow_mut();
+        copy.seek(SeekFrom::Start(self.position))?;
+        let mut count = copy.read(buffer)?;
+        if count == 0 {
+            count = pipe.read(buffer)?;
+            copy.write_all(&buffer[..count]).map_err(|error| {
+                io::Error::other(format!("cannot write a temporary file (see TMPDIR): {error}"))
+            })?;
+        }
+        self.position += count as u64;
+        Ok(count)
     }
 }
 
 struct Counted<'a> {
     stream: Stream<'a>,
     bytes: u64,
+    progress: &'a dyn Progress,
 }
 
 impl Read for Counted<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.stream.read(buffer).inspect(|count| self.bytes += *count as u64)
+        let count = self.stream.read(buffer)?;
+        self.bytes += count as u64;
+        self.progress.advance(count as u64);
+        Ok(count)
     }
 }
 

@@ -1,12 +1,13 @@
-//! Finds a table's header, its separator and its columns among a file's first lines.
+//! Finds a table's header among a file's first lines, and how its cells are parted.
 
 use std::cmp::Reverse;
-use std::path::Path;
 
-use super::cells;
-use super::columns::{Column, Field, key_of, says_utc};
+use super::cells::{Cells, Parser, Splitter};
+use super::columns::{Field, Need, UNNAMED};
+use super::headings::Headings;
 use super::lines::Line;
-use crate::error::{InputError, quoted};
+use super::{Source, client};
+use crate::error::InputError;
 use crate::report::Notes;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -15,139 +16,160 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 const LONGEST_LIKELY_HEADER: usize = 1 << 15;
 
 pub struct Header {
-    pub line: u64,
-    pub separator: u8,
-    pub headings: Vec<String>,
-    /// Each field that was found, with its place among the headings.
-    pub places: Vec<(Field, usize)>,
+    /// The line after which the rows start.
+    pub last_line: u64,
+    /// As the file has it, to know it when it repeats; empty if the file has none.
+    pub text: String,
+    /// A rule is under it, as database clients draw one.
+    pub is_ruled: bool,
+    pub splitter: Splitter,
+    pub headings: Headings,
 }
 
 impl Header {
-    /// The line that, under some separator, names the most columns.
+    /// `None` if the lines hold no table at all.
     pub fn find(
-        path: &Path,
+        source: Source,
         lines: &[Line],
-        columns: &[Column],
         notes: &mut Notes,
-    ) -> Result<Self, InputError> {
-        let short = lines.iter().skip(1).filter(|line| line.text.len() <= LONGEST_LIKELY_HEADER);
-        let readings = lines
-            .iter()
-            .take(1)
-            .chain(short)
-            .flat_map(|line| SEPARATORS.map(|separator| Self::read(line, separator, columns)));
-        let header = readings
-            .min_by_key(|header| {
-                let missing = header.missing(columns).count();
-                (missing, Reverse(header.places.len()), header.line, Reverse(header.headings.len()))
-            })
-            .ok_or_else(|| InputError::in_file(path, "the file is empty"))?;
-        header.check(columns, notes).map_err(|why| InputError::at_line(path, header.line, why))?;
-
-        for line in lines.iter().take_while(|line| line.number < header.line) {
-            if header.fits_a_row(line) {
-                let cause = format!("this row is above the header, on line {}", header.line);
-                return Err(InputError::at_line(path, line.number, cause + "; move the header up"));
-            }
-            notes.once("title", || format!("the text above line {} was left out", header.line));
+    ) -> Result<Option<Self>, InputError> {
+        let at_line =
+            |line: &Line, cause: String| InputError::at_line(source.path(), line.number, cause);
+        let is_text = |at: &usize| {
+            let text = &lines[*at].text;
+            (*at == 0 || text.len() <= LONGEST_LIKELY_HEADER) && !lines[*at].is_decoration()
+        };
+        let mut finder = Finder { source, lines, parser: Parser::default() };
+        let mut places = (0..lines.len()).filter(is_text);
+        let best = match &source.form.columns {
+            Some(names) => places.next().map(|at| (at, finder.given(at, names))),
+            None => finder.most_telling(places),
+        };
+        let Some((at, header)) = best else { return Ok(None) };
+        let faults =
+            lines[..=at].iter().find_map(|line| Some((line, client::fault_in(&line.text)?)));
+        if let Some((line, cause)) = faults {
+            return Err(at_line(line, cause.into()));
         }
-        Ok(header)
-    }
+        header.headings.check(source, notes).map_err(|why| at_line(&lines[at], why))?;
 
-    pub fn is_utc(&self) -> bool {
-        self.place_of(Field::Time).is_some_and(|place| says_utc(&key_of(&self.headings[place])))
-    }
-
-    fn read(line: &Line, separator: u8, columns: &[Column]) -> Self {
-        let headings = cells::of_line(&line.text, separator);
-        // A line without the separator is a header only if it holds no other one.
-        let is_uncut = headings.len() == 1 && line.text.bytes().any(|b| SEPARATORS.contains(&b));
-        let keys: Vec<_> = headings.iter().filter(|_| !is_uncut).map(|text| key_of(text)).collect();
-        let places = columns
-            .iter()
-            .filter_map(|column| Some((column.field, candidates(column, &keys).first()?.1)))
-            .collect();
-        Self { line: line.number, separator, headings, places }
-    }
-
-    fn place_of(&self, field: Field) -> Option<usize> {
-        self.places.iter().find(|(found, _)| *found == field).map(|(_, place)| *place)
-    }
-
-    fn missing<'a>(&self, columns: &'a [Column]) -> impl Iterator<Item = &'a Column> {
-        columns.iter().filter(|column| column.is_required && self.place_of(column.field).is_none())
-    }
-
-    fn check(&self, columns: &[Column], notes: &mut Notes) -> Result<(), String> {
-        if let Some(column) = self.missing(columns).next() {
-            return Err(self.describe_missing(column));
+        let number = lines[at].number;
+        if source.form.columns.is_some() && !header.text.is_empty() {
+            notes.once("header", || format!("line {number} was taken for a header and left out"));
         }
-        let keys: Vec<_> = self.headings.iter().map(|heading| key_of(heading)).collect();
-        for column in columns {
-            let [(rank, best), (next_rank, next), ..] = candidates(column, &keys)[..] else {
-                continue;
-            };
-            let name = column.field.name();
-            let (best, next) = (quoted(&self.headings[best]), quoted(&self.headings[next]));
-            if rank == next_rank {
-                return Err(format!("two columns hold the {name}: {best} and {next}; rename one"));
+        for line in lines[..at].iter().filter(|line| !line.is_decoration()) {
+            // Sorting a file moves its header down.
+            if header.fits_a_row(&finder.cells(&line.text, &header.splitter)) {
+                let cause =
+                    format!("this row is above the header, on line {number}; move the header up");
+                return Err(at_line(line, cause));
             }
-            if let (1.., Some(flag)) = (rank, column.field.flag()) {
-                notes.once(flag, || {
-                    format!("the {name} was read from {best}, not {next}; {flag} chooses another")
-                });
-            }
+            notes.once("title", || format!("the text above line {number} was left out"));
         }
-        for (index, heading) in self.headings.iter().enumerate() {
-            let is_used = self.places.iter().any(|(_, place)| *place == index);
-            let unfound = columns.iter().filter(|column| self.place_of(column.field).is_none());
-            for name in unfound.map(|column| column.field.name()).filter(|_| !is_used) {
-                if name != Field::Date.name() && resembles(&keys[index], &key_of(name)) {
-                    notes.once(name, || {
-                        format!("the column {} was left out; did you mean {name}?", quoted(heading))
-                    });
-                }
-            }
-        }
-        Ok(())
+        Ok(Some(header))
     }
 
-    fn describe_missing(&self, column: &Column) -> String {
-        const SHOWN: usize = 12;
-        let mut found: Vec<_> = self.headings.iter().take(SHOWN).map(|text| quoted(text)).collect();
-        found.extend((self.headings.len() > SHOWN).then(|| "...".to_owned()));
-        let (found, name) = (found.join(", "), column.field.name());
-        match (&column.given_name, column.field.flag()) {
-            (Some(given), Some(flag)) => {
-                format!("{flag} names {}, but the columns are {found}", quoted(given))
-            }
-            (_, Some(flag)) => format!(
-                "there is no {name} column among {found}; name it with {flag}, \
-                 or add a header if the file has none"
-            ),
-            _ => format!("there is no {name} column among {found}"),
-        }
-    }
-
-    /// Whether a line is data rather than a title: sorting a file moves its header down.
-    fn fits_a_row(&self, line: &Line) -> bool {
-        let cells = cells::of_line(&line.text, self.separator);
-        let time = self.place_of(Field::Time).and_then(|place| cells.get(place));
+    fn fits_a_row(&self, cells: &[String]) -> bool {
+        let time = self.headings.place_of(Field::Time).and_then(|place| cells.get(place));
         time.is_some_and(|time| time.starts_with(|char: char| char.is_ascii_digit()))
-            && cells.len() == self.headings.len()
+            && cells.len() == self.headings.texts.len()
             && cells.iter().filter(|cell| !cell.is_empty()).count() > 1
     }
 }
 
-/// The rank and place of each heading that could be the column, the best first.
-fn candidates(column: &Column, keys: &[String]) -> Vec<(usize, usize)> {
-    let ranked = keys.iter().enumerate().filter_map(|(at, key)| Some((column.rank_of(key)?, at)));
-    let mut ranked: Vec<_> = ranked.collect();
-    ranked.sort_unstable();
-    ranked
+struct Finder<'a> {
+    source: Source<'a>,
+    lines: &'a [Line],
+    parser: Parser,
 }
 
-/// A slip of one letter, or the name with something after it, such as a unit.
-fn resembles(key: &str, name: &str) -> bool {
-    key.starts_with(name) || (key.len() <= name.len() + 1 && strsim::osa_distance(key, name) == 1)
+impl<'a> Finder<'a> {
+    /// The line that, cut in some way, names the most columns.
+    fn most_telling(&mut self, places: impl Iterator<Item = usize>) -> Option<(usize, Header)> {
+        let columns = self.source.columns;
+        let mut readings = Vec::new();
+        for at in places {
+            let drawn = self.rule_under(at).map(|rule| self.drawn(at, rule)).into_iter().flatten();
+            for splitter in drawn.chain(SEPARATORS.map(Splitter::Separator)) {
+                readings.push((at, self.read(at, splitter)));
+            }
+        }
+        readings.into_iter().min_by_key(|(at, Header { headings, is_ruled, .. })| {
+            let count = |need, is_found| headings.among(columns, need, is_found).count();
+            let found = count(Need::Required, true) + count(Need::Optional, true);
+            (
+                count(Need::Required, false),
+                Reverse(found),
+                !is_ruled,
+                *at,
+                Reverse(headings.texts.iter().filter(|text| !text.is_empty()).count()),
+            )
+        })
+    }
+
+    /// The header that `--columns` gives to a table whose first line is at this place.
+    fn given(&mut self, at: usize, names: &[String]) -> Header {
+        let (line, rule) = (&self.lines[at], self.rule_under(at));
+        let drawn =
+            rule.map_or_else(|| vec![Splitter::bars(&line.text)], |rule| self.drawn(at, rule));
+        // A comma is the likeliest of them to stand within a cell.
+        let separated = SEPARATORS.into_iter().rev().map(Splitter::Separator);
+        let is_quoted = line.text.trim_start().starts_with('"');
+        let splitters = drawn
+            .into_iter()
+            .filter(|_| !is_quoted)
+            .chain(separated)
+            .chain([Splitter::Words(names.len())]);
+        let (splitter, cells) = splitters
+            .map(|splitter| (splitter.clone(), self.cells(&line.text, &splitter)))
+            .min_by_key(|(_, cells)| (cells.len() != names.len(), Reverse(cells.len())))
+            .unwrap_or((Splitter::Words(names.len()), Vec::new()));
+
+        let headings = Headings::new(names.to_vec(), self.source.columns);
+        let is_header = match headings.place_of(Field::Time).and_then(|place| cells.get(place)) {
+            Some(time) => !time.contains(char::is_numeric),
+            None => {
+                Headings::new(cells, self.source.columns).place_of(Field::Map).is_some()
+                    || (rule.is_some() && !matches!(splitter, Splitter::Bars { is_framed: true }))
+            }
+        };
+        let (last_line, text) = if is_header {
+            (line.number, line.text.clone())
+        } else {
+            (line.number - 1, String::new())
+        };
+        Header { last_line, text, is_ruled: rule.is_some(), splitter, headings }
+    }
+
+    fn read(&mut self, at: usize, splitter: Splitter) -> Header {
+        let (line, rule) = (&self.lines[at], self.rule_under(at));
+        let mut texts = self.cells(&line.text, &splitter);
+        if rule.is_some() && !line.text.trim_start().starts_with('|') {
+            texts.iter_mut().filter(|text| text.is_empty()).for_each(|text| *text = UNNAMED.into());
+        }
+        // A line that stays whole is a header only if it holds no separator.
+        let is_uncut = texts.len() == 1 && texts[0].bytes().any(|byte| SEPARATORS.contains(&byte));
+        let headings = Headings::new(texts, if is_uncut { &[] } else { self.source.columns });
+        let last_line = rule.map_or(line.number, |rule| rule.number);
+        Header { last_line, text: line.text.clone(), is_ruled: rule.is_some(), splitter, headings }
+    }
+
+    fn rule_under(&self, at: usize) -> Option<&'a Line> {
+        // DuckDB puts a line of types between the two.
+        let reach = if self.lines[at].text.starts_with('│') { 2 } else { 1 };
+        self.lines[at + 1..].iter().take(reach).find(|line| client::is_rule(&line.text))
+    }
+
+    /// The ways in which a client may have laid out a line that has a rule under it.
+    fn drawn(&self, at: usize, rule: &Line) -> Vec<Splitter> {
+        let text = &self.lines[at].text;
+        client::columns_of(text, &rule.text).into_iter().chain([Splitter::bars(text)]).collect()
+    }
+
+    /// Empty if the line cannot be cut this way.
+    fn cells(&mut self, line: &str, splitter: &Splitter) -> Vec<String> {
+        let mut cells = Cells::default();
+        let is_cut = splitter.split(line, &mut cells, &mut self.parser).is_ok();
+        cells.iter().filter(|_| is_cut).map(str::to_owned).collect()
+    }
 }

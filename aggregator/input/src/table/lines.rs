@@ -1,23 +1,21 @@
 //! Cuts a stream into numbered lines of UTF-8, at LF, CRLF or CR.
 
 use std::collections::VecDeque;
-use std::io::{BufRead, BufReader};
+use std::io::BufRead;
 use std::path::Path;
 
-use encoding_rs::WINDOWS_1252;
+use encoding_rs::Encoding;
 
-use super::bytes::{self, Stream};
-use crate::Progress;
+use super::client;
 use crate::error::InputError;
 use crate::limits::MAX_LINE_BYTES;
+use crate::text::Decoder;
 
 /// A line without its line end.
 #[derive(Default)]
 pub struct Line {
     pub number: u64,
     pub text: String,
-    /// It was not UTF-8, and was read as Windows-1252.
-    pub is_legacy: bool,
     /// The file ends without ending this line.
     pub is_unended: bool,
 }
@@ -28,11 +26,21 @@ impl Line {
         let text = self.text.trim_start();
         text.is_empty() || text.starts_with("```") || text == "\x1a"
     }
+
+    /// Surely no header. `#TYPE` is how PowerShell's `Export-Csv` begins.
+    pub fn is_decoration(&self) -> bool {
+        let text = &self.text;
+        self.is_filler()
+            || text.starts_with("#TYPE ")
+            || client::is_rule(text)
+            || client::is_remark(text)
+            || client::row_count(text).is_some()
+    }
 }
 
 pub struct Lines<'a> {
     path: &'a Path,
-    reader: BufReader<Stream<'a>>,
+    reader: Decoder<'a>,
     bytes: Vec<u8>,
     count: u64,
     after_cr: bool,
@@ -40,12 +48,39 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn open(path: &'a Path, progress: &'a dyn Progress) -> Result<Self, InputError> {
-        let stream =
-            bytes::open(path, progress).map_err(|error| InputError::in_file(path, error))?;
-        let reader = BufReader::with_capacity(1 << 16, stream);
-        let returned = VecDeque::new();
-        Ok(Self { path, reader, bytes: Vec::new(), count: 0, after_cr: false, returned })
+    pub fn new(path: &'a Path, reader: Decoder<'a>) -> Self {
+        Self {
+            path,
+            reader,
+            bytes: Vec::new(),
+            count: 0,
+            after_cr: false,
+            returned: VecDeque::new(),
+        }
+    }
+
+    /// The encoding, once it has had to be guessed.
+    pub fn guess(&self) -> Option<&'static Encoding> {
+        self.reader.guess
+    }
+
+    /// The next line, which stays to be read.
+    pub fn peek(&mut self) -> Result<Option<&Line>, InputError> {
+        let mut line = Line::default();
+        if self.read(&mut line)? {
+            self.returned.push_front(line);
+        }
+        Ok(self.returned.front())
+    }
+
+    /// The same as [`read`](Self::read), but passes over filler.
+    pub fn read_filled(&mut self, line: &mut Line) -> Result<bool, InputError> {
+        while self.read(line)? {
+            if !line.is_filler() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Hands back lines that were read ahead, to be read again.
@@ -66,13 +101,9 @@ impl<'a> Lines<'a> {
         self.count += 1;
         // On any line, since joined files keep their marks.
         let bytes = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
-        let utf8 = str::from_utf8(bytes);
         line.text.clear();
-        match utf8 {
-            Ok(text) => line.text.push_str(text),
-            Err(_) => line.text.push_str(&WINDOWS_1252.decode_without_bom_handling(bytes).0),
-        }
-        (line.number, line.is_legacy, line.is_unended) = (self.count, utf8.is_err(), !is_ended);
+        line.text.push_str(&self.reader.text_of(bytes));
+        (line.number, line.is_unended) = (self.count, !is_ended);
         Ok(true)
     }
 

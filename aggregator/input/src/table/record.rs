@@ -3,32 +3,51 @@
 use std::ops::Range;
 
 use super::Field;
-use crate::error::{Fault, quoted};
+use super::cells::Cells;
+use crate::error::Fault;
 
 /// Reused from row to row, so that reading allocates nothing.
 #[derive(Default)]
 pub struct Record {
-    /// The line on which it starts.
+    /// The line on which it starts; in Parquet, the row's number.
     pub line: u64,
     /// The time column's heading says that it is in UTC.
     pub is_utc: bool,
-    pub(super) is_legacy: bool,
-    pub(super) text: String,
-    pub(super) cells: [Range<usize>; Field::COUNT],
+    /// The map column is `last_map`.
+    pub is_last_map: bool,
+    pub(super) cells: Cells,
+    pub(super) fields: [Option<Range<usize>>; Field::COUNT],
 }
 
 impl Record {
-    /// A cell, trimmed. It is empty if it is missing, or is how a database exports a null.
-    pub fn get(&self, field: Field) -> &str {
-        match self.text[self.cells[field as usize].clone()].trim() {
-            "NULL" | "\\N" => "",
-            text => text,
-        }
+    /// Makes the cell at a place a field's.
+    pub(super) fn assign(&mut self, field: Field, place: usize) {
+        self.fields[field as usize] =
+            Some(self.cells.ranges.get(place).cloned().unwrap_or_default());
     }
 
-    /// Whether a cell that is read holds a line break.
-    pub(super) fn has_line_break(&self) -> bool {
-        self.cells.iter().any(|cell| self.text[cell.clone()].trim().contains('\n'))
+    /// Whether the file has a column for a field.
+    pub fn has(&self, field: Field) -> bool {
+        self.fields[field as usize].is_some()
+    }
+
+    /// A cell, trimmed. It is empty if it is missing or null.
+    pub fn get(&self, field: Field) -> &str {
+        if self.is_null(field) { "" } else { self.written(field) }
+    }
+
+    /// Whether a cell is how a database exports a null.
+    pub fn is_null(&self, field: Field) -> bool {
+        matches!(self.written(field), "NULL" | "\\N")
+    }
+
+    fn written(&self, field: Field) -> &str {
+        self.fields[field as usize].clone().map_or("", |cell| &self.cells.text[cell])
+    }
+
+    /// Whether a cell that is read holds a character.
+    pub(super) fn holds(&self, char: char) -> bool {
+        self.fields.iter().flatten().any(|cell| self.cells.text[cell.clone()].contains(char))
     }
 
     /// A cell that must not be empty.
@@ -49,21 +68,12 @@ impl Record {
             ["", "na", "n/a", "null"].iter().any(|mark| text.eq_ignore_ascii_case(mark));
         (!is_absent).then_some(text)
     }
+}
 
-    /// A cell whose text will be stored and shown, so must have been decoded rightly.
-    pub fn name(&self, field: Field) -> Result<&str, Fault> {
-        let text = self.required(field)?;
-        // Western words never have four accented letters in a row; Cyrillic and CJK bytes do.
-        let is_garbled = self.is_legacy
-            && text.split(|char: char| char.is_ascii()).any(|run| run.chars().count() >= 4);
-        if is_garbled {
-            return Err(Fault::Row(format!(
-                "the {} {} is in an encoding other than UTF-8, UTF-16 or Windows-1252; \
-                 save the file as UTF-8",
-                field.name(),
-                quoted(text)
-            )));
-        }
-        Ok(text)
+/// A number as a cell. Past 2^53 digits have been lost, and an id must not look whole.
+pub(super) fn float_text(number: f64) -> String {
+    if number.abs() < (1u64 << 53) as f64 {
+        return number.to_string();
     }
+    format!("{number:E}").replace('E', "E+")
 }

@@ -1,5 +1,6 @@
 //! Settles whether a file's dates put the day or the month first.
 
+use super::half_day::in_english;
 use super::spelling::{Order, Spelling, Unordered, recognise};
 use super::time_text;
 use crate::error::{Fault, quoted};
@@ -10,8 +11,9 @@ pub fn settle(source: Source, sample: &Unordered) -> Result<Order, Fault> {
     let mut evidence = Evidence { orders: Order::ALL.to_vec(), differ: false, conflict: None };
     evidence.add(sample, 0);
     let mut joined = String::new();
-    let is_whole = source.survey(|record| {
-        if let Some(Spelling::NeedsOrder(date)) = recognise(time_text(record, &mut joined)) {
+    source.survey(|record| {
+        let text = in_english(time_text(record, &mut joined));
+        if let Some(Spelling::NeedsOrder(date)) = recognise(&text) {
             evidence.add(&date, record.line);
         }
     })?;
@@ -27,8 +29,7 @@ pub fn settle(source: Source, sample: &Unordered) -> Result<Order, Fault> {
     }
     // No country writes month.day.year.
     let is_dotted = sample.date.contains('.') && !orders.contains(&Order::YearMonthDay);
-    if orders.len() == 1 || (is_whole && !differ) || (is_dotted && orders[0] == Order::DayMonthYear)
-    {
+    if orders.len() == 1 || !differ || (is_dotted && orders[0] == Order::DayMonthYear) {
         return Ok(orders[0]);
     }
     let names: Vec<_> = orders.iter().map(|order| order.describe()).collect();

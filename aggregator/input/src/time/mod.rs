@@ -1,18 +1,21 @@
 //! Turns a file's times into instants.
 
 mod date_order;
+mod half_day;
 mod pattern;
 mod repeated_hour;
 mod spelling;
 
 use chrono::{Datelike, MappedLocalTime, NaiveDateTime, TimeZone};
 use chrono_tz::Tz;
-use maplens_summary::Timestamp;
+use maplens_summary::{DAY_MS, Timestamp};
 
-use super::error::{Fault, quoted};
-use super::limits::YEARS;
-use super::report::Notes;
-use super::table::{Field, Record, Source};
+use crate::ReadOptions;
+use crate::error::{Fault, quoted};
+use crate::limits::YEARS;
+use crate::report::Notes;
+use crate::table::{Field, Record, Source};
+use half_day::in_english;
 use pattern::Pattern;
 use repeated_hour::Turns;
 use spelling::{Order, Spelling, Written};
@@ -21,6 +24,8 @@ use spelling::{Order, Spelling, Written};
 pub struct Clock<'a> {
     source: Source<'a>,
     zone: Tz,
+    /// Why times are in that zone, for the note that says so.
+    zone_reason: &'static str,
     pattern: Option<Pattern>,
     order: Option<Order>,
     turns: Option<Turns>,
@@ -31,10 +36,22 @@ pub struct Clock<'a> {
 }
 
 impl<'a> Clock<'a> {
-    pub fn new(source: Source<'a>, zone: Tz, format: Option<&str>) -> Result<Self, String> {
-        let pattern = format.map(Pattern::new).transpose()?;
-        let (last_text, joined) = (String::new(), String::new());
-        Ok(Self { source, zone, pattern, order: None, turns: None, last_text, last: None, joined })
+    pub fn new(source: Source<'a>, options: &ReadOptions) -> Result<Self, String> {
+        let (zone, zone_reason) = match options.input_zone {
+            Some(zone) => (zone, "as --input-timezone says"),
+            None => (options.calendar.0, "the store's zone; --input-timezone names another"),
+        };
+        Ok(Self {
+            source,
+            zone,
+            zone_reason,
+            pattern: options.time_format.as_deref().map(Pattern::new).transpose()?,
+            order: None,
+            turns: None,
+            last_text: String::new(),
+            last: None,
+            joined: String::new(),
+        })
     }
 
     /// The time of a row.
@@ -50,31 +67,52 @@ impl<'a> Clock<'a> {
         time
     }
 
-    /// The time in a `boss_kill`'s value.
-    pub fn respawn_time(
+    /// When a stay that began at `entry` ended, if it has.
+    pub fn exit_time(
         &mut self,
+        record: &Record,
+        entry: Timestamp,
+        notes: &mut Notes,
+    ) -> Result<Option<Timestamp>, Fault> {
+        // Databases without a null write zeros for a player who is still there.
+        let is_zero = |text: &&str| text.bytes().all(|byte| b"0-:. ".contains(&byte));
+        let Some(text) = record.stated(Field::Exit).filter(|text| !is_zero(text)) else {
+            return Ok(None);
+        };
+        let date = if record.has(Field::ExitDate) { Field::ExitDate } else { Field::Date };
+        let mut joined = String::new();
+        let dated = with_date(record.get(date), text, &mut joined);
+        let exit = self.later_time("exit time", dated, record, entry, notes)?;
+        // Under the entry's date, an earlier time of day is past midnight.
+        let is_next_day = exit < entry && dated != text && date == Field::Date;
+        Ok(Some(if is_next_day { exit + DAY_MS } else { exit }))
+    }
+
+    /// A second time in a row, which should not be before the row's own.
+    pub fn later_time(
+        &mut self,
+        name: &'static str,
         text: &str,
         record: &Record,
-        killed: Timestamp,
+        own: Timestamp,
         notes: &mut Notes,
     ) -> Result<Timestamp, Fault> {
-        const NAME: &str = "respawn time";
         // The pattern is the time column's; this one may be written otherwise.
         let written = match self.pattern.as_ref().map(|pattern| pattern.read(text)) {
             Some(Ok(written)) => written,
             Some(Err(why)) => match spelling::recognise(text) {
                 Some(Spelling::Clear(written)) => written,
-                _ => return Err(bad(NAME, text, &why)),
+                _ => return Err(bad(name, text, &why)),
             },
-            None => self.recognise(NAME, text, notes)?,
+            None => self.recognise(name, text, notes)?,
         };
-        let (first, second) = self.instants(NAME, text, written, record, notes)?;
+        let (first, second) = self.instants(name, text, written, record, notes)?;
         if first != second {
-            notes.once(NAME, || {
-                format!("the {NAME} {} comes twice; the earliest possible was taken", quoted(text))
+            notes.once(name, || {
+                format!("the {name} {} comes twice; the earliest possible was taken", quoted(text))
             });
         }
-        Ok(if first >= killed { first } else { second })
+        Ok(if first >= own { first } else { second })
     }
 
     fn read(&mut self, text: &str, record: &Record, notes: &mut Notes) -> Result<Timestamp, Fault> {
@@ -108,7 +146,7 @@ impl<'a> Clock<'a> {
     }
 
     fn recognise(&mut self, name: &str, text: &str, notes: &mut Notes) -> Result<Written, Fault> {
-        let written = match spelling::recognise(text) {
+        let written = match spelling::recognise(&in_english(text)) {
             Some(Spelling::Clear(written)) => Some(written),
             Some(Spelling::NeedsOrder(date))
                 if Order::ALL.iter().any(|o| date.read(*o).is_some()) =>
@@ -155,7 +193,7 @@ impl<'a> Clock<'a> {
         let (zone, whose) = if record.is_utc {
             (Tz::UTC, "as the column's name says")
         } else {
-            (self.zone, "the store's zone")
+            (self.zone, self.zone_reason)
         };
         notes.once("zone", || format!("times without a zone were read as {zone}, {whose}"));
         match zone.from_local_datetime(&local) {
@@ -164,7 +202,7 @@ impl<'a> Clock<'a> {
             MappedLocalTime::None => {
                 let why = format!(
                     "does not exist in {zone}, where clocks went forward; if the file is in \
-                     another zone, write the times with their offsets"
+                     another zone, name that with --input-timezone"
                 );
                 Err(bad(name, text, &why))
             }
@@ -193,10 +231,14 @@ impl<'a> Clock<'a> {
     }
 }
 
-/// The time cell, after the date cell if it holds only a time of day.
 fn time_text<'a>(record: &'a Record, joined: &'a mut String) -> &'a str {
-    let (date, time) = (record.get(Field::Date), record.get(Field::Time));
-    if date.is_empty() || !matches!(spelling::split_at_clock(time), Some(("", _))) {
+    with_date(record.get(Field::Date), record.get(Field::Time), joined)
+}
+
+/// A time cell, after the date cell if it holds only a time of day.
+fn with_date<'a>(date: &str, time: &'a str, joined: &'a mut String) -> &'a str {
+    let is_undated = |(before, _): (&str, &str)| !before.contains(char::is_numeric);
+    if date.is_empty() || !spelling::split_at_clock(time).is_some_and(is_undated) {
         return time;
     }
     joined.clear();

@@ -2,6 +2,7 @@
 
 use chrono::format::{Fixed, Item, Parsed, StrftimeItems};
 
+use super::half_day::in_english;
 use super::spelling::Written;
 use crate::error::quoted;
 
@@ -29,6 +30,10 @@ impl Pattern {
 
     /// The error completes a sentence about the time.
     pub fn read(&self, text: &str) -> Result<Written, String> {
+        self.read_as_written(text).or_else(|_| self.read_as_written(&in_english(text)))
+    }
+
+    fn read_as_written(&self, text: &str) -> Result<Written, String> {
         let mut parsed = Parsed::new();
         chrono::format::parse(&mut parsed, text, self.items.iter())
             .and_then(|()| {

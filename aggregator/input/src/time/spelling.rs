@@ -2,6 +2,9 @@
 
 use chrono::{DateTime, Month, NaiveDate, NaiveDateTime, NaiveTime, Weekday};
 
+/// Each with the hours that it adds.
+const HALF_DAYS: [(&str, u32); 2] = [("AM", 0), ("PM", 12)];
+
 /// The order of a date's three numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
@@ -95,11 +98,16 @@ pub fn recognise(text: &str) -> Option<Spelling<'_>> {
     let Some((date, clock)) = split_at_clock(text) else {
         return epoch(text).or_else(|| compact(text)).map(Spelling::Clear);
     };
-    let (time, offset) = time_of(clock)?;
+    // In East Asia, AM and PM come before the clock.
+    let half_day = HALF_DAYS
+        .into_iter()
+        .find_map(|(mark, added)| Some((date.trim_end().strip_suffix(mark)?, Some(added))));
+    let (date, added_hours) = half_day.unwrap_or((date, None));
+    let (time, offset) = time_of(clock, added_hours)?;
     let mut words = date
         .strip_suffix(['T', 't'])
         .unwrap_or(date)
-        .split([' ', '-', '/', '.', ',', ':', '_'])
+        .split([' ', '-', '/', '.', ',', ':', '_', '年', '月', '日', '년', '월', '일'])
         .filter(|word| !word.is_empty())
         .skip_while(|word| word.parse::<Weekday>().is_ok());
     let parts = [words.next()?, words.next()?, words.next()?];
@@ -137,7 +145,7 @@ fn date_of([year, month, day]: [&str; 3]) -> Option<NaiveDate> {
 }
 
 /// `9:05`, `09:05:30.250 PM` or `21:05:30+02:00`.
-fn time_of(text: &str) -> Option<(NaiveTime, Option<i32>)> {
+fn time_of(text: &str, mut added_hours: Option<u32>) -> Option<(NaiveTime, Option<i32>)> {
     let end = text.find(|char: char| !char.is_ascii_digit() && !":.,".contains(char));
     let (clock, suffix) = text.split_at(end.unwrap_or(text.len()));
     let (clock, fraction) = clock.split_once(['.', ',']).unwrap_or((clock, ""));
@@ -148,12 +156,13 @@ fn time_of(text: &str) -> Option<(NaiveTime, Option<i32>)> {
         None => fraction.is_empty().then_some(0)?,
     };
     let mut suffix = suffix.trim_start();
-    for (mark, added) in [("am", 0), ("pm", 12)] {
-        if let Some(rest) = strip_word(suffix, mark) {
-            hour = (1..=12).contains(&hour).then_some(hour % 12 + added)?;
-            suffix = rest;
-            break;
+    for (mark, added) in HALF_DAYS {
+        if let Some(rest) = strip_word(suffix, mark).filter(|_| added_hours.is_none()) {
+            (added_hours, suffix) = (Some(added), rest);
         }
+    }
+    if let Some(added) = added_hours {
+        hour = (hour <= 12).then_some(hour % 12 + added)?;
     }
     // Unix time gives a leap second no room of its own.
     let (second, millis) = if second == 60 { (59, 999) } else { (second, millis_of(fraction)?) };

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 use super::folder::Folder;
 use super::script::{self, Definition, Thing};
 use crate::error::{Fault, InputError};
-use crate::report::Tally;
+use crate::report::RowCounts;
 
 #[derive(Clone, Copy, Default)]
 struct Counts {
@@ -28,7 +28,7 @@ impl Census {
     pub fn take(
         folder: &mut Folder,
         files: &[String],
-        tally: &mut Tally,
+        rows: &mut RowCounts,
     ) -> Result<Self, InputError> {
         let mut census = Self::default();
         for file in files {
@@ -39,7 +39,7 @@ impl Census {
                 Err(why) => refused.push((line, why)),
             });
             for (line, why) in refused {
-                tally.add(&path, line, Err(Fault::Row(why)))?;
+                rows.add(&path, line, Err(Fault::Row(why)))?;
             }
         }
         Ok(census)

@@ -14,9 +14,9 @@ use std::path::Path;
 use foldhash::HashSet;
 use maplens_summary::{CatalogEntry, MapName};
 
-use super::error::{InputError, quoted};
-use super::limits::MAX_MAPS;
-use super::report::{Notes, ReadReport, Tally};
+use crate::error::{InputError, listed, quoted};
+use crate::limits::MAX_MAPS;
+use crate::report::{Notes, ReadReport, RowCounts};
 use census::Census;
 use folder::Folder;
 use lists::Lists;
@@ -30,22 +30,22 @@ pub fn read(
 ) -> Result<(Vec<(MapName, CatalogEntry)>, ReadReport), InputError> {
     let mut folder = Folder::new(root, pre_renewal);
     // A server logs a line that it cannot load and runs without it, so the counts stay true.
-    let mut tally = Tally::new(true);
+    let mut rows = RowCounts::new(true);
     let index = read_index(&folder)?;
     let script_list = script_list(&folder)?;
     let Lists { maps, scripts } =
-        read_lists(&mut folder, script_list.as_deref(), &index, &mut tally.notes)?;
+        read_lists(&mut folder, script_list.as_deref(), &index, &mut rows.notes)?;
 
     let scripts = if script_list.is_some() || scripts.is_stated() {
         scripts.into_names()
     } else {
         let (mode, other) = (folder.mode, folder.other_mode);
-        tally.notes.once("script list", || {
+        rows.notes.once("script list", || {
             format!("there is no npc/{mode}/scripts_main.conf, so every script outside npc/{other} was read")
         });
         census::all_scripts(&folder)?
     };
-    let census = Census::take(&mut folder, &scripts, &mut tally)?;
+    let census = Census::take(&mut folder, &scripts, &mut rows)?;
     let sizes = Sizes::read(&folder)?;
 
     let names = maps.into_names();
@@ -63,10 +63,10 @@ pub fn read(
         let (width, height) = sizes.of(&folder, &map)?.unzip();
         let entry = CatalogEntry { width, height, ..census.entry_of(&map) };
         catalog.push((map, entry));
-        tally.add(root, 0, Ok(()))?;
+        rows.add(root, 0, Ok(()))?;
     }
-    note_gaps(&catalog, &index, &folder, &mut tally.notes);
-    Ok((catalog, tally.finish(root)?))
+    note_gaps(&catalog, &index, &folder, &mut rows.notes);
+    Ok((catalog, rows.finish(root)?))
 }
 
 /// The main list of scripts, if the tree has one for this mode.
@@ -132,12 +132,8 @@ fn note_gaps(
     notes: &mut Notes,
 ) {
     let mut note = |what: &'static str, names: Vec<&str>| {
-        const SHOWN: usize = 5;
-        let shown: Vec<_> = names.iter().take(SHOWN).map(|name| quoted(name)).collect();
-        let more = names.len().checked_sub(SHOWN + 1).map(|more| format!(" and {} more", more + 1));
         if !names.is_empty() {
-            notes
-                .once(what, || format!("{what}: {}{}", shown.join(", "), more.unwrap_or_default()));
+            notes.once(what, || format!("{what}: {}", listed(&names, 5)));
         }
     };
     let indexed: HashSet<_> = index.iter().map(|name| MapName::key_of(name)).collect();

@@ -1,7 +1,7 @@
 //! Bad input names the file, the line and the cause.
 
 use maplens_input::MapTable;
-use maplens_input::read_presence;
+use maplens_input::{HistoryKind, read_history};
 
 use crate::reader::*;
 
@@ -30,7 +30,6 @@ fn skipped_rows_are_counted_and_listed_and_leave_no_map_behind() {
 
 #[test]
 fn a_row_whose_cells_cannot_be_trusted_is_bad() {
-    let cyrillic = encoding_rs::WINDOWS_1251.encode("1741977000,7,Гавань\n").0;
     let long_name = format!("1741977000,7,{}\n", "x".repeat(201));
     let cases: [(&[u8], _); 6] = [
         (b"1741977000,7,Harbor, North\n", "4 cells and the header 3"),
@@ -38,7 +37,7 @@ fn a_row_whose_cells_cannot_be_trusted_is_bad() {
         (b"1741977000,7", "ends after 2"),
         (b"1741977000,7,a\0b\n", "NUL"),
         (long_name.as_bytes(), "200 characters"),
-        (&cyrillic, "save the file as UTF-8"),
+        (b"1741977000,7,\"Old\" \"Harbor\"\n", "closing quote"),
     ];
     for (row, cause) in cases {
         let file = [HEADER.as_bytes(), ROW.as_bytes(), row].concat();
@@ -71,9 +70,8 @@ fn a_file_that_cannot_be_trusted_is_refused_even_when_skipping() {
     let packed = gzip(POLLS);
     let mut flipped = packed.clone();
     flipped[packed.len() - 6] ^= 1;
-    let cases: [(Vec<u8>, _); 13] = [
-        (Vec::new(), "empty"),
-        (ROW.into(), "add a header"),
+    let cases: [(Vec<u8>, _); 12] = [
+        (ROW.into(), "no header"),
         ([ROW, HEADER, ROW].concat().into(), "above the header"),
         ("time,player,map,Map\n".into(), "two columns hold the map"),
         ([HEADER, "1741977000,7,\"harbor\n", ROW].concat().into(), "line 2: a quote opens"),
@@ -116,6 +114,13 @@ fn a_failure_to_keep_a_row_ends_the_reading_even_when_skipping() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, POLLS).unwrap();
     let mut full = |_: &str, _| Err(std::io::Error::other("the disk is full"));
-    let outcome = read_presence(file.path(), &skipping(), &mut MapTable::default(), &(), &mut full);
+    let outcome = read_history(
+        HistoryKind::Presence,
+        file.path(),
+        &skipping(),
+        &mut MapTable::default(),
+        &(),
+        &mut full,
+    );
     assert_says(&outcome.unwrap_err().to_string(), &["line 2", "the disk is full"]);
 }

@@ -20,7 +20,7 @@ pub fn read_path(path: &std::path::Path, options: &CatalogOptions) -> Result<Lis
     Ok((maps.collect(), report.notes.join("\n")))
 }
 
-fn read(bytes: impl AsRef<[u8]>) -> Result<Listing, String> {
+pub fn read(bytes: impl AsRef<[u8]>) -> Result<Listing, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     read_path(file.path(), &CatalogOptions::default())

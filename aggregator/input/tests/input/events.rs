@@ -83,8 +83,8 @@ fn events_of_the_whole_server_have_no_map_even_if_the_row_names_one() {
 
 #[test]
 fn instances_are_told_apart_by_name() {
-    let instance = |name| read(&format!("enter,cave,Ann,,,{name}")).unwrap().instance;
-    assert_eq!([instance(""), instance("NULL"), instance("NA")], [None; 3]);
+    let instance = |name: &str| read(&format!("enter,cave,Ann,,,{name}")).unwrap().instance;
+    assert_eq!(["", "NULL", "NA", "0", "0.0", "-1"].map(instance), [None; 6]);
     assert_eq!(instance("a"), instance(" a "));
     assert!(instance("a").is_some() && instance("a") != instance("b"));
 }

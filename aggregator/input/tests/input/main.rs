@@ -1,13 +1,17 @@
-//! The reading of operators' files, through the public functions of `input`.
+//! The reading of operators' files, through the crate's public functions.
 
 #![allow(clippy::unwrap_used, reason = "a failure in a test's scaffolding should fail the test")]
 
 mod bad_input;
 mod catalogs;
+mod clients;
+mod encodings;
 mod events;
 mod numbers;
+mod parquet;
 mod reader;
 mod saved_forms;
+mod shapes;
 mod text_files;
 mod times;
 mod trees;

@@ -1,13 +1,12 @@
 //! Writes a file and reads it back.
 
 use std::io::Write;
-use std::path::Path;
 
 use chrono_tz::Tz;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use maplens_input::{self as input, ReadOptions, ReadReport};
 use maplens_input::{Action, MapTable, Row};
+use maplens_input::{FileForm, HistoryKind, ReadOptions, ReadReport, read_history};
 use maplens_probe::spool::PlayerKey;
 use maplens_summary::{Calendar, Timestamp};
 
@@ -42,6 +41,12 @@ impl Reading {
 
 pub fn options() -> ReadOptions {
     ReadOptions {
+        form: FileForm::default(),
+        input_zone: None,
+        exit_column: None,
+        count_column: None,
+        idle_column: None,
+        ignored_players: Vec::new(),
         calendar: Calendar(Tz::UTC),
         player_key: PlayerKey::default(),
         time_format: None,
@@ -58,22 +63,23 @@ pub fn skipping() -> ReadOptions {
 }
 
 pub fn polls(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Reading, String> {
-    read(bytes.as_ref(), |path, maps, sink| input::read_presence(path, options, maps, &(), sink))
+    history(HistoryKind::Presence, bytes, options)
 }
 
 pub fn events(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Reading, String> {
-    read(bytes.as_ref(), |path, maps, sink| input::read_events(path, options, maps, &(), sink))
+    history(HistoryKind::Events, bytes, options)
 }
 
-fn read(
-    bytes: &[u8],
-    reader: impl Fn(&Path, &mut MapTable, &mut input::RowSink) -> Result<ReadReport, input::InputError>,
+pub fn history(
+    kind: HistoryKind,
+    bytes: impl AsRef<[u8]>,
+    options: &ReadOptions,
 ) -> Result<Reading, String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("their.file");
     std::fs::write(&path, bytes).unwrap();
     let (mut maps, mut rows) = (MapTable::default(), Vec::new());
-    let report = reader(&path, &mut maps, &mut |server, row| {
+    let report = read_history(kind, &path, options, &mut maps, &(), &mut |server, row| {
         rows.push((server.to_owned(), row));
         Ok(())
     });

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use maplens_input::{Action, MapTable, Progress};
-use maplens_input::{ReadOptions, read_presence};
+use maplens_input::{HistoryKind, ReadOptions, read_history};
 use maplens_probe::spool::PlayerKey;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -102,6 +102,19 @@ fn json_lines_give_the_rows_of_the_same_log_as_csv() {
 }
 
 #[test]
+fn a_structured_loggers_lines_are_read_without_flags() {
+    let expected =
+        events("time,event,map,player\n2025-03-14T18:00:00Z,enter,harbor,101", &options());
+    let values = r#""Event":"Enter","MapName":"harbor","CharId":101"#;
+    for line in [
+        format!(r#"{{"@t":"2025-03-14T18:00:00.0000000Z","@mt":"{{Event}}",{values}}}"#),
+        format!(r#"{{"Timestamp":"2025-03-14T19:00:00+01:00","Properties":{{{values}}}}}"#),
+    ] {
+        assert_eq!(events(line, &options()).unwrap().facts, expected.as_ref().unwrap().facts);
+    }
+}
+
+#[test]
 fn columns_are_found_by_common_names_or_by_flags() {
     let expected = polls(POLLS, &options()).unwrap().facts;
     let headed = |header| POLLS.replace("time,player,map", header);
@@ -118,8 +131,6 @@ fn columns_are_found_by_common_names_or_by_flags() {
 
 #[test]
 fn guesses_about_a_file_are_noted() {
-    let legacy = encoding_rs::WINDOWS_1252.encode(POLLS).0;
-    assert_says(&polls(legacy, &options()).unwrap().notes(), &["line 11", "Windows-1252"]);
     let misspelt = events(EVENTS.replace("weight", "wieght"), &options()).unwrap();
     assert_says(&misspelt.notes(), &["\"wieght\"", "did you mean weight?"]);
     let unnamed = events(EVENTS.replace("east,start", ",start"), &options()).unwrap();
@@ -157,8 +168,15 @@ fn progress_counts_the_bytes_on_disk() {
     let (file, packed, counts) =
         (tempfile::NamedTempFile::new().unwrap(), gzip(POLLS), Counts::default());
     std::fs::write(&file, &packed).unwrap();
-    read_presence(file.path(), &options(), &mut MapTable::default(), &counts, &mut |_, _| Ok(()))
-        .unwrap();
+    read_history(
+        HistoryKind::Presence,
+        file.path(),
+        &options(),
+        &mut MapTable::default(),
+        &counts,
+        &mut |_, _| Ok(()),
+    )
+    .unwrap();
     assert_eq!(counts.0.map(AtomicU64::into_inner), [packed.len() as u64; 2]);
 }
 

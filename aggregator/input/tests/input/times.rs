@@ -49,6 +49,13 @@ fn every_spelling_of_an_instant_is_that_instant() {
         "14/03/2025 14:30",
         "3/14/25 2:30 PM",
         "20250314143000",
+        "2025-03-14 오후 2:30:00",
+        "2025. 3. 14. 오후 2:30",
+        "2025年3月14日 午後2:30",
+        "2025/3/14 下午 02:30:00",
+        "14/03/2025 02:30:00 p. m.",
+        "14/03/2025 2:30:00 CH",
+        "3/14/2025 2:30:00\u{202f}PM",
     ];
     for spelling in spellings {
         assert_eq!(
@@ -125,6 +132,7 @@ fn ambiguous_dates_stop_the_import_and_the_suggested_format_reads_them() {
 fn a_format_keeps_the_zone_that_the_text_gives() {
     let cases = [
         ("%s", "1741977000"),
+        ("%Y-%m-%d %p %I:%M", "2025-03-14 오후 2:30"),
         ("%d.%m.%Y %H:%M %z", "14.03.2025 19:30 +0100"),
         ("%Y-%m-%dT%H:%M:%SZ", "2025-03-14T18:30:00Z"),
         ("%m/%d/%y %H:%M:%S", "03/14/25 14:30:00"),

@@ -1,6 +1,6 @@
 //! Who is where: the rules for visits, and for the players behind player-minutes.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use maplens_probe::spool::LINGER_MS;
 use maplens_summary::{Change, Span, Timestamp};
 
@@ -65,17 +65,6 @@ impl Tracker {
         }
     }
 
-    /// Makes a poll's listings all that is known of anyone.
-    pub(in crate::count) fn poll(&mut self, listed: &HashMap<u64, MapIndex>, tally: &mut Tally) {
-        let gone = self.stays.keys().filter(|player| !listed.contains_key(player));
-        for player in gone.copied().collect::<Vec<_>>() {
-            self.forget(player, tally);
-        }
-        for (player, map) in listed {
-            self.enter(*player, Place { map: *map, instance: None }, tally);
-        }
-    }
-
     /// Ends a player's presence and all memory of it.
     pub(in crate::count) fn forget(&mut self, player: u64, tally: &mut Tally) {
         self.step_off(player, tally);
@@ -84,7 +73,9 @@ impl Tracker {
 
     /// Ends everyone's presence, as the end of a run does.
     pub(in crate::count) fn forget_everyone(&mut self, tally: &mut Tally) {
-        self.poll(&HashMap::default(), tally);
+        for player in self.stays.keys().copied().collect::<Vec<_>>() {
+            self.forget(player, tally);
+        }
     }
 
     /// Puts a player where a roster has them, which is no visit.

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use chrono::Utc;
 use maplens_aggregator::import::import_catalog;
 use maplens_input::{CatalogOptions, read_catalog};
 use maplens_reports::units::counted;
 use maplens_summary::{CatalogEntry, Day, MapName, Merge};
 
+use super::form::FormArgs;
 use crate::context::Context;
 use crate::{console, parse};
 
@@ -19,7 +20,7 @@ use crate::{console, parse};
   maplens import catalog maps.csv
   maplens import catalog ~/rathena --as-of 2026-03-01")]
 pub struct Args {
-    /// CSV files, or rAthena or Hercules folders. Together they are the whole catalog
+    /// Tables (- is standard input), or rAthena or Hercules folders. Together they are the whole catalog
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The day on which maps that differ from the last catalog came or went [default: today]
@@ -34,17 +35,18 @@ pub struct Args {
     /// The column of maps, if it has no common name
     #[arg(long, value_name = "NAME")]
     map_column: Option<String>,
+    #[command(flatten)]
+    form: FormArgs,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
-        let Self { paths, as_of, pre_renewal, skip_bad_rows, map_column } = self;
-        let options = CatalogOptions { pre_renewal, skip_bad_rows, map_column };
+        let Self { paths, as_of, pre_renewal, skip_bad_rows, map_column, form } = self;
+        let options = CatalogOptions { form: form.into(), pre_renewal, skip_bad_rows, map_column };
         let mut listed = BTreeMap::<MapName, CatalogEntry>::new();
         for path in &paths {
             let (maps, report) = read_catalog(path, &options)?;
             report.notes.iter().for_each(console::warn);
-            ensure!(!maps.is_empty(), "{} lists no maps", path.display());
             for (name, entry) in maps {
                 listed.entry(name).or_default().merge(&entry);
             }
@@ -53,6 +55,7 @@ impl Args {
         let as_of = as_of.unwrap_or_else(|| store.calendar().day_of(Utc::now().into()));
         let changes =
             store.write(context.world(), |world| import_catalog(world, &listed, as_of))?;
+        changes.warning.iter().for_each(console::warn);
         let with_boss = listed.values().filter(|entry| entry.boss_spawns > Some(0)).count();
         console::note(format_args!(
             "The catalog lists {}, {with_boss} with a boss: {} added, {} changed, {} already known.",

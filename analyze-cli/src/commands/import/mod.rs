@@ -1,17 +1,19 @@
 //! The `import` command.
 
 mod catalog;
+mod form;
 mod history;
 
 use anyhow::Result;
 
 use crate::context::Context;
 
-/// Store an event log, who-is-where polls or a catalog of maps
+/// Store history that you already have, or a catalog of maps
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   maplens import events events.csv
   maplens import presence who.csv.gz --interval 10m
+  maplens import stays sessions.csv
   maplens import catalog ~/rathena")]
 pub struct Args {
     #[command(subcommand)]
@@ -22,6 +24,8 @@ pub struct Args {
 enum Kind {
     Events(history::EventsArgs),
     Presence(history::PresenceArgs),
+    Stays(history::StaysArgs),
+    Counts(history::CountsArgs),
     Catalog(catalog::Args),
 }
 
@@ -30,6 +34,8 @@ impl Args {
         match self.kind {
             Kind::Events(args) => args.run(context),
             Kind::Presence(args) => args.run(context),
+            Kind::Stays(args) => args.run(context),
+            Kind::Counts(args) => args.run(context),
             Kind::Catalog(args) => args.run(context),
         }
     }

@@ -1,0 +1,21 @@
+//! Imported rows that contradict each other.
+
+use maplens_summary::Timestamp;
+
+use crate::MapIndex;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Conflicts {
+    pub(crate) count: u64,
+    pub(crate) first: Option<(Timestamp, MapIndex)>,
+}
+
+impl Conflicts {
+    pub(super) fn add(&mut self, time: Timestamp, map: MapIndex) {
+        self.absorb(Self { count: 1, first: Some((time, map)) });
+    }
+
+    pub(crate) fn absorb(&mut self, later: Self) {
+        (self.count, self.first) = (self.count + later.count, self.first.or(later.first));
+    }
+}

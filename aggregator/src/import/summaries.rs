@@ -1,0 +1,157 @@
+//! Puts recounted summaries in the place of the stored ones.
+
+use std::mem::take;
+
+use chrono::Days;
+use maplens_store::{ImportSource, StoreError, World};
+use maplens_summary::{Batch, Day, MapName, RunKey, Window};
+
+use crate::count::Tally;
+
+/// Map days held before they are written: some tens of megabytes.
+const MAP_DAYS_IN_MEMORY: usize = 5_000;
+/// The same for the names that runs gave their maps.
+const REGISTRATIONS_IN_MEMORY: usize = 1_500_000;
+/// After any day that can be imported, and within every database's calendar.
+const LAST_DAY: Day = Day::from_ymd_opt(9000, 1, 1).expect("it is a date");
+
+/// The run that goes on past the end of a recount.
+#[derive(Clone, Copy)]
+pub(super) struct LaterRun {
+    pub(super) run: i64,
+    /// Its id in the days that stay. A log's run is known by its first row, which can change.
+    pub(super) stored_as: i64,
+}
+
+/// The summaries of one source, from some day on.
+pub(super) struct Summaries<'a> {
+    source: ImportSource<'a>,
+    from: Day,
+    /// The stored summaries before this day have been replaced.
+    written_before: Day,
+    /// Registrations wait here until the end, since the day at which that comes decides which stay.
+    unwritten: Batch,
+    /// There were too many to wait, so the recount must go on to the last day.
+    has_written_registrations: bool,
+}
+
+impl<'a> Summaries<'a> {
+    pub(super) fn new(source: ImportSource<'a>, from: Day) -> Self {
+        Self {
+            source,
+            from,
+            written_before: from,
+            unwritten: Batch::default(),
+            has_written_registrations: false,
+        }
+    }
+
+    /// Writes the days before `today`, if enough has been counted.
+    pub(super) fn write_if_large(
+        &mut self,
+        world: &mut World<'_>,
+        tally: &mut Tally,
+        today: Day,
+    ) -> Result<(), StoreError> {
+        if tally.size() + self.unwritten.map_days.len() <= MAP_DAYS_IN_MEMORY
+            || today <= self.written_before
+        {
+            return Ok(());
+        }
+        self.unwritten.absorb(tally.take_batch());
+        let mut batch = self.take_days_before(world, today)?;
+        if self.unwritten.registrations.values().map(|maps| maps.len()).sum::<usize>()
+            > REGISTRATIONS_IN_MEMORY
+        {
+            self.delete_registrations_before(world, LAST_DAY)?;
+            batch.registrations = take(&mut self.unwritten.registrations);
+        }
+        world.add(batch)
+    }
+
+    /// Whether the registrations from a day on are right as stored. A run's map is stored once, under
+    /// the first day on which it was named, so they are not if that day has stopped naming it.
+    pub(super) fn can_end(
+        &mut self,
+        world: &mut World<'_>,
+        tally: &mut Tally,
+        day: Day,
+        later: Option<LaterRun>,
+    ) -> Result<bool, StoreError> {
+        let Some(LaterRun { run, stored_as }) = later else {
+            return Ok(!self.has_written_registrations);
+        };
+        if self.has_written_registrations || run > stored_as {
+            return Ok(false);
+        }
+        self.unwritten.absorb(tally.take_batch());
+        let named = self.unwritten.registrations.get(&self.run_key(run));
+        let stored = world.registered_keys(self.source, stored_as, before(self.from, day))?;
+        Ok(stored.iter().all(|key| named.is_some_and(|named| named.contains_key(key.as_str()))))
+    }
+
+    /// Writes the rest: up to the day at which the recount stopped, or else to the end.
+    pub(super) fn finish(
+        &mut self,
+        world: &mut World<'_>,
+        tally: &mut Tally,
+        stop: Option<(Day, Option<LaterRun>)>,
+    ) -> Result<(), StoreError> {
+        let (end, later) = stop.unwrap_or((LAST_DAY, None));
+        self.unwritten.absorb(tally.take_batch());
+        let mut batch = self.take_days_before(world, end)?;
+        (batch.maps, batch.registrations) =
+            (take(&mut self.unwritten.maps), take(&mut self.unwritten.registrations));
+        batch.registrations.values_mut().for_each(|maps| maps.retain(|_, day| *day < end));
+        self.delete_registrations_before(world, end)?;
+        if let Some(LaterRun { run, stored_as }) = later {
+            // These now have an earlier day.
+            let named = batch
+                .registrations
+                .get(&self.run_key(run))
+                .into_iter()
+                .flat_map(|maps| maps.keys());
+            let keys: Vec<_> = named.map(MapName::key).collect();
+            world.unregister_from(self.source, stored_as, end, &keys)?;
+            if run != stored_as {
+                world.rename_run(self.source, stored_as, run, end)?;
+            }
+        }
+        world.add(batch)
+    }
+
+    /// Deletes the stored summaries up to a day, and gives the new ones.
+    fn take_days_before(&mut self, world: &mut World<'_>, end: Day) -> Result<Batch, StoreError> {
+        world.delete_summaries(self.source, before(self.written_before, end))?;
+        self.written_before = end;
+        let (Batch { map_days, server_days, boss_events, .. }, calendar) =
+            (&mut self.unwritten, world.calendar());
+        Ok(Batch {
+            map_days: map_days.extract_if(.., |key, _| key.day < end).collect(),
+            server_days: server_days.extract_if(.., |key, _| key.day < end).collect(),
+            boss_events: boss_events
+                .extract_if(.., |(_, event)| calendar.day_of(event.at) < end)
+                .collect(),
+            ..Batch::default()
+        })
+    }
+
+    fn delete_registrations_before(
+        &mut self,
+        world: &mut World<'_>,
+        end: Day,
+    ) -> Result<(), StoreError> {
+        if std::mem::replace(&mut self.has_written_registrations, true) {
+            return Ok(());
+        }
+        world.delete_registrations(self.source, before(self.from, end))
+    }
+
+    fn run_key(&self, run: i64) -> RunKey {
+        RunKey { server: self.source.server.into(), origin: self.source.origin, run }
+    }
+}
+
+fn before(from: Day, end: Day) -> Window {
+    Window { from, to: end - Days::new(1) }
+}

@@ -1,0 +1,121 @@
+//! An import recounts only the days near its rows. The store must still end up as if all the rows
+//! had come at once.
+
+use std::fs;
+
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::sandbox::{Sandbox, TestStore};
+
+const FIRST_MIDNIGHT: i64 = 1_772_323_200;
+const DAYS: usize = 7;
+
+const KINDS: [(&str, &str); 4] = [
+    ("events", "time,event,map,player,value"),
+    ("presence --interval 4h", "time,player,map"),
+    ("stays", "entry,exit,player,map"),
+    ("counts --interval 4h", "time,map,count"),
+];
+
+/// A day's rows. Some days are missing, and each has maps that others lack.
+fn random_day(kind: &str, day: usize, restarts: bool, rng: &mut ChaCha8Rng) -> String {
+    let (mut rows, mut time) = (String::new(), FIRST_MIDNIGHT + day as i64 * 86_400);
+    let end = time + 86_400;
+    while {
+        time += rng.random_range(1..20_000);
+        time < end
+    } {
+        let (player, map) =
+            (rng.random_range(0..3), format!("map{}", rng.random_range(0..day + 3)));
+        rows += &match (kind.split(' ').next(), rng.random_range(0..12)) {
+            (Some("events"), 0) if restarts => format!("{time},start\n"),
+            (Some("events"), 1) if restarts => format!("{time},stop\n"),
+            (Some("events"), 2) => format!("{time},boss_kill,{map}\n"),
+            (Some("events"), 3..6) => format!("{time},enter,{map},{player}\n"),
+            (Some("events"), _) => {
+                format!("{time},enter,{map},{player}\n{time},leave,{map},{player}\n")
+            }
+            (Some("presence"), _) => format!("{time},{player},{map}\n"),
+            (Some("stays"), length) => {
+                format!("{time},{},{player},{map}\n", time + length * length * 900)
+            }
+            (_, count) => format!("{time},{map},{count}\n"),
+        };
+    }
+    rows
+}
+
+fn derived_rows(store: &TestStore) -> Vec<Vec<Vec<String>>> {
+    let sorted = |table| {
+        let mut rows = store.sql(&[&format!("SELECT * FROM maplens.{table}")]);
+        rows.sort();
+        rows
+    };
+    ["map_days", "server_days", "observed_spans", "run_maps", "boss_events"].map(sorted).into()
+}
+
+#[test]
+fn days_imported_in_any_order_or_replaced_give_the_store_of_one_import() {
+    let mut rng = ChaCha8Rng::seed_from_u64(7);
+    for (kind, header) in KINDS {
+        let (pieces, whole) = (Sandbox::new(), Sandbox::new());
+        // Each server is a history of its own, so that one import tries many.
+        let servers = 0..8;
+        let mut random_days = |day: usize| -> String {
+            let of_server = |server: usize| {
+                let rows =
+                    random_day(kind, (day + server) % DAYS, server.is_multiple_of(2), &mut rng);
+                rows.lines().map(|row| format!("s{server},{row}\n")).collect::<String>()
+            };
+            servers.clone().map(of_server).collect()
+        };
+        let mut days: Vec<String> = (0..DAYS).map(&mut random_days).collect();
+        let correction = random_days(0);
+        let import = |sandbox: &Sandbox, rows: &str, flag: &str| {
+            sandbox.write("rows.csv", format!("server,{header}\n{rows}"));
+            sandbox.ok(&format!("import {kind} rows.csv {flag}"));
+        };
+        let mut order: Vec<_> = (0..DAYS).collect();
+        order.shuffle(&mut rng);
+        for files in order.chunks(2) {
+            import(&pieces, &files.iter().map(|day| days[*day].as_str()).collect::<String>(), "");
+        }
+        import(&pieces, &correction, "--replace");
+        days[0] = correction;
+        import(&whole, &days.concat(), "");
+        for (found, expected) in derived_rows(&pieces.store).iter().zip(derived_rows(&whole.store))
+        {
+            let odd = found.iter().find(|row| !expected.contains(row));
+            let lost = expected.iter().find(|row| !found.contains(row));
+            assert!(*found == expected, "{kind}: has {odd:?}, lacks {lost:?}");
+        }
+    }
+}
+
+#[test]
+fn an_old_day_leaves_the_later_days_unread_and_joins_their_run() {
+    let visit = |day: u32| {
+        format!(
+            "2026-03-{day:02}T10:00:00Z,s,enter,town,ann\n2026-03-{day:02}T11:00:00Z,s,leave,town,ann\n"
+        )
+    };
+    let sandbox = Sandbox::with_events(&(2..=9).map(visit).collect::<String>());
+    // Reading any of these would fail the import.
+    sandbox.store.sql(&["UPDATE maplens.imported_rows SET content = (SELECT MIN(totals) FROM maplens.server_days) WHERE day > '2026-03-03'"]);
+    sandbox.import_events(&visit(1));
+    let whole = Sandbox::with_events(&(1..=9).map(visit).collect::<String>());
+    assert!(derived_rows(&sandbox.store) == derived_rows(&whole.store));
+}
+
+#[test]
+fn a_file_that_is_wholly_known_writes_nothing() {
+    let mut sandbox = Sandbox::new();
+    sandbox.store = TestStore::duckdb(&sandbox.path("store.duckdb"));
+    let rows = "2026-03-01T10:00:00Z,s,enter,town,ann\n2026-03-02T10:00:00Z,s,stop";
+    sandbox.import_events(rows);
+    let before = fs::read(sandbox.path("store.duckdb")).unwrap();
+    sandbox.import_events(rows);
+    assert!(fs::read(sandbox.path("store.duckdb")).unwrap() == before);
+}
