@@ -1,9 +1,12 @@
-//! Counts what a frame says of its loops, its phases and its host.
+//! Counts what a frame says of its loops, its phases, its host and its keeper.
 
 use std::sync::Arc;
 
 use maplens_probe::spool::{self, Frame, LoopTotals, MapId};
-use maplens_summary::{Host, Merge, Step, Steps, TickHistogram, TickTotals, Timestamp};
+use maplens_summary::{
+    Host, KeeperDecision, KeeperNote, Merge, PolicyInForce, Step, Steps, TickHistogram, TickTotals,
+    Timestamp,
+};
 
 use super::Tally;
 use super::frames::storable;
@@ -38,6 +41,29 @@ pub(super) fn count_sections(
             day.mob_memory_bytes = day.mob_memory_bytes.max(Some(*bytes));
         }
     }
+    for note in &frame.decisions {
+        let at = Timestamp(frame.end_ms).min(start + i64::from(note.offset_ms));
+        count_keeper_note(at, note, map_of(note.map), tally);
+    }
+}
+
+/// Gives `None` for a note of an unknown kind or map, which changes nothing.
+fn count_keeper_note(
+    at: Timestamp,
+    note: &spool::Decision,
+    map: Option<MapIndex>,
+    tally: &mut Tally,
+) -> Option<()> {
+    match KeeperNote::from_byte(note.kind)? {
+        (KeeperNote::PolicyInForce, is_shadow) => {
+            let version = note.policy_version;
+            tally.server(at)?.policies.insert(PolicyInForce { at, version, is_shadow });
+        }
+        (KeeperNote::Decided(action), is_shadow) => {
+            tally.map(at, map?)?.decisions.add(KeeperDecision { at, action, is_shadow });
+        }
+    }
+    Some(())
 }
 
 fn count_loop(

@@ -16,6 +16,8 @@ pub(super) struct MapState {
     pub(super) present: u32,
     pub(super) idle: u32,
     pub(super) ignored: u32,
+    /// Nobody was on it when the instant `since` began.
+    pub(super) was_empty: bool,
     pub(super) residency: Option<Residency>,
     /// The last value of each of [`GAUGES`].
     pub(super) gauges: [Option<u64>; 3],
@@ -37,6 +39,7 @@ impl MapState {
         if !occupied && self.residency.is_none() && self.gauges == [None; 3] {
             return;
         }
+        let (flow, knows_moves) = (tally.flow(), tally.knows_moves());
         for (quarter, part) in tally.kept(span).by_quarter() {
             let Some(day) = tally.map(part.start, map) else { continue };
             let (millis, totals) = (part.len_ms(), &mut day.totals);
@@ -50,6 +53,12 @@ impl MapState {
                 let quarter = day.quarters.at(quarter);
                 quarter.player_ms += i64::from(self.present) * millis;
                 quarter.peak_players = quarter.peak_players.max(self.present);
+                let players = self.present.cast_signed();
+                let (came, went) = (flow(part.start, 0, players), flow(part.end, 0, -players));
+                if knows_moves && came.at < went.at {
+                    day.moves.flows.add(came);
+                    day.moves.flows.add(went);
+                }
             }
             match self.residency {
                 None => {}

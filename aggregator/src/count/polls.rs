@@ -120,6 +120,9 @@ impl PollCounter {
         });
         move_players(&mut tracker, &before, &poll.listed, tally);
         count_heads(&poll, span, tally);
+        if let Some(day) = tally.server(poll.time) {
+            day.polls.insert(poll.time);
+        }
         for (_, part) in span.by_quarter() {
             if let Some(day) = tally.server(part.start) {
                 day.poll_interval_ms = day.poll_interval_ms.max(Some(interval_ms));

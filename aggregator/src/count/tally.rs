@@ -7,9 +7,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use maplens_probe::spool::Measure;
 use maplens_summary::{
-    Batch, BossChange, BossEvent, Calendar, Day, LoopDay, MapDay, MapDayKey, MapFacts, MapQuarter,
-    Merge, Origin, Quarter, RunKey, ServerDay, ServerDayKey, ServerQuarter, Span, TickHistogram,
-    TickTotals, Timestamp,
+    Batch, BossChange, BossEvent, Calendar, Day, Flow, LoopDay, MOVES_STEP_MS, MapDay, MapDayKey,
+    MapFacts, MapQuarter, Merge, Origin, Quarter, RunKey, ServerDay, ServerDayKey, ServerQuarter,
+    Span, TickHistogram, TickTotals, Timestamp,
 };
 
 use super::Place;
@@ -28,6 +28,7 @@ pub(crate) struct Tally {
     content_version: Arc<str>,
     map_days: HashMap<(Day, MapIndex), MapDay>,
     transitions: HashMap<(Day, MapIndex, MapIndex), u64>,
+    first_comers: HashMap<(Day, MapIndex, MapIndex), u64>,
     server_days: BTreeMap<Day, ServerDay>,
     named: HashMap<MapIndex, (Day, MapFacts)>,
     finished: Batch,
@@ -45,6 +46,7 @@ impl Tally {
             content_version: "".into(),
             map_days: HashMap::default(),
             transitions: HashMap::default(),
+            first_comers: HashMap::default(),
             server_days: BTreeMap::new(),
             named: HashMap::default(),
             finished: Batch::default(),
@@ -111,6 +113,30 @@ impl Tally {
         if let Some(day) = self.day(time) {
             *self.transitions.entry((day, from, to)).or_default() += 1;
         }
+    }
+
+    /// A share of the credit for ending a gap of `to`.
+    pub(super) fn first_comer(
+        &mut self,
+        time: Timestamp,
+        from: MapIndex,
+        to: MapIndex,
+        parts: u64,
+    ) {
+        if let Some(day) = self.day(time) {
+            *self.first_comers.entry((day, from, to)).or_default() += parts;
+        }
+    }
+
+    /// Makes a step of a map's moves, at the time under which it is kept.
+    pub(super) fn flow(&self) -> impl Fn(Timestamp, u32, i32) -> Flow + use<> {
+        let step_ms = if self.run.origin == Origin::Presence { 1 } else { MOVES_STEP_MS };
+        move |time, arrivals, change| Flow { at: time.round_up(step_ms), arrivals, change }
+    }
+
+    /// Counts of players say nothing of arrivals.
+    pub(super) fn knows_moves(&self) -> bool {
+        self.run.origin != Origin::Counts
     }
 
     /// Adds ticks of a map, or rounds of the unnamed loop.
@@ -233,6 +259,10 @@ impl Tally {
         for ((day, from, to), count) in take(&mut self.transitions) {
             let from = self.maps.name(from).key().to_owned();
             self.map_days.entry((day, to)).or_default().transitions.insert(from, count);
+        }
+        for ((day, from, to), parts) in take(&mut self.first_comers) {
+            let from = self.maps.name(from).key().to_owned();
+            self.map_days.entry((day, to)).or_default().moves.first_comers.insert(from, parts);
         }
         let (run, version) = (&self.run, &self.content_version);
         let mut batch = Batch::default();

@@ -11,6 +11,9 @@ use super::{Blob, Stored};
 const PHASES: Tag = 1;
 const MOB_MEMORY: Tag = 2;
 const LOOPS: Tag = 3;
+const DECISIONS: Tag = 10;
+const MOVES: Tag = 11;
+const PARTIES: Tag = 12;
 
 /// Each loop's share of the cost. `None` is all of it, which is the usual case.
 type LoopShares = BTreeMap<Arc<str>, Option<Quarters<MapQuarter>>>;
@@ -26,8 +29,10 @@ impl Stored for MapDay {
                 .section(MOB_MEMORY, &self.mob_memory_bytes),
             Blob::Sketches => Writer::new(&(&self.players, &self.tick_histogram)),
             Blob::Quarters => Writer::new(&self.quarters).section(LOOPS, &loop_shares(self)),
-            Blob::Lifecycle => Writer::new(&self.lifecycle),
-            Blob::Transitions => Writer::new(&self.transitions),
+            Blob::Lifecycle => Writer::new(&self.lifecycle)
+                .section(PARTIES, &self.parties)
+                .section(DECISIONS, &self.decisions),
+            Blob::Transitions => Writer::new(&self.transitions).section(MOVES, &self.moves),
         };
         writer.finish()
     }
@@ -53,8 +58,26 @@ impl Stored for MapDay {
                     self.quarters = quarters;
                 }
             }
-            Blob::Lifecycle => (self.lifecycle, _) = Sections::after(bytes)?,
-            Blob::Transitions => (self.transitions, _) = Sections::after(bytes)?,
+            Blob::Lifecycle => {
+                (self.lifecycle, sections) = Sections::after(bytes)?;
+                if parts.decisions {
+                    self.decisions = sections.get(DECISIONS)?;
+                }
+                if parts.lifecycle {
+                    self.parties = sections.get(PARTIES)?;
+                } else {
+                    self.lifecycle = Default::default();
+                }
+            }
+            Blob::Transitions => {
+                (self.transitions, sections) = Sections::after(bytes)?;
+                if parts.moves {
+                    self.moves = sections.get(MOVES)?;
+                }
+                if !parts.transitions {
+                    self.transitions.clear();
+                }
+            }
         }
         Ok(())
     }

@@ -37,8 +37,8 @@ impl Blob {
             Self::Totals => true,
             Self::Sketches => parts.sketches,
             Self::Quarters => parts.quarters || parts.loops,
-            Self::Lifecycle => parts.lifecycle,
-            Self::Transitions => parts.transitions,
+            Self::Lifecycle => parts.lifecycle || parts.decisions,
+            Self::Transitions => parts.transitions || parts.moves,
         }
     }
 }

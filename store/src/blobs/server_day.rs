@@ -13,6 +13,9 @@ const IS_GATEWAY: Tag = 2;
 const LOOP_LIMITS: Tag = 3;
 const LOOP_ROUNDS: Tag = 4;
 const POLLS_SAVED_MAPS: Tag = 5;
+const HAS_MOVES: Tag = 10;
+const POLLS: Tag = 11;
+const POLICIES: Tag = 12;
 
 /// Each named loop's budget and threads.
 type LoopLimits = BTreeMap<Arc<str>, (Option<u64>, Option<u32>)>;
@@ -31,6 +34,9 @@ impl Stored for ServerDay {
                     .section(HOST, &self.host)
                     .section(IS_GATEWAY, &self.is_gateway)
                     .section(POLLS_SAVED_MAPS, &self.polls_saved_maps)
+                    .section(HAS_MOVES, &self.has_moves)
+                    .section(POLLS, &self.polls)
+                    .section(POLICIES, &self.policies)
                     .section(LOOP_LIMITS, &limits.collect::<LoopLimits>())
                     .finish()
             }
@@ -53,6 +59,13 @@ impl Stored for ServerDay {
                 self.host = sections.get(HOST)?;
                 self.is_gateway = sections.get(IS_GATEWAY)?;
                 self.polls_saved_maps = sections.get(POLLS_SAVED_MAPS)?;
+                self.has_moves = sections.get(HAS_MOVES)?;
+                if parts.moves {
+                    self.polls = sections.get(POLLS)?;
+                }
+                if parts.decisions {
+                    self.policies = sections.get(POLICIES)?;
+                }
                 for (name, limits) in sections.get::<LoopLimits>(LOOP_LIMITS)? {
                     let day = self.loops.entry(name).or_default();
                     (day.budget_ns, day.threads) = limits;

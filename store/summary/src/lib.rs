@@ -16,6 +16,7 @@ mod load;
 mod map_day;
 mod map_facts;
 mod map_name;
+mod moves;
 mod players;
 mod quarters;
 mod range_set;
@@ -29,7 +30,7 @@ pub use batch::{Batch, DayRows, MapDayKey, Origin, Registration, RunKey, ServerD
 pub use calendar::{Calendar, Day, Window};
 pub use histogram::TickHistogram;
 pub use host::{Host, Step, Steps};
-pub use keeper::{Action, KeeperNote};
+pub use keeper::{Action, Decisions, KeeperDecision, KeeperNote, PolicyInForce};
 pub use lifecycle::{
     BossChange, BossEvent, Change, Lifecycle, LifecycleEvent, LoadOutcome, Residency,
 };
@@ -37,6 +38,7 @@ pub use load::{Activity, Budget, Load, RoundCount};
 pub use map_day::{MapDay, MapQuarter, Parts, TickTotals, Totals, Transitions};
 pub use map_facts::{CatalogEntry, MapFacts};
 pub use map_name::{MAX_NAME_CHARS, MapName, NameError, checked_name};
+pub use moves::{Flow, Flows, MOVES_STEP_MS, Moves, PARTS_OF_A_GAP};
 pub use players::Players;
 pub use quarters::Quarters;
 pub use range_set::{Intervals, RangeSet, Span};

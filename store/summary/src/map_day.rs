@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Intervals, Lifecycle, Merge, Players, Quarters, TickHistogram, Timestamp, add_fields};
+use crate::{
+    Decisions, Intervals, Lifecycle, Merge, Moves, Players, Quarters, TickHistogram, Timestamp,
+    add_fields,
+};
 
 /// The count, sum and maximum of ticks. A sampled tick counts by its weight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -170,6 +173,13 @@ pub struct MapDay {
     pub phases: BTreeMap<Arc<str>, u64>,
     /// The most memory reported for its mobs, which is a part of `totals.memory_bytes`.
     pub mob_memory_bytes: Option<u64>,
+    /// How many found it empty together, at each instant when several did. Read with
+    /// [`Parts::lifecycle`].
+    pub parties: BTreeMap<Timestamp, u64>,
+    /// Read with [`Parts::moves`].
+    pub moves: Moves,
+    /// Read with [`Parts::decisions`].
+    pub decisions: Decisions,
 }
 
 impl MapDay {
@@ -188,6 +198,9 @@ impl Merge for MapDay {
         self.quarters.merge(&other.quarters);
         self.lifecycle.merge(&other.lifecycle);
         Merge::merge(&mut self.transitions, &other.transitions);
+        Merge::merge(&mut self.parties, &other.parties);
+        self.moves.merge(&other.moves);
+        self.decisions.merge(&other.decisions);
         Merge::merge(&mut self.loops, &other.loops);
         Merge::merge(&mut self.phases, &other.phases);
         self.mob_memory_bytes = self.mob_memory_bytes.max(other.mob_memory_bytes);
@@ -207,6 +220,10 @@ pub struct Parts {
     pub transitions: bool,
     /// Each named loop's share of a map's cost, by quarter hour.
     pub loops: bool,
+    /// What the forecast needs.
+    pub moves: bool,
+    /// What a keeper decided.
+    pub decisions: bool,
 }
 
 impl Parts {
@@ -217,10 +234,19 @@ impl Parts {
         lifecycle: false,
         transitions: false,
         loops: false,
+        moves: false,
+        decisions: false,
     };
     /// Everything.
-    pub const ALL: Self =
-        Self { sketches: true, quarters: true, lifecycle: true, transitions: true, loops: true };
+    pub const ALL: Self = Self {
+        sketches: true,
+        quarters: true,
+        lifecycle: true,
+        transitions: true,
+        loops: true,
+        moves: true,
+        decisions: true,
+    };
 
     /// The parts that either wants.
     pub fn and(self, other: Self) -> Self {
@@ -230,6 +256,8 @@ impl Parts {
             lifecycle: self.lifecycle || other.lifecycle,
             transitions: self.transitions || other.transitions,
             loops: self.loops || other.loops,
+            moves: self.moves || other.moves,
+            decisions: self.decisions || other.decisions,
         }
     }
 }

@@ -1,11 +1,14 @@
 //! One day of one run of a server.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Host, Intervals, Merge, Quarters, TickHistogram, TickTotals, add_fields};
+use crate::{
+    Host, Intervals, Merge, PolicyInForce, Quarters, TickHistogram, TickTotals, Timestamp,
+    add_fields,
+};
 
 /// Telemetry that a probe gave up to spare its host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,6 +97,12 @@ pub struct ServerDay {
     pub is_gateway: bool,
     /// Its named loops.
     pub loops: BTreeMap<Arc<str>, LoopDay>,
+    /// The part of `observed` for which its maps have [`Moves`](crate::Moves).
+    pub has_moves: Intervals,
+    /// When it was polled. Read with [`Parts::moves`](crate::Parts::moves).
+    pub polls: BTreeSet<Timestamp>,
+    /// Its keeper's. Read with [`Parts::decisions`](crate::Parts::decisions).
+    pub policies: BTreeSet<PolicyInForce>,
 }
 
 impl Merge for ServerDay {
@@ -108,5 +117,8 @@ impl Merge for ServerDay {
         self.host.merge(&other.host);
         self.is_gateway |= other.is_gateway;
         Merge::merge(&mut self.loops, &other.loops);
+        self.has_moves.merge(&other.has_moves);
+        self.polls.extend(&other.polls);
+        self.policies.extend(&other.policies);
     }
 }

@@ -1,6 +1,9 @@
 //! What format 2 added to a day comes back as it was stored.
 
-use maplens_summary::{Batch, Host, LoopDay, MapQuarter, Merge, Parts, Quarters, Step, TickTotals};
+use maplens_summary::{
+    Action, Batch, Flow, Host, KeeperDecision, LoopDay, MapQuarter, Merge, Parts, PolicyInForce,
+    Quarters, Step, TickTotals,
+};
 
 use crate::{ALL_TIME, days, noon, open, scratch, visit};
 
@@ -74,4 +77,30 @@ fn a_maps_loops_can_be_read_without_its_quarters_and_the_small_sections_always_a
         assert_eq!(stored[0].maps, Vec::from_iter(expected.map_days));
         assert_eq!(stored[0].servers, Vec::from_iter(expected.server_days));
     }
+}
+
+#[test]
+fn moves_and_a_keepers_notes_come_back_unchanged() {
+    let mut batch = visit("s", 1, "cave", 1);
+    let (at, day) = (noon(1), batch.map_days.values_mut().next().unwrap());
+    for (step, arrivals, change) in
+        [(0, 0, 40), (1, 2, 0), (2, 3, 1), (900, 700, -9), (901, 0, -32)]
+    {
+        day.moves.flows.add(Flow { at: at + step * 15_000, arrivals, change });
+    }
+    day.parties.insert(at, 2);
+    day.moves.first_comers.insert("town".into(), 360);
+    day.decisions.add(KeeperDecision { at, action: Action::Preload, is_shadow: true });
+    let server = batch.server_days.values_mut().next().unwrap();
+    server.has_moves = server.observed.clone();
+    server.polls.insert(at);
+    server.policies.insert(PolicyInForce { at, version: u64::MAX, is_shadow: true });
+    let expected =
+        (Vec::from_iter(batch.map_days.clone()), Vec::from_iter(batch.server_days.clone()));
+
+    let (scratch, _folder) = scratch();
+    let mut store = open(&scratch);
+    store.write("w", |world| world.add(batch)).unwrap();
+    let stored = store.read("w", days).unwrap().remove(0);
+    assert_eq!((stored.maps, stored.servers), expected);
 }

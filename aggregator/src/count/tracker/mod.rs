@@ -96,11 +96,15 @@ impl Tracker {
             !state.is_blank()
         });
         self.settle_stays(stretch, tally);
+        let knows_moves = tally.knows_moves();
         for (_, part) in tally.kept(stretch).by_quarter() {
             let Some(day) = tally.server(part.start) else { continue };
             day.running.insert(part);
             if self.knowledge == Knowledge::Presence {
                 day.observed.insert(part);
+                if knows_moves {
+                    day.has_moves.insert(part);
+                }
             }
         }
     }
@@ -117,6 +121,9 @@ impl Tracker {
         let state = self.maps.entry(map).or_default();
         let uncounted = Span::new(state.since.max(self.stretch_start), self.now);
         state.count(map, uncounted, self.knowledge, tally);
+        if state.since < self.now {
+            state.was_empty = state.occupants() == 0;
+        }
         state.since = self.now;
         state
     }

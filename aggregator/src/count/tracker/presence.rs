@@ -2,14 +2,11 @@
 
 use foldhash::HashSet;
 use maplens_probe::spool::LINGER_MS;
-use maplens_summary::{Change, Span, Timestamp};
+use maplens_summary::{Change, PARTS_OF_A_GAP, SAME_VISIT_MS, Span, Timestamp};
 
 use super::{Arrival, Knowledge, Place, Stay, Tracker};
 use crate::count::Tally;
 use crate::{Action, MapIndex, Row};
-
-/// A warp within a map is a leave and an enter, at most this far apart.
-const SAME_VISIT_MS: i64 = 2_000;
 
 impl Tracker {
     pub(in crate::count) fn enter(&mut self, player: u64, place: Place, tally: &mut Tally) {
@@ -92,6 +89,7 @@ impl Tracker {
             self.stays.insert(player, Stay { place, since: self.now, idle: false, left });
         } else {
             self.step_on(player, place, idle, tally);
+            self.settled(place.map, tally).was_empty = false;
         }
     }
 
@@ -169,7 +167,7 @@ impl Tracker {
     }
 
     pub(in crate::count) fn count_arrivals(&mut self, tally: &mut Tally) {
-        let now = self.now;
+        let (now, flow) = (self.now, tally.flow());
         for Arrival { player, map, from } in self.arrivals.drain(..) {
             if self.ignored.contains(&player) {
                 continue;
@@ -185,8 +183,18 @@ impl Tracker {
             let quarter = day.quarters.at(now.quarter());
             quarter.visits += 1;
             quarter.peak_players = quarter.peak_players.max(present);
+            if self.knowledge == Knowledge::Presence {
+                day.moves.flows.add(flow(now, 1, 0));
+            }
+            let ends_gap = state.is_some_and(|state| state.was_empty) && present > 0;
+            if ends_gap && present > 1 {
+                *day.parties.entry(now).or_default() += 1;
+            }
             if let Some(from) = from {
                 tally.transition(now, from, map);
+                if ends_gap {
+                    tally.first_comer(now, from, map, PARTS_OF_A_GAP.div_ceil(present.into()));
+                }
             }
         }
     }

@@ -212,6 +212,7 @@ pub struct LinkedMap {
     server_rate: f32,
     return_rate: f32,
     weight: f32,
+    pub min_idle_ms: i64,
 }
 
 impl LinkedMap {
@@ -221,7 +222,11 @@ impl LinkedMap {
             let sources = map.sources.iter().take(MAX_SOURCES);
             let sources = sources.map(|it| (MapName::key_of(&it.map), it.rate)).collect();
             let (server_rate, return_rate, weight) = (map.server_rate, map.return_rate, map.weight);
-            (MapName::key_of(&map.map), Self { sources, server_rate, return_rate, weight })
+            let min_idle_ms = i64::from(map.min_idle_s) * 1000;
+            (
+                MapName::key_of(&map.map),
+                Self { sources, server_rate, return_rate, weight, min_idle_ms },
+            )
         })
     }
 }

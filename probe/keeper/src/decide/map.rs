@@ -19,6 +19,9 @@ pub(super) struct MapState {
     /// The forecast's opinion of it, as the time until which it deserves its memory.
     pub forecast_worth: Timestamp,
     pub is_forecast: bool,
+    /// The forecast does not unload it before this.
+    pub kept_until: Timestamp,
+    pub min_idle_ms: i64,
     /// The host says that it has a boss.
     pub has_boss: bool,
     /// The rule's, less the steps that are not allowed.
@@ -39,6 +42,8 @@ impl MapState {
             forecast_due: NO_TIME,
             forecast_worth: now,
             is_forecast: false,
+            kept_until: now,
+            min_idle_ms: 0,
             has_boss,
             timeouts: Timeouts::ALWAYS_LOADED,
             is_always_loaded: false,

@@ -162,7 +162,10 @@ impl Decider {
         let (Some(policy), Some(name)) = (&self.policy, &self.names[slot]) else { return };
         let map = &mut self.maps[slot];
         map.follow(policy.rule_of(name), policy.timezone, self.abilities);
-        map.is_forecast = map.may_unload() && self.forecasts.contains_key(name.key());
+        if let Some(forecast) = self.forecasts.get(name.key()).filter(|_| map.may_unload()) {
+            (map.is_forecast, map.min_idle_ms) = (true, forecast.min_idle_ms);
+            map.kept_until = map.idle_since + map.min_idle_ms;
+        }
         self.forecaster.unlink(slot);
         self.needs_linking = true;
         self.reschedule(slot);
@@ -196,6 +199,7 @@ impl Decider {
         self.now = self.now.max(now);
         let map = &mut self.maps[slot];
         (map.is_occupied, map.idle_since) = (false, now);
+        map.kept_until = now + map.min_idle_ms;
         map.forecast_worth = now + WORTH_AT_KEEP_RATE_MS as i64;
         self.forecaster.set_occupied(slot, false);
         self.reschedule(slot);
@@ -218,7 +222,8 @@ impl Decider {
 
     /// The host loaded an empty map of its own accord, so its time-outs start again.
     pub fn restart_timeouts(&mut self, slot: Slot, now: Timestamp) {
-        self.maps[slot].idle_since = now;
+        let map = &mut self.maps[slot];
+        (map.idle_since, map.kept_until) = (now, now + map.min_idle_ms);
         self.reschedule(slot);
     }
 
@@ -228,9 +233,10 @@ impl Decider {
         self.now = shifted(self.now);
         self.forecaster.shift(by_ms);
         for slot in 0..self.maps.len() {
-            let MapState { idle_since, not_before, forecast_due, forecast_worth, .. } =
-                &mut self.maps[slot];
-            for time in [idle_since, not_before, forecast_due, forecast_worth] {
+            let MapState {
+                idle_since, not_before, forecast_due, forecast_worth, kept_until, ..
+            } = &mut self.maps[slot];
+            for time in [idle_since, not_before, forecast_due, forecast_worth, kept_until] {
                 *time = shifted(*time);
             }
             self.reschedule(slot);
@@ -254,7 +260,6 @@ impl Decider {
             return;
         };
         self.now = self.now.max(now);
-        let kept_since = now - i64::from(forecast.min_idle_s) * 1000;
         let (keep_rate, preload_rate) = (forecast.keep_rate, forecast.preload_rate);
         let (maps, changed, is_capped) = (&mut self.maps, &mut self.changed, self.cap.is_some());
         self.forecaster.sweep(forecast, now, |slot, outlook| {
@@ -262,7 +267,7 @@ impl Decider {
             let is_due = if map.residency == Residency::Unloaded {
                 preload_rate.is_some_and(|rate| outlook.now >= rate)
             } else {
-                outlook.lately < keep_rate && map.idle_since <= kept_since && !map.is_in_window(now)
+                outlook.lately < keep_rate && map.kept_until <= now && !map.is_in_window(now)
             };
             let due = if is_due && map.is_forecast { now } else { NO_TIME };
             if is_capped {

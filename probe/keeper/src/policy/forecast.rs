@@ -20,8 +20,6 @@ pub struct Forecast {
     pub keep_rate: f32,
     /// It is loaded ahead when it expects this many: at least `keep_rate`. With `null`, never.
     pub preload_rate: Option<f32>,
-    /// An emptied or preloaded map is kept for at least this many seconds.
-    pub min_idle_s: u32,
     /// Seconds in which a player who has just arrived on a map settles there.
     pub settle_s: u32,
     /// What a settled player counts for, beside 1 for one who has just arrived.
@@ -43,6 +41,8 @@ pub struct MapForecast {
     pub map: String,
     /// Its memory against the average map's. A heavier map needs that many times the arrivals.
     pub weight: f32,
+    /// It is kept for at least this many seconds after its last player has left.
+    pub min_idle_s: u32,
     /// Arrivals for each player anywhere on the server: logins, and moves from other maps.
     pub server_rate: f32,
     /// Further arrivals just after it has emptied.

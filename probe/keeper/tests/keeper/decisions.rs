@@ -91,8 +91,8 @@ fn the_cap_unloads_the_map_nearest_its_time_out_and_never_refuses_a_player() {
 fn the_forecast_loads_a_map_while_someone_is_next_door_and_unloads_it_when_they_go() {
     let json = with_default(
         r#""maps": [], "forecast": {"sweep_s": 60, "keep_rate": 1, "preload_rate": 2,
-            "min_idle_s": 0, "settle_s": 0, "settled_share": 0.5, "return_s": 0, "mean_s": 0,
-            "maps": [{"map": "b", "weight": 1, "server_rate": 0, "return_rate": 0,
+            "settle_s": 0, "settled_share": 0.5, "return_s": 0, "mean_s": 0,
+            "maps": [{"map": "b", "weight": 1, "min_idle_s": 0, "server_rate": 0, "return_rate": 0,
                       "sources": [{"map": "a", "rate": 3}]}]}"#,
     );
     // A newcomer on a gives 3 an hour, and once settled 1.5, which still keeps b.

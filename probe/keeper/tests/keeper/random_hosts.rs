@@ -15,9 +15,9 @@ pub const FULL_POLICY: &str = r#"{"max_loaded": 4,
     "maps": [{"map": "m0"}, {"map": "m1", "unload_after_s": 0},
         {"map": "m2", "policy": "Lazy",
          "preload": [{"weekday": "Friday", "time": "08:05", "duration_s": 600}]}],
-    "forecast": {"sweep_s": 15, "keep_rate": 1, "preload_rate": 2, "min_idle_s": 0, "settle_s": 60,
+    "forecast": {"sweep_s": 15, "keep_rate": 1, "preload_rate": 2, "settle_s": 60,
         "settled_share": 0.2, "return_s": 60, "mean_s": 60,
-        "maps": [{"map": "m3", "weight": 1, "server_rate": 0.1, "return_rate": 1,
+        "maps": [{"map": "m3", "weight": 1, "min_idle_s": 5, "server_rate": 0.1, "return_rate": 1,
                   "sources": [{"map": "m4", "rate": 5}, {"map": "elsewhere", "rate": 5}]}]}}"#;
 const MAPS: usize = 6;
 const PLAYERS: usize = 4;
