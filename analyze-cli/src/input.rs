@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use maplens_reports::Settings;
-use maplens_reports::questions::advice::PolicyFile;
+use maplens_reports::questions::advice::{PolicyFile, PolicyFileError, read_policy};
 use maplens_reports::questions::split::Partitions;
 
 use crate::console;
@@ -25,8 +25,15 @@ pub fn settings(path: &Path) -> Result<String> {
 }
 
 pub fn policy(path: &Path, settings: &Settings) -> Result<PolicyFile> {
-    PolicyFile::parse(&text("policy", path, MAP_LIST_LIMIT_MIB)?, settings).with_context(|| {
-        format!("{} is not a policy file such as `recommend --format json` writes", path.display())
+    read_policy(path, settings).map_err(|error| {
+        let context = match error {
+            PolicyFileError::Invalid(_) => format!(
+                "{} is not a policy file such as `recommend --format json` writes",
+                path.display()
+            ),
+            _ => format!("cannot read the policy {}", path.display()),
+        };
+        anyhow::Error::new(error).context(context)
     })
 }
 

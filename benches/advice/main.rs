@@ -21,9 +21,7 @@ use anyhow::{Context, Result, bail, ensure};
 use hybrid_histogram::HybridHistogram;
 use maplens_reports::Settings;
 use maplens_reports::model::{History, Needs, Query, Reader};
-use maplens_reports::questions::advice::{
-    self, Goal, MemoryBudget, PolicyFile, RecommendOptions, Tested,
-};
+use maplens_reports::questions::advice::{self, Goal, MemoryBudget, RecommendOptions, Tested};
 use maplens_store::{Location, Store, World};
 use maplens_summary::{Day, Timestamp, Window, minutes};
 
@@ -135,7 +133,7 @@ fn ours(
     let total = advice::backtest_for(
         later,
         settings,
-        Tested::File(&PolicyFile::parse(&json, settings)?),
+        Tested::File(&advice::parse_policy(&json, settings)?),
         |_| true,
     )
     .total;

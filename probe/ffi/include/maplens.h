@@ -167,12 +167,12 @@ typedef struct maplens_boss_storage {
                size_t count);
 } maplens_boss_storage;
 
-// A keeper's settings. Zero or null asks for the default; the first three have none. The world,
+// A keeper's settings. Zero or null asks for the default; `size` and `state` have none. The world,
 // and what the host can do, are those given to the probe.
 typedef struct maplens_keeper_config {
   // sizeof(maplens_keeper_config), so that later versions can add fields.
   size_t size;
-  // The policy file to watch.
+  // The policy file to watch. With none, nothing is ever due.
   const char *policy;
   // A folder for the last good policy and the boss journal. It is made if need be.
   const char *state;

@@ -50,13 +50,13 @@ pub const MAPLENS_ENTRY_LOAD: u32 = 3;
 /// A running keeper. Its memory is never freed, so that a late call stays harmless.
 pub struct maplens_keeper(Keeper);
 
-/// A keeper's settings. Zero or null asks for the default; the first three have none. The world,
+/// A keeper's settings. Zero or null asks for the default; `size` and `state` have none. The world,
 /// and what the host can do, are those given to the probe.
 #[repr(C)]
 pub struct maplens_keeper_config {
     /// sizeof(maplens_keeper_config), so that later versions can add fields.
     pub size: usize,
-    /// The policy file to watch.
+    /// The policy file to watch. With none, nothing is ever due.
     pub policy: *const c_char,
     /// A folder for the last good policy and the boss journal. It is made if need be.
     pub state: *const c_char,
@@ -139,9 +139,13 @@ unsafe fn read_config(given: *const maplens_keeper_config) -> Result<Config, &'s
         let given = &*given;
         (given, text(given.policy), text(given.state), given.boss_storage.as_ref())
     };
-    let policy = policy.ok_or("the config's policy is null or not UTF-8")?;
-    let mut config = Config::new(policy, state.ok_or("the config's state is null or not UTF-8")?)
-        .active(given.flags & MAPLENS_KEEPER_ACTIVE != 0);
+    let state = state.ok_or("the config's state is null or not UTF-8")?;
+    let config = match policy {
+        Some(policy) => Config::new(policy, state),
+        None if given.policy.is_null() => Config::without_policy(state),
+        None => return Err("the config's policy is not UTF-8"),
+    };
+    let mut config = config.active(given.flags & MAPLENS_KEEPER_ACTIVE != 0);
     if let Some(storage) = storage {
         config = config.boss_storage(HostStorage::new(storage)?);
     }

@@ -9,7 +9,7 @@ use crate::BossStorage;
 /// A keeper's settings. Its world, and what the host can do, are those given to the probe.
 #[must_use]
 pub struct Config {
-    pub(crate) policy: PathBuf,
+    pub(crate) policy: Option<PathBuf>,
     pub(crate) state: PathBuf,
     pub(crate) is_active: bool,
     pub(crate) max_loaded: Option<u32>,
@@ -35,8 +35,13 @@ impl Config {
     /// `policy` is the file to watch. `state` is a folder for the last good policy and the boss
     /// journal; it is made if need be, and several processes may share it.
     pub fn new(policy: impl Into<PathBuf>, state: impl Into<PathBuf>) -> Self {
+        Self { policy: Some(policy.into()), ..Self::without_policy(state) }
+    }
+
+    /// For boss deadlines and loading alone: nothing is ever due.
+    pub fn without_policy(state: impl Into<PathBuf>) -> Self {
         Self {
-            policy: policy.into(),
+            policy: None,
             state: state.into(),
             is_active: false,
             max_loaded: None,
@@ -75,7 +80,7 @@ impl Config {
     }
 
     pub(crate) fn validated(self) -> Result<Self, StartError> {
-        let broken = if self.policy.as_os_str().is_empty() {
+        let broken = if self.policy.as_ref().is_some_and(|path| path.as_os_str().is_empty()) {
             "the policy file's path is empty"
         } else if self.state.as_os_str().is_empty() {
             "the state folder's path is empty"
@@ -87,9 +92,8 @@ impl Config {
             "the load time-out must be at least 1 ms"
         } else {
             // The host may change its working folder later.
-            let (policy, state) =
-                (std::path::absolute(&self.policy)?, std::path::absolute(&self.state)?);
-            return Ok(Self { policy, state, ..self });
+            let policy = self.policy.as_ref().map(std::path::absolute).transpose()?;
+            return Ok(Self { policy, state: std::path::absolute(&self.state)?, ..self });
         };
         Err(StartError::Setting(broken))
     }

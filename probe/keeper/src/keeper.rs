@@ -67,7 +67,8 @@ impl Keeper {
             boss_timers_survive: host.boss_timers_survive.map_or(Steps::NONE, steps),
         };
         let runtime = Arc::new(Runtime::new(tap, abilities, &config));
-        let watcher = Watcher::new(config.policy, &config.state, world, &identity.server);
+        let watcher =
+            config.policy.map(|it| Watcher::new(it, &config.state, world, &identity.server));
         let policy = Arc::new(PolicySource::start(watcher, &runtime));
         // A failure shows in the status, and holds the bosses back.
         let _ = bosses.sync();
@@ -189,21 +190,24 @@ impl Drop for Keeper {
 
 /// The watcher, with its problem kept apart so that reading that never waits for the disk.
 struct PolicySource {
-    watcher: Mutex<Watcher>,
+    watcher: Option<Mutex<Watcher>>,
     problem: Mutex<Option<String>>,
 }
 
 impl PolicySource {
-    fn start(mut watcher: Watcher, runtime: &Runtime) -> Self {
+    fn start(watcher: Option<Watcher>, runtime: &Runtime) -> Self {
+        let Some(mut watcher) = watcher else {
+            return Self { watcher: None, problem: None.into() };
+        };
         let last_good = watcher.last_good();
         if let Some((policy, version)) = watcher.read().or(last_good) {
             runtime.lock().set_policy(policy.into(), version);
         }
-        Self { problem: watcher.problem.clone().into(), watcher: watcher.into() }
+        Self { problem: watcher.problem.clone().into(), watcher: Some(watcher.into()) }
     }
 
     fn look(&self, runtime: &Runtime, must_read: bool) {
-        let mut watcher = lock(&self.watcher);
+        let Some(mut watcher) = self.watcher.as_ref().map(lock) else { return };
         if must_read || watcher.has_changed() {
             if let Some((policy, version)) = watcher.read() {
                 runtime.lock().set_policy(policy.into(), version);

@@ -2,36 +2,11 @@
 
 use std::time::Duration;
 
+pub use maplens_keeper::policy::Policy;
+use maplens_keeper::policy::{NEVER, Timeouts};
 use maplens_summary::Budget;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use super::{Aliases, Globs, HostSettings};
-
-/// The three kinds of policy.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    strum::Display,
-)]
-pub enum Policy {
-    /// Never evicted, never unloaded.
-    #[default]
-    AlwaysLoaded,
-    /// Anything between the other two.
-    KeepWarm,
-    /// Unloaded no later than the baseline would unload it.
-    Lazy,
-}
 
 /// The one rule for all maps that advice is compared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +14,13 @@ pub struct Baseline {
     /// At most `unload_after`.
     pub evict_mobs_after: Duration,
     pub unload_after: Duration,
+}
+
+impl Baseline {
+    pub fn timeouts(self) -> Timeouts {
+        let millis = |duration: Duration| duration.as_millis().try_into().unwrap_or(NEVER);
+        Timeouts::new(millis(self.evict_mobs_after), millis(self.unload_after))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,8 @@ use rand_chacha::ChaCha8Rng;
 use crate::worlds::*;
 
 fn parse(json: &str) -> Result<PolicyFile, String> {
-    PolicyFile::parse(json, &Settings::default()).map_err(|error| error.to_string())
+    maplens_reports::questions::advice::parse_policy(json, &Settings::default())
+        .map_err(|error| error.to_string())
 }
 
 /// A host, minute by minute: cold loads, first loads, respawns and idle minutes.
@@ -95,7 +96,7 @@ fn a_policy_file_that_contradicts_itself_is_refused_with_the_cause() {
         (r#"{"map":"a","unload_after_s":60,"evict_mobs_after_s":61}"#, "at most"),
         (r#"{"map":"a","policy":"AlwaysLoaded","unload_after_s":60}"#, "takes no time-outs"),
         (r#"{"map":"a","policy":"KeepWarm"}"#, "needs `unload_after_s`"),
-        (r#"{"map":"a","unload_after":900}"#, "are named"),
+        (r#"{"map":"a","unload_after":900}"#, "did you mean `unload_after_s`"),
         (r#"{"map":"a","policy":"Sleepy"}"#, "Sleepy"),
         (r#"{"map":"a"},{"map":"A"}"#, "entry 2 of `maps`, \"A\": this map is listed twice"),
         (r#"{"policy":"Lazy"}"#, "`map`"),

@@ -114,7 +114,7 @@ pub fn of<'a>(advice: &'a Recommendation, name: &str) -> &'a MapAdvice {
 }
 
 pub fn exported(advice: &Recommendation) -> PolicyFile {
-    PolicyFile::parse(&serde_json::to_string(advice).unwrap(), &Settings::default()).unwrap()
+    advice::parse_policy(&serde_json::to_string(advice).unwrap(), &Settings::default()).unwrap()
 }
 
 pub fn replay(history: &History, policy: &PolicyFile) -> Backtest {

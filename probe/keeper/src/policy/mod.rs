@@ -17,8 +17,8 @@ use maplens_summary::{MINUTE_MS, MapName};
 use serde::{Deserialize, Serialize};
 pub use window::PreloadWindow;
 
-/// Room for 50,000 maps with their reasons and forecasts.
-pub const MAX_FILE_BYTES: u64 = 64 << 20;
+/// Room for some hundred thousand maps, with their reasons.
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
 /// A time-out that never fires.
 pub const NEVER: i64 = i64::MAX;
 
@@ -56,6 +56,19 @@ impl Timeouts {
     /// Mobs go with their map at the latest.
     pub fn new(evict_ms: i64, unload_ms: i64) -> Self {
         Self { evict_ms: evict_ms.min(unload_ms), unload_ms }
+    }
+
+    /// Where the baseline never unloads, as on a host that cannot, the eviction time-out decides.
+    pub fn policy(self, baseline: Self) -> Policy {
+        let is_lazy = match baseline.unload_ms {
+            NEVER => self.evict_ms <= baseline.evict_ms,
+            unload_ms => self.unload_ms <= unload_ms,
+        };
+        match self {
+            Self::ALWAYS_LOADED => Policy::AlwaysLoaded,
+            _ if is_lazy => Policy::Lazy,
+            _ => Policy::KeepWarm,
+        }
     }
 }
 
@@ -131,6 +144,15 @@ impl PolicyFile {
 
     pub fn rule_of(&self, map: &MapName) -> &Rule {
         self.maps.get(map).unwrap_or(&self.default)
+    }
+
+    /// `None` for a map that is not listed.
+    pub fn timeouts_of(&self, map: &MapName) -> Option<Timeouts> {
+        self.maps.get(map).map(|rule| rule.timeouts)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &MapName> {
+        self.maps.keys()
     }
 
     pub fn suits(&self, world: &str) -> bool {

@@ -90,7 +90,7 @@ fn a_file_over_the_limit_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(MAX_FILE_BYTES + 1).unwrap();
     let refusal = PolicyFile::read(file.path(), Timeouts::BASELINE).unwrap_err();
-    assert!(refusal.to_string().contains("64 MiB"));
+    assert!(refusal.to_string().contains("256 MiB"));
 }
 
 #[test]

@@ -94,7 +94,7 @@ pub fn backtest_for(
         Tested::File(file) => file.timeouts_of(&map.name).unwrap_or(Timeouts::ALWAYS_LOADED),
         Tested::Fixed { evict_mobs_after, unload_after } => {
             let evict_mobs_after = evict_mobs_after.unwrap_or(settings.baseline.evict_mobs_after);
-            Timeouts::of(Baseline { evict_mobs_after, unload_after })
+            Baseline { evict_mobs_after, unload_after }.timeouts()
         }
     };
     let mut reports_loads = vec![false; history.servers.len()];
@@ -122,7 +122,7 @@ pub fn backtest_for(
         total.add(&outcome);
         MapOutcome {
             map: map.name.to_string(),
-            policy: timeouts.policy(settings.baseline),
+            policy: timeouts.policy(settings.baseline.timeouts()),
             evict_mobs_after_s: seconds(timeouts.evict_ms),
             unload_after_s: seconds(timeouts.unload_ms),
             outcome,

@@ -24,7 +24,7 @@ pub use judging::reason::{Confidence, Reason};
 pub use judging::validation::Validation;
 pub use judging::warnings::AdviceWarning;
 use maplens_summary::Parts;
-pub use policy_file::{PolicyFile, PolicyFileError};
+pub use policy_file::{PolicyFile, PolicyFileError, parse_policy, read_policy};
 pub use recommend::{RecommendOptions, recommend, recommend_for};
 pub use recommendation::*;
 pub use trade_off::*;

@@ -115,7 +115,7 @@ fn fit_window(world: &PolicyWorld, options: &RecommendOptions) -> Recommendation
         };
         MapAdvice {
             map,
-            policy: timeouts.policy(settings.baseline),
+            policy: timeouts.policy(settings.baseline.timeouts()),
             evict_mobs_after_s: seconds(timeouts.evict_ms),
             unload_after_s: seconds(timeouts.unload_ms),
             confidence: Confidence::of(subject, curve),
@@ -139,7 +139,7 @@ fn fit_window(world: &PolicyWorld, options: &RecommendOptions) -> Recommendation
         unloading,
         eviction,
         goal: goal.outcome(plan.keeps_limit, &predicted, all_maps / period.observed_ms),
-        baseline: setting(world, Timeouts::of(settings.baseline)),
+        baseline: setting(world, settings.baseline.timeouts()),
         weights: world.weight_source,
         validation: None,
         global: GlobalSetting::of(world, &period, goal, unloads, evicts),
@@ -162,7 +162,7 @@ fn fit_window(world: &PolicyWorld, options: &RecommendOptions) -> Recommendation
 
 fn setting(world: &PolicyWorld, timeouts: Timeouts) -> Setting {
     Setting {
-        policy: timeouts.policy(world.settings.baseline),
+        policy: timeouts.policy(world.settings.baseline.timeouts()),
         evict_mobs_after_s: seconds(timeouts.evict_ms),
         unload_after_s: seconds(timeouts.unload_ms),
     }

@@ -1,48 +1,14 @@
-//! A policy's two time-outs, and the round values that they may take.
+//! The round values that time-outs may take.
 
 use std::time::Duration;
 
+pub(crate) use maplens_keeper::policy::{NEVER, Timeouts};
 use maplens_summary::{HOUR_MS, MINUTE_MS};
-
-use crate::model::{Baseline, Policy};
-
-/// A time-out that never fires.
-pub(crate) const NEVER: i64 = i64::MAX;
 
 /// About half as much again at each step: finer steps would only fit noise.
 const ROUND_SECONDS: [i64; 7] = [1, 2, 5, 10, 20, 30, 45];
 const ROUND_MINUTES: [i64; 11] = [1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 90];
 const ROUND_HOURS: [i64; 7] = [2, 3, 4, 6, 8, 12, 24];
-
-/// How long an empty map keeps its mobs, and how long it stays loaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Timeouts {
-    pub evict_ms: i64,
-    pub unload_ms: i64,
-}
-
-impl Timeouts {
-    pub const ALWAYS_LOADED: Self = Self { evict_ms: NEVER, unload_ms: NEVER };
-
-    /// Mobs go with their map at the latest.
-    pub fn new(evict_ms: i64, unload_ms: i64) -> Self {
-        Self { evict_ms: evict_ms.min(unload_ms), unload_ms }
-    }
-
-    pub fn of(baseline: Baseline) -> Self {
-        Self::new(millis(baseline.evict_mobs_after), millis(baseline.unload_after))
-    }
-
-    pub fn policy(self, baseline: Baseline) -> Policy {
-        if self == Self::ALWAYS_LOADED {
-            Policy::AlwaysLoaded
-        } else if self.unload_ms <= millis(baseline.unload_after) {
-            Policy::Lazy
-        } else {
-            Policy::KeepWarm
-        }
-    }
-}
 
 pub(crate) fn millis(duration: Duration) -> i64 {
     duration.as_millis().try_into().unwrap_or(NEVER)

@@ -99,7 +99,7 @@ impl<'a> PolicyWorld<'a> {
         settings: &'a Settings,
         previous: Option<&PolicyFile>,
     ) -> Self {
-        let (maps, baseline) = (policy_maps(history), Timeouts::of(settings.baseline));
+        let (maps, baseline) = (policy_maps(history), settings.baseline.timeouts());
         let floor = millis(settings.min_timeout);
         let mut ladders = BTreeMap::from([(None, ladder(floor, None, baseline.unload_ms))]);
         let mut previous_rungs = BTreeSet::new();
@@ -169,7 +169,7 @@ fn subject<'a>(
     ladder: &[i64],
     settings: &Settings,
 ) -> Subject<'a> {
-    let baseline = Timeouts::of(settings.baseline);
+    let baseline = settings.baseline.timeouts();
     let has_evidence = map.observed.total_ms() >= settings.min_evidence_ms().max(1);
     let rule = match map.pin {
         Some(Policy::AlwaysLoaded) => Rule::Pinned(Policy::AlwaysLoaded),
