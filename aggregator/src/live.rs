@@ -3,6 +3,7 @@
 //! It only reads, and leaves no mark, so it works beside a collector.
 
 mod run;
+mod slice;
 mod tail;
 
 use std::collections::BTreeMap;
@@ -54,6 +55,14 @@ pub struct LiveMap {
     pub figures: Figures,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LiveLoop {
+    /// `None` for all that the server does outside its named loops.
+    pub r#loop: Option<String>,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
 /// One process. Its window ends at its last report.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct LiveServer {
@@ -63,11 +72,13 @@ pub struct LiveServer {
     pub world: Option<String>,
     pub state: Pulse,
     pub last_report_at: DateTime<Utc>,
-    /// The sum of its maps' players and loads, and the whole server's ticks.
+    /// All its players, the ticks of all its loops, and the load of its worst loop.
     #[serde(flatten)]
     pub figures: Figures,
     /// What its probe reported lost in the window.
     pub drops: Drops,
+    /// Empty unless it names its loops.
+    pub loops: Vec<LiveLoop>,
     /// In order of name.
     #[serde(skip)]
     pub maps: Vec<LiveMap>,

@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use maplens_probe::spool::Frame;
-use maplens_summary::{
-    Activity, Batch, Budget, Calendar, Drops, Load, MINUTE_MS, MapName, Merge, Span, TickHistogram,
-    TickTotals, Timestamp, millis,
-};
+use maplens_summary::{Budget, Calendar, MINUTE_MS, MapName, Merge, Span, Timestamp, millis};
 
-use super::{Figures, LiveMap, LiveServer, Pulse};
+use super::slice::{Slice, SliceLoads, Usage};
+use super::{Figures, LiveLoop, LiveMap, LiveServer, Pulse};
 use crate::MapTable;
 use crate::count::{FrameCounter, Tally};
 
@@ -17,71 +15,6 @@ const HISTOGRAM_EVERY_MS: i64 = 6 * MINUTE_MS;
 /// A server is silent once it has missed this many flushes of its usual length, and this long.
 const MISSED_FLUSHES: i64 = 3;
 const SHORTEST_SILENCE_MS: i64 = 30_000;
-
-#[derive(Default)]
-struct Usage {
-    peak_players: u32,
-    ticks: TickTotals,
-    cost_ns: u64,
-    is_template: bool,
-    histogram: TickHistogram,
-}
-
-impl Merge for Usage {
-    fn merge(&mut self, other: &Self) {
-        self.peak_players = self.peak_players.max(other.peak_players);
-        self.ticks.merge(&other.ticks);
-        self.cost_ns = self.cost_ns.saturating_add(other.cost_ns);
-        self.is_template |= other.is_template;
-        self.histogram.merge(&other.histogram);
-    }
-}
-
-/// What one frame, or several, added up to.
-#[derive(Default)]
-struct Slice {
-    maps: BTreeMap<MapName, Usage>,
-    /// The whole server's ticks, and the cost of all its maps.
-    server: Usage,
-    running_ms: i64,
-    drops: Drops,
-}
-
-impl Slice {
-    fn of(batch: Batch, span: Span, templates: &BTreeSet<MapName>) -> Self {
-        let mut slice = Self { running_ms: span.len_ms(), ..Self::default() };
-        for (key, day) in batch.map_days {
-            let (totals, histogram) = (day.totals, day.tick_histogram);
-            let (peak_players, ticks) = (totals.peak_players, totals.ticks);
-            slice.server.cost_ns = slice.server.cost_ns.saturating_add(totals.cost_ns());
-            let (cost_ns, is_template) = (totals.cost_ns(), templates.contains(&key.map));
-            let usage = Usage { peak_players, ticks, cost_ns, is_template, histogram };
-            slice.maps.entry(key.map).or_default().merge(&usage);
-        }
-        for day in batch.server_days.values() {
-            slice.drops.merge(&day.drops);
-            for (_, quarter) in day.quarters.entries() {
-                slice.server.ticks.merge(&quarter.ticks);
-                slice.server.histogram.merge(&quarter.tick_histogram);
-            }
-        }
-        slice
-    }
-
-    fn load(&self, budget: Budget) -> Option<Load> {
-        let mut activity = Activity {
-            rounds_ns: self.server.ticks.total_ns as f64,
-            maps_ns: self.server.cost_ns as f64,
-            running_ms: self.running_ms,
-            ..Activity::default()
-        };
-        activity.rounds.add_reported(self.server.ticks.count);
-        self.maps
-            .values()
-            .for_each(|map| activity.rounds.add_map(map.ticks.count, map.is_template));
-        Load::of(activity, budget)
-    }
-}
 
 pub(super) struct Run {
     server: String,
@@ -145,7 +78,7 @@ impl Run {
         if !span.is_empty() {
             self.knows_presence = batch.server_days.values().any(|day| !day.observed.is_empty());
         }
-        self.slices.push_back((span, Slice::of(batch, span, &self.templates)));
+        self.slices.push_back((span, Slice::of(batch, span)));
         self.slices.retain(|(old, _)| span.end - old.end < kept_ms);
         self.expired = self.slices.partition_point(|(old, _)| span.end - old.end >= window_ms);
     }
@@ -164,46 +97,32 @@ impl Run {
     /// The window's sum. A window too short to hold a histogram borrows the last one before it.
     fn total(&self) -> Slice {
         let mut total = Slice::default();
-        for (_, slice) in self.slices.iter().skip(self.expired) {
-            total.server.merge(&slice.server);
-            total.running_ms += slice.running_ms;
-            total.drops.merge(&slice.drops);
-            for (name, usage) in &slice.maps {
-                total.maps.entry(name.clone()).or_default().merge(usage);
-            }
-        }
-        let borrow = |usage: &mut Usage, older: &Usage| {
-            if usage.histogram == TickHistogram::default() {
-                usage.histogram.clone_from(&older.histogram);
-            }
-        };
-        for (_, slice) in self.slices.iter().take(self.expired).rev() {
-            borrow(&mut total.server, &slice.server);
-            for (name, usage) in &mut total.maps {
-                slice.maps.get(name).inspect(|older| borrow(usage, older));
-            }
-        }
+        self.slices.iter().skip(self.expired).for_each(|(_, slice)| total.add(slice));
+        let older = self.slices.iter().take(self.expired).rev();
+        older.for_each(|(_, slice)| total.borrow_histograms(slice));
         total
     }
 
     pub(super) fn view(&self, now: Timestamp, budget: Budget) -> LiveServer {
         let total = self.total();
         let latest = self.slices.iter().rev().find(|(span, _)| !span.is_empty()).map(|it| &it.1);
-        let (load, load_now) = (total.load(budget), latest.and_then(|slice| slice.load(budget)));
-        let figures = |usage: &Usage, latest: Option<&Usage>, players: u32| {
-            let percentiles = usage.histogram.percentiles_ns(usage.ticks.max_ns);
-            let has_ticks = usage.ticks.count > 0;
-            let share = |cost_ns: u64, of: Option<Load>| {
-                of.filter(|_| usage.cost_ns > 0).map(|load| load.share(cost_ns as f64))
+        let loads = total.loads(budget, &self.templates);
+        let loads_now = latest.map(|it| it.loads(budget, &self.templates)).unwrap_or_default();
+        let figures =
+            |usage: &Usage, players: Option<u32>, load: Option<f64>, load_now: Option<f64>| {
+                let percentiles = usage.histogram.percentiles_ns(usage.ticks.max_ns);
+                let has_ticks = usage.ticks.count > 0;
+                Figures {
+                    players: players.filter(|_| self.knows_presence),
+                    tick_p99_ms: percentiles.filter(|_| has_ticks).map(|[_, p99]| millis(p99)),
+                    tick_max_ms: has_ticks.then(|| millis(usage.ticks.max_ns)),
+                    // What had a load in the window, and none in a last report that had some, is idle.
+                    load_now: load
+                        .filter(|_| !loads_now.loops.is_empty())
+                        .map(|_| load_now.unwrap_or(0.0)),
+                    load,
+                }
             };
-            Figures {
-                players: self.knows_presence.then_some(players),
-                tick_p99_ms: percentiles.filter(|_| has_ticks).map(|[_, p99]| millis(p99)),
-                tick_max_ms: has_ticks.then(|| millis(usage.ticks.max_ns)),
-                load_now: share(latest.map_or(0, |usage| usage.cost_ns), load_now),
-                load: share(usage.cost_ns, load),
-            }
-        };
 
         let present = self.counter.players_by_map();
         let present: BTreeMap<_, _> =
@@ -214,17 +133,33 @@ impl Run {
                 .then_some(usage.peak_players),
             figures: figures(
                 usage,
-                latest.and_then(|slice| slice.maps.get(name)),
-                present.get(name).copied().unwrap_or(0),
+                Some(present.get(name).copied().unwrap_or(0)),
+                loads.maps.get(name).copied(),
+                loads_now.maps.get(name).copied(),
             ),
         };
+        let loops = loads.loops.iter().map(|(name, load)| LiveLoop {
+            r#loop: name.as_deref().map(str::to_owned),
+            figures: figures(
+                &total.loops[*name].rounds,
+                None,
+                Some(*load),
+                loads_now.loops.get(name).copied(),
+            ),
+        });
+        let names_loops = loads.loops.keys().any(|name| name.is_some());
+        let mut rounds = Usage::default();
+        total.loops.values().for_each(|of_loop| rounds.merge(&of_loop.rounds));
+        let worst = |loads: &SliceLoads| loads.loops.values().copied().reduce(f64::max);
+        let load = worst(&loads).filter(|load| *load > 0.0);
         LiveServer {
             server: self.server.clone(),
             world: self.world.clone(),
             state: self.pulse(now),
             last_report_at: self.span.end.to_utc(),
             drops: total.drops,
-            figures: figures(&total.server, latest.map(|it| &it.server), present.values().sum()),
+            figures: figures(&rounds, Some(present.values().sum()), load, worst(&loads_now)),
+            loops: loops.filter(|_| names_loops).collect(),
             maps: total.maps.iter().map(map).collect(),
         }
     }

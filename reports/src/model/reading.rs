@@ -59,7 +59,7 @@ impl Needs {
     /// The parts to fetch, for the days that set prices or for the others.
     pub(super) fn parts_of(self, is_priced: bool) -> Parts {
         let quarters = self.loads || self.profiles || self.prices && is_priced;
-        self.parts.and(Parts { quarters, lifecycle: self.prices, ..Parts::NONE })
+        self.parts.and(Parts { quarters, lifecycle: self.prices, loops: self.loads, ..Parts::NONE })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Why a stretch of time was slow.
 
-use maplens_summary::Calendar;
+use maplens_summary::{Calendar, loop_label};
 
 use super::units::{self, count, counted, millis, number, percent};
 use super::{Block, Present, Style, Table};
@@ -9,6 +9,10 @@ use crate::questions::lag::{Lag, LagQuarter};
 /// As many as fit a line of a table.
 const MAPS_NAMED: usize = 3;
 const WORST_SHOWN: usize = 5;
+
+fn place(quarter: &LagQuarter) -> String {
+    loop_label(&quarter.server, quarter.r#loop.as_deref())
+}
 
 fn heaviest(quarter: &LagQuarter) -> Option<String> {
     let maps = quarter.heaviest.iter().take(MAPS_NAMED);
@@ -24,19 +28,23 @@ impl Present for Lag {
 
     fn verdict(&self, calendar: Calendar) -> Option<String> {
         let time = |at| units::time(calendar, at);
-        let (from, to, budget) = (time(self.from), time(self.to), millis(self.tick_budget_ms));
+        let (from, to) = (time(self.from), time(self.to));
+        let budget = match self.has_one_budget {
+            true => format!("the budget of {}", millis(self.tick_budget_ms)),
+            false => "its loop's budget".to_owned(),
+        };
         let Some(&worst) = self.worst_first().first() else {
             return Some(format!("No tick was measured from {from} to {to}."));
         };
         let overruns = match self.overruns {
             None => "no whole-server tick was reported, so overruns cannot be counted".to_owned(),
-            Some(0) => format!("no tick ran over the budget of {budget}"),
-            Some(count) => format!("{} ran over the budget of {budget}", counted(count, "tick")),
+            Some(0) => format!("no tick ran over {budget}"),
+            Some(count) => format!("{} ran over {budget}", counted(count, "tick")),
         };
         let mut text = format!(
             "From {from} to {to}, {overruns}. The worst quarter hour began at {} on {}, with a load of {}{}.",
             time(worst.at),
-            worst.server,
+            place(worst),
             percent(worst.load),
             heaviest(worst).map_or(String::new(), |maps| format!(" ({maps})")),
         );
@@ -59,11 +67,11 @@ impl Present for Lag {
     }
 
     fn blocks(&self, Style { calendar, top }: Style) -> Vec<Block> {
-        let has_many = self.quarters.windows(2).any(|pair| pair[0].server != pair[1].server);
+        let has_many = self.quarters.windows(2).any(|pair| place(&pair[0]) != place(&pair[1]));
         let table = |top, quarters: Vec<&LagQuarter>| {
             Table::first(top, quarters)
                 .text("From", |it| units::time(calendar, it.at))
-                .text("Server", |it| has_many.then(|| it.server.clone()))
+                .text("Server", |it| has_many.then(|| place(it)))
                 .figure("Players", |it| it.players.map(number))
                 .figure("Load", |it| percent(it.load))
                 .figure("Overruns", |it| it.overruns.map(count))

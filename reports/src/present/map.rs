@@ -1,6 +1,7 @@
 //! One map's figures, days and gaps.
 
 use super::units::{self, bytes, count, millis, minutes, percent, player_time, timeout};
+use super::usage::phases;
 use super::{Block, Present, Style, Table, daily_table};
 use crate::questions::advice::TradeOff;
 use crate::questions::export::DayUsage;
@@ -52,6 +53,7 @@ impl Present for MapDetail {
             ("Worst tick", usage.tick_max_ms.map(millis)),
             ("Tick time", usage.tick_total_ms.map(millis)),
             ("Other work", usage.work_ms.map(millis)),
+            ("Cost by phase", list(phases(&self.phases, usage).collect())),
             ("CPU time", usage.cpu_ms.map(millis)),
             ("Cost of an empty minute", self.empty_cost_ms_per_minute.map(millis)),
             ("Cost of a player-minute", self.cost_ms_per_player_minute.map(millis)),

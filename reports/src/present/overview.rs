@@ -145,7 +145,11 @@ fn expensive(answers: &Overview) -> Headline {
 fn unvisited(answers: &Overview) -> Headline {
     let (found, history) = (&answers.unvisited, &answers.reading.history);
     let maps = counted(found.maps.len(), "map");
-    let (head, mut detail) = match found.warnings(history.calendar).pop() {
+    let (head, mut detail) = match found
+        .warnings(history.calendar)
+        .into_iter()
+        .reduce(|a, b| a + " " + &b)
+    {
         _ if found.maps.is_empty() && !history.observed.is_empty() => {
             let detail =
                 "Only maps that a server, an import or the catalog names are known.".to_owned();

@@ -1,13 +1,14 @@
 //! A plan for moving maps.
 
 use std::fmt::{self, Display, Formatter};
+use std::slice;
 
 use maplens_summary::Calendar;
 
 use super::units::{self, count, counted, millis, number, or_dash, percent};
 use super::{Block, Present, Style, Table, texts};
 use crate::model::Names;
-use crate::questions::split::{Move, PlayerRange, ServerPlan, Split, SplitWarning};
+use crate::questions::split::{HeavyMap, Move, PlayerRange, ServerPlan, Split, SplitWarning};
 
 serialize_as_text!(SplitWarning);
 
@@ -44,8 +45,15 @@ impl Display for PlayerRange {
 }
 
 impl Split {
+    /// A server that names no loops is one itself.
+    fn loops(&self) -> impl Iterator<Item = &ServerPlan> {
+        self.servers
+            .iter()
+            .flat_map(|it| if it.loops.is_empty() { slice::from_ref(it) } else { &it.loops })
+    }
+
     pub(super) fn worst(&self, load: fn(&ServerPlan) -> Option<f64>) -> Option<(&ServerPlan, f64)> {
-        let loads = self.servers.iter().filter_map(|server| Some((server, load(server)?)));
+        let loads = self.loops().filter(|it| !it.is_gateway).filter_map(|it| Some((it, load(it)?)));
         loads.min_by(|a, b| b.1.total_cmp(&a.1))
     }
 
@@ -100,17 +108,40 @@ impl Present for Split {
         let peak = |(server, load): (&ServerPlan, f64), at: Option<_>| {
             let when =
                 at.map(|at| format!(" in the quarter hour from {}", units::time(calendar, at)));
-            let (name, load, target) = (&server.server, percent(load), percent(self.target_load));
+            let (name, load, target) = (server.label(), percent(load), percent(self.target_load));
             format!(
                 "{name} peaks at {load} load{}, against a target of {target}.",
                 when.unwrap_or_default()
             )
         };
-        let mut sentences = if self.needed {
-            vec![peak(before, before.0.peak_before_at), self.remedy(after.1)]
-        } else {
-            vec![format!("No split needed: {}", peak(after, after.0.peak_after_at)), room(after.0)]
+        let mut sentences = match (self.needed, self.action()) {
+            (true, _) => vec![peak(before, before.0.peak_before_at), self.remedy(after.1)],
+            (false, None) => vec![
+                format!("No split needed: {}", peak(after, after.0.peak_after_at)),
+                room(after.0),
+            ],
+            (false, Some(_)) => vec![
+                format!("No split needed: {}", peak(before, before.0.peak_before_at)),
+                format!("To use the servers that you asked for: {}", self.remedy(after.1)),
+            ],
         };
+        let gateways = self
+            .servers
+            .iter()
+            .filter(|it| it.is_gateway && it.headroom.is_some_and(|room| room < 0.0));
+        sentences.extend(Names::of(gateways.map(|it| &it.server)).map(|servers| {
+            format!(
+                "These gateways are over the target, which moving maps does not change: {servers}."
+            )
+        }));
+        let overruns =
+            self.servers.iter().filter_map(|it| it.overruns).fold(0, u64::saturating_add);
+        if overruns > 0 {
+            sentences.push(format!(
+                "{} took longer than the budget (overruns); `maplens lag` shows when.",
+                counted(overruns, "tick")
+            ));
+        }
         let heavy = Names::of(self.too_heavy.iter().map(|heavy| &heavy.map));
         sentences
             .extend(heavy.map(|maps| format!("Too heavy for any server, even alone: {maps}.")));
@@ -118,7 +149,7 @@ impl Present for Split {
         sentences.extend(Names::of(stalling.map(|server| &server.server)).map(|servers| {
             format!(
                 "The overruns on {servers} are mostly time that no map accounts for, so moving maps \
-                 will not help with them; `maplens lag` shows when they were."
+                 will not help with them."
             )
         }));
         Some(sentences.join(" "))
@@ -130,9 +161,11 @@ impl Present for Split {
 
     fn blocks(&self, Style { calendar, top }: Style) -> Vec<Block> {
         let time = |at| units::time(calendar, at);
-        let changes = |it: &ServerPlan| self.needed || it.peak_load_after != it.peak_load_before;
-        let servers = Table::whole(&self.servers)
-            .text("Server", |it| it.server.clone())
+        let changes = |it: &ServerPlan| {
+            self.needed || !self.moves.is_empty() || it.peak_load_after != it.peak_load_before
+        };
+        let servers = Table::whole(self.loops())
+            .text("Server", |it| it.label() + if it.is_gateway { " (gateway)" } else { "" })
             .figure("Peak load", |it| it.peak_load_before.filter(|_| !it.is_new).map(percent))
             .text("At", |it| it.peak_before_at.map(time))
             .figure("Players then", |it| it.players_at_peak.map(number))
@@ -148,10 +181,17 @@ impl Present for Split {
             .text("To", |it| it.to.clone())
             .figure("Its peak load", |it| percent(it.peak_load))
             .text("Risk", |it| it.boss_risk.then(|| "boss timer".to_owned()));
-        let heavy = Table::first(top, &self.too_heavy)
-            .text("Too heavy", |it| it.map.clone())
-            .figure("Its peak load", |it| percent(it.peak_load))
-            .text("At", |it| time(it.peak_at));
+        let heavy = |title, maps: &[HeavyMap]| {
+            Table::first(top, maps)
+                .text(title, |it| it.map.clone())
+                .figure("Its peak load", |it| percent(it.peak_load))
+                .text("At", |it| time(it.peak_at))
+                .done()
+        };
+        let heavy = match &self.too_heavy[..] {
+            [] if self.moves.is_empty() => heavy("First to move, if need be", &self.candidates),
+            too_heavy => heavy("Too heavy", too_heavy),
+        };
         let crossings = self.crossing_share.filter(|_| !self.moves.is_empty()).map(|share| {
             format!("{} of players' trips between maps would change server.", percent(share))
         });
@@ -159,9 +199,6 @@ impl Present for Split {
             .then(|| "This is the best plan found. One with fewer moves may exist.".to_owned());
         let notes = crossings.into_iter().chain(doubt).chain(self.warnings(calendar));
         let verdict = self.verdict(calendar).map(Block::Text).into_iter();
-        verdict
-            .chain([servers.done(), moves.done(), heavy.done()])
-            .chain(notes.map(Block::Text))
-            .collect()
+        verdict.chain([servers.done(), moves.done(), heavy]).chain(notes.map(Block::Text)).collect()
     }
 }

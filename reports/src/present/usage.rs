@@ -7,7 +7,7 @@ use super::{Block, Present, Style, Table};
 use crate::questions::expensive::{Expensive, ExpensiveMap};
 use crate::questions::export::DayUsage;
 use crate::questions::lists::{MapChoice, MapList};
-use crate::questions::map_usage::MapUsage;
+use crate::questions::map_usage::{MapUsage, Phase};
 use crate::questions::never_visited::{NeverVisited, UnvisitedMap};
 use crate::questions::status::{ServerStatus, Status};
 
@@ -43,6 +43,7 @@ impl Present for MapList {
             .figure("Player time", |map| map.player_minutes.map(player_time))
             .figure("Peak", |map| map.peak_players.map(|peak| count(peak.into())))
             .figure("Occupied", |map| map.occupancy().map(percent))
+            .figure("Cost", |map| map.cost_ms.map(millis))
             .figure("Tick p50", |map| map.tick_p50_ms.map(millis))
             .figure("Tick p99", |map| map.tick_p99_ms.map(millis));
         vec![Block::Text(summary), table.done()]
@@ -58,8 +59,13 @@ pub fn daily_table(top: usize, rows: impl IntoIterator<Item = DayUsage>) -> Bloc
         .figure("Players", |row| row.usage.unique_players.map(count))
         .figure("Player time", |row| row.usage.player_minutes.map(player_time))
         .figure("Peak", |row| row.usage.peak_players.map(|peak| count(peak.into())))
-        .figure("Tick time", |row| row.usage.tick_total_ms.map(millis))
+        .figure("Cost", |row| row.usage.cost_ms.map(millis))
         .done()
+}
+
+/// Each phase with its share of a map's cost.
+pub(super) fn phases(all: &[Phase], map: &MapUsage) -> impl Iterator<Item = String> {
+    all.iter().filter_map(|it| Some(format!("{} {}", it.phase, percent(it.cost_ms / map.cost_ms?))))
 }
 
 impl Expensive {
@@ -96,7 +102,8 @@ impl Present for Expensive {
             .figure("Per player", |map| map.cost_ms_per_player_minute.map(millis))
             .figure("Mean players", |map| number(map.mean_players))
             .figure("Mobs", |map| map.usage.mob_count.map(count))
-            .figure("Tick p99", |map| map.usage.tick_p99_ms.map(millis));
+            .figure("Tick p99", |map| map.usage.tick_p99_ms.map(millis))
+            .text("Mostly", |map| phases(&map.phases, &map.usage).next());
         let is_all_ordinary = self.maps.is_empty() && self.maps_compared > 0;
         vec![Block::Text(self.summary()), if is_all_ordinary { RANK_ALL } else { table.done() }]
     }
@@ -147,9 +154,13 @@ impl Present for NeverVisited {
             None => "None has been observed in this window".to_owned(),
         };
         let needed = millis(self.min_evidence_ms as f64);
-        Vec::from_iter(self.too_early.then(|| {
+        let too_early = self.too_early.then(|| {
             format!("It is too early to call a map unvisited: that takes {needed} of observed time. {remedy}.")
-        }))
+        });
+        let hidden = self.hidden_from_polls.as_ref().map(|maps| {
+            format!("Polls of last_map cannot see nosave maps, so these may well have had players: {maps}.")
+        });
+        too_early.into_iter().chain(hidden).collect()
     }
 }
 

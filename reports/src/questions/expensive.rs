@@ -7,7 +7,7 @@ use maplens_summary::{MapName, Parts};
 use serde::Serialize;
 
 use super::Answer;
-use super::map_usage::MapUsage;
+use super::map_usage::{MapUsage, Phase};
 use crate::model::{CostSplit, History, MapHistory, Needs, Reader, Reading, Result, View};
 
 pub const NEEDS: Needs = Needs {
@@ -34,6 +34,7 @@ pub struct ExpensiveMap {
     pub cost_ms_per_player_minute: Option<f64>,
     /// Its cost over an ordinary map's with the same players; `None` with no map to compare.
     pub times_expected: Option<f64>,
+    pub phases: Vec<Phase>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -124,6 +125,7 @@ fn ranked(history: &History, factor: f64) -> Expensive {
             empty_cost_ms_per_minute: split.empty_ms_per_minute,
             cost_ms_per_player_minute: split.ms_per_player_minute,
             times_expected,
+            phases: Phase::all_of(map),
         })
     });
     let mut maps: Vec<ExpensiveMap> = maps.collect();

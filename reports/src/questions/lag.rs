@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::{Answer, Coverage};
 use crate::model::{
-    History, MapShare, Needs, Notice, QuarterLoad, QuestionError, Reader, Reading, Result,
-    Selection, unaccounted_overruns,
+    History, LoopLoad, MapShare, Needs, Notice, QuarterLoad, QuestionError, Reader, Reading,
+    Result, Selection, unaccounted_overruns,
 };
 
 pub const NEEDS: Needs = Needs { loads: true, ..Needs::TOTALS };
@@ -36,11 +36,12 @@ pub struct LagMap {
     pub peak_players: Option<u32>,
 }
 
-/// A server's quarter hour. Its figures are those of [`QuarterLoad`].
+/// A loop's quarter hour. Its figures are those of [`QuarterLoad`].
 #[derive(Clone, Debug, Serialize)]
 pub struct LagQuarter {
     pub at: DateTime<Utc>,
     pub server: String,
+    pub r#loop: Option<String>,
     pub players: Option<f64>,
     pub load: f64,
     pub rounds: u64,
@@ -59,7 +60,10 @@ pub struct LagQuarter {
 pub struct Lag {
     pub from: DateTime<Utc>,
     pub to: DateTime<Utc>,
+    /// The longest, where loops have budgets of their own.
     pub tick_budget_ms: f64,
+    #[serde(skip)]
+    pub has_one_budget: bool,
     /// The rounds that took longer; `None` without whole-server ticks.
     pub overruns: Option<u64>,
     /// In time order, and then by server.
@@ -84,20 +88,22 @@ pub fn lag(reader: &mut Reader, options: LagOptions) -> Result<Answer<Lag>> {
         reader.notices.extend(history.servers.is_empty().then_some(Notice::NothingStored(window)));
     }
     let span = Span::new(asked.start.quarter().start(), (asked.end - 1).quarter().span().end);
-    let mut measured: Vec<(&str, &QuarterLoad)> = Vec::new();
-    for server in &loads.servers {
-        let inside = server.quarters.iter().filter(|load| span.contains(load.quarter.start()));
-        measured.extend(inside.map(|load| (&*server.name, load)));
+    let mut measured: Vec<(&LoopLoad, &QuarterLoad)> = Vec::new();
+    for of_loop in &loads.loops {
+        let inside = of_loop.quarters.iter().filter(|load| span.contains(load.quarter.start()));
+        measured.extend(inside.map(|load| (of_loop, load)));
     }
     measured.sort_by_key(|(_, load)| load.quarter);
     let overruns = measured.iter().filter_map(|(_, load)| load.overruns);
     let unaccounted = unaccounted_overruns(measured.iter().map(|(_, load)| *load));
+    let budgets = measured.iter().map(|(of_loop, _)| of_loop.longest_round_ns);
     let body = Lag {
         from: span.start.to_utc(),
         to: span.end.to_utc(),
-        tick_budget_ms: reader.settings.tick_budget.as_secs_f64() * 1e3,
+        tick_budget_ms: millis(budgets.clone().max().unwrap_or(reader.settings.budget().round_ns)),
+        has_one_budget: budgets.clone().min() == budgets.max(),
         overruns: overruns.reduce(u64::saturating_add),
-        quarters: measured.iter().map(|(server, load)| row(history, server, load)).collect(),
+        quarters: measured.iter().map(|(of_loop, load)| row(history, of_loop, load)).collect(),
         unaccounted_share: unaccounted.map(|(_, share)| share),
     };
     Ok(Answer { coverage: Coverage::within(calendar, window, asked, &history.observed), body })
@@ -148,7 +154,7 @@ impl LagOptions {
     }
 }
 
-fn row(history: &History, server: &str, load: &QuarterLoad) -> LagQuarter {
+fn row(history: &History, of_loop: &LoopLoad, load: &QuarterLoad) -> LagQuarter {
     let name = |share: &MapShare| history.maps[share.map].name.to_string();
     let heaviest = load.heaviest.iter().map(|share| LagMap {
         map: name(share),
@@ -158,7 +164,8 @@ fn row(history: &History, server: &str, load: &QuarterLoad) -> LagQuarter {
     });
     LagQuarter {
         at: load.quarter.start().to_utc(),
-        server: server.to_owned(),
+        server: history.servers[of_loop.server].name.to_string(),
+        r#loop: of_loop.name.as_deref().map(str::to_owned),
         players: load.players,
         load: load.load,
         rounds: load.rounds,

@@ -9,10 +9,11 @@ use serde::Serialize;
 use super::Answer;
 use super::advice::TradeOff;
 use super::export::{DayUsage, ExportOptions, rows_of};
-use super::map_usage::MapUsage;
+use super::map_usage::{MapUsage, Phase};
 use crate::model::{Globs, Needs, QuestionError, Reader, Result, Selection, View, did_you_mean};
 
-pub const NEEDS: Needs = Needs { parts: Parts::ALL, days: true, ..Needs::TOTALS };
+pub const NEEDS: Needs =
+    Needs { parts: Parts { loops: false, ..Parts::ALL }, days: true, ..Needs::TOTALS };
 
 #[derive(Clone, Debug, Serialize)]
 pub struct WayIn {
@@ -34,6 +35,7 @@ pub struct MapDetail {
     pub servers: Vec<String>,
     pub empty_cost_ms_per_minute: Option<f64>,
     pub cost_ms_per_player_minute: Option<f64>,
+    pub phases: Vec<Phase>,
     /// The most used first.
     pub came_from: Vec<WayIn>,
     pub days: Vec<DayUsage>,
@@ -76,6 +78,7 @@ pub fn map(reader: &mut Reader, name: &str) -> Result<Answer<MapDetail>> {
         servers: history.servers_of(map).map(|server| server.name.to_string()).collect(),
         empty_cost_ms_per_minute: cost.empty_ms_per_minute,
         cost_ms_per_player_minute: cost.ms_per_player_minute,
+        phases: Phase::all_of(map),
         came_from,
         days: days.collect(),
         trade_off: TradeOff::of(map, history, reader.settings),

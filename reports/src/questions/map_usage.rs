@@ -1,5 +1,7 @@
 //! One map's figures, as every list gives them.
 
+use std::sync::Arc;
+
 use chrono::{DateTime, Utc};
 use maplens_summary::{Timestamp, Totals, millis, minutes};
 use serde::Serialize;
@@ -33,6 +35,7 @@ pub struct MapUsage {
     pub tick_p50_ms: Option<f64>,
     pub tick_p99_ms: Option<f64>,
     pub tick_max_ms: Option<f64>,
+    pub cost_ms: Option<f64>,
 }
 
 impl MapUsage {
@@ -43,14 +46,15 @@ impl MapUsage {
             let mut servers = history.servers_of(map);
             servers.any(|server| figure(&server.map_totals) > 0).then(|| figure(totals))
         };
+        let knows_visits = map.knows_visits(history);
         let timed = |nanos: u64| (nanos > 0).then(|| millis(nanos));
         let ticks = (totals.ticks.count > 0).then_some(totals.ticks);
         let percentiles = map.tick_histogram.percentiles_ns(totals.ticks.max_ns);
         let catalog = map.facts.catalog.unwrap_or_default();
         Self {
             map: map.name.to_string(),
-            visits: seen.then_some(totals.visits),
-            unique_players: seen.then(|| map.players.count()),
+            visits: knows_visits.then_some(totals.visits),
+            unique_players: knows_visits.then(|| map.players.count()),
             player_minutes: seen.then(|| minutes(totals.player_ms)),
             active_minutes: seen.then(|| minutes(totals.active_ms)),
             peak_players: seen.then_some(totals.peak_players),
@@ -72,11 +76,30 @@ impl MapUsage {
             tick_p50_ms: percentiles.map(|[median, _]| millis(median)),
             tick_p99_ms: percentiles.map(|[_, p99]| millis(p99)),
             tick_max_ms: ticks.map(|ticks| millis(ticks.max_ns)),
+            cost_ms: timed(totals.cost_ns()),
         }
     }
 
     /// The share of its observed time in which anyone was on it.
     pub fn occupancy(&self) -> Option<f64> {
         Some(self.occupied_minutes? / self.observed_minutes).filter(|share| share.is_finite())
+    }
+}
+
+/// A named part of a map's cost.
+#[derive(Clone, Debug, Serialize)]
+pub struct Phase {
+    pub phase: String,
+    pub cost_ms: f64,
+}
+
+impl Phase {
+    /// The costliest first.
+    pub(super) fn all_of(map: &MapHistory) -> Vec<Self> {
+        let phase =
+            |(name, ns): (&Arc<str>, &u64)| Self { phase: name.to_string(), cost_ms: millis(*ns) };
+        let mut phases: Vec<Self> = map.phases.iter().map(phase).collect();
+        phases.sort_by(|a, b| b.cost_ms.total_cmp(&a.cost_ms));
+        phases
     }
 }

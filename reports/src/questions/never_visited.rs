@@ -5,7 +5,7 @@ use maplens_summary::{Timestamp, minutes};
 use serde::Serialize;
 
 use super::Answer;
-use crate::model::{MapHistory, Needs, Reader, Reading, Result};
+use crate::model::{MapHistory, Names, Needs, Reader, Reading, Result};
 
 pub const NEEDS: Needs = Needs::TOTALS;
 
@@ -33,6 +33,9 @@ pub struct NeverVisited {
     pub min_evidence_ms: i64,
     #[serde(skip)]
     pub window_is_short: bool,
+    /// The listed maps on which players are never saved, if the polls were of saved places.
+    #[serde(skip)]
+    pub hidden_from_polls: Option<Names>,
 }
 
 pub fn never_visited(reader: &mut Reader) -> Result<Answer<NeverVisited>> {
@@ -60,7 +63,13 @@ pub fn never_visited(reader: &mut Reader) -> Result<Answer<NeverVisited>> {
     let missing_ms = min_evidence_ms - history.observed.total_ms();
     let until =
         history.observed.extent().filter(|_| missing_ms > 0).map(|span| span.end + missing_ms);
+    let is_hidden = |map: &&MapHistory| {
+        map.facts.catalog.is_some_and(|entry| entry.nosave == Some(true))
+            && history.servers_of(map).any(|server| server.summary.polls_saved_maps)
+    };
+    let hidden = history.maps.iter().filter(|map| is_unvisited(map)).filter(is_hidden);
     let answer = NeverVisited {
+        hidden_from_polls: Names::of(hidden.map(|map| &map.name)),
         too_early: missing_ms > 0,
         too_early_until: until.map(Timestamp::to_utc),
         maps,

@@ -8,7 +8,7 @@ use crate::questions::compare::ComparedMap;
 use crate::questions::expensive::ExpensiveMap;
 use crate::questions::export::DayUsage;
 use crate::questions::lag::{LagMap, LagQuarter};
-use crate::questions::map_usage::MapUsage;
+use crate::questions::map_usage::{MapUsage, Phase};
 use crate::questions::never_visited::UnvisitedMap;
 use crate::questions::split::Move;
 use crate::questions::status::ServerStatus;
@@ -22,7 +22,7 @@ macro_rules! row {
                 let _every_field = |Self { $($field: _),+ }: Self| ();
                 $(Field::add_to(
                     frame,
-                    stringify!($field),
+                    stringify!($field).trim_start_matches("r#"),
                     rows.iter().map(|row| row.map(|row| &row.$field)).collect(),
                 );)+
             }
@@ -41,15 +41,15 @@ macro_rules! text {
 }
 
 text!(ToString::to_string; String, Policy, Confidence, Reason, WeightSource, FindingKind, Fault);
-text!(|list| serde_json::json!(list).to_string(); Vec<LagMap>);
+text!(|list| serde_json::json!(list).to_string(); Vec<LagMap>, Vec<Phase>);
 
 row!(MapUsage: map, visits, unique_players, player_minutes, active_minutes, peak_players,
     first_visited_at, last_visited_at, observed_minutes, occupied_minutes, npc_interactions,
     mob_kills, packets, bytes, mob_count, npc_count, memory_bytes, cpu_ms, work_ms, tick_count,
-    tick_total_ms, tick_p50_ms, tick_p99_ms, tick_max_ms);
+    tick_total_ms, tick_p50_ms, tick_p99_ms, tick_max_ms, cost_ms);
 row!(DayUsage: day, usage);
 row!(ExpensiveMap: usage, loaded_minutes, mean_players, cost_ms_per_minute,
-    empty_cost_ms_per_minute, cost_ms_per_player_minute, times_expected);
+    empty_cost_ms_per_minute, cost_ms_per_player_minute, times_expected, phases);
 row!(UnvisitedMap: map, observed_minutes, last_visited_at, too_early);
 row!(ServerStatus: server, last_report_at, runs, maps, running_minutes, observed_minutes,
     dropped_events, dropped_frames, overflow_maps, clock_dropped_minutes, stray_leaves);
@@ -57,7 +57,7 @@ row!(Finding: kind, map, server, other_server, at, detail);
 row!(ComparedMap: map, times_expected, cost_ms_per_minute_before, cost_ms_per_minute_after,
     expected_ms_per_minute, mean_players_before, mean_players_after);
 row!(LagQuarter: at, server, players, load, rounds, overruns, mean_tick_ms, worst_tick_ms,
-    unaccounted_ms, slowest_map, slowest_map_tick_ms, heaviest);
+    unaccounted_ms, slowest_map, slowest_map_tick_ms, heaviest, r#loop);
 row!(Move: map, from, to, peak_load, boss_risk);
 row!(MapAdvice: map, policy, evict_mobs_after_s, unload_after_s, confidence, reason, cold_loads,
     baseline_cold_loads, memory_bytes, weight_source, weekly_burst);

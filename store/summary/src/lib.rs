@@ -7,6 +7,7 @@
 //! store's format.
 
 mod batch;
+mod by_loop;
 mod calendar;
 mod histogram;
 mod host;
@@ -27,6 +28,7 @@ mod time;
 use std::collections::BTreeMap;
 
 pub use batch::{Batch, DayRows, MapDayKey, Origin, Registration, RunKey, ServerDayKey, absorb};
+pub use by_loop::{LoopName, loop_label};
 pub use calendar::{Calendar, Day, Window};
 pub use histogram::TickHistogram;
 pub use host::{Host, Step, Steps};

@@ -1,5 +1,7 @@
 //! The one formula for a loop's load, for stored days and the live view alike.
 
+use crate::LoopDay;
+
 /// A loop that runs this many times the rounds that its budget would pace is not paced by it.
 const EVENT_DRIVEN_ROUNDS: f64 = 1.5;
 
@@ -10,6 +12,16 @@ pub struct Budget {
     pub round_ns: u64,
     /// How many maps it can tick at once.
     pub threads: u32,
+}
+
+impl Budget {
+    /// That of a named loop: what it declared, and this for the rest.
+    pub fn of(self, declared: &LoopDay) -> Self {
+        Self {
+            round_ns: declared.budget_ns.unwrap_or(self.round_ns),
+            threads: declared.threads.unwrap_or(self.threads),
+        }
+    }
 }
 
 /// Works out how many rounds a loop ran, from the best evidence that there is.

@@ -18,7 +18,7 @@ const HIGH_LOAD: f64 = 0.7;
 
 /// `notice` is a problem in reading, or the reason that there is nothing to show.
 pub(super) fn draw(frame: &mut Frame, view: &Snapshot, notice: Option<&str>, keys: &mut Controls) {
-    let servers = (view.servers.len() + 2).min(usize::from(frame.area().height / 3).max(3));
+    let servers = (view.server_rows().count() + 2).min(usize::from(frame.area().height / 3).max(3));
     let [caption, notice_area, servers, maps, footer] = Layout::vertical([
         Constraint::Length(1),
         Constraint::Length(if notice.is_some() { 3 } else { 1 }),
@@ -56,13 +56,12 @@ fn row(cells: impl IntoIterator<Item = (Option<String>, Align)>) -> Row<'static>
 }
 
 fn draw_servers(frame: &mut Frame, view: &Snapshot, area: Rect) {
-    let rows = view.servers.iter().map(|server| {
+    let rows = view.server_rows().map(|(server, cells)| {
         let is_in_trouble = server.drops.any()
             || server.state == Pulse::Silent
             || server.figures.load_now > Some(HIGH_LOAD);
         let style = if is_in_trouble { Style::new().red() } else { Style::new() };
-        row(view.server_cells(server).into_iter().zip(SERVER_COLUMNS.map(|(_, align)| align)))
-            .style(style)
+        row(cells.into_iter().zip(SERVER_COLUMNS.map(|(_, align)| align))).style(style)
     });
     let [state, players, p99, now, load] = [21, 7, 8, 8, 6].map(Constraint::Length);
     let widths = [Constraint::Fill(1), state, players, p99, now, load, Constraint::Fill(2)];

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use maplens_aggregator::live::{Figures, LiveServer, Pulse};
 use maplens_reports::present::{Align, Block, Table, losses, units};
-use maplens_summary::Timestamp;
+use maplens_summary::{Timestamp, loop_label};
 use serde::Serialize;
 
 use super::listing::Column;
@@ -54,26 +54,40 @@ impl Snapshot {
 
     pub(super) fn caption(&self) -> String {
         let window = units::minutes(self.window_minutes);
-        format!("Each server's last {window}. Load is of the tick budget; p99 comes every 5 min.")
+        format!(
+            "Each server's last {window}. Load is the share of a loop's time in use; p99 comes every 5 min."
+        )
     }
 
-    /// Under [`SERVER_COLUMNS`].
-    pub(super) fn server_cells(&self, row: &LiveServer) -> [Option<String>; 7] {
-        let age_s = (self.at - row.last_report_at).num_seconds().max(0);
-        let age = if age_s == 0 { "0 s".to_owned() } else { units::seconds(age_s as f64) };
-        [
-            Some(row.server.clone()),
-            Some(format!("{}, {age} ago", row.state)),
-            row.figures.players.map(|players| units::count(players.into())),
-            row.figures.tick_p99_ms.map(units::millis),
-            row.figures.load_now.map(units::percent),
-            row.figures.load.map(units::percent),
-            losses(row.drops).or(Some("none".into())),
-        ]
+    /// A row for each server and then for each of its named loops, under [`SERVER_COLUMNS`].
+    pub(super) fn server_rows(&self) -> impl Iterator<Item = (&LiveServer, [Option<String>; 7])> {
+        let cells = |name, state, figures: &Figures, losses| {
+            [
+                Some(name),
+                Some(state),
+                figures.players.map(|players| units::count(players.into())),
+                figures.tick_p99_ms.map(units::millis),
+                figures.load_now.map(units::percent),
+                figures.load.map(units::percent),
+                Some(losses),
+            ]
+        };
+        self.servers.iter().flat_map(move |it| {
+            let age_s = (self.at - it.last_report_at).num_seconds().max(0);
+            let age = if age_s == 0 { "0 s".to_owned() } else { units::seconds(age_s as f64) };
+            let lost = losses(it.drops).unwrap_or("none".into());
+            let server =
+                cells(it.server.clone(), format!("{}, {age} ago", it.state), &it.figures, lost);
+            let loops = it.loops.iter().map(move |of_loop| {
+                let name = loop_label(&it.server, of_loop.r#loop.as_deref().or(Some("(no loop)")));
+                cells(name, String::new(), &of_loop.figures, String::new())
+            });
+            std::iter::once(server).chain(loops).map(move |cells| (it, cells))
+        })
     }
 
     pub(super) fn blocks(&self, top: usize) -> Vec<Block> {
-        let mut servers = Table::whole(self.servers.iter().map(|row| self.server_cells(row)));
+        let mut servers = Table::whole(self.server_rows().map(|(_, cells)| cells));
         for (at, (title, align)) in SERVER_COLUMNS.into_iter().enumerate() {
             servers = servers.column(title, align, |cells| cells[at].clone());
         }

@@ -10,6 +10,7 @@ use maplens_summary::{
     Timestamp, Totals, Window,
 };
 
+use super::gateways::{as_work, is_gateway};
 use super::{DailyPeak, History, Hosting, MapHistory, RunHistory, ServerHistory};
 use crate::model::Scope;
 
@@ -50,17 +51,22 @@ impl<'a> HistoryBuilder<'a> {
                 self.runs.entry(key.run.clone()).or_default().merge(summary);
             }
         }
-        let mut rows = Vec::new();
+        let gateways = day.servers.iter().filter(|(key, row)| is_gateway(key.run.origin, row));
+        let mut gateways = Vec::from_iter(gateways.map(|(key, _)| &key.run.server));
+        let (mut rows, mut owners_have_cost) = (Vec::new(), false);
         for row in
             day.maps.iter().filter(|(key, _)| scope.selects(&key.server, &key.content_version))
         {
             let server = self.place_of(&row.0.server);
             self.map_totals[server].1.merge(&row.1.totals);
+            owners_have_cost |= row.1.totals.cost_ns() > 0 && !gateways.contains(&&row.0.server);
             rows.extend(scope.index_of(row.0.map.key()).map(|index| (index, server, row)));
         }
+        // Where nothing else measures cost, a gateway's ticks are all that there is to go by.
+        gateways.retain(|_| owners_have_cost);
         rows.sort_by_key(|(index, ..)| *index);
         for rows in rows.chunk_by(|a, b| a.0 == b.0) {
-            self.add_map(day, rows);
+            self.add_map(day, rows, &gateways);
         }
     }
 
@@ -72,16 +78,18 @@ impl<'a> HistoryBuilder<'a> {
     }
 
     /// One map's rows of a day, each with the map's place and its server's.
-    fn add_map(&mut self, day: &DayRows, rows: &[(usize, usize, &Row)]) {
+    fn add_map(&mut self, day: &DayRows, rows: &[(usize, usize, &Row)], gateways: &[&Arc<str>]) {
         let (scope, index) = (self.scope, rows[0].0);
         let running = |map: &MapDayKey| {
             let runs = day.servers.iter().filter(|(key, _)| {
                 (&key.run.server, &key.content_version) == (&map.server, &map.content_version)
                     && scope.names(&key.run, index)
+                    && !gateways.contains(&&map.server)
             });
             union(runs.map(|(_, server)| &server.running))
         };
-        let (map, bare_rows) = (&mut self.maps[index], rows.iter().map(|(.., row)| *row));
+        let converted = as_work(&Vec::from_iter(rows.iter().map(|(.., row)| *row)), gateways);
+        let (map, bare_rows) = (&mut self.maps[index], converted.iter().map(|row| &**row));
         map.cost.add_day(bare_rows.clone(), running, map.facts.is_template);
         if let Some((first, is_every_day)) = self.priced {
             if is_every_day {
@@ -89,14 +97,15 @@ impl<'a> HistoryBuilder<'a> {
             } else if day.day >= first {
                 map.recent_cost.add_day(bare_rows.clone(), running, map.facts.is_template);
             }
-            map.daily_peaks.extend(daily_peak(bare_rows, day.day >= first));
+            map.daily_peaks.extend(daily_peak(bare_rows.clone(), day.day >= first));
         }
-        for (_, server, (_, row)) in rows {
+        for ((_, server, _), (_, row)) in rows.iter().zip(bare_rows) {
             map.totals.merge(&row.totals);
             map.mob_memory_bytes = map.mob_memory_bytes.max(row.mob_memory_bytes);
             map.players.merge(&row.players);
             map.tick_histogram.merge(&row.tick_histogram);
             Merge::merge(&mut map.transitions, &row.transitions);
+            Merge::merge(&mut map.phases, &row.phases);
             let host = host_on(&mut map.hosts, *server);
             host.occupied.merge(&row.occupied);
             host.lifecycle.merge(&row.lifecycle);
@@ -175,10 +184,14 @@ impl Timelines {
         let mut running = BTreeMap::<Arc<str>, Arc<Intervals>>::new();
         for (index, (key, run)) in runs.iter().enumerate() {
             let is_named = named_by.binary_search(&index).is_ok();
-            // A poll lists everyone, so it also observes the catalog's maps that nobody is on.
+            // Polls and stays list everyone, so they also observe the catalog's maps that nobody is on.
             let bounds = match (is_named, key.origin) {
                 (true, _) => ALL_TIME,
-                (false, Origin::Presence) if run.observed.ms_within(listed) > 0 => listed,
+                (false, Origin::Presence | Origin::Counts | Origin::Stays)
+                    if run.observed.ms_within(listed) > 0 =>
+                {
+                    listed
+                }
                 (false, _) => continue,
             };
             observed.merge(&run.observed.within(bounds).collect());
@@ -210,7 +223,12 @@ fn servers_of(
         let server = servers.entry(&key.server).or_default();
         server.name = key.server.clone();
         server.summary.merge(run);
-        server.runs.push(RunHistory { origin: key.origin, running: run.running.clone() });
+        // Losses may be reported for a run that is otherwise unknown.
+        if !run.running.is_empty() || !run.drops.any() {
+            server.is_gateway =
+                is_gateway(key.origin, run) && (server.is_gateway || server.runs.is_empty());
+            server.runs.push(RunHistory { origin: key.origin, running: run.running.clone() });
+        }
     }
     let mut servers: Vec<_> = servers.into_values().collect();
     for server in &mut servers {

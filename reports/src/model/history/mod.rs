@@ -2,7 +2,9 @@
 
 mod builder;
 mod cost;
+mod gateways;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(super) use builder::HistoryBuilder;
@@ -54,6 +56,8 @@ pub struct ServerHistory {
     pub name: Arc<str>,
     /// Its days, merged.
     pub summary: ServerDay,
+    /// It does not own presence: what it reports for a map is its own work, not a runtime.
+    pub is_gateway: bool,
     /// In order of their start.
     pub runs: Vec<RunHistory>,
     /// Its maps' totals, merged: tells which figures it measures at all.
@@ -88,6 +92,8 @@ pub struct MapHistory {
     pub tick_histogram: TickHistogram,
     /// Under the keys of this history's maps.
     pub transitions: Transitions,
+    /// Nanoseconds of its cost, by phase.
+    pub phases: BTreeMap<Arc<str>, u64>,
     /// Cost against players. It needs quarter hours and the lifecycle to have been read.
     pub cost: CostSums,
     /// The same on the days that set prices.
@@ -113,6 +119,7 @@ impl MapHistory {
             players: Players::default(),
             tick_histogram: TickHistogram::default(),
             transitions: Transitions::new(),
+            phases: BTreeMap::new(),
             cost: CostSums::default(),
             recent_cost: CostSums::default(),
             daily_peaks: Vec::new(),
@@ -148,6 +155,12 @@ impl MapHistory {
     pub fn occupied_on<'a>(&'a self, host: &'a Hosting) -> &'a Intervals {
         // A year's timelines are most of a history's size, so the usual map keeps only one.
         if self.hosts.len() == 1 { &self.occupied } else { &host.occupied }
+    }
+
+    /// Whether its players were told apart. Counts of players give neither visits nor who came.
+    pub fn knows_visits(&self, history: &History) -> bool {
+        let mut runs = history.servers_of(self).filter(|it| !it.is_gateway).flat_map(|it| &it.runs);
+        self.is_seen() && (self.totals.visits > 0 || runs.all(|run| run.origin != Origin::Counts))
     }
 
     /// The time between polls, if any of its presence was polled.

@@ -1,4 +1,4 @@
-//! Load by quarter hour, by the formula of [`maplens_summary::Load`].
+//! Each loop's load by quarter hour, by the formula of [`maplens_summary::Load`].
 
 mod recorder;
 mod series;
@@ -6,49 +6,66 @@ mod series;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use maplens_summary::{Intervals, MapQuarter, Quarter};
+use maplens_summary::{Intervals, MapQuarter, Merge, Quarter};
 pub(super) use recorder::LoadRecorder;
 pub(crate) use series::{Series, highest};
 
 #[derive(Clone, Debug, Default)]
 pub struct Loads {
-    /// In the order of [`History::servers`](super::History::servers).
-    pub servers: Vec<ServerLoad>,
+    /// By server and then by name. Every server of the history has at least one.
+    pub loops: Vec<LoopLoad>,
     /// The quarter hours that the positions of a [`Series`] stand for, rising.
     pub(crate) axis: Vec<Quarter>,
 }
 
 impl Loads {
-    /// Each map that cost anything, with the servers on which it did. The first is its owner: the
-    /// one on which it ticked last.
+    /// Each map that cost a loop which runs maps anything, with those loops. The first is its
+    /// owner: the one in which it ticked last.
     pub(crate) fn hostings(&self) -> BTreeMap<usize, Vec<(usize, &MapLoad)>> {
         let mut hostings = BTreeMap::<usize, Vec<(usize, &MapLoad)>>::new();
-        for (server, of_server) in self.servers.iter().enumerate() {
-            for (map, load) in of_server.maps.iter().filter(|(_, map)| map.load.len() > 0) {
-                hostings.entry(*map).or_default().push((server, load));
+        for (place, of_loop) in self.loops.iter().enumerate().filter(|(_, it)| it.runs_maps) {
+            for (map, load) in of_loop.maps.iter().filter(|(_, map)| map.load.len() > 0) {
+                hostings.entry(*map).or_default().push((place, load));
             }
         }
         // In the quarter hour of a handover both tick, and the one that began later has it.
         let last = |map: &MapLoad| map.ticked.spans().last().map(|span| (span.end, span.start));
-        for servers in hostings.values_mut() {
-            servers.sort_by(|(_, a), (_, b)| {
+        for loops in hostings.values_mut() {
+            loops.sort_by(|(_, a), (_, b)| {
                 last(b).cmp(&last(a)).then_with(|| b.load.peak().1.total_cmp(&a.load.peak().1))
             });
         }
         hostings
     }
+
+    /// The quarter hours in which a map ticked on a server.
+    pub(crate) fn ticked(&self, server: usize, map: usize) -> Intervals {
+        let mut ticked = Intervals::default();
+        let loops = self.loops.iter().filter(|it| it.server == server);
+        loops.filter_map(|it| it.maps.get(&map)).for_each(|map| ticked.merge(&map.ticked));
+        ticked
+    }
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct ServerLoad {
-    pub name: Arc<str>,
-    /// The quarter hours in which it or any of its maps ticked, in order.
+pub struct LoopLoad {
+    /// Its server's place in [`History::servers`](super::History::servers).
+    pub server: usize,
+    /// `None` for all that a server does outside its named loops.
+    pub name: Option<Arc<str>>,
+    /// `server/loop`, or just `server`.
+    pub label: String,
+    /// Maps live in it. Not so in a gateway, or in work that goes on beside a server's loops.
+    pub runs_maps: bool,
+    /// A longer round is an overrun.
+    pub longest_round_ns: u64,
+    /// The quarter hours in which it had rounds or cost, in order.
     pub quarters: Vec<QuarterLoad>,
     /// By the map's place in the history.
     pub(crate) maps: BTreeMap<usize, MapLoad>,
 }
 
-impl ServerLoad {
+impl LoopLoad {
     /// Its worst quarter hour; the first, if several are as bad.
     pub fn peak(&self) -> Option<&QuarterLoad> {
         let (index, _) = highest(self.quarters.iter().map(|quarter| quarter.load).enumerate());
@@ -56,7 +73,7 @@ impl ServerLoad {
     }
 }
 
-/// A map on one server.
+/// A map in one loop.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MapLoad {
     pub load: Series,
@@ -64,7 +81,7 @@ pub(crate) struct MapLoad {
     pub ticked: Intervals,
 }
 
-/// A server's quarter hour. The figures of the whole tick are `None` without that hook.
+/// A loop's quarter hour. The figures of the whole tick are `None` without that hook.
 #[derive(Clone, Debug, Default)]
 pub struct QuarterLoad {
     pub quarter: Quarter,

@@ -1,14 +1,15 @@
 //! Works out loads as stored days stream by, so that their rows need not be kept.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use maplens_summary::{
-    Activity, Budget, DayRows, Intervals, Load, MapDay, MapName, MapQuarter, Merge, Quarter,
-    Quarters, ServerQuarter, millis,
+    Activity, Budget, DayRows, Intervals, Load, LoopName, MapName, MapQuarter, Merge, Quarter,
+    Quarters, ServerQuarter, loop_label, millis,
 };
 
-use super::{Loads, MapShare, QuarterLoad, ServerLoad};
+use super::{Loads, LoopLoad, MapShare, QuarterLoad};
 use crate::model::scope::Stored;
 use crate::model::{History, Scope, Settings};
 
@@ -20,17 +21,23 @@ pub(in crate::model) struct LoadRecorder<'a> {
     scope: &'a Scope,
     budget: Budget,
     axis: Vec<Quarter>,
-    servers: BTreeMap<Arc<str>, ServerLoad>,
+    loops: BTreeMap<(Arc<str>, LoopName), LoopLoad>,
 }
 
-type MapRow<'a> = (Stored, &'a MapName, &'a MapDay);
+type MapRow<'a> = (Stored, &'a MapName, Cow<'a, Quarters<MapQuarter>>);
 
 /// A server's rows of one day.
 #[derive(Default)]
-struct Rows<'a> {
-    whole: Quarters<ServerQuarter>,
+struct ServerRows<'a> {
     running: Intervals,
     observed: Intervals,
+    loops: BTreeMap<LoopName, LoopRows<'a>>,
+}
+
+#[derive(Default)]
+struct LoopRows<'a> {
+    declared: Option<Budget>,
+    rounds: Quarters<ServerQuarter>,
     /// By the map's place in the history, and then by its stored name.
     maps: Vec<MapRow<'a>>,
 }
@@ -47,47 +54,90 @@ struct Sums {
 
 impl<'a> LoadRecorder<'a> {
     pub fn new(scope: &'a Scope, settings: &Settings) -> Self {
-        Self { scope, budget: settings.budget(), axis: Vec::new(), servers: BTreeMap::new() }
+        Self { scope, budget: settings.budget(), axis: Vec::new(), loops: BTreeMap::new() }
     }
 
     pub fn add(&mut self, day: &DayRows) {
-        let mut servers = BTreeMap::<&Arc<str>, Rows>::new();
-        for (key, row) in &day.servers {
-            let rows = servers.entry(&key.run.server).or_default();
-            rows.whole.merge(&row.quarters);
-            rows.running.merge(&row.running);
-            rows.observed.merge(&row.observed);
-        }
-        for (key, row) in &day.maps {
-            if let Some(map) = self.scope.stored.get(&key.map) {
-                servers.entry(&key.server).or_default().maps.push((*map, &key.map, row));
-            }
-        }
-        for rows in servers.values_mut() {
-            rows.maps.sort_by_key(|(map, name, _)| (map.index, *name));
-        }
-        let loads: Vec<_> = servers.values().map(|rows| self.loads(rows)).collect();
+        let servers = self.rows_of(day);
+        let loops = servers.iter().flat_map(|(server, rows)| {
+            rows.loops.iter().map(move |(name, of_loop)| (server, rows, name, of_loop))
+        });
+        let loads: Vec<_> =
+            loops.clone().map(|(_, server, _, rows)| self.loads(server, rows)).collect();
         let mut active: Vec<Quarter> = loads.iter().flatten().map(|entry| entry.0).collect();
         active.sort_unstable();
         active.dedup();
         self.axis.extend(active);
-        for ((name, rows), loads) in servers.into_iter().zip(loads) {
-            self.add_server(name, &rows, &loads);
+        for ((server, of_server, name, rows), loads) in loops.zip(loads) {
+            let key = (Arc::clone(server), name.clone());
+            let mut kept = self.loops.remove(&key).unwrap_or_default();
+            self.add_loop(&mut kept, of_server, rows, &loads);
+            self.loops.insert(key, kept);
         }
     }
 
+    fn rows_of<'d>(&self, day: &'d DayRows) -> BTreeMap<&'d Arc<str>, ServerRows<'d>> {
+        let mut servers = BTreeMap::<&Arc<str>, ServerRows>::new();
+        for (key, row) in &day.servers {
+            let rows = servers.entry(&key.run.server).or_default();
+            rows.running.merge(&row.running);
+            rows.observed.merge(&row.observed);
+            rows.loops.entry(None).or_default().rounds.merge(&row.quarters);
+            for (name, named) in &row.loops {
+                let of_loop = rows.loops.entry(Some(name.clone())).or_default();
+                of_loop.declared = Some(of_loop.declared.unwrap_or(self.budget).of(named));
+                of_loop.rounds.merge(&named.quarters);
+            }
+        }
+        for (key, row) in &day.maps {
+            let Some(map) = self.scope.stored.get(&key.map) else { continue };
+            let loops = &mut servers.entry(&key.server).or_default().loops;
+            for (mut name, quarters) in row.by_loop() {
+                // The players of a map that cost nothing can only be in a server's one named loop.
+                if row.totals.cost_ns() == 0 && loops.len() == 2 {
+                    name = name.or(loops.keys().next_back().cloned().flatten());
+                }
+                loops.entry(name).or_default().maps.push((*map, &key.map, quarters));
+            }
+        }
+        for rows in servers.values_mut().flat_map(|server| server.loops.values_mut()) {
+            rows.maps.sort_by_key(|(map, name, _)| (map.index, *name));
+        }
+        servers
+    }
+
     pub fn finish(mut self, history: &History) -> Loads {
-        let servers = history.servers.iter().map(|server| ServerLoad {
-            name: server.name.clone(),
-            ..self.servers.remove(&server.name).unwrap_or_default()
-        });
-        Loads { servers: servers.collect(), axis: self.axis }
+        let mut loops = Vec::new();
+        for (server, of_server) in history.servers.iter().enumerate() {
+            let own = self.loops.extract_if(.., |(name, _), _| *name == of_server.name);
+            let own = own.filter(|(_, it)| !it.quarters.is_empty());
+            let mut own = Vec::from_iter(own.map(|((_, name), it)| LoopLoad { name, ..it }));
+            own.resize_with(own.len().max(1), LoopLoad::default);
+            // Where maps tick outside the named loops, those must show that they run maps too.
+            let ticks = |it: &LoopLoad| it.maps.values().any(|map| !map.ticked.is_empty());
+            let unnamed_runs_maps = own[0].name.is_none() && (own.len() == 1 || ticks(&own[0]));
+            for it in own {
+                let runs_maps = if it.name.is_none() {
+                    unnamed_runs_maps
+                } else {
+                    !unnamed_runs_maps || ticks(&it)
+                };
+                let label = loop_label(&of_server.name, it.name.as_deref());
+                loops.push(LoopLoad {
+                    server,
+                    label,
+                    runs_maps: runs_maps && !of_server.is_gateway,
+                    ..it
+                });
+            }
+        }
+        Loads { loops, axis: self.axis }
     }
 
     /// The rounds and the load of each quarter hour that has a load.
-    fn loads(&self, rows: &Rows) -> Vec<(Quarter, u64, Load)> {
+    fn loads(&self, server: &ServerRows, rows: &LoopRows) -> Vec<(Quarter, u64, Load)> {
         let mut quarters = Quarters::<Activity>::default();
-        for (quarter, whole) in rows.whole.entries() {
+        for (quarter, whole) in rows.rounds.entries() {
             let activity = quarters.at(*quarter);
             activity.rounds.add_reported(whole.ticks.count);
             activity.rounds_ns = whole.ticks.total_ns as f64;
@@ -100,24 +150,38 @@ impl<'a> LoadRecorder<'a> {
             });
         }
         let loads = quarters.entries().iter().filter_map(|(quarter, activity)| {
-            let running_ms = rows.running.ms_within(quarter.span());
-            let load = Load::of(Activity { running_ms, ..*activity }, self.budget)?;
+            let running_ms = server.running.ms_within(quarter.span());
+            let load = Load::of(
+                Activity { running_ms, ..*activity },
+                rows.declared.unwrap_or(self.budget),
+            )?;
             Some((*quarter, activity.rounds.rounds(), load))
         });
         loads.collect()
     }
 
-    fn add_server(&mut self, name: &Arc<str>, rows: &Rows, loads: &[(Quarter, u64, Load)]) {
+    fn add_loop(
+        &self,
+        into: &mut LoopLoad,
+        server: &ServerRows,
+        rows: &LoopRows,
+        loads: &[(Quarter, u64, Load)],
+    ) {
+        let mut budget = rows.declared.unwrap_or(self.budget);
+        if budget.round_ns == 0 {
+            // An event-driven loop has no budget, but players feel a long round all the same.
+            budget.round_ns = self.budget.round_ns;
+        }
+        into.longest_round_ns = budget.round_ns;
         let positions = loads.iter().map(|(ours, ..)| self.axis.partition_point(|q| q < ours));
         let positions: Vec<usize> = positions.collect();
         let mut sums: Vec<Sums> = loads.iter().map(|_| Sums::default()).collect();
-        let mut server = self.servers.remove(name).unwrap_or_default();
         for rows in rows.maps.chunk_by(|a, b| a.0.index == b.0.index) {
             let (map, mut index) = (rows[0].0.index, 0);
-            let has_cost = rows.iter().any(|(.., row)| {
-                row.quarters.entries().iter().any(|(_, it)| it.cost_ns() > 0 || it.ticks.count > 0)
+            let has_cost = rows.iter().any(|(.., quarters)| {
+                quarters.entries().iter().any(|(_, it)| it.cost_ns() > 0 || it.ticks.count > 0)
             });
-            let mut kept = has_cost.then(|| server.maps.entry(map).or_default());
+            let mut kept = has_cost.then(|| into.maps.entry(map).or_default());
             each_quarter(rows, |quarter, figures| {
                 index += loads[index..].iter().take_while(|entry| entry.0 < quarter).count();
                 let Some((.., whole)) = loads.get(index).filter(|entry| entry.0 == quarter) else {
@@ -134,7 +198,7 @@ impl<'a> LoadRecorder<'a> {
             });
         }
         for (&(quarter, rounds, whole), sums) in loads.iter().zip(sums) {
-            let observed_ms = rows.observed.ms_within(quarter.span());
+            let observed_ms = server.observed.ms_within(quarter.span());
             let mut load = QuarterLoad {
                 quarter,
                 load: whole.total(),
@@ -143,23 +207,22 @@ impl<'a> LoadRecorder<'a> {
                 rounds,
                 ..QuarterLoad::default()
             };
-            if let Some(timed) = rows.whole.get(quarter).filter(|timed| timed.ticks.count > 0) {
-                self.add_whole_tick(&mut load, timed, whole.maps_ns, &sums);
+            if let Some(timed) = rows.rounds.get(quarter).filter(|timed| timed.ticks.count > 0) {
+                Self::add_whole_tick(budget, &mut load, timed, whole.maps_ns, &sums);
             }
             let Sums { heaviest, slowest, .. } = sums;
-            server.quarters.push(QuarterLoad { heaviest, slowest, ..load });
+            into.quarters.push(QuarterLoad { heaviest, slowest, ..load });
         }
-        self.servers.insert(name.clone(), server);
     }
 
     fn add_whole_tick(
-        &self,
+        budget: Budget,
         load: &mut QuarterLoad,
         whole: &ServerQuarter,
         maps_ns: f64,
         sums: &Sums,
     ) {
-        let (budget_ns, threads) = (self.budget.round_ns, f64::from(self.budget.threads.max(1)));
+        let (budget_ns, threads) = (budget.round_ns, f64::from(budget.threads.max(1)));
         let (ticks, rounds) = (whole.ticks, whole.ticks.count as f64);
         let mean_ns = ticks.total_ns as f64 / rounds;
         let unaccounted_ns = (mean_ns - maps_ns / rounds / threads).max(0.0);
@@ -200,10 +263,10 @@ impl Sums {
 /// Visits the quarter hours of some rows, merged, in order.
 fn each_quarter(rows: &[MapRow], mut visit: impl FnMut(Quarter, &MapQuarter)) {
     let mut merged = Quarters::default();
-    let quarters = if let [(_, _, only)] = rows {
-        &only.quarters
+    let quarters: &Quarters<_> = if let [(_, _, only)] = rows {
+        only
     } else {
-        rows.iter().for_each(|(_, _, row)| merged.merge(&row.quarters));
+        rows.iter().for_each(|(.., quarters)| merged.merge(quarters));
         &merged
     };
     quarters.entries().iter().for_each(|(quarter, figures)| visit(*quarter, figures));

@@ -25,13 +25,14 @@ pub(super) fn find(history: &History, loads: &Loads) -> Vec<Finding> {
         if map.facts.is_template || map.hosts.len() < 2 {
             continue;
         }
-        let runtimes = map.hosts.iter().map(|host| {
+        let owners = map.hosts.iter().filter(|host| !history.servers[host.server].is_gateway);
+        let runtimes = owners.map(|host| {
             let mut live = map.occupied_on(host).difference(&host.lifecycle.unloaded);
             live.merge(&host.lifecycle.loaded);
-            let ticked = loads.servers[host.server].maps.get(&index).map(|map| map.ticked.clone());
+            let ticked = loads.ticked(host.server, index);
             let server = &history.servers[host.server];
             let possible = host.running.difference(&host.lifecycle.unloaded);
-            Runtime { server, possible, live, ticked: ticked.unwrap_or_default() }
+            Runtime { server, possible, live, ticked }
         });
         let runtimes: Vec<Runtime> = runtimes.collect();
         let pairs = runtimes.iter().enumerate();
@@ -61,7 +62,7 @@ pub(super) fn find(history: &History, loads: &Loads) -> Vec<Finding> {
     findings
 }
 
-/// Several processes may share the work for one runtime, and polls may watch a probed server.
+/// Polls may watch a probed server.
 fn are_rivals(a: &Runtime, b: &Runtime) -> bool {
     let kind = |runtime: &Runtime| {
         let summary = &runtime.server.summary;

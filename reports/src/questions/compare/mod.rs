@@ -171,7 +171,9 @@ fn expected_ms(before: &MapHistory, after: &CostSums, livelier: f64) -> Option<f
 fn side(history: &History) -> Side {
     let (mut whole, mut running) = (ServerQuarter::default(), history.observed.clone());
     for server in &history.servers {
-        server.summary.quarters.entries().iter().for_each(|(_, quarter)| whole.merge(quarter));
+        let named = server.summary.loops.values().map(|it| &it.quarters);
+        let rounds = named.chain([&server.summary.quarters]).flat_map(|it| it.entries());
+        rounds.for_each(|(_, quarter)| whole.merge(quarter));
         running.merge(&server.summary.running);
     }
     let totals = history.maps.iter().map(|map| &map.totals);

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::model::ServerLoad;
+use crate::model::LoopLoad;
 
 /// A line through fewer quarter hours has no error to speak of.
 const LEAST_QUARTERS: usize = 4;
@@ -17,7 +17,7 @@ pub struct PlayerRange {
 
 /// The range spans two ways to grow: along the least-squares line of load on players, with its 95%
 /// interval, and as the crowd of the worst quarter hour. `None` unless load clearly follows players.
-pub(super) fn players_at(target: f64, server: &ServerLoad) -> Option<PlayerRange> {
+pub(super) fn players_at(target: f64, server: &LoopLoad) -> Option<PlayerRange> {
     let peak = server.peak().filter(|peak| peak.load <= target)?;
     let points = server.quarters.iter().filter_map(|at| Some((at.players?, at.load)));
     let points: Vec<(f64, f64)> = points.collect();

@@ -1,4 +1,5 @@
-//! Today's layout: which server has each map, and the load that would go with it.
+//! Today's layout: which loop has each map, and the load that would go with it. To the planner,
+//! each loop that runs maps is a server.
 
 use std::borrow::Cow;
 
@@ -11,9 +12,9 @@ pub(super) struct Layout<'a> {
     pub problem: Problem<'a>,
     /// Each item's place among the history's maps.
     pub maps: Vec<usize>,
-    /// Each of the problem's servers' place among the history's.
-    pub servers: Vec<usize>,
-    /// The history's servers that run with no player and no cost. They stand in for new ones.
+    /// Each of the problem's servers' place among the loops.
+    pub loops: Vec<usize>,
+    /// The loops of servers that run with no player and no cost. They stand in for new ones.
     pub spares: Vec<usize>,
     /// How many maps brought load from a server that had them earlier.
     pub handed_over: usize,
@@ -22,8 +23,8 @@ pub(super) struct Layout<'a> {
 impl<'a> Layout<'a> {
     pub fn of(history: &History, loads: &'a Loads, settings: &Settings) -> Self {
         let hostings = loads.hostings();
-        let mut fixed = vec![vec![0.0; loads.axis.len()]; loads.servers.len()];
-        for (fixed, server) in fixed.iter_mut().zip(&loads.servers) {
+        let mut fixed = vec![vec![0.0; loads.axis.len()]; loads.loops.len()];
+        for (fixed, server) in fixed.iter_mut().zip(&loads.loops) {
             for quarter in &server.quarters {
                 fixed[loads.axis.partition_point(|at| *at < quarter.quarter)] = quarter.other_load;
             }
@@ -49,20 +50,27 @@ impl<'a> Layout<'a> {
 
         let last_report = |server: usize| {
             // An event log's run may be a single instant.
-            let last_tick = loads.servers[server].quarters.last().map(|last| last.quarter.start());
-            history.servers[server].summary.running.extent().map(|span| span.end).max(last_tick)
+            let last_tick = loads.loops[server].quarters.last().map(|last| last.quarter.start());
+            history.servers[loads.loops[server].server]
+                .summary
+                .running
+                .extent()
+                .map(|span| span.end)
+                .max(last_tick)
         };
         let newest = (0..fixed.len()).filter_map(last_report).max();
         let is_running = |server| last_report(server).map(|end| end + DAY_MS) >= newest;
         let is_planned = |server: &usize| {
-            !loads.servers[*server].quarters.is_empty()
+            loads.loops[*server].runs_maps
+                && !loads.loops[*server].quarters.is_empty()
                 && (is_running(*server) || items.iter().any(|item| item.home == *server))
         };
         let servers: Vec<usize> = (0..fixed.len()).filter(is_planned).collect();
         let is_spare = |server: &usize| {
-            let ServerHistory { summary, map_totals: used, .. } = &history.servers[*server];
+            let ServerHistory { summary, map_totals: used, .. } =
+                &history.servers[loads.loops[*server].server];
             is_running(*server)
-                && loads.servers[*server].quarters.is_empty()
+                && loads.loops[*server].quarters.is_empty()
                 && !summary.observed.is_empty()
                 && !(used.had_players() || used.cost_ns() > 0 || used.packets() > 0)
         };
@@ -75,7 +83,7 @@ impl<'a> Layout<'a> {
             takes_maps: is_running(*server),
         });
         let problem = Problem { items, servers: planned.collect(), quarters: loads.axis.len() };
-        Self { problem, maps, servers, spares, handed_over }
+        Self { problem, maps, loops: servers, spares, handed_over }
     }
 }
 

@@ -4,6 +4,7 @@ mod headroom;
 mod layout;
 mod partitions;
 mod plan;
+mod servers;
 mod warnings;
 
 use std::sync::Arc;
@@ -13,15 +14,14 @@ pub use headroom::PlayerRange;
 use layout::Layout;
 use maplens_summary::Parts;
 pub use partitions::{PartitionError, Partitions};
-use plan::{Plan, SLACK, plan};
+use plan::{Plan, SLACK, plan, spread};
 use serde::Serialize;
+pub use servers::ServerPlan;
+use servers::{as_measured, by_server, rounded};
 pub use warnings::SplitWarning;
 
 use super::Answer;
-use crate::model::{
-    History, Needs, QuestionError, Reader, Reading, Result, ServerLoad, View, highest,
-    unaccounted_overruns,
-};
+use crate::model::{History, Needs, QuestionError, Reader, Reading, Result, View, highest};
 
 /// Transitions serve to keep neighbouring maps together.
 pub const NEEDS: Needs = Needs {
@@ -30,6 +30,8 @@ pub const NEEDS: Needs = Needs {
     loads: true,
     ..Needs::TOTALS
 };
+
+const CANDIDATES: usize = 10;
 
 #[derive(Clone, Debug)]
 pub struct SplitOptions {
@@ -48,6 +50,7 @@ impl Default for SplitOptions {
     }
 }
 
+/// `from` and `to` are servers, or `server/loop` where a server names its loops.
 #[derive(Clone, Debug, Serialize)]
 pub struct Move {
     pub map: String,
@@ -58,35 +61,11 @@ pub struct Move {
     pub boss_risk: bool,
 }
 
-/// A map that is over the target by itself.
 #[derive(Clone, Debug, Serialize)]
 pub struct HeavyMap {
     pub map: String,
     pub peak_load: f64,
     pub peak_at: DateTime<Utc>,
-}
-
-/// A server before and after the moves. Its figures are `None` if it reports no ticks.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct ServerPlan {
-    pub server: String,
-    pub is_new: bool,
-    /// Its worst quarter hour as measured; 0 for a new server.
-    pub peak_load_before: Option<f64>,
-    pub peak_before_at: Option<DateTime<Utc>>,
-    /// Its worst quarter hour, had it run the maps that the plan gives it all along.
-    pub peak_load_after: Option<f64>,
-    pub peak_after_at: Option<DateTime<Utc>>,
-    /// The target less `peak_load_after`.
-    pub headroom: Option<f64>,
-    /// Its mean players in its worst quarter hour as measured.
-    pub players_at_peak: Option<f64>,
-    /// The players that would take it to the target; `None` if the data cannot say.
-    pub players_at_target: Option<PlayerRange>,
-    /// The rounds that took longer than the budget.
-    pub overruns: Option<u64>,
-    /// Its overruns are mostly time that no map accounts for.
-    pub moving_will_not_help: bool,
 }
 
 #[derive(Clone, Serialize)]
@@ -100,8 +79,10 @@ pub struct Split {
     pub is_optimal: bool,
     /// Heaviest first.
     pub moves: Vec<Move>,
-    /// Heaviest first.
+    /// The maps that are over the target by themselves, heaviest first.
     pub too_heavy: Vec<HeavyMap>,
+    /// The maps that would gain most from a server of their own, whether or not one is needed yet.
+    pub candidates: Vec<HeavyMap>,
     /// Those that exist by name, then the new ones.
     pub servers: Vec<ServerPlan>,
     /// The share of recorded journeys between maps that would change server; `None` without any.
@@ -118,7 +99,8 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
     let reading = reader.read(NEEDS)?;
     let (history, loads, settings) = (&reading.history, &reading.loads, reader.settings);
     let (layout, target) = (Layout::of(history, loads, settings), options.target_load);
-    let running = layout.servers.len();
+    let running =
+        layout.loops.chunk_by(|a, b| loads.loops[*a].server == loads.loops[*b].server).count();
     if let Some(servers) = options.servers.filter(|servers| *servers < running) {
         return Err(QuestionError::Usage(format!(
             "--servers {servers} is fewer than the {running} that run maps, and split does not \
@@ -134,12 +116,18 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
     let today =
         Plan { server_of: problem.homes(), servers: problem.servers.len(), is_optimal: true };
     let needed = !fit(&peaks(&today));
-    let plan = if needed { plan(problem, target, options.servers) } else { today };
+    let wanted = options.servers.map(|servers| today.servers + servers - running);
+    let plan = match wanted {
+        _ if needed => plan(problem, target, wanted),
+        Some(loops) if loops > today.servers && running > 0 => spread(problem, loops),
+        _ => today,
+    };
     let peaks = peaks(&plan);
     let time = |at: usize| loads.axis[at].start().to_utc();
 
-    let mut servers: Vec<_> = loads.servers.iter().map(|load| as_measured(load, target)).collect();
-    let existing = layout.servers.iter().chain(&layout.spares).copied();
+    let mut servers: Vec<_> =
+        loads.loops.iter().map(|load| as_measured(load, history, target)).collect();
+    let existing = layout.loops.iter().chain(&layout.spares).copied();
     let mut places: Vec<usize> = existing.take(plan.servers).collect();
     for server in new_names(history, options).take(plan.servers - places.len()) {
         places.push(servers.len());
@@ -153,17 +141,15 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
         server.headroom = Some(rounded(target - load));
     }
 
-    let (mut moves, mut too_heavy) = (Vec::new(), Vec::new());
+    let (mut moves, mut heaviest) = (Vec::new(), Vec::new());
     let (mut journeys, mut crossings) = (0.0, 0.0);
     for ((item, map), to) in problem.items.iter().zip(&layout.maps).zip(&plan.server_of) {
         let map = || history.maps[*map].name.to_string();
         let (at, load) = item.load.peak();
         let peak_load = rounded(load);
-        if load > target + SLACK {
-            too_heavy.push(HeavyMap { map: map(), peak_load, peak_at: time(at) });
-        }
+        heaviest.push(HeavyMap { map: map(), peak_load, peak_at: time(at) });
         if *to != item.home {
-            let [from, to] = [item.home, *to].map(|server| servers[places[server]].server.clone());
+            let [from, to] = [item.home, *to].map(|server| servers[places[server]].label());
             moves.push(Move { map: map(), from, to, peak_load, boss_risk: item.is_risky });
         }
         for (other, count) in &item.travel {
@@ -172,39 +158,25 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
         }
     }
     moves.sort_by(|a, b| b.peak_load.total_cmp(&a.peak_load));
-    too_heavy.sort_by(|a, b| b.peak_load.total_cmp(&a.peak_load));
+    heaviest.sort_by(|a, b| b.peak_load.total_cmp(&a.peak_load));
+    let too_heavy = heaviest.iter().filter(|map| map.peak_load > target + SLACK).cloned().collect();
+    heaviest.truncate(CANDIDATES);
 
     let answer = Split {
         needed,
-        warnings: warnings::warnings(&moves, history, &layout, settings),
+        warnings: warnings::warnings(&moves, &reading, &layout, settings),
         target_load: target,
         reaches_target: fit(&peaks),
         is_optimal: plan.is_optimal,
         moves,
         too_heavy,
-        servers,
+        candidates: heaviest,
+        servers: by_server(&servers),
         crossing_share: (journeys > 0.0).then(|| crossings / journeys),
         asked_servers: options.servers,
         reading: reading.clone(),
     };
     Ok(Answer::of(history, answer))
-}
-
-fn as_measured(server: &ServerLoad, target: f64) -> ServerPlan {
-    let peak = server.peak();
-    let overruns = server.quarters.iter().filter_map(|quarter| quarter.overruns);
-    ServerPlan {
-        server: server.name.to_string(),
-        peak_load_before: peak.map(|peak| rounded(peak.load)),
-        peak_before_at: peak.map(|peak| peak.quarter.start().to_utc()),
-        // A server that the plan leaves out has stopped, and its maps have gone to others.
-        peak_load_after: peak.map(|_| 0.0),
-        players_at_peak: peak.and_then(|peak| peak.players),
-        players_at_target: headroom::players_at(target, server),
-        overruns: overruns.reduce(u64::saturating_add),
-        moving_will_not_help: unaccounted_overruns(server.quarters.iter()).is_some(),
-        ..ServerPlan::default()
-    }
 }
 
 fn new_names(history: &History, options: &SplitOptions) -> impl Iterator<Item = String> {
@@ -213,9 +185,4 @@ fn new_names(history: &History, options: &SplitOptions) -> impl Iterator<Item = 
         let mut taken = servers.chain(options.taken_names.iter().map(String::as_str));
         !taken.any(|taken| taken.eq_ignore_ascii_case(name))
     })
-}
-
-/// Drops the noise of summing, so that 0.4 + 0.3 is not shown as over 0.7.
-fn rounded(load: f64) -> f64 {
-    (load * 1e12).round() / 1e12 + 0.0
 }

@@ -201,24 +201,27 @@ impl Partitions {
         Ok(())
     }
 
-    /// A server's partition: the one of its name, else the one with most maps among those that
-    /// hold no other server's, else a new one.
+    /// A server's partition: the one of its name or its loop's, else the one with most maps among
+    /// those that hold no other's, else a new one.
     fn partition_for(&mut self, server: &str, history: &History, loads: &Loads) -> usize {
-        let named = self.0.iter().position(|partition| partition.name.eq_ignore_ascii_case(server));
+        let of_loop =
+            loads.loops.iter().find(|it| it.label == server).and_then(|it| it.name.as_deref());
+        let name = of_loop.unwrap_or(server);
+        let named = self.0.iter().position(|partition| partition.name.eq_ignore_ascii_case(name));
         let found = named.or_else(|| {
             let mut counts = vec![(0, 0); self.0.len()];
             for (map, hostings) in loads.hostings() {
                 let (owner, _) = hostings[0];
                 if let Ok(holder) = self.holder(history.maps[map].name.key()) {
                     let (own, others) = &mut counts[holder];
-                    *if *loads.servers[owner].name == *server { own } else { others } += 1;
+                    *if loads.loops[owner].label == server { own } else { others } += 1;
                 }
             }
             let its_own = (0..counts.len()).filter(|at| matches!(counts[*at], (1.., 0)));
             its_own.max_by_key(|at| counts[*at].0)
         });
         found.unwrap_or_else(|| {
-            self.0.push(Partition { name: server.to_owned(), ..Partition::default() });
+            self.0.push(Partition { name: name.to_owned(), ..Partition::default() });
             self.0.len() - 1
         })
     }

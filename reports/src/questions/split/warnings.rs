@@ -2,7 +2,7 @@
 
 use super::Move;
 use super::layout::Layout;
-use crate::model::{History, Names, Settings};
+use crate::model::{Names, Reading, Settings};
 
 #[derive(Clone, Debug)]
 pub enum SplitWarning {
@@ -19,13 +19,13 @@ pub enum SplitWarning {
 
 pub(super) fn warnings(
     moves: &[Move],
-    history: &History,
+    Reading { history, loads, .. }: &Reading,
     layout: &Layout,
     settings: &Settings,
 ) -> Vec<SplitWarning> {
     let risky = moves.iter().filter(|step| step.boss_risk).map(|step| &step.map);
     let is_blind = !settings.durable_boss_timers && !history.maps.iter().any(|map| map.has_boss);
-    let planned = layout.servers.iter().map(|place| &history.servers[*place]);
+    let planned = layout.loops.iter().map(|place| &history.servers[loads.loops[*place].server]);
     let silent = planned.clone().zip(&layout.problem.servers).filter(|(_, it)| !it.takes_maps);
     let running_ms = planned.map(|server| server.summary.running.total_ms()).max();
     let needed_ms = settings.min_evidence_ms();

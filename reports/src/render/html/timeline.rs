@@ -54,7 +54,7 @@ impl Timeline {
         });
         let players: Vec<_> = players.collect();
 
-        let ticking = loads.servers.iter().filter(|server| !server.quarters.is_empty());
+        let ticking = loads.loops.iter().filter(|server| !server.quarters.is_empty());
         let loads = ticking.map(|server| {
             let mut values = vec![None; quarters.len()];
             for measured in &server.quarters {
@@ -62,7 +62,7 @@ impl Timeline {
                     *value = Some(measured.load);
                 }
             }
-            ServerLine { server: server.name.to_string(), values: points(&values) }
+            ServerLine { server: server.label.clone(), values: points(&values) }
         });
         let unobserved = Intervals::from_iter([span]).difference(&history.observed);
         let unobserved = unobserved.spans().iter().map(|gap| [gap.start, gap.end].map(wall));

@@ -5,7 +5,8 @@ mod usage;
 use std::collections::VecDeque;
 
 use maplens_summary::{
-    Change, Intervals, LifecycleEvent, LoadOutcome, MINUTE_MS, Residency, Span, Timestamp,
+    Change, Intervals, Lifecycle, LifecycleEvent, LoadOutcome, MINUTE_MS, Residency, Span,
+    Timestamp,
 };
 
 use super::{AuditOptions, Fault, Finding};
@@ -21,7 +22,7 @@ struct Check<'a> {
     map: &'a MapHistory,
     host: &'a Hosting,
     /// The quarter hours in which the map ticked there.
-    ticked: Option<&'a Intervals>,
+    ticked: Intervals,
     /// A server that never reports a load says nothing by leaving one out.
     reports_loads: bool,
     slow_ms: i64,
@@ -52,12 +53,12 @@ pub(super) fn faults(history: &History, loads: &Loads, options: &AuditOptions) -
     }
     let mut findings = Vec::new();
     for (index, map) in history.maps.iter().enumerate() {
-        for host in &map.hosts {
+        for host in map.hosts.iter().filter(|host| host.lifecycle != Lifecycle::default()) {
             let mut check = Check {
                 history,
                 map,
                 host,
-                ticked: loads.servers[host.server].maps.get(&index).map(|map| &map.ticked),
+                ticked: loads.ticked(host.server, index),
                 reports_loads: reports_loads[host.server],
                 slow_ms: options.slow_load.as_millis().try_into().unwrap_or(i64::MAX),
                 findings: &mut findings,

@@ -15,7 +15,7 @@ impl Check<'_> {
         let ticks_from = if event.before.is_some() { since.quarter().span().end } else { since };
         let was_in_use = event.players > 0
             || self.map.occupied_on(self.host).ms_within(before) > 0
-            || self.ticked.is_some_and(|at| at.ms_within(Span::new(ticks_from, event.at + 1)) > 0);
+            || self.ticked.ms_within(Span::new(ticks_from, event.at + 1)) > 0;
         match event.before {
             Some(Residency::Unloaded) if self.reports_loads || !was_in_use => {
                 self.report(event.at, Fault::UnloadedTwice)
@@ -28,10 +28,7 @@ impl Check<'_> {
     /// Stays that began while the map was unloaded, or before its run's first load ended.
     pub(super) fn admissions(&mut self) {
         let (occupied, lifecycle) = (self.map.occupied_on(self.host), &self.host.lifecycle);
-        if !self.reports_loads
-            || self.map.facts.is_template
-            || lifecycle.events.is_empty() && lifecycle.unloaded.is_empty()
-        {
+        if !self.reports_loads || self.map.facts.is_template {
             return;
         }
         for stay in occupied.spans() {

@@ -104,6 +104,11 @@ fn on_fewest_servers(problem: &Problem, limit: f64) -> Plan {
     Plan::of(better.unwrap_or(best), is_fewest && is_certain)
 }
 
+/// The plan with the lowest peak on a number of servers.
+pub(super) fn spread(problem: &Problem, servers: usize) -> Plan {
+    with_lowest_peak(problem.thinned().as_ref().unwrap_or(problem), servers, 0.0)
+}
+
 /// Bisects between a limit that is out of reach and today's peak.
 fn with_lowest_peak(problem: &Problem, servers: usize, out_of_reach: f64) -> Plan {
     let precision = if problem.is_small() { 1e-6 } else { 0.01 };

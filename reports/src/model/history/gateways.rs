@@ -1,0 +1,46 @@
+//! Keeps what a gateway reports from passing for a map's runtime.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use maplens_summary::{MapDay, MapDayKey, MapQuarter, Origin, Quarters, ServerDay, Totals};
+
+type Row = (MapDayKey, MapDay);
+
+/// Format 1 has no mark for a gateway. There it is a probe that ran, lost nothing, and never knew
+/// who was where.
+pub(super) fn is_gateway(origin: Origin, day: &ServerDay) -> bool {
+    let never_observed = day.observed.is_empty() && !day.running.is_empty() && !day.drops.any();
+    day.is_gateway || origin == Origin::Probe && never_observed
+}
+
+/// One map's rows of a day, with the gateways' ticks turned into work. For a map's cost when empty
+/// only its owners count, since unloading it would not spare a gateway anything.
+pub(super) fn as_work<'a>(rows: &[&'a Row], gateways: &[&Arc<str>]) -> Vec<Cow<'a, Row>> {
+    let convert = |(key, row): &Row| {
+        let mut quarters = Quarters::<MapQuarter>::default();
+        for (quarter, figures) in row.quarters.entries() {
+            let mut owners = rows.iter().filter_map(|(_, row)| row.quarters.get(*quarter));
+            if owners.any(|figures| figures.player_ms > 0) {
+                quarters.at(*quarter).work_ns = figures.cost_ns();
+            }
+        }
+        let totals =
+            Totals { ticks: Default::default(), work_ns: row.totals.cost_ns(), ..row.totals };
+        (
+            key.clone(),
+            MapDay {
+                totals,
+                quarters,
+                phases: row.phases.clone(),
+                lifecycle: row.lifecycle.clone(),
+                ..MapDay::default()
+            },
+        )
+    };
+    let rows = rows.iter().map(|row| match gateways.contains(&&row.0.server) {
+        true => Cow::Owned(convert(row)),
+        false => Cow::Borrowed(*row),
+    });
+    rows.collect()
+}
