@@ -37,17 +37,24 @@ pub struct Context {
     pub explicit_world: Option<String>,
     pub timezone: Option<Tz>,
     pub settings: Settings,
+    pub settings_file: Option<PathBuf>,
 }
 
 impl Context {
     pub fn new(global: Global) -> Result<Self> {
         let store = global.store.filter(|store| !store.trim().is_empty());
+        let settings_file = settings_file::find(global.config);
         Ok(Self {
             store: Location::parse(store.as_deref().unwrap_or(DEFAULT_STORE))?,
             store_is_explicit: store.is_some(),
             explicit_world: global.world,
             timezone: global.timezone,
-            settings: settings_file::load(global.config.as_deref())?,
+            settings: settings_file
+                .as_deref()
+                .map(settings_file::load)
+                .transpose()?
+                .unwrap_or_default(),
+            settings_file,
         })
     }
 

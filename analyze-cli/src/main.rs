@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod console;
 mod context;
+mod destination;
 mod input;
 mod output;
 mod parse;

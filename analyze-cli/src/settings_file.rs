@@ -1,7 +1,7 @@
 //! Reads `maplens.toml`.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -49,11 +49,12 @@ impl<'de> Deserialize<'de> for Typed {
     }
 }
 
-/// The settings in the named file, else in the default one if it is there, else the defaults.
-pub fn load(named: Option<&Path>) -> Result<Settings> {
-    let Some(path) = named.or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists())) else {
-        return Ok(Settings::default());
-    };
+/// The named file, else the default one if it is there.
+pub fn find(named: Option<PathBuf>) -> Option<PathBuf> {
+    named.or(Some(DEFAULT_FILE.into()).filter(|path: &PathBuf| path.exists()))
+}
+
+pub fn load(path: &Path) -> Result<Settings> {
     let text = input::settings(path)?;
     settings_of(&text).with_context(|| path.display().to_string())
 }

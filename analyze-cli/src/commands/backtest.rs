@@ -41,6 +41,7 @@ impl Args {
             let cause = "--evict-mobs-after must be at most --unload-after";
             return Err(UsageError(cause.into()).into());
         }
+        self.output.destination(context, self.policy.as_deref().as_slice())?;
         let file = self.policy.map(|path| input::policy(&path, &context.settings)).transpose()?;
         let fixed =
             Tested::Fixed { evict_mobs_after, unload_after: unload_after.unwrap_or_default() };

@@ -22,8 +22,10 @@ use maplens_summary::{CatalogEntry, Day, MapName};
 
 use crate::console::Bar;
 use crate::context::Context;
+use crate::destination::Destination;
 use crate::output;
 use crate::query::ask;
+use crate::usage_error::UsageError;
 
 const STORE_FILE: &str = "maplens.duckdb";
 const PAGE_FILE: &str = "report.html";
@@ -61,6 +63,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
+        if self.out.as_os_str() == "-" {
+            return Err(
+                UsageError("the demo writes several files: --out names a folder".into()).into()
+            );
+        }
         let simulation = Simulation {
             seed: self.seed,
             days: self.days,
@@ -97,7 +104,8 @@ impl Args {
 
         let [store, page, policy] = [STORE_FILE, PAGE_FILE, POLICY_FILE].map(|f| self.out.join(f));
         let subject = Vec::from_iter(context.explicit_world.as_deref());
-        output::write_file(context, &page, html::page(&answer, &subject)?.as_bytes())?;
+        Destination::new(context, Some(&page), &[])?
+            .write_bytes(html::page(&answer, &subject)?.as_bytes())?;
         let mut json = Vec::new();
         render::write(
             Answer { coverage, body: answers.advice.clone() },
@@ -105,7 +113,7 @@ impl Args {
             None,
             &mut json,
         )?;
-        output::write_file(context, &policy, &json)?;
+        Destination::new(context, Some(&policy), &[])?.write_bytes(&json)?;
 
         let mut blocks = vec![Block::Text(format!(
             "All of this data is simulated: {} and {}, recorded by the real probe. {coverage}",

@@ -7,6 +7,7 @@ use anyhow::Result;
 use maplens_reports::questions::advice::{
     Goal, MemoryBudget, PolicyFile, RecommendOptions, recommend,
 };
+use maplens_reports::render::Format;
 
 use crate::context::Context;
 use crate::output::{self, OutputArgs};
@@ -49,6 +50,9 @@ impl Args {
         if self.schema {
             return output::print(format!("{:#}\n", PolicyFile::schema()));
         }
+        // Only a new policy file may take the place of the previous one.
+        let spared = self.previous.as_deref().filter(|_| self.output.format() != Format::Json);
+        self.output.destination(context, spared.as_slice())?;
         let mut options = RecommendOptions {
             goal: Goal { memory_budget: self.memory_budget, max_cold_loads: self.max_cold_loads },
             previous: None,

@@ -7,9 +7,10 @@ use maplens_reports::model::Query;
 use maplens_reports::questions::overview::overview;
 use maplens_reports::render::html;
 
+use crate::console;
 use crate::context::Context;
+use crate::destination::Destination;
 use crate::query::{ServerQueryArgs, ask};
-use crate::{console, output};
 
 /// Write the findings, charts and every map's figures as one HTML page
 #[derive(clap::Args)]
@@ -26,15 +27,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
+        let destination = Destination::new(context, Some(&self.out), &[])?;
         let query = Query::from(self.query);
         let subject = [&context.explicit_world, &query.server].map(Option::as_deref);
         let subject: Vec<&str> = subject.into_iter().flatten().collect();
         let page = html::page(&ask(context, query.clone(), overview)?, &subject)?;
-        if self.out.as_os_str() == "-" {
-            return output::print(page);
+        destination.write_bytes(page)?;
+        if let Destination::File(path) = destination {
+            console::note(format_args!("Wrote {}.", path.display()));
         }
-        output::write_file(context, &self.out, page.as_bytes())?;
-        console::note(format_args!("Wrote {}.", self.out.display()));
         Ok(())
     }
 }

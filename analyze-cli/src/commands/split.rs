@@ -3,11 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
+use maplens_reports::present::Present;
 use maplens_reports::questions::split::{Partitions, SplitOptions, split};
 
 use crate::context::Context;
-use crate::output::{self, OutputArgs};
+use crate::destination::Destination;
+use crate::output::OutputArgs;
 use crate::query::{ServerQueryArgs, ask};
+use crate::usage_error::UsageError;
 use crate::{console, input, parse};
 
 /// Say whether a server is overloaded, and name the fewest maps to move off it
@@ -27,7 +30,7 @@ pub struct Args {
     /// Athena.NET's world_partitions.json, to check and to make the moves in
     #[arg(long, value_name = "FILE")]
     partitions: Option<PathBuf>,
-    /// Write the partitions, with the moves made, to this file
+    /// Write the partitions, with the moves made, to this file; - is stdout
     #[arg(long, value_name = "FILE", requires = "partitions")]
     partitions_out: Option<PathBuf>,
     #[command(flatten)]
@@ -43,6 +46,13 @@ fn target_load(text: &str) -> Result<f64, String> {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
+        let for_answer = self.output.destination(context, self.partitions.as_deref().as_slice())?;
+        let for_partitions =
+            self.partitions_out.as_deref().map(|path| Destination::new(context, Some(path), &[]));
+        let for_partitions = for_partitions.transpose()?;
+        if for_partitions.as_ref().is_some_and(|it| it.is_same_file_as(&for_answer)) {
+            return Err(UsageError("--out and --partitions-out name the same file".into()).into());
+        }
         let partitions = self.partitions.as_deref().map(input::partitions).transpose()?;
         let options = SplitOptions {
             target_load: self.target_load,
@@ -54,10 +64,19 @@ impl Args {
             partitions
                 .apply(&answer.body)
                 .with_context(|| input::cannot_use_partitions(&source))?;
-            if let Some(path) = &self.partitions_out {
-                output::write_file(context, path, partitions.to_text().as_bytes())?;
+            for_partitions.iter().try_for_each(|it| it.write_bytes(partitions.to_text()))?;
+        }
+        match for_partitions {
+            Some(Destination::File(path)) => {
                 console::note(format_args!("Wrote the partitions to {}.", path.display()));
             }
+            // The partitions have stdout to themselves.
+            Some(stdout) if stdout == for_answer => {
+                answer.body.verdict(answer.coverage.calendar).iter().for_each(console::note);
+                answer.body.warnings.iter().for_each(console::warn);
+                return Ok(());
+            }
+            _ => {}
         }
         self.output.write(context, answer)
     }

@@ -34,7 +34,20 @@ struct Partition {
 }
 
 #[derive(Clone, Debug)]
-pub struct Partitions(Vec<Partition>);
+pub struct Partitions {
+    partitions: Vec<Partition>,
+    /// As read, so that the keys beside the partitions, and the order of all, are kept.
+    document: Map<String, Value>,
+}
+
+/// Other settings may stand beside the partitions. A misspelt partition must not pass for one.
+fn is_partition(fields: &Map<String, Value>) -> bool {
+    fields.is_empty()
+        || fields
+            .keys()
+            .map(|key| key.to_lowercase())
+            .any(|key| key.contains("clude") || key.contains("maps"))
+}
 
 fn prefix_of(pattern: &str) -> Option<String> {
     pattern.trim().strip_suffix('*').map(str::to_lowercase)
@@ -61,10 +74,7 @@ fn all_but(prefix: &str, key: &str, alphabet: &BTreeSet<char>) -> Vec<String> {
 }
 
 impl Partition {
-    fn parse(name: String, value: Value) -> Result<Self, PartitionError> {
-        let Value::Object(fields) = value else {
-            return fail(format!("partition {name:?} is not an object with {INCLUDE}"));
-        };
+    fn parse(name: String, fields: Map<String, Value>) -> Result<Self, PartitionError> {
         let list = |wanted: &str| {
             let found = fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(wanted));
             let value = found.map_or(Value::Null, |(_, value)| value.clone());
@@ -130,27 +140,40 @@ impl Partition {
 
 impl Partitions {
     pub fn parse(text: &str) -> Result<Self, PartitionError> {
-        let partitions = match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
-            Ok(Value::Object(partitions)) if !partitions.is_empty() => partitions,
-            Ok(_) => return fail("expected an object with a key for each partition".into()),
+        let document = match serde_json::from_str(text) {
+            Ok(Value::Object(document)) => document,
+            Ok(_) => Map::new(),
             Err(error) => return fail(format!("it is not JSON: {error}")),
         };
-        let partitions = partitions.into_iter().map(|(name, value)| Partition::parse(name, value));
-        partitions.collect::<Result<_, _>>().map(Self)
+        let partitions = document.iter().filter_map(|(name, value)| {
+            let fields = value.as_object().filter(|it| is_partition(it))?;
+            Some(Partition::parse(name.clone(), fields.clone()))
+        });
+        let partitions = partitions.collect::<Result<Vec<_>, _>>()?;
+        if partitions.is_empty() {
+            return fail(format!(
+                "expected an object with a key for each partition, and {INCLUDE} in each"
+            ));
+        }
+        Ok(Self { partitions, document })
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.0.iter().map(|partition| partition.name.clone()).collect()
+        self.document.keys().cloned().collect()
     }
 
     pub fn to_text(&self) -> String {
-        let partitions = self.0.iter().map(|part| (part.name.clone(), part.to_json()));
-        format!("{:#}\n", Value::Object(partitions.collect()))
+        let partitions = self.partitions.iter().map(|part| (part.name.clone(), part.to_json()));
+        format!(
+            "{:#}\n",
+            Value::Object(self.document.clone().into_iter().chain(partitions).collect())
+        )
     }
 
     fn holder(&self, key: &str) -> Result<usize, PartitionError> {
-        let holders: Vec<usize> = (0..self.0.len()).filter(|at| self.0[*at].holds(key)).collect();
-        let names: Vec<&str> = holders.iter().map(|at| &*self.0[*at].name).collect();
+        let holders: Vec<usize> =
+            (0..self.partitions.len()).filter(|at| self.partitions[*at].holds(key)).collect();
+        let names: Vec<&str> = holders.iter().map(|at| &*self.partitions[*at].name).collect();
         match holders[..] {
             [only] => Ok(only),
             [] => fail(format!("map {key:?} matches no partition; each must match exactly one")),
@@ -189,7 +212,7 @@ impl Partitions {
                 if key.contains('*') {
                     return fail(format!("no pattern can name the map {key:?}, which holds a *"));
                 }
-                for (index, partition) in self.0.iter_mut().enumerate() {
+                for (index, partition) in self.partitions.iter_mut().enumerate() {
                     if index == targets[&step.to] {
                         partition.take(key, &alphabet);
                     } else {
@@ -207,9 +230,10 @@ impl Partitions {
         let of_loop =
             loads.loops.iter().find(|it| it.label == server).and_then(|it| it.name.as_deref());
         let name = of_loop.unwrap_or(server);
-        let named = self.0.iter().position(|partition| partition.name.eq_ignore_ascii_case(name));
+        let named =
+            self.partitions.iter().position(|partition| partition.name.eq_ignore_ascii_case(name));
         let found = named.or_else(|| {
-            let mut counts = vec![(0, 0); self.0.len()];
+            let mut counts = vec![(0, 0); self.partitions.len()];
             for (map, hostings) in loads.hostings() {
                 let (owner, _) = hostings[0];
                 if let Ok(holder) = self.holder(history.maps[map].name.key()) {
@@ -221,8 +245,8 @@ impl Partitions {
             its_own.max_by_key(|at| counts[*at].0)
         });
         found.unwrap_or_else(|| {
-            self.0.push(Partition { name: name.to_owned(), ..Partition::default() });
-            self.0.len() - 1
+            self.partitions.push(Partition { name: name.to_owned(), ..Partition::default() });
+            self.partitions.len() - 1
         })
     }
 }
