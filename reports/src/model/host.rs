@@ -105,7 +105,7 @@ impl HostAbilities {
     /// The settings override the probes. Where servers differ, only what all allow counts.
     pub fn of(history: &History, settings: &Settings) -> Self {
         let (mut probed, mut probed_preset) = (Host::default(), None);
-        for server in history.servers.iter().filter(|server| !server.summary.is_gateway) {
+        for server in history.servers.iter().filter(|server| !server.is_gateway) {
             let Host { preset, can, boss_timers_survive } = &server.summary.host;
             let preset = preset.as_deref().and_then(|name| name.parse().ok());
             let (can, boss_timers_survive) = (*can, *boss_timers_survive);

@@ -106,6 +106,11 @@ fn early_respawn(it: &EarlyRespawn) -> String {
     format!(
         "{boss} respawned {early} early: killed on {server} at {killed}, it was due at {due}. {lead_up}"
     ) + &moved.unwrap_or_default()
+        + if it.contradicts_host {
+            " The advice counts on boss timers surviving that: correct boss_timers_survive, or the host."
+        } else {
+            ""
+        }
 }
 
 impl Audit {

@@ -3,11 +3,11 @@
 use std::fmt::{self, Display, Formatter};
 use std::slice;
 
-use maplens_summary::Calendar;
+use maplens_summary::{Calendar, Step};
 
 use super::units::{self, count, counted, millis, number, or_dash, percent};
 use super::{Block, Present, Style, Table, texts};
-use crate::model::Names;
+use crate::model::{Declared, Names};
 use crate::questions::split::{HeavyMap, Move, PlayerRange, ServerPlan, Split, SplitWarning};
 
 serialize_as_text!(SplitWarning);
@@ -17,7 +17,8 @@ impl Display for SplitWarning {
         out.write_str(&match self {
             Self::MovesBosses(maps) => format!(
                 "Moving a map with a boss can make the boss respawn early: {maps}. Carry the timers \
-                 over, or set durable_boss_timers = true if they survive a move."
+                 over. If they do survive a move, say so with boss_timers_survive or \
+                 durable_boss_timers."
             ),
             Self::NoBossInformation => "Nothing says which maps have a boss, so the plan cannot \
                  avoid moving them. Import a catalog or set boss_maps."
@@ -68,6 +69,9 @@ impl Split {
     }
 
     fn remedy(&self, peak_after: f64) -> String {
+        if !self.host.can(Step::Move) {
+            return "This host cannot move maps to another server, so make its costliest maps cheaper: `maplens expensive` names those that stand out.".into();
+        }
         let mut remedy = self.action().map_or("No move lowers that.".into(), |action| {
             format!("{action}: the peak is then {}.", percent(peak_after))
         });
@@ -189,6 +193,7 @@ impl Present for Split {
                 .done()
         };
         let heavy = match &self.too_heavy[..] {
+            [] if !self.host.can(Step::Move) => heavy("Heaviest maps", &self.candidates),
             [] if self.moves.is_empty() => heavy("First to move, if need be", &self.candidates),
             too_heavy => heavy("Too heavy", too_heavy),
         };
@@ -197,7 +202,10 @@ impl Present for Split {
         });
         let doubt = (!self.is_optimal)
             .then(|| "This is the best plan found. One with fewer moves may exist.".to_owned());
-        let notes = crossings.into_iter().chain(doubt).chain(self.warnings(calendar));
+        let assumed = (self.host.can_source == Declared::Assumed && !self.moves.is_empty())
+            .then(|| "This assumes that the host can move maps; [host] in the settings says what it can do.".to_owned());
+        let notes =
+            crossings.into_iter().chain(doubt).chain(assumed).chain(self.warnings(calendar));
         let verdict = self.verdict(calendar).map(Block::Text).into_iter();
         verdict.chain([servers.done(), moves.done(), heavy]).chain(notes.map(Block::Text)).collect()
     }

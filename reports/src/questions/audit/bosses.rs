@@ -1,10 +1,10 @@
 //! Bosses that came back before their time.
 
 use foldhash::HashMap;
-use maplens_summary::{BossChange, BossEvent, Change, LoadOutcome, Span, Timestamp};
+use maplens_summary::{BossChange, BossEvent, Change, LoadOutcome, Span, Step, Timestamp};
 
 use super::{Cause, EarlyRespawn, Fault, Finding};
-use crate::model::{History, MapHistory, Scope};
+use crate::model::{History, HostAbilities, MapHistory, Scope};
 
 /// An eviction, an unload, a restart and a load are the longest chain that explains a respawn.
 const CAUSES_SHOWN: usize = 4;
@@ -13,6 +13,7 @@ pub(super) fn early_respawns(
     history: &History,
     scope: &Scope,
     events: &[BossEvent],
+    host: HostAbilities,
 ) -> Vec<Finding> {
     let (span, mut findings) = (history.span(), Vec::new());
     let mut kills = HashMap::<(&str, &str), (&BossEvent, Option<Timestamp>)>::default();
@@ -30,6 +31,9 @@ pub(super) fn early_respawns(
         {
             let map = &history.maps[map];
             let has_moved = kill.server != event.server;
+            let causes = lead_up(history, map, kill, event);
+            let steps = causes.iter().filter_map(|(cause, _)| cause.step());
+            let steps = Vec::from_iter(steps.chain(has_moved.then_some(Step::Move)));
             let fault = Fault::EarlyRespawn(Box::new(EarlyRespawn {
                 spawn: event.spawn.clone(),
                 early_ms: due - event.at,
@@ -37,7 +41,9 @@ pub(super) fn early_respawns(
                 killed_at: history.calendar.local(kill.at),
                 due_at: history.calendar.local(due),
                 moved_to: has_moved.then(|| event.server.clone()),
-                causes: lead_up(history, map, kill, event),
+                causes,
+                contradicts_host: !steps.is_empty()
+                    && steps.iter().all(|it| host.is_safe_for_bosses(*it)),
             }));
             let other_server = has_moved.then(|| kill.server.clone());
             findings.push(Finding {

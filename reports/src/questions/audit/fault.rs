@@ -2,7 +2,7 @@
 
 use chrono::DateTime;
 use chrono_tz::Tz;
-use maplens_summary::{Drops, LoadOutcome};
+use maplens_summary::{Drops, LoadOutcome, Step};
 use serde::Serialize;
 
 /// An instant in the store's time zone.
@@ -87,6 +87,8 @@ pub struct EarlyRespawn {
     pub moved_to: Option<String>,
     /// What happened last before it respawned, each with how much earlier, in time order.
     pub causes: Vec<(Cause, i64)>,
+    /// Every step that could explain it is one that boss timers are declared to survive.
+    pub contradicts_host: bool,
 }
 
 /// Each text is a server's name.
@@ -99,6 +101,17 @@ pub enum Cause {
     Evicted(String),
     Respawned(String),
     Unloaded(String),
+}
+
+impl Cause {
+    pub(super) fn step(&self) -> Option<Step> {
+        match self {
+            Self::Restarted(_) => Some(Step::Restart),
+            Self::Evicted(_) => Some(Step::Evict),
+            Self::Unloaded(_) => Some(Step::Unload),
+            _ => None,
+        }
+    }
 }
 
 impl Fault {

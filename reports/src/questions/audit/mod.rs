@@ -14,7 +14,7 @@ use maplens_summary::{Parts, Timestamp};
 use serde::Serialize;
 
 use super::Answer;
-use crate::model::{MapHistory, Needs, Reader, Reading, Result, View};
+use crate::model::{HostAbilities, MapHistory, Needs, Reader, Reading, Result, View};
 
 /// A fault may involve a second server, so all are read, and then the findings are chosen.
 pub const NEEDS: Needs = Needs {
@@ -70,7 +70,8 @@ pub fn audit(reader: &mut Reader, options: &AuditOptions) -> Result<Answer<Audit
     let is_chosen = reader.map_filter(history, NEEDS.view)?;
     // A kill before the window still sets a deadline.
     let boss_events = reader.source.boss_events(history.window.to)?;
-    let mut findings = bosses::early_respawns(history, scope, &boss_events);
+    let host = HostAbilities::of(history, reader.settings);
+    let mut findings = bosses::early_respawns(history, scope, &boss_events, host);
     findings.extend(double_runtime::find(history, loads));
     findings.extend(hosting::faults(history, loads, options));
     findings.extend(telemetry::drops(history));

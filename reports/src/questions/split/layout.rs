@@ -3,10 +3,10 @@
 
 use std::borrow::Cow;
 
-use maplens_summary::{DAY_MS, Quarter};
+use maplens_summary::{DAY_MS, Quarter, Step};
 
 use super::plan::{Item, Problem, Server};
-use crate::model::{History, Loads, MapLoad, Series, ServerHistory, Settings};
+use crate::model::{History, HostAbilities, Loads, MapLoad, Series, ServerHistory};
 
 pub(super) struct Layout<'a> {
     pub problem: Problem<'a>,
@@ -21,7 +21,7 @@ pub(super) struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(history: &History, loads: &'a Loads, settings: &Settings) -> Self {
+    pub fn of(history: &History, loads: &'a Loads, host: HostAbilities) -> Self {
         let hostings = loads.hostings();
         let mut fixed = vec![vec![0.0; loads.axis.len()]; loads.loops.len()];
         for (fixed, server) in fixed.iter_mut().zip(&loads.loops) {
@@ -42,7 +42,7 @@ impl<'a> Layout<'a> {
                 }
             }
             handed_over += usize::from(matches!(load, Cow::Owned(_)));
-            let is_risky = map.has_boss && !settings.durable_boss_timers;
+            let is_risky = map.has_boss && !host.is_safe_for_bosses(Step::Move);
             items.push(Item { home, load, is_risky, travel: Vec::new() });
         }
         let maps: Vec<usize> = hostings.into_keys().collect();

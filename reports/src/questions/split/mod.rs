@@ -12,7 +12,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 pub use headroom::PlayerRange;
 use layout::Layout;
-use maplens_summary::Parts;
+use maplens_summary::{Parts, Step};
 pub use partitions::{PartitionError, Partitions};
 use plan::{Plan, SLACK, plan, spread};
 use serde::Serialize;
@@ -21,7 +21,9 @@ use servers::{as_measured, by_server, rounded};
 pub use warnings::SplitWarning;
 
 use super::Answer;
-use crate::model::{History, Needs, QuestionError, Reader, Reading, Result, View, highest};
+use crate::model::{
+    History, HostAbilities, Needs, QuestionError, Reader, Reading, Result, View, highest,
+};
 
 /// Transitions serve to keep neighbouring maps together.
 pub const NEEDS: Needs = Needs {
@@ -87,6 +89,7 @@ pub struct Split {
     pub servers: Vec<ServerPlan>,
     /// The share of recorded journeys between maps that would change server; `None` without any.
     pub crossing_share: Option<f64>,
+    pub host: HostAbilities,
     /// The number of servers that the options asked for.
     #[serde(skip)]
     pub asked_servers: Option<usize>,
@@ -98,7 +101,8 @@ pub struct Split {
 pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split>> {
     let reading = reader.read(NEEDS)?;
     let (history, loads, settings) = (&reading.history, &reading.loads, reader.settings);
-    let (layout, target) = (Layout::of(history, loads, settings), options.target_load);
+    let host = HostAbilities::of(history, settings);
+    let (layout, target) = (Layout::of(history, loads, host), options.target_load);
     let running =
         layout.loops.chunk_by(|a, b| loads.loops[*a].server == loads.loops[*b].server).count();
     if let Some(servers) = options.servers.filter(|servers| *servers < running) {
@@ -118,6 +122,7 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
     let needed = !fit(&peaks(&today));
     let wanted = options.servers.map(|servers| today.servers + servers - running);
     let plan = match wanted {
+        _ if !host.can(Step::Move) => today,
         _ if needed => plan(problem, target, wanted),
         Some(loops) if loops > today.servers && running > 0 => spread(problem, loops),
         _ => today,
@@ -164,7 +169,7 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
 
     let answer = Split {
         needed,
-        warnings: warnings::warnings(&moves, &reading, &layout, settings),
+        warnings: warnings::warnings(&moves, &reading, &layout, settings, host),
         target_load: target,
         reaches_target: fit(&peaks),
         is_optimal: plan.is_optimal,
@@ -174,6 +179,7 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
         servers: by_server(&servers),
         crossing_share: (journeys > 0.0).then(|| crossings / journeys),
         asked_servers: options.servers,
+        host,
         reading: reading.clone(),
     };
     Ok(Answer::of(history, answer))

@@ -1,8 +1,10 @@
 //! What to know before acting on a plan.
 
+use maplens_summary::Step;
+
 use super::Move;
 use super::layout::Layout;
-use crate::model::{Names, Reading, Settings};
+use crate::model::{HostAbilities, Names, Reading, Settings};
 
 #[derive(Clone, Debug)]
 pub enum SplitWarning {
@@ -22,9 +24,11 @@ pub(super) fn warnings(
     Reading { history, loads, .. }: &Reading,
     layout: &Layout,
     settings: &Settings,
+    host: HostAbilities,
 ) -> Vec<SplitWarning> {
     let risky = moves.iter().filter(|step| step.boss_risk).map(|step| &step.map);
-    let is_blind = !settings.durable_boss_timers && !history.maps.iter().any(|map| map.has_boss);
+    let is_blind =
+        !host.is_safe_for_bosses(Step::Move) && !history.maps.iter().any(|map| map.has_boss);
     let planned = layout.loops.iter().map(|place| &history.servers[loads.loops[*place].server]);
     let silent = planned.clone().zip(&layout.problem.servers).filter(|(_, it)| !it.takes_maps);
     let running_ms = planned.map(|server| server.summary.running.total_ms()).max();
