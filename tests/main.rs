@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod advice;
+mod agreement;
 mod capacity;
 mod collector;
 mod command_line;
@@ -20,6 +21,8 @@ mod reimporting;
 mod released_formats;
 mod report;
 mod sandbox;
+mod snapshots;
 mod sql_views;
 mod their_files;
 mod top;
+mod writing_files;

@@ -3,6 +3,7 @@
 mod audit;
 mod compare;
 mod lag;
+mod loops;
 mod partitions;
 mod simulated;
 mod split;
