@@ -1,16 +1,24 @@
 #!/usr/bin/env bash
-# Runs the README's `make demo`, then unpacks the release archive elsewhere and uses it there.
+# Runs the README's `make demo` and holds the README's sample against it. Then unpacks the release
+# archive elsewhere and uses it there.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-make demo
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+make demo | tee "$scratch/printed"
+awk '/^```$/ { quoting = 0 } quoting && NF; /^```text$/ { quoting = 1 }' README.md >"$scratch/quoted"
+test -s "$scratch/quoted"
+if grep --invert-match --line-regexp --fixed-strings --file "$scratch/printed" "$scratch/quoted"; then
+    echo "The README quotes these lines, which the demo does not print." >&2
+    exit 1
+fi
 test -s maplens-demo/report.html
 env -i target/release/maplens --store maplens-demo/maplens.duckdb audit --check
 
 rm -rf target/dist
 make dist
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
 tar -C "$scratch" -xzf target/dist/*.tar.gz
 cd "$scratch"
 unpacked=$(echo maplens-*)

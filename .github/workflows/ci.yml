@@ -8,18 +8,31 @@ on:
 permissions:
   contents: read
 
+env:
+  # Warnings are denied, and a newer compiler brings new ones.
+  RUSTUP_TOOLCHAIN: "1.95"
+
 jobs:
   checks:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install stable --profile default && rustup default stable
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
       - uses: Swatinem/rust-cache@v2
       - run: .ci/run
+
+  advisories:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: EmbarkStudios/cargo-deny-action@v2
+        with:
+          command: check advisories
+          rust-version: ${{ env.RUSTUP_TOOLCHAIN }}
 
   sql-server:
     runs-on: ubuntu-24.04
@@ -46,7 +59,7 @@ jobs:
       MAPLENS_TEST_SQLSERVER: Server=127.0.0.1,1433;User ID=sa;Password=Scratch-server-1;TrustServerCertificate=True
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install stable --profile minimal && rustup default stable
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - uses: Swatinem/rust-cache@v2
       - name: The whole suite, on SQL Server
         run: scripts/cargo.sh test --locked --workspace
