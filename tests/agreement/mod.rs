@@ -9,7 +9,7 @@ use polars_io::SerReader;
 use polars_io::parquet::read::ParquetReader;
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, assert_says, names};
+use crate::sandbox::{Sandbox, assert_figures, assert_says, names};
 
 #[test]
 fn lag_covers_the_last_day_of_the_chosen_server_and_says_how_much_of_that_was_observed() {
@@ -133,4 +133,23 @@ fn an_active_export_is_the_whole_one_less_the_rows_in_which_nothing_happened() {
     assert_eq!(active["rows"], json!([all["rows"][2], all["rows"][4]]));
     assert_eq!(names(&active["rows"]), ["town", "cave"]);
     assert_eq!(all["window"], sandbox.json("maps")["window"]);
+}
+
+#[test]
+fn counts_of_players_give_no_visits_in_any_list() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "counts.csv",
+        "time,map,players\n2026-03-01 10:00,town,3\n2026-03-01 10:00,attic,0\n",
+    );
+    sandbox.ok("import counts counts.csv --interval 10m");
+    let expected = json!({"visits": null, "unique_players": null, "player_minutes": 30.0});
+    for figures in [
+        &sandbox.json("busy")["maps"][0],
+        &sandbox.json("export --active")["rows"][0],
+        &sandbox.json("map town"),
+    ] {
+        assert_figures(figures, expected.clone());
+    }
+    assert_eq!(names(&sandbox.json("never-visited")["maps"]), ["attic"]);
 }

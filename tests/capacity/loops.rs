@@ -180,3 +180,14 @@ fn what_a_gateway_does_for_a_map_is_no_second_runtime_and_is_never_moved() {
     assert_eq!(answer["moves"], json!([]));
     assert_says(answer["verdict"].as_str().unwrap(), &["gateways are over the target", ": gate."]);
 }
+
+#[test]
+fn among_maps_that_cost_next_to_nothing_a_trifle_is_not_expensive_and_a_runaway_script_is() {
+    let sandbox = collected(|Host { probe, .. }| {
+        (0..40).for_each(|number| probe.register(&format!("idle{number}")).work(ms(1)));
+        probe.register("timer").work(ms(30));
+        probe.register("runaway").work(ms(9000));
+    });
+    assert_eq!(names(&sandbox.json("expensive")["maps"]), ["runaway"]);
+    assert_eq!(names(&sandbox.json("expensive --factor 0 --top 2")["maps"]), ["runaway", "timer"]);
+}

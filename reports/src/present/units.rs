@@ -46,9 +46,9 @@ pub fn percent(share: f64) -> String {
     format!("{}%", number(share * 100.0))
 }
 
-/// `2.5x`.
+/// `2.5x`. A huge factor says only that what it is held against was next to nothing.
 pub fn times(factor: f64) -> String {
-    number(factor) + "x"
+    if factor > 1000.0 { "over 1,000x".to_owned() } else { number(factor) + "x" }
 }
 
 /// Milliseconds in the unit that suits them, from `40 µs` to `12 d`.

@@ -8,7 +8,9 @@ use serde::Serialize;
 
 use super::Answer;
 use super::map_usage::{MapUsage, Phase};
-use crate::model::{CostSplit, History, MapHistory, Needs, Reader, Reading, Result, View};
+use crate::model::{
+    CostSplit, CostSums, History, MapHistory, Needs, Reader, Reading, Result, View,
+};
 
 pub const NEEDS: Needs = Needs {
     view: View::AllMaps,
@@ -20,6 +22,12 @@ pub const NEEDS: Needs = Needs {
 pub const DEFAULT_FACTOR: f64 = 3.0;
 /// Less player time than this cannot show what a player costs, so it sets no yardstick.
 const LEAST_PLAYER_MINUTES: f64 = 15.0;
+/// A line through fewer than four quarter hours cannot tell a map's own cost from its players'.
+const LEAST_FITTED_MINUTES: f64 = 60.0;
+/// Nobody needs to look into an excess that is under both a ten-thousandth of a core and this
+/// share of all maps' cost. On a host that evicts mobs, most maps cost next to nothing.
+const TRIFLING_MS_PER_MINUTE: f64 = 6.0;
+const TRIFLING_SHARE: f64 = 0.01;
 /// One microsecond a minute: keeps the ratio finite where the other maps cost nothing.
 const LEAST_EXPECTED_MS: f64 = 0.001;
 
@@ -68,7 +76,10 @@ impl Yardstick {
 
 /// The parts of a map's cost that count towards the yardsticks.
 fn reliable_parts(map: &MapHistory) -> CostSplit {
-    let split = map.cost.split();
+    let CostSums { loaded_minutes, empty_minutes, player_minutes, .. } = map.cost;
+    let is_guess =
+        empty_minutes == 0.0 && player_minutes > 0.0 && loaded_minutes < LEAST_FITTED_MINUTES;
+    let split = if is_guess { CostSplit::default() } else { map.cost.split() };
     // Where the two cannot be told apart, the whole cost is the most that players can account for.
     let per_player =
         split.ms_per_player_minute.or(Some(map.cost.cost_ms / map.cost.player_minutes));
@@ -108,6 +119,7 @@ fn ranked(history: &History, factor: f64) -> Expensive {
     let when_empty = Yardstick::of(parts.iter().map(|parts| parts.empty_ms_per_minute));
     let per_player = Yardstick::of(parts.iter().map(|parts| parts.ms_per_player_minute));
 
+    let total_ms: f64 = measured.iter().map(|map| map.cost.cost_ms).sum();
     let maps = measured.iter().zip(&parts).filter_map(|(map, own)| {
         let (cost, players) = (map.cost.ms_per_minute()?, map.cost.mean_players()?);
         let each = per_player.without(own.ms_per_player_minute).or(own.ms_per_player_minute);
@@ -117,15 +129,20 @@ fn ranked(history: &History, factor: f64) -> Expensive {
         let times_expected =
             base.map(|base| cost / (base + each.unwrap_or(0.0) * players).max(LEAST_EXPECTED_MS));
         let split = map.cost.split();
-        (times_expected.unwrap_or(0.0) >= factor).then(|| ExpensiveMap {
-            usage: MapUsage::of(map, history),
-            loaded_minutes: map.cost.loaded_minutes,
-            mean_players: players,
-            cost_ms_per_minute: cost,
-            empty_cost_ms_per_minute: split.empty_ms_per_minute,
-            cost_ms_per_player_minute: split.ms_per_player_minute,
-            times_expected,
-            phases: Phase::all_of(map),
+        let excess_share = 1.0 - 1.0 / times_expected.unwrap_or(1.0);
+        let is_trifling = cost * excess_share < TRIFLING_MS_PER_MINUTE
+            && map.cost.cost_ms * excess_share < TRIFLING_SHARE * total_ms;
+        (times_expected.unwrap_or(0.0) >= factor && !(is_trifling && factor > 1.0)).then(|| {
+            ExpensiveMap {
+                usage: MapUsage::of(map, history),
+                loaded_minutes: map.cost.loaded_minutes,
+                mean_players: players,
+                cost_ms_per_minute: cost,
+                empty_cost_ms_per_minute: split.empty_ms_per_minute,
+                cost_ms_per_player_minute: split.ms_per_player_minute,
+                times_expected,
+                phases: Phase::all_of(map),
+            }
         })
     });
     let mut maps: Vec<ExpensiveMap> = maps.collect();
