@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use maplens_reports::model::{Aliases, HostSettings};
+use maplens_reports::questions::advice::MemoryBudget;
 use maplens_reports::{Baseline, Globs, Policy, Settings, did_you_mean};
 use maplens_summary::{Step, Steps};
 use serde::{Deserialize, Deserializer};
@@ -23,6 +24,7 @@ struct File {
     boss_maps: Vec<String>,
     min_evidence: Option<Typed>,
     min_saving: Option<f64>,
+    min_saving_bytes: Option<Size>,
     min_timeout: Option<Typed>,
     host: HostSettings,
     baseline: BaselineSection,
@@ -43,10 +45,26 @@ struct Typed(Duration);
 
 impl<'de> Deserialize<'de> for Typed {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let value = toml::Value::deserialize(deserializer)?;
-        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        parse::duration(&text).map(Self).map_err(serde::de::Error::custom)
+        parse::duration(&as_text(deserializer)?).map(Self).map_err(serde::de::Error::custom)
     }
+}
+
+/// A number of bytes as people type it.
+#[derive(Clone, Copy)]
+struct Size(f64);
+
+impl<'de> Deserialize<'de> for Size {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match as_text(deserializer)?.parse() {
+            Ok(MemoryBudget::Bytes(bytes)) => Ok(Self(bytes)),
+            _ => Err(serde::de::Error::custom("expected a size, such as \"8MiB\"")),
+        }
+    }
+}
+
+fn as_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let value = toml::Value::deserialize(deserializer)?;
+    Ok(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
 }
 
 /// The named file, else the default one if it is there.
@@ -79,6 +97,12 @@ fn settings_of(text: &str) -> Result<Settings> {
         boss_maps: Globs::new(&file.boss_maps),
         min_evidence: or(file.min_evidence, defaults.min_evidence),
         min_saving: file.min_saving.unwrap_or(defaults.min_saving),
+        min_saving_bytes: match (file.min_saving_bytes, file.min_saving) {
+            (Some(Size(bytes)), _) => bytes,
+            // That asks for any saving, however small.
+            (None, Some(0.0)) => 0.0,
+            (None, _) => defaults.min_saving_bytes,
+        },
         min_timeout: or(file.min_timeout, defaults.min_timeout),
         baseline: Baseline { evict_mobs_after, unload_after },
         pins: pins.map(|(pattern, policy)| (Globs::new([pattern]), policy)).collect(),
@@ -128,6 +152,7 @@ mod tests {
             ("[baseline]\nunload_afer = '1m'", "line 2", "did you mean \"unload_after\""),
             ("[pins]\na = 'alwaysloaded'", "line 2", "did you mean \"AlwaysLoaded\""),
             ("tick_budget = 100", "line 1", "a number and a unit"),
+            ("min_saving_bytes = '5%'", "line 1", "a size, such as"),
             ("tick_threads = 0", "tick_threads", "at least 1"),
             ("[baseline]\nevict_mobs_after = '1h'", "evict_mobs_after", "over its unload_after"),
             ("[host]\npreset = 'herculs'", "line 2", "did you mean \"hercules\""),

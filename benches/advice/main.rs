@@ -126,7 +126,7 @@ fn ours(
     memory_budget: Option<MemoryBudget>,
 ) -> Result<Outcome> {
     let options = RecommendOptions {
-        goal: Goal { memory_budget, max_cold_loads: None },
+        goal: Goal { memory_budget, ..Goal::default() },
         ..RecommendOptions::default()
     };
     let json = serde_json::to_string(&advice::recommend_for(earlier, settings, &options)?)?;

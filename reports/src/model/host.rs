@@ -1,5 +1,6 @@
 //! What the game server can do with its maps, from the settings and from what its probe declared.
 
+use maplens_keeper::decide::Abilities;
 use maplens_summary::{Host, Merge, Step, Steps};
 use serde::{Deserialize, Serialize};
 
@@ -139,6 +140,11 @@ impl HostAbilities {
     /// Whether a dead boss still waits out its respawn time after this step.
     pub fn is_safe_for_bosses(&self, step: Step) -> bool {
         self.boss_timers_survive.contains(step)
+    }
+
+    /// In the form that the keeper's rules take.
+    pub fn for_keeper(&self) -> Abilities {
+        Abilities { can: self.can, boss_timers_survive: self.boss_timers_survive }
     }
 
     pub fn unit_sizes(&self) -> UnitSizes {

@@ -26,5 +26,5 @@ pub use query::{Notice, Query, QuestionError, Result};
 pub use reader::Reader;
 pub use reading::{Needs, Reading, View};
 pub use scope::{Scope, Selection};
-pub use settings::{Baseline, Policy, Settings};
+pub use settings::{BUSY_OCCUPANCY, Baseline, Policy, Settings};
 pub use suggest::did_you_mean;

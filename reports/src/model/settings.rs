@@ -8,6 +8,9 @@ use maplens_summary::Budget;
 
 use super::{Aliases, Globs, HostSettings};
 
+/// A map that is occupied for this share of its observed time is busy.
+pub const BUSY_OCCUPANCY: f64 = 0.8;
+
 /// The one rule for all maps that advice is compared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Baseline {
@@ -36,8 +39,10 @@ pub struct Settings {
     pub boss_maps: Globs,
     /// The observed time that a map needs before anything is concluded about it.
     pub min_evidence: Duration,
-    /// The share that unloading must save, against always loaded, to be advised at all.
+    /// The share that unloading or eviction must save, against always loaded, to be advised.
     pub min_saving: f64,
+    /// A saving of memory must also come to this much.
+    pub min_saving_bytes: f64,
     /// No advised time-out is shorter.
     pub min_timeout: Duration,
     pub baseline: Baseline,
@@ -57,6 +62,7 @@ impl Default for Settings {
             // A week, less its maintenance: every weekly event has then had its turn.
             min_evidence: Duration::from_hours(6 * 24),
             min_saving: 0.1,
+            min_saving_bytes: 8.0 * 1024.0 * 1024.0,
             min_timeout: Duration::from_mins(1),
             baseline: Baseline {
                 evict_mobs_after: Duration::from_mins(5),

@@ -76,9 +76,10 @@ impl Yardstick {
 
 /// The parts of a map's cost that count towards the yardsticks.
 fn reliable_parts(map: &MapHistory) -> CostSplit {
-    let CostSums { loaded_minutes, empty_minutes, player_minutes, .. } = map.cost;
-    let is_guess =
-        empty_minutes == 0.0 && player_minutes > 0.0 && loaded_minutes < LEAST_FITTED_MINUTES;
+    let CostSums { loaded_minutes, player_minutes, .. } = map.cost;
+    let is_guess = map.cost.empty_minutes() == 0.0
+        && player_minutes > 0.0
+        && loaded_minutes < LEAST_FITTED_MINUTES;
     let split = if is_guess { CostSplit::default() } else { map.cost.split() };
     // Where the two cannot be told apart, the whole cost is the most that players can account for.
     let per_player =

@@ -1,5 +1,7 @@
 //! The columns of each answer's rows in CSV and Parquet.
 
+use maplens_keeper::policy::PreloadWindow;
+
 use super::frame::{Columns, Field};
 use crate::model::Policy;
 use crate::questions::advice::{Confidence, MapAdvice, MapOutcome, Outcome, Reason, WeightSource};
@@ -41,7 +43,7 @@ macro_rules! text {
 }
 
 text!(ToString::to_string; String, Policy, Confidence, Reason, WeightSource, FindingKind, Fault);
-text!(|list| serde_json::json!(list).to_string(); Vec<LagMap>, Vec<Phase>);
+text!(|list| serde_json::json!(list).to_string(); Vec<LagMap>, Vec<Phase>, Vec<PreloadWindow>);
 
 row!(MapUsage: map, visits, unique_players, player_minutes, active_minutes, peak_players,
     first_visited_at, last_visited_at, observed_minutes, occupied_minutes, npc_interactions,
@@ -60,7 +62,8 @@ row!(LagQuarter: at, server, players, load, rounds, overruns, mean_tick_ms, wors
     unaccounted_ms, slowest_map, slowest_map_tick_ms, heaviest, r#loop);
 row!(Move: map, from, to, peak_load, boss_risk);
 row!(MapAdvice: map, policy, evict_mobs_after_s, unload_after_s, confidence, reason, cold_loads,
-    baseline_cold_loads, memory_bytes, weight_source, weekly_burst);
+    baseline_cold_loads, memory_bytes, weight_source, weekly_burst, has_boss, preload, mob_respawns,
+    baseline_mob_respawns, memory_saved_bytes, saved_share);
 row!(Outcome: cold_loads, first_loads, idle_resident_minutes, mob_respawns, wait_seconds,
     idle_tick_ms, measured_cold_loads, measured_first_loads);
 row!(MapOutcome: map, policy, evict_mobs_after_s, unload_after_s, outcome);

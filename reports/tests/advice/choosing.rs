@@ -1,6 +1,9 @@
+use std::time::Duration;
+
 use maplens_reports::model::History;
 use maplens_reports::questions::advice::{self, Confidence, Goal, MemoryBudget, RecommendOptions};
 use maplens_reports::{Policy, Settings};
+use maplens_summary::Merge;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -132,7 +135,9 @@ fn an_impossible_goal_is_called_so_and_the_nearest_is_given() {
     let mut history = world(7, [("a", rhythm(29, 31))]);
     // 29 minutes occupied and one idle in each hour.
     let advice = advise_for(&history, budget(MemoryBudget::Share(0.2)));
-    assert!(advice.goal.nearest.unwrap().to_string().ends_with("50% of always loaded"));
+    assert!(
+        advice.goal.nearest.unwrap().to_string().ends_with("50% of the maps loaded on average")
+    );
     assert!(!advice.goal.possible && warns(&advice, "impossible"));
     assert_eq!(advice.maps[0].unload_after_s, Some(60));
 
@@ -165,13 +170,10 @@ fn the_global_setting_is_the_best_single_time_out_for_the_goal() {
     // Twenty minutes is the shortest that spares `a`, which leaves b's 24 a day.
     let global = advise_for(&history, cold_load_cap(30.0)).global;
     assert_eq!(
-        (global.unload_after_s, global.asobi.zone_idle_timeout),
-        (Some(1200), Some(1_200_000))
+        (global.unload_after_s, global.rathena.mob_remove_delay),
+        (Some(1200), Some(300_000))
     );
-    assert_eq!(
-        (global.asobi.max_active_zones, global.rathena.mob_remove_delay),
-        (3, Some(300_000))
-    );
+    assert_eq!((global.asobi.zone_idle_timeout, global.asobi.max_active_zones), (None, None));
 }
 
 #[test]
@@ -184,4 +186,35 @@ fn the_worlds_curve_falls_and_the_advice_lies_under_the_baseline() {
     assert!(curve.fixed.contains(&curve.baseline));
     assert!(curve.advice.memory_share <= curve.baseline.memory_share);
     assert!(curve.advice.cold_loads_per_day < curve.baseline.cold_loads_per_day);
+}
+
+#[test]
+fn the_verdict_counts_the_maps_that_are_worse_off_than_under_the_baseline() {
+    // `b` gives up its 14 idle minutes a gap, and so its ten short gaps, for `a`'s 3.
+    let mut b = rhythm(5, 55);
+    b.merge(&spans((0..10).map(|hour| (hour * 60 + 19, hour * 60 + 20))));
+    let advice = advise(&world(7, [("a", rhythm(2, 18)), ("b", b)]));
+    let (a, b) = (of(&advice, "a"), of(&advice, "b"));
+    assert_eq!((a.cold_loads, a.baseline_cold_loads), (Some(0), Some(503)));
+    assert_eq!((b.cold_loads, b.baseline_cold_loads), (Some(177), Some(167)));
+    let expected = "1 map would have had more cold loads (10 more in all), and 1 map fewer (503";
+    assert!(verdict(&advice).contains(expected), "{}", verdict(&advice));
+}
+
+#[test]
+fn a_peak_over_the_budget_is_warned_of_in_the_budgets_unit() {
+    // All four are entered at once, for a twelfth of the time.
+    let history = world(7, ["a", "b", "c", "d"].map(|name| (name, rhythm(10, 110))));
+    assert!(warns(&advise_for(&history, budget(MemoryBudget::Maps(1.0))), "have been 4 maps."));
+    assert!(warns(&advise_for(&history, budget(MemoryBudget::Share(0.5))), "have been 100%"));
+    assert!(!warns(&advise_for(&history, budget(MemoryBudget::Maps(4.0))), "peak"));
+}
+
+#[test]
+fn a_floor_over_the_baseline_is_not_called_the_baseline() {
+    let settings = Settings { min_timeout: Duration::from_mins(20), ..Settings::default() };
+    let verdict = verdict(&advise_under(&varied_world(7, 1), &settings));
+    assert!(
+        verdict.contains("after 20 min, the shortest time-out allowed (the baseline's is 5 min)")
+    );
 }

@@ -1,8 +1,7 @@
 use maplens_reports::Policy;
-use maplens_reports::model::History;
-use maplens_reports::model::MapHistory;
+use maplens_reports::model::{CostSums, History, MapHistory};
 use maplens_reports::questions::advice::WeightSource;
-use maplens_summary::{CatalogEntry, Change, LoadOutcome};
+use maplens_summary::{CatalogEntry, Change, LoadOutcome, MINUTE_MS, MapQuarter, QUARTER_MS};
 
 use crate::worlds::*;
 
@@ -15,10 +14,13 @@ fn list(map: &mut MapHistory, side: u32) {
     map.facts.catalog = Some(CatalogEntry { width, height, ..CatalogEntry::default() });
 }
 
+fn quarter(cost_ms: f64, player_minutes: i64) -> MapQuarter {
+    let (work_ns, player_ms) = ((cost_ms * 1e6) as u64, player_minutes * MINUTE_MS);
+    MapQuarter { work_ns, player_ms, ..MapQuarter::default() }
+}
+
 fn measure(map: &mut MapHistory, empty_ms_per_minute: f64, respawn_ms: u64) {
-    let cost = &mut map.recent_cost;
-    (cost.loaded_minutes, cost.cost_ms) = (1.0, empty_ms_per_minute);
-    (cost.empty_minutes, cost.empty_cost_ms) = (1.0, empty_ms_per_minute);
+    map.recent_cost.add_quarter(quarter(15.0 * empty_ms_per_minute, 0), QUARTER_MS, 0);
     report(map, Change::MobsRespawned { took_us: respawn_ms * 1000 });
 }
 
@@ -26,15 +28,15 @@ fn measure(map: &mut MapHistory, empty_ms_per_minute: f64, respawn_ms: u64) {
 fn the_lighter_of_two_alike_maps_is_kept_warm_and_the_answer_names_its_weights() {
     let mut history = twins();
     assert_eq!(advise(&history).weights, WeightSource::Equal);
-    list(edit(&mut history, "heavy"), 400);
-    list(edit(&mut history, "light"), 100);
+    list(edit(&mut history, "heavy"), 4000);
+    list(edit(&mut history, "light"), 1000);
     let cold_loads =
         |advice: &_| ["heavy", "light"].map(|name| of(advice, name).cold_loads.unwrap());
     let advice = advise(&history);
     assert_eq!((advice.weights, cold_loads(&advice)), (WeightSource::Catalog, [335, 0]));
 
-    edit(&mut history, "heavy").totals.memory_bytes = Some(1000);
-    edit(&mut history, "light").totals.memory_bytes = Some(9000);
+    edit(&mut history, "heavy").totals.memory_bytes = Some(100 << 20);
+    edit(&mut history, "light").totals.memory_bytes = Some(900 << 20);
     let advice = advise(&history);
     assert_eq!((advice.weights, cold_loads(&advice)), (WeightSource::Measured, [0, 335]));
     assert_eq!(advice.maps.iter().filter(|map| map.weight_source != advice.weights).count(), 1);
@@ -78,4 +80,25 @@ fn mobs_stay_with_their_map_where_evicting_them_saves_too_little() {
     assert!(verdict(&advice).contains("Mob eviction is not worthwhile"));
     assert_eq!(advice.maps[0].evict_mobs_after_s, advice.maps[0].unload_after_s);
     assert_eq!(advice.global.rathena.mob_remove_delay, None);
+}
+
+#[test]
+fn the_cost_with_mobs_comes_only_from_time_with_mobs() {
+    // A minute costs 40 ms with mobs and 1 ms without, and a player adds 5 ms.
+    let mut cost = CostSums::default();
+    cost.add_quarter(quarter(15.0, 0), QUARTER_MS, QUARTER_MS);
+    assert_eq!((cost.split().empty_ms_per_minute, cost.evicted_ms_per_minute()), (None, Some(1.0)));
+    for (with_mobs, player_minutes) in [(7, 2), (10, 15), (6, 1)] {
+        let cost_ms = 40 * with_mobs + (15 - with_mobs) + 5 * player_minutes;
+        let evicted_ms = (15 - with_mobs) * MINUTE_MS;
+        cost.add_quarter(quarter(cost_ms as f64, player_minutes), QUARTER_MS, evicted_ms);
+    }
+    let rounded = |cost: &CostSums| {
+        let split = cost.split();
+        [split.empty_ms_per_minute, split.ms_per_player_minute]
+            .map(|ms| (ms.unwrap() * 1e6).round())
+    };
+    assert_eq!(rounded(&cost), [40e6, 5e6]);
+    cost.add_quarter(quarter(3.0 * 40.0 + 12.0, 0), QUARTER_MS, 12 * MINUTE_MS);
+    assert_eq!(rounded(&cost), [40e6, 5e6]);
 }

@@ -4,6 +4,7 @@
 
 mod choosing;
 mod costs;
+mod hosts;
 mod previous;
 mod replay;
 mod rules;

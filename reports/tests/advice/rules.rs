@@ -87,13 +87,13 @@ fn missing_boss_information_and_patterns_that_match_nothing_are_warned_of() {
 
 #[test]
 fn a_saving_under_min_saving_exports_always_loaded() {
-    // Even the one-minute floor would save only 39 minutes of each 440.
-    let history = world(7, [("a", rhythm(400, 40))]);
+    // It is busy, and the 20 minutes that it must get would save only 40 of each 460.
+    let history = world(7, [("a", rhythm(400, 60))]);
     let advice = advise(&history);
     assert!(verdict(&advice).starts_with("Unloading is not worthwhile"));
     assert_eq!((advice.maps[0].policy, advice.global.unload_after_s), (Policy::AlwaysLoaded, None));
     let eager = Settings { min_saving: 0.05, ..Settings::default() };
-    assert_eq!(advise_under(&history, &eager).maps[0].policy, Policy::Lazy);
+    assert_eq!(advise_under(&history, &eager).maps[0].policy, Policy::KeepWarm);
 }
 
 #[test]
@@ -119,5 +119,29 @@ fn a_world_with_nothing_in_it_gets_an_answer() {
     for history in [world(7, []), observed_world(7, spans([]), [("a", rare())])] {
         let advice = advise(&history);
         assert!(verdict(&advice).contains("not enough data") && advice.validation.is_none());
+    }
+}
+
+#[test]
+fn a_busy_map_is_never_lazy_nor_worse_off_however_tight_the_budget() {
+    let mut history = varied_world(7, 1);
+    edit(&mut history, "m00").occupied = rhythm(50, 10);
+    edit(&mut history, "m01").occupied = rhythm(1400, 40);
+    for share in [None, Some(0.01), Some(0.2)] {
+        let goal = Goal { memory_budget: share.map(MemoryBudget::Share), ..Goal::default() };
+        let advice = advise_for(&history, goal);
+        for map in [of(&advice, "m00"), of(&advice, "m01")] {
+            assert!(map.policy != Policy::Lazy && map.cold_loads <= map.baseline_cold_loads);
+        }
+    }
+}
+
+#[test]
+fn a_map_that_nobody_came_back_to_is_kept_no_longer_than_by_the_baseline() {
+    let mut history = varied_world(7, 1);
+    edit(&mut history, "m39").occupied = spans([(7 * DAY - 30, 7 * DAY - 28)]);
+    let lavish = Goal { memory_budget: Some(MemoryBudget::Share(0.95)), ..Goal::default() };
+    for advice in [advise(&history), advise_for(&history, lavish)] {
+        assert_eq!(of(&advice, "m39").policy, Policy::Lazy);
     }
 }

@@ -2,10 +2,15 @@
 
 use std::borrow::Cow;
 
-use maplens_summary::{Intervals, MapDay, MapDayKey, MapQuarter, Merge, Quarters, minutes};
+use maplens_summary::{
+    Change, Intervals, MapDay, MapDayKey, MapQuarter, Merge, Quarters, Span, minutes,
+};
 
 /// With less spread in its mean players than this, a line through a map's quarter hours is noise.
 const LEAST_PLAYER_VARIANCE: f64 = 0.01;
+
+/// Less empty time than this, beside an eviction, is mostly the rounding of a tick.
+const LEAST_EMPTY_MINUTES: f64 = 1.0;
 
 /// Sums over the quarter hours in which a map was loaded, on days on which it had any cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -13,22 +18,44 @@ pub struct CostSums {
     pub loaded_minutes: f64,
     pub cost_ms: f64,
     pub player_minutes: f64,
-    /// Minutes loaded, with its mobs, in quarter hours without a player.
-    pub empty_minutes: f64,
-    pub empty_cost_ms: f64,
-    /// Minutes in quarter hours without a player that it spent wholly without its mobs.
+    /// Of the quarter hours in which it had its mobs at some time, and no player.
+    empty: WithMobs,
+    /// Of the quarter hours in which it had its mobs at some time.
+    all: WithMobs,
+    /// The same, each weighted by its mean players.
+    by_players: WithMobs,
+    /// Player-minutes, weighted by mean players.
+    players_squared: f64,
+    /// Of the quarter hours that it spent wholly without its mobs.
     pub evicted_minutes: f64,
     pub evicted_cost_ms: f64,
-    /// Mean players squared, weighted by loaded minutes.
-    players_squared: f64,
-    /// Mean players times cost.
-    players_by_cost: f64,
+}
+
+/// Quarter hours in which a map had its mobs, perhaps only for a part.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct WithMobs {
+    minutes: f64,
+    evicted_minutes: f64,
+    cost_ms: f64,
+}
+
+impl WithMobs {
+    fn add(&mut self, other: Self, weight: f64) {
+        self.minutes += weight * other.minutes;
+        self.evicted_minutes += weight * other.evicted_minutes;
+        self.cost_ms += weight * other.cost_ms;
+    }
+
+    /// Less what the minutes without mobs cost.
+    fn net_cost_ms(self, evicted_ms_per_minute: f64) -> f64 {
+        (self.cost_ms - evicted_ms_per_minute * self.evicted_minutes).max(0.0)
+    }
 }
 
 /// A map's cost in two parts. A part is `None` where the data cannot tell it from the other.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct CostSplit {
-    /// Milliseconds per loaded minute with nobody there.
+    /// Milliseconds per loaded minute, with its mobs and nobody there.
     pub empty_ms_per_minute: Option<f64>,
     /// Milliseconds that each player-minute adds.
     pub ms_per_player_minute: Option<f64>,
@@ -44,28 +71,39 @@ impl CostSums {
         (self.loaded_minutes > 0.0).then(|| self.player_minutes / self.loaded_minutes)
     }
 
-    /// The cost when empty is measured where the map was ever empty for a quarter hour, and is
-    /// otherwise the intercept of a least-squares line. The rest of its cost is its players'.
+    /// Minutes with its mobs, in quarter hours without a player.
+    pub fn empty_minutes(&self) -> f64 {
+        self.empty.minutes
+    }
+
+    /// Milliseconds per minute without its mobs.
+    pub fn evicted_ms_per_minute(&self) -> Option<f64> {
+        (self.evicted_minutes > 0.0).then(|| self.evicted_cost_ms / self.evicted_minutes)
+    }
+
+    /// The cost when empty is measured where the map had its mobs in a quarter hour without
+    /// players, and is otherwise the intercept of a least-squares line. The rest of its cost is its
+    /// players'. Only time with mobs counts, since an evicted map costs next to nothing.
     pub fn split(&self) -> CostSplit {
-        let (Some(cost), Some(players)) = (self.ms_per_minute(), self.mean_players()) else {
+        let (with_mobs, evicted) = (self.all.minutes, self.evicted_ms_per_minute().unwrap_or(0.0));
+        if with_mobs <= 0.0 {
             return CostSplit::default();
-        };
-        let variance = self.players_squared / self.loaded_minutes - players * players;
-        let empty = if self.empty_minutes > 0.0 {
-            self.empty_cost_ms / self.empty_minutes
-        } else if players == 0.0 {
-            cost
+        }
+        let cost = self.all.net_cost_ms(evicted) / with_mobs;
+        let players = self.by_players.minutes / with_mobs;
+        let variance = self.players_squared / with_mobs - players * players;
+        let least = if self.empty.evicted_minutes > 0.0 { LEAST_EMPTY_MINUTES } else { 0.0 };
+        let empty = if self.empty.minutes > least {
+            self.empty.net_cost_ms(evicted) / self.empty.minutes
         } else if variance >= LEAST_PLAYER_VARIANCE {
-            let slope = (self.players_by_cost / self.loaded_minutes - players * cost) / variance;
-            (cost - slope * players).clamp(0.0, cost)
+            let covariance = self.by_players.net_cost_ms(evicted) / with_mobs - players * cost;
+            (cost - covariance / variance * players).clamp(0.0, cost)
         } else {
             return CostSplit::default();
         };
-        let with_mobs = self.loaded_minutes - self.evicted_minutes;
-        let added = (self.cost_ms - self.evicted_cost_ms - empty * with_mobs).max(0.0);
         CostSplit {
             empty_ms_per_minute: Some(empty),
-            ms_per_player_minute: (players > 0.0).then(|| added / self.player_minutes),
+            ms_per_player_minute: (players > 0.0).then(|| (cost - empty).max(0.0) / players),
         }
     }
 
@@ -92,7 +130,9 @@ impl CostSums {
         let (mut loaded, mut evicted) = (Intervals::default(), Intervals::default());
         for (key, row) in rows {
             if if ticks { row.totals.ticks.count > 0 } else { row.totals.work_ns > 0 } {
-                loaded.merge(&loaded_time(row, running(key), is_template));
+                let running = running(key);
+                evicted.merge(&before_first_spawn(row, &running));
+                loaded.merge(&loaded_time(row, running, is_template));
                 evicted.merge(&row.lifecycle.evicted);
             }
         }
@@ -110,22 +150,44 @@ impl CostSums {
         }
     }
 
-    fn add_quarter(&mut self, figures: MapQuarter, loaded_ms: i64, evicted_ms: i64) {
-        let (loaded, cost) = (minutes(loaded_ms), maplens_summary::millis(figures.cost_ns()));
-        let players = figures.player_ms as f64 / loaded_ms as f64;
+    /// Adds a quarter hour, of which the map was loaded for some time, part of it without mobs.
+    pub fn add_quarter(&mut self, figures: MapQuarter, loaded_ms: i64, evicted_ms: i64) {
+        let (loaded, cost_ms) = (minutes(loaded_ms), maplens_summary::millis(figures.cost_ns()));
+        let player_minutes = minutes(figures.player_ms);
         self.loaded_minutes += loaded;
-        self.cost_ms += cost;
-        self.player_minutes += players * loaded;
-        self.players_squared += players * players * loaded;
-        self.players_by_cost += players * cost;
-        if figures.player_ms == 0 && evicted_ms == 0 {
-            self.empty_minutes += loaded;
-            self.empty_cost_ms += cost;
-        } else if figures.player_ms == 0 && evicted_ms >= loaded_ms {
-            self.evicted_minutes += loaded;
-            self.evicted_cost_ms += cost;
+        self.cost_ms += cost_ms;
+        self.player_minutes += player_minutes;
+        if evicted_ms >= loaded_ms {
+            if figures.player_ms == 0 {
+                self.evicted_minutes += loaded;
+                self.evicted_cost_ms += cost_ms;
+            }
+            return;
+        }
+        let evicted_minutes = minutes(evicted_ms);
+        let quarter = WithMobs { minutes: loaded - evicted_minutes, evicted_minutes, cost_ms };
+        let players = player_minutes / quarter.minutes;
+        self.all.add(quarter, 1.0);
+        self.by_players.add(quarter, players);
+        self.players_squared += players * player_minutes;
+        if figures.player_ms == 0 {
+            self.empty.add(quarter, 1.0);
         }
     }
+}
+
+/// A run whose first report on a map is a respawn started without that map's mobs.
+fn before_first_spawn(row: &MapDay, running: &Intervals) -> Intervals {
+    let spawns = row.lifecycle.events.iter().filter(|event| {
+        matches!(event.change, Change::MobsRespawned { .. })
+            && event.before.is_none()
+            && !event.on_instance
+    });
+    let waits = spawns.filter_map(|spawn| {
+        let run = running.spans().iter().find(|run| run.start < spawn.at && spawn.at <= run.end)?;
+        Some(Span::new(run.start, spawn.at))
+    });
+    waits.collect()
 }
 
 fn loaded_time(row: &MapDay, running: Intervals, is_template: bool) -> Intervals {

@@ -1,15 +1,20 @@
 //! A recommendation's tables.
 
 mod backtest;
+mod hosts;
 mod reason;
+mod terms;
 mod verdict;
+mod warnings;
 
 use maplens_summary::Calendar;
 
-use super::units::{bytes, count, counted, millis, number, seconds, timeout};
+use super::units::{bytes, count, counted, millis, number, percent, seconds, timeout};
 use super::{Block, Present, Style, Table, texts};
 use crate::model::Policy;
-use crate::questions::advice::{MapAdvice, Recommendation, Setting, Validation, WeightSource};
+use crate::questions::advice::{
+    MapAdvice, Recommendation, Setting, Terms, Validation, WeightSource,
+};
 
 impl Present for Recommendation {
     type Row = MapAdvice;
@@ -19,7 +24,7 @@ impl Present for Recommendation {
     }
 
     fn verdict(&self, _: Calendar) -> Option<String> {
-        Some(verdict::verdict(self))
+        Some(self.conclusion())
     }
 
     fn warnings(&self, _: Calendar) -> Vec<String> {
@@ -31,11 +36,14 @@ impl Present for Recommendation {
             .text("Map", |it| it.map.clone())
             .text("Policy", |it| it.policy.to_string())
             .figure("Evict", |it| timeout(it.evict_mobs_after_s))
-            .figure("Unload", |it| timeout(it.unload_after_s))
+            .figure("Unload", |it| (!self.only_evicts()).then(|| timeout(it.unload_after_s)))
+            .figure("Saves", |it| {
+                it.memory_saved_bytes.map_or(percent(it.saved_share), |saved| bytes(saved as f64))
+            })
             .text("Confidence", |it| it.confidence.to_string())
             .text("Reason", |it| it.reason.to_string());
-        let mut blocks = vec![Block::Text(verdict::verdict(self)), Block::Text(self.assumptions())];
-        blocks.extend(self.validation.iter().flat_map(trial));
+        let mut blocks = vec![Block::Text(self.conclusion()), Block::Text(self.assumptions())];
+        blocks.extend(self.validation.iter().flat_map(|it| trial(it, self.basis.terms)));
         blocks.extend(self.change_blocks(top));
         blocks.extend([
             Block::Heading("Policies".into()),
@@ -47,7 +55,12 @@ impl Present for Recommendation {
                 .text("Map", |it| it.map.clone())
                 .text("When", |it| format!("{} {}", it.weekday, it.time.as_deref().unwrap_or("")))
                 .figure("Players", |it| count(it.peak_players.into()))
-                .figure("Weeks", |it| it.weeks.to_string());
+                .figure("Weeks", |it| it.weeks.to_string())
+                .text("Loaded from", |it| {
+                    let map = self.maps.iter().find(|map| map.map == it.map)?;
+                    let window = it.window.filter(|window| map.preload.contains(window))?;
+                    Some(format!("{} {}", window.weekday, window.time.format("%H:%M")))
+                });
             blocks.extend([Block::Heading("Weekly crowds".into()), bursts.done()]);
         }
         blocks.extend(self.global_blocks());
@@ -57,37 +70,73 @@ impl Present for Recommendation {
 
 impl Recommendation {
     fn summary(&self) -> String {
-        let kinds = [
-            (Policy::AlwaysLoaded, "never unloaded"),
-            (Policy::KeepWarm, "kept longer than by the baseline"),
-            (Policy::Lazy, "unloaded as soon as by the baseline, or sooner"),
-        ];
-        let kinds = kinds.map(|(policy, meaning)| {
+        let terms = self.basis.terms;
+        let kinds = [Policy::AlwaysLoaded, Policy::KeepWarm, Policy::Lazy];
+        let meanings = terms.either(
+            [
+                "never unloaded",
+                "kept loaded longer than by the baseline",
+                "unloaded as soon as by the baseline, or sooner",
+            ],
+            [
+                "never evicted",
+                "mobs kept longer than by the baseline",
+                "mobs evicted as soon as by the baseline, or sooner",
+            ],
+        );
+        let kinds = kinds.into_iter().zip(meanings).filter_map(|(policy, meaning)| {
             let maps = self.maps.iter().filter(|map| map.policy == policy).count();
-            format!("{} {policy} ({meaning})", count(maps as u64))
+            (maps > 0).then(|| format!("{} {policy} ({meaning})", count(maps as u64)))
         });
-        format!("{}: {}.", counted(self.maps.len(), "map"), kinds.join(", "))
+        let saves = match terms.knows_memory {
+            true => "the memory that a map saves on average",
+            false => terms.either(
+                "the share of the time that a map is unloaded",
+                "the share of the time that a map is without its mobs",
+            ),
+        };
+        match Vec::from_iter(kinds).join(", ") {
+            kinds if kinds.is_empty() => "There is no such map.".into(),
+            kinds => {
+                format!("{}: {kinds}. They are ranked by {saves}.", counted(self.maps.len(), "map"))
+            }
+        }
     }
 
     fn assumptions(&self) -> String {
-        let mut memory = match self.weights {
+        let terms = self.basis.terms;
+        let mut sizes = match self.weights {
             WeightSource::Measured => "Each map's memory is as measured",
-            WeightSource::Catalog => "Each map's memory is estimated from the catalog",
-            WeightSource::Equal => {
-                "All maps count as one size, since no memory is measured and no catalog gives sizes"
-            }
+            WeightSource::Catalog => "Each map's memory is estimated from its size, mobs and NPCs",
+            WeightSource::Equal => terms.either(
+                "All maps count as one size, since neither the host nor a catalog gives sizes",
+                "All maps count as one size, since neither the host nor a catalog tells of their mobs",
+            ),
         }
         .to_owned();
         let others = self.maps.iter().filter(|map| map.weight_source != self.weights).count();
         if others > 0 {
-            memory += &format!(", and guessed for {}", counted(others, "map"));
+            sizes += &format!(", and guessed for {}", counted(others, "map"));
         }
+        let Setting { evict_mobs_after_s: evict, unload_after_s: unload, .. } = self.baseline;
+        let rule = match (evict, unload) {
+            (None, None) => return hosts::abilities(&self.host),
+            (_, None) => format!("evict an empty map's mobs after {}", timeout(evict)),
+            _ if evict == unload => format!("unload an empty map after {}", timeout(unload)),
+            _ => format!(
+                "evict (remove) an empty map's mobs after {}, and unload it after {}",
+                timeout(evict),
+                timeout(unload)
+            ),
+        };
+        let wait = terms.either(
+            "A cold load makes a player wait for an unloaded map",
+            "Eviction removes an empty map's mobs, and a respawn puts them back when a player comes",
+        );
         format!(
-            "A cold load makes a player wait for an unloaded map. The baseline is one rule for all \
-             maps: evict (remove) an empty map's mobs after {}, and unload it after {}. The goal is {}. {memory}.",
-            timeout(self.baseline.evict_mobs_after_s),
-            timeout(self.baseline.unload_after_s),
+            "{wait}. The baseline is one rule for all maps: {rule}. The goal is {}. {sizes}. {}",
             self.goal.description,
+            hosts::abilities(&self.host),
         )
     }
 
@@ -108,38 +157,9 @@ impl Recommendation {
             format!("{} changed from the previous policy.", counted(changes.len(), "map"));
         vec![Block::Heading("Changes".into()), Block::Text(summary), table.done()]
     }
-
-    fn global_blocks(&self) -> Vec<Block> {
-        let global = &self.global;
-        if global.unload_after_s.is_none() && global.evict_mobs_after_s.is_none() {
-            return Vec::new();
-        }
-        let settings = [
-            ("rAthena", "mob_remove_delay", global.rathena.mob_remove_delay),
-            ("asobi", "zone_idle_timeout", global.asobi.zone_idle_timeout),
-            (
-                "asobi",
-                "max_active_zones",
-                global.unload_after_s.and(Some(global.asobi.max_active_zones)),
-            ),
-        ];
-        let table = Table::whole(settings.into_iter().filter(|(.., value)| value.is_some()))
-            .text("Host", |(host, ..)| host.to_string())
-            .text("Setting", |(_, name, _)| name.to_string())
-            .figure("Value", |(.., value)| value.map(|value| value.to_string()));
-        let mut text = format!(
-            "Evict: {}. Unload: {}. That gives {} cold loads a day, against {} with a policy for each map.",
-            timeout(global.evict_mobs_after_s),
-            timeout(global.unload_after_s),
-            number(global.cold_loads_per_day),
-            number(self.predicted.cold_loads_per_day),
-        );
-        text.extend(global.caution.iter().map(|caution| format!(" {caution}")));
-        vec![Block::Heading("One setting for all maps".into()), Block::Text(text), table.done()]
-    }
 }
 
-fn trial(trial: &Validation) -> [Block; 3] {
+fn trial(trial: &Validation, terms: Terms) -> [Block; 3] {
     let policies = [
         ("Always loaded", &trial.always_loaded),
         ("Baseline", &trial.baseline),
@@ -148,16 +168,26 @@ fn trial(trial: &Validation) -> [Block; 3] {
     ];
     let table = Table::whole(policies)
         .text("Policy", |(name, _)| name.to_string())
-        .figure("Cold loads", |(_, it)| number(it.cold_loads_per_day))
+        .figure(terms.either("Cold loads", "Respawns"), |(_, it)| {
+            number(terms.either(it.cold_loads_per_day, it.mob_respawns_per_day))
+        })
         .figure("Waiting", |(_, it)| it.wait_seconds_per_day.map(seconds))
-        .figure("Mean maps", |(_, it)| number(it.mean_resident_maps))
-        .figure("Peak maps", |(_, it)| count(it.peak_resident_maps))
+        .figure("Mean maps", |(_, it)| {
+            let with_mobs =
+                (!terms.knows_memory).then_some(it.memory_share * it.mean_resident_maps);
+            terms.either(Some(it.mean_resident_maps), with_mobs).map(number)
+        })
+        .figure("Peak maps", |(_, it)| terms.either(Some(count(it.peak_resident_maps)), None))
         .figure("Mean memory", |(_, it)| it.mean_memory_bytes.map(bytes))
         .figure("Peak memory", |(_, it)| it.peak_memory_bytes.map(bytes))
         .figure("Empty ticks", |(_, it)| it.idle_tick_ms_per_day.map(millis));
     let title =
         format!("Tuned on days up to {}, tested from {}", trial.fitted_to, trial.scored_from);
-    let key = "Loads and times are for one day. Empty ticks are the time spent ticking empty maps. \
-               Hindsight is the best that anyone could do, knowing when each player would come.";
-    [Block::Heading(title), table.done(), Block::Text(key.into())]
+    let key = format!(
+        "Counts and times are for one day, and maps are those {}. Empty ticks are the time spent \
+         ticking empty maps. Hindsight is the best that anyone could do, knowing when each player \
+         would come.",
+        terms.held()
+    );
+    [Block::Heading(title), table.done(), Block::Text(key)]
 }

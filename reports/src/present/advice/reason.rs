@@ -2,19 +2,30 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::present::units::{count, counted, millis, percent, timeout};
+use maplens_keeper::policy::NEVER;
+
+use crate::present::units::{count, counted, millis, percent};
 use crate::questions::advice::{Reason, Rule};
 
 serialize_as_text!(Reason);
 
 impl Display for Reason {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let boss = "has a boss, which could respawn early without durable_boss_timers";
+        let boss = match self.timeouts.evict_ms {
+            NEVER => self.terms.either(
+                "has a boss, which could respawn early if the map were unloaded",
+                "has a boss, which could respawn early if the mobs were evicted",
+            ),
+            _ => "has a boss, whose timer survives eviction but not unloading",
+        };
         match (self.rule, self.pin) {
+            (Rule::HostCannot, _) => write!(out, "the host can neither evict nor unload; ")?,
             (Rule::Boss, Some(pin)) => write!(out, "pinned {pin}, but it {boss}; ")?,
             (Rule::Boss, None) => write!(out, "{boss}; ")?,
+            (Rule::NoMobs, _) => write!(out, "has no mobs that can go; ")?,
             (Rule::Pinned(pin), _) => write!(out, "pinned {pin}; ")?,
             (Rule::ThinEvidence, _) => write!(out, "keep it loaded, ")?,
+            (Rule::Free, _) if self.is_busy && self.step_pays => write!(out, "busy; ")?,
             (Rule::Free, _) => {}
         }
         out.write_str(&self.evidence())?;
@@ -26,28 +37,30 @@ impl Display for Reason {
 
 impl Reason {
     fn evidence(&self) -> String {
-        let time = |ms: i64| millis(ms as f64);
+        let (time, terms) = (|ms: i64| millis(ms as f64), self.terms);
         let observed = time(self.observed_ms);
         let occupied = format!("occupied {} of {observed}", percent(self.occupancy));
         match self.needed_ms.map(time) {
             Some(needed) => format!("not enough data: {observed} observed of the {needed} needed"),
             None if self.stays_loaded => occupied,
-            None if self.rule == Rule::Free && !self.unloading_pays => {
-                format!("unloading is not worthwhile in this world; {occupied}")
+            None if self.rule == Rule::Free && !self.step_pays => {
+                let step = terms.either("unloading", "eviction");
+                format!("{step} is not worthwhile in this world; {occupied}")
             }
             None if self.occupancy == 0.0 => format!("nobody came in {observed}"),
+            None if self.returns == 0 && self.is_busy => occupied,
             None if self.returns == 0 => {
                 format!("{occupied}, and nobody came back once it was empty")
             }
             None => {
                 let (own, baseline) = (self.advised, self.baseline);
                 let returns = counted(self.returns, "return");
-                let lead = match self.unload_after_s {
-                    None => format!("{occupied}, {returns}"),
-                    after => format!(
+                let lead = match terms.either(self.timeouts.unload_ms, self.timeouts.evict_ms) {
+                    NEVER => format!("{occupied}, {returns}"),
+                    after_ms => format!(
                         "{} of {returns} come within {}",
                         count(self.returns - own.cold_loads),
-                        timeout(after)
+                        time(after_ms)
                     ),
                 };
                 let against = match own == baseline {
@@ -58,8 +71,9 @@ impl Reason {
                         time(baseline.idle_ms)
                     ),
                 };
-                let loads = counted(own.cold_loads, "cold load");
-                format!("{lead}: {loads}, {} loaded and empty ({against})", time(own.idle_ms))
+                let (waits, idle) = (counted(own.cold_loads, terms.wait()), time(own.idle_ms));
+                let state = terms.either("loaded and empty", "of mobs without players");
+                format!("{lead}: {waits}, {idle} {state} ({against})")
             }
         }
     }

@@ -1,153 +1,178 @@
-//! The advice, its goal and its warnings, in sentences.
+//! The advice in a line, and in a paragraph.
 
-use std::fmt::{self, Display, Formatter};
+use maplens_summary::Step;
 
-use crate::present::units::{bytes, counted, millis, number, percent, timeout};
-use crate::questions::advice::{
-    AdviceWarning, Exempt, Goal, MemoryBudget, Reached, Recommendation, Validation,
-};
+use crate::present::units::{bytes, count, counted, millis, percent, timeout};
+use crate::questions::advice::{Recommendation, Validation, WeightSource, Worth};
 
-serialize_as_text!(AdviceWarning, Exempt, Goal, Reached);
-
-pub(super) fn verdict(advice: &Recommendation) -> String {
-    let Some(saving) = advice.unloading.saving.map(percent) else {
-        let needed = millis(advice.basis.min_evidence_ms as f64);
-        return format!(
-            "Keep maps loaded: not enough data. No map has been observed for {needed} \
-             (min_evidence) in this window."
+impl Recommendation {
+    /// What to do, in one line.
+    pub fn headline(&self) -> String {
+        let (terms, worth) = (self.basis.terms, self.tuned_worth());
+        let maps = counted(self.basis.maps_with_timeouts, "map");
+        let action = terms.either(
+            format!("Unload {maps} when empty"),
+            format!("Evict the mobs of {maps} when empty"),
         );
-    };
-    let unloads = advice.unloading.worthwhile == Some(true);
-    let saving = format!("{saving} of the memory that all maps take when loaded");
-    let unloading = if unloads {
-        format!("Unloading is worthwhile: it saves {saving}.")
-    } else {
-        let least = percent(advice.basis.min_saving);
-        format!("Unloading is not worthwhile: it would save {saving}, and min_saving is {least}.")
-    };
-    let sentences = [
-        advice
-            .goal
-            .nearest
-            .map(|it| format!("The goal is impossible; the nearest possible is {it}.")),
-        Some(unloading),
-        advice.validation.as_ref().filter(|_| unloads).and_then(against_one_timeout),
-        Some(eviction(advice, unloads)),
-    ];
-    Vec::from_iter(sentences.into_iter().flatten()).join(" ")
-}
-
-fn against_one_timeout(trial: &Validation) -> Option<String> {
-    let how_often = match (trial.cold_load_ratio? * 100.0 - 100.0).round() as i64 {
-        0 => "as often as".to_owned(),
-        more @ 1.. => format!("{more}% more often than"),
-        less => format!("{}% less often than", -less),
-    };
-    Some(format!(
-        "Players would have waited for a map to load {how_often} under one time-out for all maps \
-         that uses the same memory (tested on the last {}).",
-        counted(trial.scored_days, "day")
-    ))
-}
-
-fn eviction(advice: &Recommendation, unloads: bool) -> String {
-    let unmeasured = match advice.basis.knows_empty_cost {
-        true => "the cost of respawning is not measured",
-        false => "the costs of empty ticks and of respawning are not measured",
-    };
-    match (advice.eviction.saving.map(percent), advice.eviction.worthwhile) {
-        (Some(saving), Some(true)) => {
-            format!("Mob eviction is worthwhile: alone, it saves {saving} of tick time.")
-        }
-        (Some(saving), _) => format!(
-            "Mob eviction is not worthwhile: alone, it would save {saving} of tick time, so mobs \
-             stay as long as their map."
-        ),
-        (None, _) if unloads => {
-            let untuned = timeout(advice.basis.untuned_eviction_s);
-            format!("Mob eviction stays at the baseline's {untuned}: {unmeasured}.")
-        }
-        (None, _) => format!("Mob eviction cannot be judged: {unmeasured}."),
-    }
-}
-
-impl Display for MemoryBudget {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Bytes(size) => write!(out, "a mean memory of {}", bytes(size)),
-            Self::Share(share) => {
-                write!(out, "a mean memory of {} of always loaded", percent(share))
+        match (worth.worthwhile, self.peak_memory_saved_bytes.filter(|saved| *saved > 0.0)) {
+            (None, _) => {
+                format!("Too early to advise on {}", terms.either("unloading", "eviction"))
             }
-            Self::Maps(maps) => write!(out, "a mean memory of {} average maps", number(maps)),
+            (Some(true), Some(saved)) => {
+                format!("{action}, and save {} at the peak", self.amount(saved))
+            }
+            (Some(true), None) => action,
+            _ if self.eviction.pays() => "Keep maps loaded, but evict their mobs when empty".into(),
+            _ if self.basis.maps_with_timeouts > 0 => {
+                format!("Keep maps loaded, but for {maps} pinned otherwise")
+            }
+            _ => "Keep every map loaded".into(),
         }
     }
-}
 
-impl Display for Goal {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        match (self.memory_budget, self.max_cold_loads.map(number)) {
-            (None, None) => {
-                write!(out, "the fewest cold loads in no more memory than the baseline uses")
-            }
-            (Some(memory), None) => write!(out, "the fewest cold loads in {memory}"),
-            (None, Some(loads)) => {
-                write!(out, "the least memory with at most {loads} cold loads a day")
-            }
-            (Some(memory), Some(loads)) => {
-                write!(out, "at most {loads} cold loads a day in {memory}")
-            }
+    pub(super) fn conclusion(&self) -> String {
+        if !self.host.can(Step::Evict) && !self.host.can(Step::Unload) {
+            return "Keep maps loaded: this host can neither evict mobs nor unload maps.".into();
         }
+        let (terms, worth) = (self.basis.terms, self.tuned_worth());
+        if worth.worthwhile.is_none() {
+            return format!(
+                "{}: not enough data. No map has been observed for {} (min_evidence) in this window.",
+                terms.either("Keep maps loaded", "Leave the host's eviction as it is"),
+                millis(self.basis.min_evidence_ms as f64)
+            );
+        }
+        let sentences = [
+            self.goal
+                .nearest
+                .map(|it| format!("The goal is impossible; the nearest possible is {it}.")),
+            Some(if worth.pays() { self.what_it_saves() } else { self.why_not(worth) }),
+            (self.only_evicts() && worth.pays() && self.basis.already_evicts)
+                .then(|| "The host already evicts, so most of this is being saved today.".into()),
+            self.validation.as_ref().filter(|_| worth.pays()).and_then(|it| self.against_one(it)),
+            self.who_loses(),
+            Some(match self.only_evicts() {
+                true => "No map is unloaded: this host cannot do that.".into(),
+                false => self.eviction_beside_unloading(),
+            }),
+        ];
+        Vec::from_iter(sentences.into_iter().flatten()).join(" ")
     }
-}
 
-impl Display for Reached {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        write!(out, "{} cold loads a day in {}", number(self.cold_loads_per_day), self.memory)
+    fn amount(&self, size: f64) -> String {
+        let about = if self.weights == WeightSource::Measured { "" } else { "about " };
+        format!("{about}{}", bytes(size))
     }
-}
 
-impl Display for Exempt {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let why = "for a boss, a pin or too little data";
-        write!(
-            out,
-            "It is safe only if the host can exempt the maps that must stay loaded ({why}): {}.",
-            self.0
-        )
-    }
-}
-
-impl Display for AdviceWarning {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        out.write_str(&match self {
-            Self::ImpossibleGoal(goal, nearest) => format!(
-                "The goal, {goal}, is impossible: occupied maps, boss maps, pins, maps with too \
-                 little data and the shortest time-out set the limit. The nearest possible is {nearest}."
+    fn what_it_saves(&self) -> String {
+        let (terms, predicted) = (self.basis.terms, &self.predicted);
+        let step = terms.either("Unloading", "Mob eviction");
+        let lead = if self.basis.is_forced { "is needed for the goal" } else { "is worthwhile" };
+        let share = percent(1.0 - predicted.memory_share);
+        let saving = match (self.memory_saved_bytes, self.peak_memory_saved_bytes) {
+            (Some(mean), Some(peak)) => format!(
+                "it saves {} of memory on average ({share}) and {} at the peak, of the {} that all \
+                 maps take {}",
+                self.amount(mean),
+                bytes(peak),
+                bytes(self.always_loaded.peak_memory_bytes.unwrap_or(0.0)),
+                terms.either("when loaded", "with their mobs"),
             ),
-            Self::PeakOverBudget { peak_bytes } => {
-                format!("The budget caps mean memory; the peak would have been {}.", bytes(*peak_bytes))
-            }
-            Self::NoBossInformation => "There is no boss information, so boss maps cannot be \
-                 protected: an unloaded boss may respawn early. Import a catalog with boss_spawns, \
-                 or set boss_maps."
-                .into(),
-            Self::UnusedPin(pattern) => format!("The pin {pattern:?} matches no map."),
-            Self::UnusedBossPattern(pattern) => format!("The boss_maps pattern {pattern:?} matches no map."),
-            Self::BossesOverrulePins(maps) => {
-                format!("Boss maps stay loaded against their pins until durable_boss_timers is set: {maps}.")
-            }
-            Self::WeeklyCrowds(maps) => {
-                format!("A weekly crowd would wait for these maps to load; load them ahead, or pin them: {maps}.")
-            }
-            Self::Polled { interval_ms } => format!(
-                "Polls every {} miss shorter visits, so time-outs are whole numbers of polls, and \
-                 real cold loads will differ.",
-                millis(*interval_ms as f64)
+            _ => format!(
+                "{share} of the maps would be {} on average, and {} at the busiest moment",
+                terms.either("unloaded", "without their mobs"),
+                percent((1.0 - predicted.peak_share).max(0.0)),
             ),
-            Self::TuningDidWorse => "On the test days, a time-out for each map did worse than one \
-                 for all: the way maps are used may have changed. Prefer the setting for all maps, \
-                 or a later window."
-                .into(),
+        };
+        let ticks = self.eviction.saving.filter(|share| self.only_evicts() && *share > 0.0);
+        let ticks = ticks.map(|share| format!(" It also saves {} of tick time.", percent(share)));
+        format!("{step} {lead}: {saving}.{}", ticks.unwrap_or_default())
+    }
+
+    fn why_not(&self, worth: Worth) -> String {
+        let step = self.basis.terms.either("Unloading", "Mob eviction");
+        let ticks = worth.saving.filter(|_| self.only_evicts());
+        let least = if worth.memory_saving >= Some(self.basis.min_saving.max(f64::MIN_POSITIVE)) {
+            format!("min_saving_bytes is {}", bytes(self.basis.min_saving_bytes))
+        } else {
+            format!("min_saving is {}", percent(self.basis.min_saving))
+        };
+        format!("{step} is not worthwhile: it would {}, and {least}.", self.gains(worth, ticks))
+    }
+
+    /// What a step would do, after "would".
+    fn gains(&self, worth: Worth, tick_share: Option<f64>) -> String {
+        let memory = worth.memory_saving.map(|share| match worth.memory_saved_bytes {
+            Some(mean) => {
+                format!("save {} of memory on average ({})", self.amount(mean), percent(share))
+            }
+            None => format!("reach {} of the maps on average", percent(share)),
+        });
+        let ticks = tick_share.map(|share| format!("save {} of tick time", percent(share)));
+        Vec::from_iter(memory.into_iter().chain(ticks)).join(" and ")
+    }
+
+    fn against_one(&self, trial: &Validation) -> Option<String> {
+        let terms = self.basis.terms;
+        let how_often = match (trial.cold_load_ratio? * 100.0 - 100.0).round() as i64 {
+            0 => "as often as".to_owned(),
+            more @ 1.. => format!("{more}% more often than"),
+            less => format!("{}% less often than", -less),
+        };
+        let alike = match terms.knows_memory {
+            true => "that uses the same memory".to_owned(),
+            false => format!("that leaves as many {}", terms.held()),
+        };
+        Some(format!(
+            "Players would have waited for {} {how_often} under one time-out for all maps {alike} \
+             (tested on the last {}).",
+            terms.either("a map to load", "mobs to respawn"),
+            counted(trial.scored_days, "day")
+        ))
+    }
+
+    fn who_loses(&self) -> Option<String> {
+        let (against, wait) = (self.against_baseline, self.basis.terms.wait());
+        (against.maps_worse_off > 0).then(|| {
+            format!(
+                "Compared with the baseline, {} would have had more {wait}s ({} more in all), and \
+                 {} fewer ({} fewer in all).",
+                counted(against.maps_worse_off, "map"),
+                count(against.waits_added),
+                counted(against.maps_better_off, "map"),
+                count(against.waits_saved),
+            )
         })
+    }
+
+    fn eviction_beside_unloading(&self) -> String {
+        let unmeasured = match self.basis.knows_empty_cost {
+            true => "the cost of respawning is not measured",
+            false => "the costs of empty ticks and of respawning are not measured",
+        };
+        let (gains, untuned) =
+            (self.gains(self.eviction, self.eviction.saving), self.basis.untuned_eviction_s);
+        match self.eviction.worthwhile {
+            _ if !self.host.can(Step::Evict) => {
+                "Mobs stay as long as their map: this host cannot evict them.".into()
+            }
+            Some(true) => format!("Mob eviction is worthwhile: by itself, it would {gains}."),
+            Some(false) => format!(
+                "Mob eviction is not worthwhile: by itself, it would {gains}, so mobs stay as long \
+                 as their map."
+            ),
+            None if !self.unloading.pays() => {
+                format!("Mob eviction cannot be judged: {unmeasured}.")
+            }
+            None if untuned == self.baseline.evict_mobs_after_s => {
+                format!("Mob eviction stays at the baseline's {}: {unmeasured}.", timeout(untuned))
+            }
+            None => format!(
+                "Mobs are evicted after {}, the shortest time-out allowed (the baseline's is {}): \
+                 {unmeasured}.",
+                timeout(untuned),
+                timeout(self.baseline.evict_mobs_after_s),
+            ),
+        }
     }
 }

@@ -17,12 +17,13 @@ mod trade_off;
 mod world;
 
 pub use backtest::*;
-pub use fitting::global::{Exempt, GlobalSetting};
-pub use fitting::goal::{Goal, GoalOutcome, MemoryBudget, Reached};
+pub use fitting::global::{Exempt, GlobalSetting, HostNote};
+pub use fitting::goal::{Goal, GoalOutcome, MemoryBudget, Reached, StatedGoal};
 pub use judging::frontier::{CurvePoint, WorldCurve};
 pub use judging::reason::{Confidence, Reason};
 pub use judging::validation::Validation;
 pub use judging::warnings::AdviceWarning;
+pub use judging::worth::Worth;
 use maplens_summary::Parts;
 pub use policy_file::{PolicyFile, PolicyFileError, parse_policy, read_policy};
 pub use recommend::{RecommendOptions, recommend, recommend_for};
@@ -31,6 +32,7 @@ pub use trade_off::*;
 pub use world::Rule;
 pub use world::bursts::WeeklyBurst;
 pub use world::score::Score;
+pub use world::tuned_step::TunedStep;
 pub use world::weights::WeightSource;
 
 use crate::model::{Needs, View};

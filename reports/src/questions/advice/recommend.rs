@@ -1,19 +1,23 @@
 //! Puts the advice together.
 
-use std::cmp::Reverse;
 use std::thread;
 use std::time::Duration;
 
-use super::fitting::{Plan, eviction};
+use maplens_keeper::policy::{NEVER, Policy, PolicyFile, Timeouts};
+use maplens_summary::Step;
+
+use super::fitting::{Fit, Judged, eviction};
 use super::judging::warnings::warnings;
-use super::timeouts::{Timeouts, seconds};
-use super::world::{PolicyWorld, bursts};
+use super::timeouts::seconds;
+use super::world::score::memory_time;
+use super::world::weights::was_evicted;
+use super::world::{Period, PolicyWorld};
 use super::{
-    Basis, Confidence, GlobalSetting, Goal, MapAdvice, MemoryBudget, NEEDS, PolicyChange,
-    PolicyFile, Reason, Recommendation, Score, Setting, Validation, WeightSource, WorldCurve,
-    Worth,
+    AgainstBaseline, Basis, Confidence, CurvePoint, GlobalSetting, Goal, MapAdvice, MemoryBudget,
+    NEEDS, PolicyChange, Reason, Recommendation, Score, Setting, Terms, TunedStep, Validation,
+    WeeklyBurst, WeightSource, WorldCurve,
 };
-use crate::model::{History, QuestionError, Reader, Result, Settings};
+use crate::model::{History, HostAbilities, QuestionError, Reader, Result, Settings};
 use crate::questions::Answer;
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +28,10 @@ pub struct RecommendOptions {
     /// In place of the settings' own.
     pub baseline_unload_after: Option<Duration>,
     pub min_timeout: Option<Duration>,
+    /// Lists only the maps with this kind of policy.
+    pub only: Option<Policy>,
+    /// The name by which a keeper knows the policy for its own.
+    pub world: Option<String>,
 }
 
 pub fn recommend(
@@ -35,7 +43,10 @@ pub fn recommend(
     let mut advice = recommend_for(history, reader.settings, options)?;
     // With one server chosen, the maps that it has not observed are another's.
     let is_any_server = reader.query.server.is_none();
-    advice.maps.retain(|map| is_chosen(&map.map) && (is_any_server || map.cold_loads.is_some()));
+    advice.maps.retain(|map| {
+        (is_chosen(&map.map) && (is_any_server || map.cold_loads.is_some()))
+            && options.only.is_none_or(|kind| map.policy == kind)
+    });
     advice.weekly_bursts.retain(|burst| is_chosen(&burst.map));
     advice.changes.iter_mut().for_each(|changes| changes.retain(|change| is_chosen(&change.map)));
     Ok(Answer::of(history, advice))
@@ -51,6 +62,21 @@ impl RecommendOptions {
         settings.min_timeout = self.min_timeout.unwrap_or(settings.min_timeout);
         settings
     }
+
+    fn check(&self, host: &HostAbilities, weights: WeightSource) -> Result<()> {
+        let fault = if self.goal.max_loaded.is_some() && !host.can(Step::Unload) {
+            "this host cannot unload maps, so their number cannot be capped; cap the memory that \
+             its mobs take with --memory-budget"
+        } else if let (Some(MemoryBudget::Bytes(_)), WeightSource::Equal) =
+            (self.goal.memory_budget, weights)
+        {
+            "the memory that can be freed is not measured, and no catalog gives sizes to estimate \
+             it from; give the budget as a share (40%) or in maps (300maps)"
+        } else {
+            return Ok(());
+        };
+        Err(QuestionError::Missing(fault.into()))
+    }
 }
 
 /// The advice for every map of a history.
@@ -59,110 +85,151 @@ pub fn recommend_for(
     settings: &Settings,
     options: &RecommendOptions,
 ) -> Result<Recommendation> {
-    let settings = &options.applied_to(settings);
-    let world = &PolicyWorld::new(history, settings, options.previous.as_ref());
-    if let (Some(MemoryBudget::Bytes(_)), WeightSource::Equal) =
-        (options.goal.memory_budget, world.weight_source)
-    {
-        return Err(QuestionError::Missing(
-            "no map's memory is measured, and no catalog gives sizes to estimate it from; give the \
-             budget as a share (40%) or in maps (300maps)"
-                .into(),
-        ));
+    let mut applied = options.applied_to(settings);
+    if !HostAbilities::of(history, settings).can(Step::Unload) {
+        applied.baseline = settings.baseline;
     }
+    let settings = &applied;
+    let world = &PolicyWorld::new(history, settings, options.previous.as_ref());
+    options.check(&world.host, world.weight_source)?;
     // The trial and the final fit share nothing, so each gets a core.
-    let mut advice = thread::scope(|threads| {
+    let (validation, fitted) = thread::scope(|threads| {
         let trial = threads.spawn(|| Validation::of(world, options.goal));
-        let advice = fit_window(world, options);
-        let validation = trial.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        Recommendation { validation, ..advice }
+        let fitted = Fitted::of(world, options.goal);
+        (trial.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), fitted)
     });
-    advice.warnings = warnings(world, &advice);
+    let mut advice = fitted.into_advice(world, validation, options);
+    advice.warnings = warnings(world, &advice, options);
     Ok(advice)
 }
 
-/// All but the validation and the warnings.
-fn fit_window(world: &PolicyWorld, options: &RecommendOptions) -> Recommendation {
-    let (goal, settings) = (options.goal, world.settings);
-    let period = world.measure(world.history.span());
-    let mut plan = Plan::fit(world, &period, goal, true);
-    let can_judge = world.subjects.iter().any(|subject| subject.has_evidence);
-    let worth = |saving: Option<f64>| {
-        let saving = saving.filter(|_| can_judge);
-        Worth {
-            worthwhile: saving.map(|share| share > 0.0 && share >= settings.min_saving),
-            saving,
-        }
-    };
-    let (mut unloading, eviction) = (worth(Some(plan.memory_saving)), worth(plan.eviction_saving));
-    // A budget that always loaded would break must be kept, however little that saves.
-    let is_forced = goal.memory_budget.is_some() && !goal.allows_always_loaded(world, &period);
-    if is_forced && can_judge && plan.memory_saving > 0.0 {
-        unloading.worthwhile = Some(true);
-    }
-    let unloads = unloading.worthwhile == Some(true);
-    if !unloads {
-        plan.give_up_unloading(world, &period);
-    }
-    let evicts = eviction.worthwhile.unwrap_or(unloads);
+/// What is kept of the fit to the whole window. Its choices are the bulk of it, and are dropped.
+struct Fitted {
+    period: Period,
+    judged: Judged,
+    global: GlobalSetting,
+    curve: WorldCurve,
+    bursts: Vec<WeeklyBurst>,
+}
 
-    let weekly_bursts = bursts::weekly_bursts(world.history);
-    let maps = world.with(&period).zip(&plan.timeouts).map(|((subject, curve), timeouts)| {
-        let map = subject.map.name.to_string();
-        let burst = weekly_bursts.iter().find(|burst| burst.map == map);
-        let cold_loads = |timeouts: Timeouts| {
-            (curve.observed_ms() > 0).then(|| curve.at(timeouts.unload_ms).cold_loads)
-        };
-        MapAdvice {
-            map,
-            policy: timeouts.policy(settings.baseline.timeouts()),
-            evict_mobs_after_s: seconds(timeouts.evict_ms),
-            unload_after_s: seconds(timeouts.unload_ms),
-            confidence: Confidence::of(subject, curve),
-            reason: Reason::of(world, (subject, curve), *timeouts, unloads, burst),
-            cold_loads: cold_loads(*timeouts),
-            baseline_cold_loads: cold_loads(subject.baseline),
-            memory_bytes: world.bytes(subject.costs.weight).map(|bytes| bytes.round() as u64),
-            weight_source: subject.costs.weight_source,
-            weekly_burst: burst.is_some(),
+impl Fitted {
+    fn of(world: &PolicyWorld, goal: Goal) -> Self {
+        let period = world.measure(world.history.span());
+        let fit = Fit::new(world, &period, goal);
+        let judged = fit.judged();
+        let (global, curve) = (GlobalSetting::of(&fit, &judged), WorldCurve::of(&fit));
+        let bursts = fit.bursts.into_values().flatten().collect();
+        Self { period, judged, global, curve, bursts }
+    }
+
+    /// All but the warnings.
+    fn into_advice(
+        self,
+        world: &PolicyWorld,
+        validation: Option<Validation>,
+        options: &RecommendOptions,
+    ) -> Recommendation {
+        let (period, settings, terms) = (&self.period, world.settings, Terms::of(world));
+        let Judged { ref plan, keeps_limit, unloading, eviction, is_forced } = self.judged;
+        let (version, always_loaded) =
+            (plan.file(world).version().to_string(), Score::always_loaded(world, period));
+        let (predicted, maps) = self.each_map(world);
+        let is_timed = |timeouts: &&Timeouts| world.tuned.timeout_ms(**timeouts) != NEVER;
+        let advice = CurvePoint::of(&predicted, world, period);
+        let saved = |always: Option<f64>, advised: Option<f64>| Some((always? - advised?).max(0.0));
+        Recommendation {
+            world: options.world.clone(),
+            version,
+            timezone: world.history.calendar.0.name(),
+            default: Policy::AlwaysLoaded,
+            max_loaded: plan.max_loaded,
+            warnings: Vec::new(),
+            host: world.host,
+            unloading,
+            eviction,
+            goal: options.goal.outcome(keeps_limit, &predicted, period, terms),
+            baseline: setting(world, world.baseline),
+            weights: world.weight_source,
+            memory_saved_bytes: saved(always_loaded.mean_memory_bytes, predicted.mean_memory_bytes),
+            peak_memory_saved_bytes: saved(
+                always_loaded.peak_memory_bytes,
+                predicted.peak_memory_bytes,
+            ),
+            against_baseline: AgainstBaseline::of(&maps, terms.tuned),
+            validation,
+            global: self.global,
+            weekly_bursts: self.bursts,
+            changes: options.previous.as_ref().map(|file| changes(world, file, &plan.timeouts)),
+            curve: WorldCurve { advice, ..self.curve },
+            predicted,
+            always_loaded,
+            maps,
+            basis: Basis {
+                terms,
+                is_forced,
+                min_saving: settings.min_saving,
+                min_saving_bytes: settings.min_saving_bytes,
+                min_evidence_ms: settings.min_evidence_ms(),
+                untuned_eviction_s: seconds(eviction::untuned_ms(world)),
+                knows_empty_cost: (world.subjects.iter())
+                    .any(|it| it.costs.empty_ms_per_minute.is_some()),
+                already_evicts: world.subjects.iter().any(|it| was_evicted(it.map)),
+                maps_with_timeouts: plan.timeouts.iter().filter(is_timed).count(),
+            },
         }
-    });
-    let mut maps: Vec<MapAdvice> = maps.collect();
-    maps.sort_by_key(|map| {
-        let count = |loads: Option<u64>| loads.unwrap_or(0) as i64;
-        Reverse(count(map.baseline_cold_loads) - count(map.cold_loads))
-    });
-    let predicted = Score::of(world, &period, plan.timeouts.iter().copied());
-    let all_maps = period.curves.iter().map(|curve| curve.observed_ms() as f64).sum::<f64>();
-    Recommendation {
-        warnings: Vec::new(),
-        unloading,
-        eviction,
-        goal: goal.outcome(plan.keeps_limit, &predicted, all_maps / period.observed_ms),
-        baseline: setting(world, settings.baseline.timeouts()),
-        weights: world.weight_source,
-        validation: None,
-        global: GlobalSetting::of(world, &period, goal, unloads, evicts),
-        weekly_bursts,
-        changes: options.previous.as_ref().map(|file| changes(world, file, &plan.timeouts)),
-        curve: WorldCurve::of(world, &period, &predicted),
-        predicted,
-        maps,
-        basis: Basis {
-            min_saving: settings.min_saving,
-            min_evidence_ms: settings.min_evidence_ms(),
-            untuned_eviction_s: seconds(eviction::untuned_ms(world)),
-            knows_empty_cost: world
-                .subjects
-                .iter()
-                .any(|it| it.costs.empty_ms_per_minute.is_some()),
-        },
+    }
+
+    /// The plan's score, and each map's part in it: the most memory saved first.
+    fn each_map(&self, world: &PolicyWorld) -> (Score, Vec<MapAdvice>) {
+        let Self { period, judged: Judged { plan, unloading, eviction, .. }, .. } = self;
+        let step_pays = if world.tuned == TunedStep::Unload { unloading } else { eviction }.pays();
+        let mut maps = Vec::with_capacity(world.subjects.len());
+        let score = Score::of(world, period, plan.timeouts.iter().copied(), |replay| {
+            let at = maps.len();
+            let (subject, curve, timeouts) =
+                (&world.subjects[at], &period.curves[at], plan.timeouts[at]);
+            let map = subject.map.name.to_string();
+            let burst = self.bursts.iter().find(|burst| burst.map == map);
+            let if_observed = |count| (curve.observed_ms() > 0).then_some(count);
+            let [baseline_respawns, baseline_loads] =
+                [subject.baseline.evict_ms, subject.baseline.unload_ms]
+                    .map(|timeout_ms| curve.at(timeout_ms).cold_loads);
+            let bytes = |weight: f64| world.bytes(weight).map(|bytes| bytes.round() as u64);
+            let full = subject.weight.whole * curve.observed_ms() as f64;
+            let weight_saved = (full - memory_time(subject, replay)).max(0.0) / period.observed_ms;
+            maps.push(MapAdvice {
+                map,
+                policy: world.kind_of(timeouts),
+                evict_mobs_after_s: seconds(timeouts.evict_ms),
+                unload_after_s: seconds(timeouts.unload_ms),
+                has_boss: subject.map.has_boss,
+                preload: plan.preloads.get(&at).cloned().unwrap_or_default(),
+                confidence: Confidence::of(subject, curve),
+                reason: Reason::of(world, (subject, curve), timeouts, step_pays, burst),
+                cold_loads: if_observed(replay.cold_loads),
+                baseline_cold_loads: if_observed(baseline_loads),
+                mob_respawns: if_observed(replay.respawns),
+                baseline_mob_respawns: if_observed(baseline_respawns - baseline_loads),
+                memory_bytes: bytes(subject.weight.whole),
+                memory_saved_bytes: bytes(weight_saved),
+                saved_share: weight_saved / subject.weight.whole,
+                weight_source: subject.weight.source,
+                weekly_burst: burst.is_some(),
+            });
+        });
+        // In place, since a large world's list is the largest thing here.
+        maps.sort_unstable_by(|a, b| {
+            (b.memory_saved_bytes.cmp(&a.memory_saved_bytes))
+                .then(b.saved_share.total_cmp(&a.saved_share))
+                .then_with(|| a.map.cmp(&b.map))
+        });
+        (score, maps)
     }
 }
 
 fn setting(world: &PolicyWorld, timeouts: Timeouts) -> Setting {
     Setting {
-        policy: timeouts.policy(world.settings.baseline.timeouts()),
+        policy: world.kind_of(timeouts),
         evict_mobs_after_s: seconds(timeouts.evict_ms),
         unload_after_s: seconds(timeouts.unload_ms),
     }

@@ -1,12 +1,10 @@
 //! One map's gaps, and what each time-out would have made of them.
 
-use std::sync::Arc;
-
 use maplens_summary::minutes;
 use serde::Serialize;
 
-use super::replaying::curve::Curve;
 use super::timeouts::{NEVER, ladder, millis, seconds};
+use super::world::curve::Curve;
 use crate::model::{History, MapHistory, Settings};
 
 /// The gaps that ended in an entry after more than `over_s` and at most `up_to_s`.
@@ -36,8 +34,7 @@ impl TradeOff {
         let (mut gaps, mut trade_off) = (Vec::new(), Vec::new());
         if !map.facts.is_template && !map.observed.is_empty() {
             let (floor, baseline) = (settings.min_timeout, settings.baseline.unload_after);
-            let rungs: Arc<[i64]> =
-                ladder(millis(floor), map.poll_interval_ms(history), millis(baseline)).into();
+            let rungs = ladder(millis(floor), map.poll_interval_ms(history), millis(baseline));
             let curve = Curve::measure(map, history.span(), &rungs);
             let (mut over_s, mut longer) = (0, curve.returns);
             for &rung in rungs.iter().chain(&[NEVER]) {

@@ -142,7 +142,8 @@ fn compared(before: &MapHistory, after: &MapHistory) -> Option<ComparedMap> {
 /// The most that the minutes and players of `after` would have cost at the rates of `before`.
 fn expected_ms(before: &MapHistory, after: &CostSums, livelier: f64) -> Option<f64> {
     let (peak, before) = (f64::from(before.totals.peak_players), &before.cost);
-    let has_varied = before.empty_minutes > 0.0 || peak >= VARIED_CROWD * before.mean_players()?;
+    let has_varied =
+        before.empty_minutes() > 0.0 || peak >= VARIED_CROWD * before.mean_players()?;
     let player_minutes = after.player_minutes * livelier;
     let (old, new) = (before.split(), after.split());
     let Some(empty) = old.empty_ms_per_minute.filter(|_| has_varied) else {

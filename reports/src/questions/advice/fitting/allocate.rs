@@ -38,6 +38,15 @@ pub(crate) enum Limit {
     ColdLoads(f64),
 }
 
+impl Limit {
+    pub fn allows(self, idle: f64, cold_loads: u64) -> bool {
+        match self {
+            Self::Idle(most) => idle <= most * (1.0 + ROUNDING),
+            Self::ColdLoads(most) => cold_loads as f64 <= most * (1.0 + ROUNDING),
+        }
+    }
+}
+
 /// A move along one map's hull.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Step {
@@ -121,10 +130,7 @@ impl<'a> Allocation<'a> {
     }
 
     pub fn keeps(&self, limit: Limit) -> bool {
-        match limit {
-            Limit::Idle(most) => self.idle <= most * (1.0 + ROUNDING),
-            Limit::ColdLoads(most) => self.cold_loads as f64 <= most * (1.0 + ROUNDING),
-        }
+        limit.allows(self.idle, self.cold_loads)
     }
 
     fn pick(&mut self, map: usize, to: usize) {

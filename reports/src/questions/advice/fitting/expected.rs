@@ -6,12 +6,13 @@
 
 use std::collections::BTreeMap;
 
+use maplens_keeper::policy::NEVER;
 use maplens_summary::DAY_MS;
 
 use super::allocate::Choice;
-use crate::questions::advice::replaying::curve::{Band, Curve};
-use crate::questions::advice::timeouts::{NEVER, millis};
-use crate::questions::advice::world::{Period, PolicyWorld, Subject};
+use super::eviction::EvictionRule;
+use crate::questions::advice::world::curve::{Band, Curve};
+use crate::questions::advice::world::{Period, PolicyWorld, Rule, Subject};
 
 /// Peers are judged by their returns within this many baseline time-outs, where choices fall.
 const PEER_HORIZON: i64 = 4;
@@ -33,29 +34,47 @@ const PRIOR_HALVED_AT: f64 = 10.0;
 /// A cold load that is only expected is worth at most this many baseline time-outs of idling, so
 /// that memory is not spent merely because it is there.
 const MAX_IDLE_PER_EXPECTED_LOAD: f64 = 20.0;
-/// Breaks the tie for a map that is in use most of the time: always loaded, it has no first load.
-const FIRST_LOAD_TIE_BREAK: f64 = 0.25;
+/// A map that is mostly empty keeps a time-out, in case its few players stop coming.
+const LEAST_OCCUPANCY_FOR_FIRST_LOADS: f64 = 0.5;
 
-/// Each map's allowed time-outs, rising, with their measured and their expected outcomes.
-pub(crate) fn choices(world: &PolicyWorld, period: &Period) -> Vec<Vec<Choice>> {
-    let baseline_ms = millis(world.settings.baseline.unload_after).max(world.common_ladder[0]);
+/// Each map's time-outs on offer, rising, with their measured and their expected outcomes.
+/// Under a cap on loaded maps, every map that may be unloaded needs a time-out.
+pub(super) fn choices(
+    world: &PolicyWorld,
+    period: &Period,
+    eviction: EvictionRule,
+    is_capped: bool,
+) -> Vec<Vec<Choice>> {
+    let baseline_ms = world.baseline_ms().max(world.common_ladder[0]);
     let mut classes = BTreeMap::<i32, Vec<Band>>::new();
     for curve in period.curves.iter().filter(|curve| curve.returns > 0) {
-        add(classes.entry(class_of(curve, baseline_ms)).or_default(), curve.bands(), 1.0);
+        let bands = || curve.bands(&world.rungs);
+        add(classes.entry(class_of(bands(), baseline_ms)).or_default(), bands(), 1.0);
     }
+    let mut peers_by_class = BTreeMap::<i32, Vec<Band>>::new();
     let maps = world.with(period).map(|(subject, curve)| {
-        let (own, mut peers) = (class_of(curve, baseline_ms), Vec::new());
-        for (class, bands) in classes.range(own - CLASS_REACH + 1..own + CLASS_REACH) {
-            add(&mut peers, bands.iter().copied(), f64::from(CLASS_REACH - (class - own).abs()));
+        let bands = Vec::from_iter(curve.bands(&world.rungs));
+        let own = class_of(bands.iter().copied(), baseline_ms);
+        let peers = peers_by_class.entry(own).or_insert_with(|| {
+            let mut peers = Vec::new();
+            for (class, bands) in classes.range(own - CLASS_REACH + 1..own + CLASS_REACH) {
+                let nearness = f64::from(CLASS_REACH - (class - own).abs());
+                add(&mut peers, bands.iter().copied(), nearness);
+            }
+            peers
+        });
+        let mut offered = subject.offered(curve, world.baseline_ms());
+        if is_capped && subject.rule == Rule::Free && offered.len() > 1 {
+            offered.retain(|timeout_ms| *timeout_ms != NEVER);
         }
-        choices_of(subject, curve, &expected_returns(curve, &peers))
+        choices_of(world, (subject, curve), &offered, &expected_returns(&bands, peers), eviction)
     });
     maps.collect()
 }
 
-fn class_of(curve: &Curve, baseline_ms: i64) -> i32 {
+fn class_of(bands: impl Iterator<Item = Band>, baseline_ms: i64) -> i32 {
     let horizon = baseline_ms.saturating_mul(PEER_HORIZON);
-    let bands = curve.bands().take_while(|band| band.up_to_ms <= horizon);
+    let bands = bands.take_while(|band| band.up_to_ms <= horizon);
     let prior = (1.0, 3.0 * baseline_ms as f64);
     let (returns, ms) =
         bands.fold(prior, |sum, band| (sum.0 + band.returns, sum.1 + band.waited_ms));
@@ -73,10 +92,9 @@ fn add(sums: &mut Vec<Band>, bands: impl Iterator<Item = Band>, weight: f64) {
 }
 
 /// The map's bands, with returns as they can be expected.
-fn expected_returns(curve: &Curve, peers: &[Band]) -> Vec<Band> {
+fn expected_returns(bands: &[Band], peers: &[Band]) -> Vec<Band> {
     let pairs = || {
-        curve
-            .bands()
+        (bands.iter().copied())
             .zip(peers)
             .map(|(own, peers)| (own, own.waited_ms * peers.returns / peers.waited_ms.max(1.0)))
     };
@@ -91,33 +109,44 @@ fn expected_returns(curve: &Curve, peers: &[Band]) -> Vec<Band> {
     blended.collect()
 }
 
-fn choices_of(subject: &Subject, curve: &Curve, expected: &[Band]) -> Vec<Choice> {
-    let baseline_ms = subject.nearest_allowed(subject.baseline.unload_ms) as f64;
+fn choices_of(
+    world: &PolicyWorld,
+    (subject, curve): (&Subject, &Curve),
+    offered: &[i64],
+    expected: &[Band],
+    eviction: EvictionRule,
+) -> Vec<Choice> {
+    let baseline_ms = subject.nearest_allowed(world.tuned.timeout_ms(subject.baseline)) as f64;
     let prior = PRIOR_HALVED_AT / (PRIOR_HALVED_AT + curve.returns as f64);
-    let weight = subject.costs.weight;
+    let weight = world.freed_weight(subject);
     let choice = |&timeout_ms: &i64| {
+        let timeouts = eviction.timeouts(world, (subject, curve), timeout_ms, false);
+        let idle = world.idle_memory_time(subject, curve, timeouts);
         let point = curve.at(timeout_ms);
         let later = expected.iter().filter(|band| band.up_to_ms > timeout_ms);
         let reach = (timeout_ms as f64).min(baseline_ms.max(DAY_MS as f64) * 2.0);
         let covered = (reach / baseline_ms).min(1.0);
         let prior_idle = PRIOR_RETURNS * baseline_ms.min(reach) * (1.0 - covered / 2.0)
             + PRIOR_ABSENCES * reach * (1.0 - curve.occupancy());
-        let is_preloaded = timeout_ms == NEVER && curve.occupancy() >= 0.5;
+        // Only a map that is always loaded spares its first player the wait.
+        let counts = timeout_ms != NEVER && curve.occupancy() >= LEAST_OCCUPANCY_FOR_FIRST_LOADS;
+        let first_loads = if counts { curve.first_loads as f64 } else { 0.0 };
         Choice {
             timeout_ms,
             cold_loads: point.cold_loads,
-            idle: weight * point.idle_ms as f64,
+            idle,
             expected_cold_loads: later.map(|band| band.returns).sum::<f64>()
                 + prior * PRIOR_RETURNS * (1.0 - covered)
-                - if is_preloaded { FIRST_LOAD_TIE_BREAK } else { 0.0 },
-            expected_idle: weight * (point.idle_ms as f64 + prior * prior_idle),
+                + first_loads,
+            expected_idle: idle + weight * prior * prior_idle,
         }
     };
-    let mut choices: Vec<Choice> = subject.allowed.iter().map(choice).collect();
+    let mut choices: Vec<Choice> = offered.iter().map(choice).collect();
     let mut worthy = choices[0];
     for choice in &mut choices[1..] {
         let saved = worthy.expected_cold_loads - choice.expected_cold_loads;
-        let added_ms = (choice.expected_idle - worthy.expected_idle) / weight;
+        let added_ms =
+            (choice.expected_idle - worthy.expected_idle) / weight.max(f64::MIN_POSITIVE);
         if choice.cold_loads < worthy.cold_loads
             || saved * MAX_IDLE_PER_EXPECTED_LOAD * baseline_ms >= added_ms
         {

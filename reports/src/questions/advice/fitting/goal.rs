@@ -1,11 +1,13 @@
 //! What the advice aims at.
 
+use std::num::NonZeroU32;
 use std::str::FromStr;
 
 use maplens_summary::DAY_MS;
 use serde::Serialize;
 
-use super::allocate::Limit;
+use super::allocate::{Choice, Limit};
+use crate::questions::advice::Terms;
 use crate::questions::advice::world::score::Score;
 use crate::questions::advice::world::{Period, PolicyWorld};
 
@@ -43,24 +45,33 @@ impl FromStr for MemoryBudget {
     }
 }
 
-/// With neither limit: the fewest cold loads for no more idle memory-time than the baseline uses.
+/// With neither of the first two: the fewest cold loads for no more idle memory-time than the baseline uses.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Goal {
     /// The fewest cold loads within this. It comes first where both limits are given.
     pub memory_budget: Option<MemoryBudget>,
     /// The least memory within this many cold loads a day.
     pub max_cold_loads: Option<f64>,
+    /// A cap on the maps that are loaded at once. The keeper holds it, whatever the time-outs.
+    pub max_loaded: Option<NonZeroU32>,
 }
+
+/// A goal, with the terms in which to tell it.
+#[derive(Clone, Copy, Debug)]
+pub struct StatedGoal(pub Goal, pub Terms);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Reached {
     pub cold_loads_per_day: f64,
     pub memory: MemoryBudget,
+    /// Where the goal caps it.
+    pub peak_maps: Option<u64>,
+    pub terms: Terms,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct GoalOutcome {
-    pub description: Goal,
+    pub description: StatedGoal,
     /// Whether any policy that keeps the rules and the floor reaches it.
     pub possible: bool,
     /// Where it is not possible, the nearest goal that is.
@@ -68,49 +79,67 @@ pub struct GoalOutcome {
 }
 
 impl Goal {
-    pub(crate) fn limit(self, world: &PolicyWorld, period: &Period) -> Limit {
-        let maps = world.with(period);
+    pub(super) fn is_the_baselines(self) -> bool {
+        self.memory_budget.is_none() && self.max_cold_loads.is_none()
+    }
+
+    /// `reserved` is the idle memory-time that preloading takes, whatever the time-outs.
+    pub(super) fn limit(
+        self,
+        world: &PolicyWorld,
+        period: &Period,
+        choices: &[Vec<Choice>],
+        reserved: f64,
+    ) -> Limit {
         let full = world.full_memory_time(period);
         let resident = match (self.memory_budget, self.max_cold_loads) {
             (Some(MemoryBudget::Bytes(bytes)), _) => bytes * period.observed_ms,
             (Some(MemoryBudget::Share(share)), _) => share * full,
-            (Some(MemoryBudget::Maps(count)), _) => {
-                let map_ms: f64 = maps.clone().map(|(_, curve)| curve.observed_ms() as f64).sum();
-                count * period.observed_ms * full / map_ms.max(1.0)
-            }
+            (Some(MemoryBudget::Maps(count)), _) => count * full / mean_maps(period).max(1e-9),
             (None, Some(daily)) => {
                 return Limit::ColdLoads(daily * period.observed_ms / DAY_MS as f64);
             }
             (None, None) => {
-                let idle = maps.map(|(map, curve)| {
-                    map.costs.weight * curve.at(map.baseline.unload_ms).idle_ms as f64
-                });
-                return Limit::Idle(idle.sum());
+                // The rule for busy maps, and preloading, are no reason to call the goal impossible.
+                let (mut baseline, mut least) = (0.0, 0.0);
+                for ((map, curve), choices) in world.with(period).zip(choices) {
+                    let own = world.idle_memory_time(map, curve, map.baseline);
+                    let is_raised = map.is_kept_for_being_busy(curve) || map.only_evicts;
+                    baseline += own;
+                    least += if is_raised { choices[0].idle } else { choices[0].idle.min(own) };
+                }
+                return Limit::Idle((baseline - reserved).max(least));
             }
         };
-        let occupied = maps.map(|(map, curve)| map.costs.weight * curve.occupied_ms as f64);
-        Limit::Idle(resident - occupied.sum::<f64>())
-    }
-
-    pub(crate) fn allows_always_loaded(self, world: &PolicyWorld, period: &Period) -> bool {
-        let empty = world.with(period).map(|(map, curve)| map.costs.weight * curve.empty_ms as f64);
-        match self.limit(world, period) {
-            Limit::Idle(most) => empty.sum::<f64>() <= most * (1.0 + 1e-12),
-            Limit::ColdLoads(_) => true,
-        }
+        Limit::Idle(resident - world.fixed_memory_time(period) - reserved)
     }
 
     /// `reached` is the score of the plan that came nearest; `kept_limit`, whether it got there.
-    pub(crate) fn outcome(self, kept_limit: bool, reached: &Score, all_maps: f64) -> GoalOutcome {
-        let daily = reached.cold_loads_per_day;
-        let possible = kept_limit && self.max_cold_loads.is_none_or(|most| daily <= most + 1e-9);
-        let used = match self.memory_budget {
-            Some(MemoryBudget::Maps(_)) => MemoryBudget::Maps(reached.memory_share * all_maps),
-            Some(MemoryBudget::Share(_)) => MemoryBudget::Share(reached.memory_share),
-            _ => (reached.mean_memory_bytes)
-                .map_or(MemoryBudget::Share(reached.memory_share), MemoryBudget::Bytes),
+    pub(crate) fn outcome(
+        self,
+        kept_limit: bool,
+        reached: &Score,
+        period: &Period,
+        terms: Terms,
+    ) -> GoalOutcome {
+        let daily = period.per_day(reached.waits(terms.tuned) as f64);
+        let possible = kept_limit
+            && self.max_cold_loads.is_none_or(|most| daily <= most + 1e-9)
+            && self.max_loaded.is_none_or(|most| reached.peak_resident_maps <= most.get().into());
+        let share = reached.memory_share;
+        let memory = match self.memory_budget {
+            Some(MemoryBudget::Maps(_)) => MemoryBudget::Maps(share * mean_maps(period)),
+            Some(MemoryBudget::Share(_)) => MemoryBudget::Share(share),
+            _ => reached.mean_memory_bytes.map_or(MemoryBudget::Share(share), MemoryBudget::Bytes),
         };
-        let nearest = Reached { cold_loads_per_day: daily, memory: used };
-        GoalOutcome { description: self, possible, nearest: (!possible).then_some(nearest) }
+        let peak_maps = self.max_loaded.map(|_| reached.peak_resident_maps);
+        let nearest = Reached { cold_loads_per_day: daily, memory, peak_maps, terms };
+        let description = StatedGoal(self, terms);
+        GoalOutcome { description, possible, nearest: (!possible).then_some(nearest) }
     }
+}
+
+/// How many maps are observed at a time.
+fn mean_maps(period: &Period) -> f64 {
+    period.curves.iter().map(|curve| curve.observed_ms() as f64).sum::<f64>() / period.observed_ms
 }

@@ -22,7 +22,7 @@ pub(crate) fn steadied(
 ) -> Option<Vec<Choice>> {
     let is_good_enough = |plan: &Allocation| match limit {
         Limit::Idle(most) => {
-            let drift = if goal == Goal::default() { BUDGET_DRIFT } else { 0.0 };
+            let drift = if goal.is_the_baselines() { BUDGET_DRIFT } else { 0.0 };
             let best = fresh.cold_loads as f64;
             let noise = (WORLD_GAIN * best).max(REAL_GAIN * (1.0 + best).sqrt());
             plan.keeps(Limit::Idle(most * (1.0 + drift)))
@@ -60,8 +60,8 @@ fn keepable(
     let loss = |choice: &Choice| choice.expected_cold_loads + fresh.price * choice.expected_idle;
     let maps = world.subjects.iter().zip(choices).zip(fresh.picked()).enumerate();
     let kept = maps.filter_map(|(map, ((subject, choices), new))| {
-        let previous = subject.previous?;
-        let old = choices.iter().find(|choice| choice.timeout_ms == previous.unload_ms)?;
+        let previous_ms = world.tuned.timeout_ms(subject.previous?);
+        let old = choices.iter().find(|choice| choice.timeout_ms == previous_ms)?;
         let noise = (1.0 + old.cold_loads.abs_diff(new.cold_loads) as f64).sqrt();
         let errors = (loss(old) - loss(new)) / noise;
         // Letting go of a choice that is also the fresh one would gain nothing.

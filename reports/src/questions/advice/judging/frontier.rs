@@ -1,9 +1,9 @@
 //! The whole world's memory against its cold loads.
 
+use maplens_keeper::policy::NEVER;
 use serde::Serialize;
 
-use crate::questions::advice::fitting::{self, steps};
-use crate::questions::advice::timeouts::NEVER;
+use crate::questions::advice::fitting::{Fit, steps};
 use crate::questions::advice::world::score::Score;
 use crate::questions::advice::world::{Period, PolicyWorld};
 
@@ -16,7 +16,18 @@ pub struct CurvePoint {
     pub memory_share: f64,
     /// Mean memory, unless weights are equal.
     pub mean_memory_bytes: Option<f64>,
+    /// On a host that only evicts, respawns.
     pub cold_loads_per_day: f64,
+}
+
+impl CurvePoint {
+    pub(crate) fn of(score: &Score, world: &PolicyWorld, period: &Period) -> Self {
+        Self {
+            memory_share: score.memory_share,
+            mean_memory_bytes: score.mean_memory_bytes,
+            cold_loads_per_day: period.per_day(score.waits(world.tuned) as f64),
+        }
+    }
 }
 
 /// What more memory buys, over the whole window.
@@ -31,12 +42,11 @@ pub struct WorldCurve {
 }
 
 impl WorldCurve {
-    pub(crate) fn of(world: &PolicyWorld, period: &Period, advice: &Score) -> Self {
-        let full = world.full_memory_time(period).max(1.0);
-        let occupied: f64 = world
-            .with(period)
-            .map(|(map, curve)| map.costs.weight * curve.occupied_ms as f64)
-            .sum();
+    /// `advice` is left at the baseline, for the caller to fill in.
+    pub(crate) fn of(fit: &Fit) -> Self {
+        let Fit { world, period, choices, .. } = fit;
+        let (full, occupied) =
+            (world.full_memory_time(period).max(1.0), world.fixed_memory_time(period));
         let point = |idle: f64, cold_loads: u64| CurvePoint {
             memory_share: (occupied + idle) / full,
             mean_memory_bytes: world.bytes((occupied + idle) / period.observed_ms),
@@ -45,10 +55,11 @@ impl WorldCurve {
         let under = |timeout_ms: Option<i64>| {
             let (mut idle, mut cold_loads) = (0.0, 0);
             for (map, curve) in world.with(period) {
-                let timeout_ms = timeout_ms.map(|timeout| map.nearest_allowed(timeout));
-                let outcome = curve.at(timeout_ms.unwrap_or(map.baseline.unload_ms));
-                idle += map.costs.weight * outcome.idle_ms as f64;
-                cold_loads += outcome.cold_loads;
+                let timeouts = timeout_ms.map_or(map.baseline, |timeout_ms| {
+                    world.like_baseline(map, map.nearest_allowed(timeout_ms))
+                });
+                idle += world.idle_memory_time(map, curve, timeouts);
+                cold_loads += curve.at(world.tuned.timeout_ms(timeouts)).cold_loads;
             }
             point(idle, cold_loads)
         };
@@ -56,12 +67,11 @@ impl WorldCurve {
         let mut fixed: Vec<_> = rungs.map(|rung| under(Some(*rung))).collect();
         fixed.dedup();
 
-        let choices = fitting::choices(world, period);
         let mut idle: f64 = choices.iter().map(|choices| choices[0].idle).sum();
         let mut cold_loads: u64 = choices.iter().map(|choices| choices[0].cold_loads).sum();
         let first = point(idle, cold_loads);
         let (mut tuned, mut last) = (vec![first], first);
-        for step in steps(&choices) {
+        for step in steps(choices) {
             let (from, to) = (choices[step.map][step.from], choices[step.map][step.to]);
             idle += to.idle - from.idle;
             cold_loads -= from.cold_loads - to.cold_loads;
@@ -76,7 +86,7 @@ impl WorldCurve {
         }
         tuned.push(point(idle, cold_loads));
         tuned.dedup();
-        let advice = point(advice.idle_memory_time, advice.cold_loads);
-        Self { tuned, fixed, baseline: under(None), advice }
+        let baseline = under(None);
+        Self { tuned, fixed, baseline, advice: baseline }
     }
 }

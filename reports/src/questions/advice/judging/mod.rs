@@ -4,3 +4,4 @@ pub mod frontier;
 pub mod reason;
 pub mod validation;
 pub mod warnings;
+pub mod worth;

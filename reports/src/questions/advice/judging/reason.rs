@@ -1,12 +1,12 @@
 //! Why a map got its policy, and how sure that is.
 
+use maplens_keeper::policy::{Policy, Timeouts};
 use maplens_summary::DAY_MS;
 use serde::Serialize;
 
-use crate::model::Policy;
-use crate::questions::advice::replaying::curve::{Curve, Point};
-use crate::questions::advice::timeouts::{Timeouts, seconds};
+use crate::questions::advice::Terms;
 use crate::questions::advice::world::bursts::WeeklyBurst;
+use crate::questions::advice::world::curve::{Curve, Point};
 use crate::questions::advice::world::{PolicyWorld, Rule, Subject};
 
 /// A share of this many gaps is known to within about 10% and 20%.
@@ -45,18 +45,20 @@ impl Confidence {
 
 #[derive(Clone, Debug)]
 pub struct Reason {
+    pub(crate) terms: Terms,
     pub(crate) rule: Rule,
     pub(crate) pin: Option<Policy>,
     pub(crate) observed_ms: i64,
     /// The observed time that it needs, if it has less.
     pub(crate) needed_ms: Option<i64>,
     pub(crate) occupancy: f64,
+    pub(crate) is_busy: bool,
     pub(crate) stays_loaded: bool,
-    /// The verdict on the whole world.
-    pub(crate) unloading_pays: bool,
+    /// The verdict on the tuned step, for the whole world.
+    pub(crate) step_pays: bool,
     /// The times that a player came back to it when it was empty.
     pub(crate) returns: u64,
-    pub(crate) unload_after_s: Option<u64>,
+    pub(crate) timeouts: Timeouts,
     pub(crate) advised: Point,
     pub(crate) baseline: Point,
     pub(crate) burst: Option<Box<WeeklyBurst>>,
@@ -67,21 +69,23 @@ impl Reason {
         world: &PolicyWorld,
         (subject, curve): (&Subject, &Curve),
         timeouts: Timeouts,
-        unloading_pays: bool,
+        step_pays: bool,
         burst: Option<&WeeklyBurst>,
     ) -> Self {
         Self {
+            terms: Terms::of(world),
             rule: subject.rule,
             pin: subject.map.pin,
             observed_ms: curve.observed_ms(),
             needed_ms: (!subject.has_evidence).then(|| world.settings.min_evidence_ms()),
             occupancy: curve.occupancy(),
+            is_busy: subject.is_kept_for_being_busy(curve),
             stays_loaded: subject.stays_loaded(),
-            unloading_pays,
+            step_pays,
             returns: curve.returns,
-            unload_after_s: seconds(timeouts.unload_ms),
-            advised: curve.at(timeouts.unload_ms),
-            baseline: curve.at(subject.baseline.unload_ms),
+            timeouts,
+            advised: curve.at(world.tuned.timeout_ms(timeouts)),
+            baseline: curve.at(world.tuned.timeout_ms(subject.baseline)),
             burst: burst.cloned().map(Box::new),
         }
     }

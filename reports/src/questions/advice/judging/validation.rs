@@ -3,10 +3,9 @@
 use maplens_summary::{Day, Span};
 use serde::Serialize;
 
-use crate::questions::advice::fitting::Plan;
 use crate::questions::advice::fitting::goal::Goal;
-use crate::questions::advice::replaying::{Gap, Replay, gaps};
-use crate::questions::advice::timeouts::{NEVER, Timeouts};
+use crate::questions::advice::fitting::{Fit, Plan};
+use crate::questions::advice::replaying::{Gap, gaps};
 use crate::questions::advice::world::score::Score;
 use crate::questions::advice::world::{Period, PolicyWorld};
 
@@ -28,6 +27,7 @@ pub struct Validation {
     /// The fewest cold loads in the advice's idle memory-time, knowing each gap's length ahead.
     pub hindsight: Score,
     /// The advice's cold loads over those of one fixed time-out with the same idle memory-time.
+    /// On a host that only evicts, respawns stand for cold loads.
     pub cold_load_ratio: Option<f64>,
 }
 
@@ -46,18 +46,21 @@ impl Validation {
             (history.observed.ms_within(Span::new(span.start, midnight(*day))) - wanted as i64)
                 .abs()
         })?;
-        let earlier = world.measure(Span::new(span.start, midnight(scored_from)));
+        let plan = {
+            let earlier = world.measure(Span::new(span.start, midnight(scored_from)));
+            Fit::new(world, &earlier, goal).plan(false)
+        };
         let later = world.measure(Span::new(midnight(scored_from), span.end));
-        let advice = Score::of(world, &later, Plan::fit(world, &earlier, goal, false).timeouts);
+        let advice = plan.score(world, &later);
         let fixed = fixed_cold_loads(world, &later, advice.idle_memory_time);
         Some(Self {
             fitted_to: scored_from.pred_opt()?,
             scored_from,
             scored_days: (calendar.day_of(extent.end - 1) - scored_from).num_days() + 1,
-            always_loaded: Score::of(world, &later, []),
-            baseline: Score::of(world, &later, world.subjects.iter().map(|map| map.baseline)),
+            always_loaded: Score::always_loaded(world, &later),
+            baseline: Plan::baseline(world).score(world, &later),
             hindsight: hindsight(world, &later, advice.idle_memory_time),
-            cold_load_ratio: (fixed > 0.0).then(|| advice.cold_loads as f64 / fixed),
+            cold_load_ratio: (fixed > 0.0).then(|| advice.waits(world.tuned) as f64 / fixed),
             advice,
         })
     }
@@ -73,7 +76,7 @@ fn free_gaps<T>(
 ) -> (Vec<T>, f64) {
     let mut all = Vec::new();
     for (subject, curve) in world.with(period) {
-        let weight = subject.costs.weight;
+        let weight = world.freed_weight(subject);
         match subject.stays_loaded() {
             true => idle -= weight * curve.empty_ms as f64,
             false => {
@@ -119,17 +122,10 @@ fn hindsight(world: &PolicyWorld, period: &Period, idle: f64) -> Score {
     let bridged = &costs[..costs.iter().take_while(fits).count()];
     let costliest = bridged.last().copied().unwrap_or(0.0);
     let mut ties = bridged.iter().rev().take_while(|cost| **cost == costliest).count();
-    Score::of_replays(world, period, |subject, on_resident| {
-        if subject.stays_loaded() {
-            return Replay::of(subject.map, period.span, Timeouts::ALWAYS_LOADED, on_resident);
-        }
-        let decide = |gap: Gap| {
-            let cost = subject.costs.weight * gap.ms as f64;
-            let is_tie = gap.ends_in_entry && cost == costliest && ties > 0;
-            ties -= usize::from(is_tie);
-            let is_bridged = is_tie || gap.ends_in_entry && cost < costliest;
-            Timeouts::new(subject.baseline.evict_ms, if is_bridged { NEVER } else { 0 })
-        };
-        Replay::on_demand(subject.map, period.span, decide, on_resident)
+    Score::knowing_gaps(world, period, |subject, gap| {
+        let cost = world.freed_weight(subject) * gap.ms as f64;
+        let is_tie = gap.ends_in_entry && cost == costliest && ties > 0;
+        ties -= usize::from(is_tie);
+        is_tie || gap.ends_in_entry && cost < costliest
     })
 }

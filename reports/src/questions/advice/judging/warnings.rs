@@ -1,39 +1,66 @@
 //! What the operator should know before following the advice.
 
+use maplens_summary::Step;
+
 use crate::model::{Globs, Names, Policy};
 use crate::questions::advice::world::{PolicyWorld, Rule};
-use crate::questions::advice::{Goal, MemoryBudget, Reached, Recommendation};
+use crate::questions::advice::{
+    MemoryBudget, Reached, RecommendOptions, Recommendation, StatedGoal, Terms,
+};
 
 /// A ratio of cold loads nearer to 1 than this is a draw.
 const CLEARLY_WORSE: f64 = 1.05;
 
 #[derive(Clone, Debug)]
 pub enum AdviceWarning {
-    ImpossibleGoal(Goal, Reached),
-    PeakOverBudget { peak_bytes: f64 },
+    ImpossibleGoal(StatedGoal, Reached),
+    /// The peak, in the unit of the budget.
+    PeakOverBudget(MemoryBudget, Terms),
     NoBossInformation,
+    UnusedUnloadBaseline,
     UnusedPin(String),
     UnusedBossPattern(String),
     BossesOverrulePins(Names),
-    WeeklyCrowds(Names),
-    Polled { interval_ms: i64 },
+    PreloadedCrowds(Names),
+    /// Crowds whose time of day is not known.
+    WaitingCrowds(Names),
+    Polled {
+        interval_ms: i64,
+    },
     TuningDidWorse,
 }
 
-pub(crate) fn warnings(world: &PolicyWorld, advice: &Recommendation) -> Vec<AdviceWarning> {
+pub(crate) fn warnings(
+    world: &PolicyWorld,
+    advice: &Recommendation,
+    options: &RecommendOptions,
+) -> Vec<AdviceWarning> {
     use AdviceWarning::*;
     let (history, settings, goal) = (world.history, world.settings, advice.goal.description);
     let mut warnings = Vec::from_iter(advice.goal.nearest.map(|it| ImpossibleGoal(goal, it)));
-    if let (Some(MemoryBudget::Bytes(budget)), Some(peak_bytes)) =
-        (goal.memory_budget, advice.predicted.peak_memory_bytes)
-        && peak_bytes > budget
-    {
-        warnings.push(PeakOverBudget { peak_bytes });
+    let predicted = &advice.predicted;
+    let peak = options.goal.memory_budget.and_then(|budget| {
+        let (most, peak, unit): (_, _, fn(f64) -> MemoryBudget) = match budget {
+            MemoryBudget::Bytes(most) => (most, predicted.peak_memory_bytes?, MemoryBudget::Bytes),
+            MemoryBudget::Share(most) => (most, predicted.peak_share, MemoryBudget::Share),
+            MemoryBudget::Maps(most) if advice.only_evicts() => {
+                (most, predicted.peak_share * predicted.mean_resident_maps, MemoryBudget::Maps)
+            }
+            MemoryBudget::Maps(most) => {
+                (most, predicted.peak_resident_maps as f64, MemoryBudget::Maps)
+            }
+        };
+        (peak > most).then(|| unit(peak))
+    });
+    warnings.extend(peak.map(|peak| PeakOverBudget(peak, advice.basis.terms)));
+    if options.baseline_unload_after.is_some() && advice.only_evicts() {
+        warnings.push(UnusedUnloadBaseline);
     }
     let knows_bosses = history.maps.iter().any(|map| {
         map.has_boss || map.facts.catalog.is_some_and(|entry| entry.boss_spawns.is_some())
     });
-    if !knows_bosses && !settings.durable_boss_timers {
+    let endangers_bosses = |step| world.host.can(step) && !world.host.is_safe_for_bosses(step);
+    if !knows_bosses && (endangers_bosses(Step::Evict) || endangers_bosses(Step::Unload)) {
         warnings.push(NoBossInformation);
     }
     let unused = |globs: &Globs| {
@@ -46,13 +73,19 @@ pub(crate) fn warnings(world: &PolicyWorld, advice: &Recommendation) -> Vec<Advi
     let overruled =
         world.subjects.iter().filter(|it| it.rule == Rule::Boss && it.map.pin.is_some());
     warnings.extend(Names::of(overruled.map(|it| &it.map.name)).map(BossesOverrulePins));
-    let crowded =
-        advice.maps.iter().filter(|map| map.weekly_burst && map.policy != Policy::AlwaysLoaded);
-    warnings.extend(Names::of(crowded.map(|map| &map.map)).map(WeeklyCrowds));
+    let crowded = |is_preloaded: bool| {
+        let maps = advice.maps.iter().filter(|map| {
+            (map.weekly_burst && map.policy != Policy::AlwaysLoaded)
+                && map.preload.is_empty() != is_preloaded
+        });
+        Names::of(maps.map(|map| &map.map))
+    };
+    warnings.extend(crowded(true).map(PreloadedCrowds));
+    warnings.extend(crowded(false).map(WaitingCrowds));
     let intervals = history.servers.iter().filter_map(|server| server.summary.poll_interval_ms);
     warnings.extend(intervals.max().map(|interval_ms| Polled { interval_ms }));
     let ratio = advice.validation.as_ref().and_then(|trial| trial.cold_load_ratio);
-    if ratio > Some(CLEARLY_WORSE) && advice.unloading.worthwhile == Some(true) {
+    if ratio > Some(CLEARLY_WORSE) && advice.tuned_worth().pays() {
         warnings.push(TuningDidWorse);
     }
     warnings

@@ -1,7 +1,5 @@
 //! What a policy would have done with a map's timeline.
 
-pub mod curve;
-
 use maplens_summary::Span;
 
 use super::timeouts::Timeouts;

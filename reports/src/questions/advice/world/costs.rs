@@ -1,9 +1,9 @@
-//! What it costs to hold each map, and to bring it back.
+//! The time that it takes to tick each map when empty, and to bring it back.
 
 use maplens_summary::{Change, LoadOutcome, minutes};
 
 use super::median::median;
-use super::weights::{WeightSource, weigh};
+use super::weights::{has_no_mobs, mob_count, was_evicted};
 use crate::model::MapHistory;
 use crate::questions::advice::replaying::Replay;
 
@@ -11,8 +11,6 @@ use crate::questions::advice::replaying::Replay;
 /// has stayed unloaded does not look free. It is `None` where no map has it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Costs {
-    pub weight: f64,
-    pub weight_source: WeightSource,
     pub load_ms: Option<f64>,
     pub respawn_ms: Option<f64>,
     /// Tick time in an empty minute.
@@ -30,22 +28,25 @@ impl Costs {
         };
         let load = column(&|map| mean_ms(map, load_time_us));
         let respawn = column(&|map| mean_ms(map, respawn_time_us));
-        let empty = column(&|map| map.recent_cost.split().empty_ms_per_minute);
-        let evicted = column(&|map| {
-            let cost = &map.recent_cost;
-            (cost.evicted_minutes > 0.0).then(|| cost.evicted_cost_ms / cost.evicted_minutes)
-        });
-        let costs = weigh(maps).into_iter().enumerate().map(|(at, (weight, weight_source))| {
-            let with_mobs = empty[at].unwrap_or(0.0);
-            let without_mobs =
-                if has_no_mobs(maps[at]) { with_mobs } else { evicted[at].unwrap_or(0.0) };
+        let own_empty = |map: &MapHistory| map.recent_cost.split().empty_ms_per_minute;
+        let empty = column(&own_empty);
+        let evicted = column(&|map| map.recent_cost.evicted_ms_per_minute());
+        let per_mob = median(maps.iter().filter_map(|map| {
+            let mobs = mob_count(map).filter(|mobs| *mobs > 0)? as f64;
+            Some((own_empty(map)? - map.recent_cost.evicted_ms_per_minute().unwrap_or(0.0)) / mobs)
+        }));
+        let costs = maps.iter().enumerate().map(|(at, map)| {
+            let without_mobs = evicted[at].unwrap_or(0.0);
+            // A host that evicts may never have spawned this map's mobs.
+            let by_count = (per_mob.zip(mob_count(map)).filter(|_| was_evicted(map)))
+                .map(|(each, mobs)| without_mobs + each.max(0.0) * mobs as f64);
+            let with_mobs = own_empty(map).or(by_count).or(empty[at]);
+            let most = with_mobs.unwrap_or(0.0);
             Self {
-                weight,
-                weight_source,
                 load_ms: load[at],
                 respawn_ms: respawn[at],
-                empty_ms_per_minute: empty[at],
-                evicted_ms_per_minute: without_mobs.min(with_mobs),
+                empty_ms_per_minute: with_mobs,
+                evicted_ms_per_minute: if has_no_mobs(map) { most } else { without_mobs.min(most) },
             }
         });
         costs.collect()
@@ -86,9 +87,4 @@ fn mean_ms(map: &MapHistory, time_us: fn(Change) -> Option<u64>) -> Option<f64> 
     let times = events.filter_map(|event| time_us(event.change)).filter(|time| *time > 0);
     let (count, total) = times.fold((0.0, 0.0), |(n, total), time| (n + 1.0, total + time as f64));
     (count > 0.0).then(|| total / count / 1000.0)
-}
-
-fn has_no_mobs(map: &MapHistory) -> bool {
-    let listed = map.facts.catalog.and_then(|entry| entry.mob_count).map(u64::from);
-    map.totals.mob_count.max(listed) == Some(0)
 }

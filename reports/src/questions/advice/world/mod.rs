@@ -2,21 +2,27 @@
 
 pub mod bursts;
 pub mod costs;
+pub mod curve;
 mod median;
 pub mod score;
+mod subject;
+pub mod tuned_step;
 pub mod weights;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use costs::Costs;
-use maplens_summary::{DAY_MS, Span};
-use weights::WeightSource;
+use curve::Curve;
+use maplens_keeper::policy::{NEVER, Policy, PolicyFile, Timeouts};
+use maplens_summary::{DAY_MS, Span, Step};
+pub use subject::Rule;
+pub(crate) use subject::Subject;
+use tuned_step::{TunedStep, baseline_for};
+use weights::{WeightSource, weigh};
 
-use super::policy_file::PolicyFile;
-use super::replaying::curve::Curve;
-use super::timeouts::{NEVER, Timeouts, ladder, millis};
-use crate::model::{History, MapHistory, Policy, Settings};
+use super::timeouts::{ladder, millis};
+use crate::model::{History, HostAbilities, MapHistory, Settings};
 
 /// Every map is measured at each distinct time-out of an earlier policy, so their number is capped.
 const MOST_PREVIOUS_TIMEOUTS: usize = 64;
@@ -32,50 +38,22 @@ pub(crate) fn policy_maps(history: &History) -> Vec<&MapHistory> {
     history.maps.iter().filter(takes_policy).collect()
 }
 
-/// What limits a map's policy. The first that applies holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rule {
-    Boss,
-    Pinned(Policy),
-    ThinEvidence,
-    Free,
-}
-
-pub(crate) struct Subject<'a> {
-    pub map: &'a MapHistory,
-    pub costs: Costs,
-    pub rule: Rule,
-    pub has_evidence: bool,
-    /// The values of `unload_after` that it may be given, rising.
-    pub allowed: Vec<i64>,
-    /// The baseline rule, bent only to keep the map's [`Rule`], so that comparisons are fair.
-    pub baseline: Timeouts,
-    pub previous: Option<Timeouts>,
-}
-
-impl Subject<'_> {
-    pub fn stays_loaded(&self) -> bool {
-        self.allowed == [NEVER]
-    }
-
-    /// The longest allowed time-out up to the given one, else the shortest.
-    pub fn nearest_allowed(&self, timeout_ms: i64) -> i64 {
-        self.allowed[self.allowed.partition_point(|rung| *rung <= timeout_ms).saturating_sub(1)]
-    }
-}
-
 pub(crate) struct PolicyWorld<'a> {
     pub history: &'a History,
     pub settings: &'a Settings,
+    pub host: HostAbilities,
+    pub tuned: TunedStep,
+    /// The one rule for all maps, as far as the host can follow it.
+    pub baseline: Timeouts,
     pub subjects: Vec<Subject<'a>>,
     /// The time-outs that suit every map's data, rising.
     pub common_ladder: Vec<i64>,
-    /// The values that `evict_mobs_after` may be tuned to, rising.
+    /// The values that eviction may be tuned to beside unloading, rising.
     pub eviction_ladder: Vec<i64>,
     /// The best source of any map's weight.
     pub weight_source: WeightSource,
-    /// Every time-out that a curve may be asked about.
-    rungs: Arc<[i64]>,
+    /// Every time-out that a curve may be asked about, rising.
+    pub rungs: Vec<i64>,
 }
 
 /// The world's curves over a stretch of days.
@@ -99,40 +77,62 @@ impl<'a> PolicyWorld<'a> {
         settings: &'a Settings,
         previous: Option<&PolicyFile>,
     ) -> Self {
-        let (maps, baseline) = (policy_maps(history), settings.baseline.timeouts());
-        let floor = millis(settings.min_timeout);
-        let mut ladders = BTreeMap::from([(None, ladder(floor, None, baseline.unload_ms))]);
-        let mut previous_rungs = BTreeSet::new();
-        let subjects = maps.iter().zip(Costs::of(&maps)).map(|(map, costs)| {
+        let host = HostAbilities::of(history, settings);
+        let (tuned, baseline) = (TunedStep::of(&host), baseline_for(&host, settings));
+        let (floor, baseline_ms) = (millis(settings.min_timeout), tuned.timeout_ms(baseline));
+        let ladder_for = |interval| ladder_of(tuned, floor, interval, baseline_ms);
+        let mut ladders = BTreeMap::from([(None, ladder_for(None))]);
+        let (mut shared, mut previous_rungs) = (BTreeSet::<Arc<[i64]>>::new(), BTreeSet::new());
+        let maps = policy_maps(history);
+        let priced = maps.iter().zip(Costs::of(&maps)).zip(weigh(&maps, &host));
+        let subjects = priced.map(|((&map, costs), weight)| {
             let interval = map.poll_interval_ms(history);
-            let rungs = ladders.entry(interval);
-            let rungs = rungs.or_insert_with(|| ladder(floor, interval, baseline.unload_ms));
-            let mut subject = subject(map, costs, rungs, settings);
-            subject.previous = previous.and_then(|file| file.timeouts_of(&map.name));
-            if let Some(Timeouts { unload_ms, .. }) = subject.previous
-                && (subject.rule == Rule::Free && unload_ms != NEVER)
-                && (unload_ms >= rungs[0] && unload_ms % interval.unwrap_or(1000).max(1) == 0)
-                && let Err(place) = subject.allowed.binary_search(&unload_ms)
+            let rungs = ladders.entry(interval).or_insert_with(|| ladder_for(interval));
+            let has_evidence = map.observed.total_ms() >= settings.min_evidence_ms().max(1);
+            let rule = Rule::of(map, weight, has_evidence, &host);
+            let (mut allowed, own_ms) = rule.allowed(rungs, baseline_ms, has_evidence);
+            let previous = previous.and_then(|file| Some(file.maps.get(&map.name)?.timeouts));
+            if let Some(kept_ms) = previous.map(|timeouts| tuned.timeout_ms(timeouts))
+                && (rule == Rule::Free && kept_ms >= rungs[0])
+                && kept_ms % interval.unwrap_or(1000).max(1) == 0
+                && let Err(place) = allowed.binary_search(&kept_ms)
                 && previous_rungs.len() < MOST_PREVIOUS_TIMEOUTS
             {
-                previous_rungs.insert(unload_ms);
-                subject.allowed.insert(place, unload_ms);
+                previous_rungs.insert(kept_ms);
+                allowed.insert(place, kept_ms);
             }
-            subject
+            let allowed = shared.get(&allowed[..]).cloned().unwrap_or_else(|| allowed.into());
+            shared.insert(allowed.clone());
+            let only_evicts = (rule == Rule::Boss && (has_evidence || map.pin.is_some()))
+                && (host.can(Step::Evict) && host.is_safe_for_bosses(Step::Evict));
+            let baseline = with_tuned(&host, baseline, (map, only_evicts), own_ms);
+            Subject {
+                map,
+                costs,
+                weight,
+                rule,
+                has_evidence,
+                only_evicts,
+                allowed,
+                baseline,
+                previous,
+            }
         });
         let subjects: Vec<Subject> = subjects.collect();
-        let allowed = subjects.iter().flat_map(|subject| &subject.allowed);
-        let rungs: BTreeSet<i64> = (ladders.values().flatten().chain(allowed).copied())
+        let rungs: BTreeSet<i64> = (ladders.values().flatten().copied())
+            .chain(shared.iter().flat_map(|allowed| allowed.iter().copied()))
             .chain([baseline.unload_ms, baseline.evict_ms])
             .filter(|rung| *rung != NEVER)
             .collect();
-        let sources = subjects.iter().map(|subject| subject.costs.weight_source);
         Self {
             history,
             settings,
+            host,
+            tuned,
+            baseline,
             common_ladder: ladders.values().next_back().cloned().unwrap_or_default(),
             eviction_ladder: ladders.remove(&None).unwrap_or_default(),
-            weight_source: sources.max().unwrap_or_default(),
+            weight_source: subjects.iter().map(|it| it.weight.source).max().unwrap_or_default(),
             rungs: rungs.into_iter().collect(),
             subjects,
         }
@@ -152,53 +152,81 @@ impl<'a> PolicyWorld<'a> {
         self.subjects.iter().zip(&period.curves)
     }
 
+    /// The baseline's value of the tuned time-out.
+    pub fn baseline_ms(&self) -> i64 {
+        self.tuned.timeout_ms(self.baseline)
+    }
+
+    /// The baseline for one map, but for its tuned time-out.
+    pub fn like_baseline(&self, subject: &Subject, tuned_ms: i64) -> Timeouts {
+        with_tuned(&self.host, self.baseline, (subject.map, subject.only_evicts), tuned_ms)
+    }
+
+    pub fn kind_of(&self, timeouts: Timeouts) -> Policy {
+        timeouts.policy(self.baseline)
+    }
+
+    /// Whether a saved share reaches `min_saving`.
+    pub fn is_enough(&self, share: f64) -> bool {
+        share > 0.0 && share >= self.settings.min_saving
+    }
+
     /// A weight as bytes, if weights are that.
     pub fn bytes(&self, weight: f64) -> Option<f64> {
         (self.weight_source != WeightSource::Equal).then_some(weight)
     }
 
+    /// The weight that the tuned step frees.
+    pub fn freed_weight(&self, subject: &Subject) -> f64 {
+        match self.tuned {
+            TunedStep::Unload => subject.weight.whole,
+            TunedStep::Evict => subject.weight.mobs,
+        }
+    }
+
+    /// Weight times milliseconds that an empty map holds and the tuned step could free.
+    pub fn idle_memory_time(&self, subject: &Subject, curve: &Curve, timeouts: Timeouts) -> f64 {
+        let idle_ms = |timeout_ms| curve.at(timeout_ms).idle_ms as f64;
+        let mobs = subject.weight.mobs;
+        mobs * idle_ms(timeouts.evict_ms)
+            + (self.freed_weight(subject) - mobs) * idle_ms(timeouts.unload_ms)
+    }
+
+    /// Weight times milliseconds that no time-out changes.
+    pub fn fixed_memory_time(&self, period: &Period) -> f64 {
+        let each = self.with(period).map(|(map, curve)| {
+            let unfreed = map.weight.whole - self.freed_weight(map);
+            map.weight.whole * curve.occupied_ms as f64 + unfreed * curve.empty_ms as f64
+        });
+        each.sum()
+    }
+
     /// Weight times milliseconds, with every map always loaded.
     pub fn full_memory_time(&self, period: &Period) -> f64 {
-        self.with(period).map(|(map, curve)| map.costs.weight * curve.observed_ms() as f64).sum()
+        self.with(period).map(|(map, curve)| map.weight.whole * curve.observed_ms() as f64).sum()
     }
 }
 
-fn subject<'a>(
-    map: &'a MapHistory,
-    costs: Costs,
-    ladder: &[i64],
-    settings: &Settings,
-) -> Subject<'a> {
-    let baseline = settings.baseline.timeouts();
-    let has_evidence = map.observed.total_ms() >= settings.min_evidence_ms().max(1);
-    let rule = match map.pin {
-        Some(Policy::AlwaysLoaded) => Rule::Pinned(Policy::AlwaysLoaded),
-        _ if map.has_boss && !settings.durable_boss_timers => Rule::Boss,
-        Some(policy) => Rule::Pinned(policy),
-        None if has_evidence => Rule::Free,
-        None => Rule::ThinEvidence,
+fn with_tuned(
+    host: &HostAbilities,
+    baseline: Timeouts,
+    (map, only_evicts): (&MapHistory, bool),
+    tuned_ms: i64,
+) -> Timeouts {
+    let timeouts = match TunedStep::of(host) {
+        _ if tuned_ms == NEVER && !only_evicts => Timeouts::ALWAYS_LOADED,
+        TunedStep::Evict => Timeouts::new(tuned_ms, NEVER),
+        TunedStep::Unload => Timeouts::new(baseline.evict_ms, tuned_ms),
     };
-    let (lazy, warm) = ladder.split_at(ladder.partition_point(|rung| *rung <= baseline.unload_ms));
-    // Without evidence, a pinned map gets the time-out nearest the baseline's.
-    let (allowed, baseline_ms) = match rule {
-        Rule::Free => ([ladder, &[NEVER]].concat(), baseline.unload_ms),
-        Rule::Pinned(Policy::Lazy) => {
-            let nearest = lazy.last().copied().unwrap_or(baseline.unload_ms);
-            let is_tuned = has_evidence && !lazy.is_empty();
-            (if is_tuned { lazy.to_vec() } else { vec![nearest] }, baseline.unload_ms)
-        }
-        Rule::Pinned(Policy::KeepWarm) => {
-            let nearest = warm.first().copied().unwrap_or(baseline.unload_ms.saturating_mul(2));
-            let is_tuned = has_evidence && !warm.is_empty();
-            (if is_tuned { warm.to_vec() } else { vec![nearest] }, nearest)
-        }
-        Rule::Boss | Rule::ThinEvidence | Rule::Pinned(Policy::AlwaysLoaded) => {
-            (vec![NEVER], NEVER)
-        }
-    };
-    let baseline = match baseline_ms {
-        NEVER => Timeouts::ALWAYS_LOADED,
-        unload_ms => Timeouts::new(baseline.evict_ms, unload_ms),
-    };
-    Subject { map, costs, rule, has_evidence, allowed, baseline, previous: None }
+    host.for_keeper().allowed(timeouts, map.has_boss)
+}
+
+fn ladder_of(tuned: TunedStep, floor_ms: i64, poll_ms: Option<i64>, baseline_ms: i64) -> Vec<i64> {
+    // A host that can do neither has no baseline to offer.
+    let mut rungs = ladder(floor_ms, poll_ms, if baseline_ms == NEVER { 0 } else { baseline_ms });
+    // Polls are often further apart than a host's usual eviction delay, and say nothing against it.
+    if tuned == TunedStep::Evict && (floor_ms..rungs[0]).contains(&baseline_ms) {
+        rungs.insert(0, baseline_ms);
+    }
+    rungs
 }

@@ -1,11 +1,13 @@
 //! A policy's outcome for the whole world.
 
+use maplens_keeper::policy::{NEVER, Timeouts};
 use maplens_summary::{Span, Timestamp, minutes};
 use serde::Serialize;
 
+use super::curve::Curve;
+use super::tuned_step::TunedStep;
 use super::{Period, PolicyWorld, Subject};
-use crate::questions::advice::replaying::Replay;
-use crate::questions::advice::timeouts::Timeouts;
+use crate::questions::advice::replaying::{Gap, Replay};
 
 /// What a policy would have done. Days are observed days.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -13,7 +15,13 @@ pub struct Score {
     /// Entries that found their map unloaded, first loads aside.
     pub cold_loads: u64,
     pub cold_loads_per_day: f64,
-    /// The load time of those, where load times are measured.
+    /// Entries that were a map's first since a start, and found it not ready.
+    pub first_loads: u64,
+    /// Entries that found their map loaded and its mobs gone.
+    pub mob_respawns: u64,
+    pub mob_respawns_per_day: f64,
+    /// The time that cold and first loads take, where it is measured. On a host that only evicts,
+    /// the time that spawning takes.
     pub wait_seconds_per_day: Option<f64>,
     /// Time loaded and empty, summed over maps.
     pub idle_resident_minutes: f64,
@@ -26,69 +34,191 @@ pub struct Score {
     pub peak_memory_bytes: Option<f64>,
     /// Time spent ticking empty maps, where that is measured.
     pub idle_tick_ms_per_day: Option<f64>,
-    /// Idle weight times milliseconds.
+    /// Idle milliseconds, times the weight that the tuned step frees.
     #[serde(skip)]
     pub(crate) idle_memory_time: f64,
+    /// The peak, as a share of always loaded.
+    #[serde(skip)]
+    pub(crate) peak_share: f64,
 }
 
 impl Score {
-    /// `timeouts` are in the order of the world's maps.
+    /// `timeouts` are in the order of the world's maps, and so are the replays that `on_map` sees.
     pub(crate) fn of(
         world: &PolicyWorld,
         period: &Period,
         timeouts: impl IntoIterator<Item = Timeouts>,
+        mut on_map: impl FnMut(&Replay),
     ) -> Self {
-        let mut timeouts = timeouts.into_iter();
-        Self::of_replays(world, period, |subject, on_resident| {
-            let timeouts = timeouts.next().unwrap_or(Timeouts::ALWAYS_LOADED);
-            Replay::of(subject.map, period.span, timeouts, on_resident)
-        })
+        let mut scorer = Scorer::new(world, period);
+        for ((index, map), timeouts) in (0..).zip(world.with(period)).zip(timeouts) {
+            let replay = |timeouts, on_held: &mut dyn FnMut(Span)| {
+                Replay::of(map.0.map, period.span, timeouts, on_held)
+            };
+            let of_mobs = Timeouts::new(timeouts.evict_ms, timeouts.evict_ms);
+            let replay = if world.tuned == TunedStep::Evict {
+                scorer.evicting(index, map, |on_held| replay(of_mobs, on_held))
+            } else if map.0.weight.mobs > 0.0 {
+                replay(of_mobs, &mut |span| scorer.hold(index, Part::Mobs, span));
+                replay(timeouts, &mut |span| scorer.hold(index, Part::Rest, span))
+            } else {
+                replay(timeouts, &mut |span| scorer.hold(index, Part::Rest, span))
+            };
+            scorer.add(map.0, &replay);
+            on_map(&replay);
+        }
+        scorer.finish()
     }
 
-    pub(crate) fn of_replays(
+    pub(crate) fn always_loaded(world: &PolicyWorld, period: &Period) -> Self {
+        Self::of(world, period, std::iter::repeat(Timeouts::ALWAYS_LOADED), |_| {})
+    }
+
+    /// Of a policy that sees each gap's length ahead, and either bridges it or lets go at once.
+    pub(crate) fn knowing_gaps(
         world: &PolicyWorld,
         period: &Period,
-        mut replay: impl FnMut(&Subject, &mut dyn FnMut(Span)) -> Replay,
+        mut is_bridged: impl FnMut(&Subject, Gap) -> bool,
     ) -> Self {
-        let mut score = Self::default();
-        let (mut resident_ms, mut memory_time) = (0.0, 0.0);
-        let (mut wait, mut ticks) = (None, None);
-        // At one instant, unloads sort before loads.
-        let mut changes = Vec::<(Timestamp, bool, u32)>::new();
-        for (index, subject) in (0..).zip(&world.subjects) {
-            let replay = replay(subject, &mut |span| {
-                changes.extend([(span.start, true, index), (span.end, false, index)]);
-            });
-            let (costs, resident) = (&subject.costs, (replay.occupied_ms + replay.idle_ms) as f64);
-            score.cold_loads += replay.cold_loads;
-            score.idle_resident_minutes += minutes(replay.idle_ms);
-            score.idle_memory_time += costs.weight * replay.idle_ms as f64;
-            resident_ms += resident;
-            memory_time += costs.weight * resident;
-            wait = sum(wait, costs.wait_seconds(replay.cold_loads));
-            ticks = sum(ticks, costs.idle_tick_ms(&replay));
+        let mut scorer = Scorer::new(world, period);
+        for (index, (subject, curve)) in (0..).zip(world.with(period)) {
+            let mut replay = |on_held: &mut dyn FnMut(Span)| {
+                if subject.stays_loaded() {
+                    return Replay::of(subject.map, period.span, Timeouts::ALWAYS_LOADED, on_held);
+                }
+                let evict_ms = match subject.weight.mobs > 0.0 {
+                    true => NEVER,
+                    false => subject.baseline.evict_ms,
+                };
+                let decide =
+                    |gap| Timeouts::new(evict_ms, if is_bridged(subject, gap) { NEVER } else { 0 });
+                Replay::on_demand(subject.map, period.span, decide, on_held)
+            };
+            let replay = match world.tuned {
+                TunedStep::Evict => scorer.evicting(index, (subject, curve), replay),
+                TunedStep::Unload => replay(&mut |span| {
+                    scorer.hold(index, Part::Rest, span);
+                    scorer.hold(index, Part::Mobs, span);
+                }),
+            };
+            scorer.add(subject, &replay);
         }
-        changes.sort_unstable_by_key(|(at, is_load, _)| (*at, *is_load));
+        scorer.finish()
+    }
+
+    /// The times that the tuned step made a returning player wait.
+    pub fn waits(&self, tuned: TunedStep) -> u64 {
+        match tuned {
+            TunedStep::Unload => self.cold_loads,
+            TunedStep::Evict => self.mob_respawns,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Mobs,
+    /// All of a map but its mobs.
+    Rest,
+}
+
+/// A [`Score`] in the making.
+struct Scorer<'a> {
+    world: &'a PolicyWorld<'a>,
+    period: &'a Period,
+    score: Score,
+    resident_ms: f64,
+    memory_time: f64,
+    /// When a part of a map came into memory (`true`) or left it.
+    changes: Vec<(Timestamp, bool, Part, u32)>,
+}
+
+impl<'a> Scorer<'a> {
+    fn new(world: &'a PolicyWorld<'a>, period: &'a Period) -> Self {
+        let (score, resident_ms, memory_time, changes) = Default::default();
+        Self { world, period, score, resident_ms, memory_time, changes }
+    }
+
+    fn hold(&mut self, index: u32, part: Part, span: Span) {
+        if part == Part::Rest || self.world.subjects[index as usize].weight.mobs > 0.0 {
+            self.changes.extend([(span.start, true, part, index), (span.end, false, part, index)]);
+        }
+    }
+
+    /// On a host that only evicts, a map is always there, and its mobs come and go as a whole map
+    /// does elsewhere.
+    fn evicting(
+        &mut self,
+        index: u32,
+        (subject, curve): (&Subject, &Curve),
+        replay_mobs: impl FnOnce(&mut dyn FnMut(Span)) -> Replay,
+    ) -> Replay {
+        for span in subject.map.observed.within(self.period.span) {
+            self.hold(index, Part::Rest, span);
+        }
+        let mobs = replay_mobs(&mut |span| self.hold(index, Part::Mobs, span));
+        Replay { cold_loads: 0, respawns: mobs.cold_loads, idle_ms: curve.empty_ms, ..mobs }
+    }
+
+    fn add(&mut self, subject: &Subject, replay: &Replay) {
+        let (score, costs) = (&mut self.score, &subject.costs);
+        let (idle_ms, waits, each_ms) = match self.world.tuned {
+            TunedStep::Unload => (replay.idle_ms, replay.cold_loads, costs.load_ms),
+            TunedStep::Evict => (replay.idle_with_mobs_ms, replay.respawns, costs.respawn_ms),
+        };
+        let wait = each_ms.map(|ms| ms * (waits + replay.first_loads) as f64 / 1000.0);
+        let per_day = |total: Option<f64>| total.map(|total| self.period.per_day(total));
+        score.cold_loads += replay.cold_loads;
+        score.first_loads += replay.first_loads;
+        score.mob_respawns += replay.respawns;
+        score.idle_resident_minutes += minutes(replay.idle_ms);
+        score.idle_memory_time += self.world.freed_weight(subject) * idle_ms as f64;
+        score.wait_seconds_per_day = sum(score.wait_seconds_per_day, per_day(wait));
+        score.idle_tick_ms_per_day =
+            sum(score.idle_tick_ms_per_day, per_day(costs.idle_tick_ms(replay)));
+        self.resident_ms += (replay.occupied_ms + replay.idle_ms) as f64;
+        self.memory_time += memory_time(subject, replay);
+    }
+
+    fn finish(self) -> Score {
+        let Self { world, period, mut score, resident_ms, memory_time, mut changes } = self;
+        // At one instant, what leaves sorts before what comes.
+        changes.sort_unstable_by_key(|(at, comes, ..)| (*at, *comes));
         let (mut maps, mut memory, mut peak_memory) = (0, 0.0, 0.0_f64);
-        for (_, is_load, index) in changes {
-            let weight = world.subjects[index as usize].costs.weight;
-            (maps, memory) =
-                if is_load { (maps + 1, memory + weight) } else { (maps - 1, memory - weight) };
+        for (_, comes, part, index) in changes {
+            let weight = world.subjects[index as usize].weight;
+            let (count, weight) = match part {
+                Part::Mobs => (0, weight.mobs),
+                Part::Rest => (1, weight.whole - weight.mobs),
+            };
+            (maps, memory) = if comes {
+                (maps + count, memory + weight)
+            } else {
+                (maps - count, memory - weight)
+            };
             score.peak_resident_maps = score.peak_resident_maps.max(maps);
             peak_memory = peak_memory.max(memory);
         }
         let full = world.full_memory_time(period);
-        Self {
+        let share = |memory_time| if full > 0.0 { memory_time / full } else { 1.0 };
+        Score {
             cold_loads_per_day: period.per_day(score.cold_loads as f64),
-            wait_seconds_per_day: wait.map(|wait| period.per_day(wait)),
+            mob_respawns_per_day: period.per_day(score.mob_respawns as f64),
             mean_resident_maps: resident_ms / period.observed_ms,
-            memory_share: if full > 0.0 { memory_time / full } else { 1.0 },
+            memory_share: share(memory_time),
+            peak_share: share(peak_memory * period.observed_ms),
             mean_memory_bytes: world.bytes(memory_time / period.observed_ms),
             peak_memory_bytes: world.bytes(peak_memory.round()),
-            idle_tick_ms_per_day: ticks.map(|ticks| period.per_day(ticks)),
             ..score
         }
     }
+}
+
+/// The weight times milliseconds that a map held, occupied or not.
+pub(crate) fn memory_time(subject: &Subject, replay: &Replay) -> f64 {
+    let weight = subject.weight;
+    weight.whole * (replay.occupied_ms + replay.idle_ms) as f64
+        - weight.mobs * (replay.idle_ms - replay.idle_with_mobs_ms) as f64
 }
 
 /// The sum of those that are measured.
