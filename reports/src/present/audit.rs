@@ -8,7 +8,7 @@ use maplens_summary::LoadOutcome;
 
 use super::units::{self, counted};
 use super::{Block, Present, Style, Table, losses};
-use crate::questions::audit::{Audit, Cause, EarlyRespawn, Fault, Finding};
+use crate::questions::audit::{Audit, Cause, EarlyRespawn, Fault, Finding, FindingKind};
 
 serialize_as_text!(Fault);
 
@@ -113,14 +113,32 @@ fn early_respawn(it: &EarlyRespawn) -> String {
         }
 }
 
+fn title(kind: FindingKind) -> &'static str {
+    match kind {
+        FindingKind::BossEarlyRespawn => "Boss respawned early",
+        FindingKind::DoubleRuntime => "Map live on two servers",
+        FindingKind::UnloadWhileOccupied => "Unloaded with players on it",
+        FindingKind::UnloadNotLoaded => "Unloaded when not loaded",
+        FindingKind::OverlappingLoad => "Loads overlapped",
+        FindingKind::FailedLoad => "Load failed",
+        FindingKind::UnfinishedLoad => "Load never finished",
+        FindingKind::AdmittedBeforeReady => "Player entered before the map was ready",
+        FindingKind::SlowLoad => "Load was slow",
+        FindingKind::ReloadThrash => "Reloaded over and over",
+        FindingKind::GhostsRemoved => "Players left unreported",
+        FindingKind::DroppedTelemetry => "Measurements were lost",
+    }
+}
+
 impl Audit {
     fn by_kind(&self) -> impl Iterator<Item = &[Finding]> {
         self.findings.chunk_by(|a, b| a.kind == b.kind)
     }
 
     pub(super) fn summary(&self) -> String {
-        let counts =
-            self.by_kind().map(|all| format!("{} {}", units::count(all.len() as u64), all[0].kind));
+        let counts = self.by_kind().map(|all| {
+            format!("{} ({})", title(all[0].kind).to_lowercase(), units::count(all.len() as u64))
+        });
         match (counts.reduce(|a, b| a + ", " + &b), self.events_checked) {
             (None, 0) => {
                 "No findings, and little to check: no load, unload or boss event was reported."
@@ -147,7 +165,8 @@ impl Present for Audit {
                 .text("Map", |it| it.map.clone())
                 .text("Server", |it| it.server.clone())
                 .text("What happened", |it| it.detail.to_string());
-            [Block::Heading(findings[0].kind.to_string()), table.done()]
+            let kind = findings[0].kind;
+            [Block::Heading(format!("{} ({kind})", title(kind))), table.done()]
         });
         std::iter::once(Block::Text(self.summary())).chain(kinds).collect()
     }
