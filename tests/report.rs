@@ -23,6 +23,16 @@ fn tagged<'a>(data: &'a Value, tag: &str) -> Vec<&'a str> {
     sorted(maps.map(|map| map["map"].as_str().unwrap()).collect())
 }
 
+/// The text of the findings at the head of a page.
+fn findings(page: &str) -> &str {
+    let (_, rest) = page.split_once(r#"<ul class="findings">"#).unwrap();
+    rest.split_once("</ul>").unwrap().0
+}
+
+fn report(sandbox: &Sandbox, options: &str) -> String {
+    sandbox.ok(&format!("report --out - {options}")).stdout
+}
+
 fn sorted(mut names: Vec<&str>) -> Vec<&str> {
     names.sort_unstable();
     names
@@ -95,7 +105,7 @@ fn moves_and_faults_are_listed_and_names_stay_text() {
     let page = sandbox.ok("report --out -").stdout;
     assert_says(
         &page,
-        &["Add 1 server and move 1 map", "<td>new-1</td>", "boss_early_respawn", "&lt;u&gt;"],
+        &["Add 1 server and move 1 map", "<td>new-1</td>", "boss respawned early (1)", "&lt;u&gt;"],
     );
     assert!(!page.contains("<b>") && !page.contains("<u>"));
     assert_eq!(sorted(names(&data_of(&page)["maps"])), ["<!--<b>", "</script><b>"]);
@@ -110,4 +120,90 @@ fn an_empty_window_gives_a_page_and_a_missing_store_none() {
     let page = sandbox.ok("report --from 2020-01-01 --to 2020-01-02 --out -").stdout;
     assert_says(&page, &["Nothing was observed in this window."]);
     assert!(!page.contains("NaN%"));
+}
+
+#[test]
+fn a_server_is_silent_only_after_its_first_report_and_while_another_reports() {
+    let sandbox = Sandbox::with_events(
+        "2026-03-01T00:00:00Z,a,start
+         2026-03-01T00:00:00Z,b,start
+         2026-03-01T22:00:00Z,b,stop
+         2026-03-02T06:00:00Z,b,start
+         2026-03-02T09:00:00Z,newcomer,start
+         2026-03-02T10:00:00Z,newcomer,stop
+         2026-03-02T11:59:00Z,b,stop
+         2026-03-02T12:00:00Z,a,stop",
+    );
+    let page = report(&sandbox, "");
+    assert_says(findings(&page), &["Server b was silent for 8 h", "1 more gap"]);
+    let hour = |hour: i64| 1_772_409_600_000 + hour * 3_600_000;
+    let outage = |server, from, to| json!({ "server": server, "span": [hour(from), hour(to)] });
+    let outages = |page| data_of(page)["timeline"]["outages"].take();
+    assert_eq!(outages(&page), json!([outage("b", -2, 6), outage("newcomer", 10, 12)]));
+    assert_eq!(outages(&report(&sandbox, "--days 1"))[0], outage("b", 0, 6));
+}
+
+#[test]
+fn headlines_count_pinned_maps_and_give_each_maps_own_observed_time() {
+    let sandbox = Sandbox::with_events(
+        "2026-03-01T00:00:00Z,a,start
+         2026-03-01T00:00:00Z,a,enter,town,1
+         2026-03-01T00:00:00Z,a,enter,arena,2
+         2026-03-14T23:00:00Z,a,leave,arena,2
+         2026-03-14T22:00:00Z,b,start
+         2026-03-14T22:00:00Z,b,host,attic
+         2026-03-15T00:00:00Z,b,stop
+         2026-03-15T00:00:00Z,a,stop",
+    );
+    sandbox.write("maplens.toml", "[pins]\narena = 'Lazy'");
+    let page = report(&sandbox, "");
+    let said = ["1 pinned map", "1 map without a visit so far", "in 2 h of observed time"];
+    assert_says(findings(&page), &said);
+    assert!(!findings(&page).contains("Keep every map loaded"));
+}
+
+#[test]
+fn a_weekly_report_compares_its_week_with_the_one_before_its_window() {
+    let ticks = (1..=14).map(|day| {
+        let micros = if day > 7 { 3000 } else { 1000 };
+        format!("2026-03-{day:02}T12:00:00Z,a,tick,cave,,{micros}\n")
+    });
+    let ticks = String::from_iter(ticks);
+    let sandbox = Sandbox::with_events(&format!(
+        "2026-03-01T00:00:00Z,a,start\n{ticks}2026-03-14T23:59:59Z,a,stop"
+    ));
+    for window in ["", "--days 7", "--days 1"] {
+        let page = report(&sandbox, window);
+        assert_says(findings(&page), &["1 map got costlier in the last week", "cave (3x)"]);
+        assert_says(&page, &["maplens compare --after 2026-03-08..2026-03-14"]);
+    }
+    let week = data_of(&report(&sandbox, "--days 7"));
+    assert_eq!(week["maps"][0]["observed_minutes"], 7 * 24 * 60);
+    assert_says(&report(&sandbox, "--to 2026-03-13"), &["This takes two weeks of data"]);
+}
+
+#[test]
+fn a_window_of_millennia_gives_the_data_of_its_stored_days() {
+    let sandbox = Sandbox::with_events(
+        "2026-03-02T12:00:00Z,a,enter,town,1
+         2026-03-02T12:30:00Z,a,tick,town,,25000",
+    );
+    let [wide, day] = ["--from 1900-01-01 --to 9000-01-01", "--days 1"];
+    assert_eq!(data_of(&report(&sandbox, wide)), data_of(&report(&sandbox, day)));
+}
+
+#[test]
+fn a_page_stays_under_five_megabytes_and_says_which_maps_it_left_out() {
+    let path = "long/".repeat(38);
+    let zones = (0..6000).map(|zone| format!("2026-03-02T12:00:00Z,a,host,{path}{zone}\n"));
+    let sandbox = Sandbox::with_events(&format!(
+        "{}2026-03-02T12:00:00Z,a,enter,zz_town,1\n2026-03-02T13:00:00Z,a,stop",
+        String::from_iter(zones)
+    ));
+    let page = report(&sandbox, "");
+    let data = data_of(&page);
+    let listed = names(&data["maps"]);
+    assert!(page.len() < 5_000_000 && listed[0] == "zz_town");
+    let left_out = maplens_reports::present::units::count(6001 - listed.len() as u64);
+    assert_says(&page, &[&format!("leave out the {left_out} least played maps of 6,001")]);
 }

@@ -8,15 +8,15 @@ PATH=$PWD/tests/browser/node_modules/.bin:$PATH
 page=reports/src/render/html
 
 cmp tests/browser/node_modules/echarts/dist/echarts.min.js $page/vendor/echarts.min.js
-prettier --print-width 100 --check $page/script $page/page.css tests/browser/*.js
+prettier --print-width 100 --check $page/script $page/*.css tests/browser/*.js
 eslint --config tests/browser/eslint.config.js $page/script tests/browser/*.js
 tsc --project tests/browser
 
-if ! command -v chromium >/dev/null; then
+if ! command -v chromium >/dev/null || ! command -v pdftotext >/dev/null; then
     as_root=()
     [ "$(id -u)" = 0 ] || as_root=(sudo)
     "${as_root[@]}" apt-get update --quiet
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install --quiet --yes --no-install-recommends chromium fonts-dejavu-core
+        apt-get install --quiet --yes --no-install-recommends chromium fonts-dejavu-core poppler-utils
 fi
 CHROMIUM=$(command -v chromium) MAPLENS=$PWD/target/debug/maplens node tests/browser/report.test.js

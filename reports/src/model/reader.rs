@@ -56,13 +56,15 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads for several questions in one pass, and keeps the result for when they ask.
-    pub fn read_ahead(&mut self, all: &[Needs]) -> Result<()> {
+    /// `others` are about other windows, which end no later than the query's.
+    pub fn read_ahead(&mut self, ours: &[Needs], others: &[(Window, Needs)]) -> Result<()> {
+        let all = ours.iter().map(|needs| (self.window, *needs)).chain(others.iter().copied());
         let mut wanted = Vec::<(Selection, Needs)>::new();
-        for needs in all {
-            let selection = self.selection(needs.view);
+        for (window, needs) in all {
+            let selection = Selection { window, ..self.selection(needs.view) };
             match wanted.iter_mut().find(|(held, _)| *held == selection) {
-                Some((_, held)) => *held = held.and(*needs),
-                None => wanted.push((selection, *needs)),
+                Some((_, held)) => *held = held.and(needs),
+                None => wanted.push((selection, needs)),
             }
         }
         self.read_ahead = self.read_all(wanted)?;
@@ -151,12 +153,16 @@ impl<'a> Reader<'a> {
         self.stored.map(overlap).filter(|it| it.from <= it.to).unwrap_or(Window::day(window.to))
     }
 
-    /// The selections share one window.
+    /// The first selection's window sets the prices. The others may begin earlier, but end no later.
     fn read_all(&mut self, wanted: Vec<(Selection, Needs)>) -> Result<Vec<Arc<Reading>>> {
         let stored = self.stored_within(wanted.first().map_or(self.window, |it| it.0.window));
         let all = wanted.iter().fold(Needs::TOTALS, |all, (_, needs)| all.and(*needs));
         let mut priced = stored;
         let mut stretches = Vec::new();
+        let earliest = wanted.iter().map(|(of, _)| self.stored_within(of.window).from).min();
+        if let Some(from) = earliest.filter(|from| *from < stored.from) {
+            stretches.push((Window { from, to: stored.from - Days::new(1) }, all.parts_of(false)));
+        }
         if (stored.to - stored.from).num_days() >= MOST_DAYS_ALL_PRICED {
             priced.from = stored.to - Days::new(LATEST_DAYS_PRICED - 1);
             stretches

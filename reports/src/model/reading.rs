@@ -103,6 +103,9 @@ impl<'a> ReadingBuilder<'a> {
     }
 
     pub fn add(&mut self, day: &DayRows) {
+        if !self.scope.selection.window.contains(day.day) {
+            return;
+        }
         self.history.add(day);
         if self.needs.loads {
             self.loads.add(day);

@@ -6,7 +6,7 @@ use super::{Block, Present, Style, Table};
 use crate::questions::compare::{ComparedMap, Comparison, Side};
 
 impl Comparison {
-    fn summary(&self) -> String {
+    pub(super) fn summary(&self) -> String {
         let (compared, factor) = (counted(self.maps_compared, "map"), number(self.factor));
         let much = format!("{factor} times as much as before, for the same players");
         let found = match self.maps.len() {

@@ -1,5 +1,7 @@
 //! Why a stretch of time was slow.
 
+use std::cmp::Ordering;
+
 use chrono::{DateTime, NaiveDateTime, TimeZone, Utc};
 use maplens_summary::{Calendar, DAY_MS, Day, Span, Timestamp, Window, millis};
 use serde::Serialize;
@@ -7,7 +9,7 @@ use serde::Serialize;
 use super::{Answer, Coverage};
 use crate::model::{
     History, LoopLoad, MapShare, Needs, Notice, QuarterLoad, QuestionError, Reader, Reading,
-    Result, Selection, unaccounted_overruns,
+    Result, Selection, Settings, unaccounted_overruns,
 };
 
 pub const NEEDS: Needs = Needs { loads: true, ..Needs::TOTALS };
@@ -82,30 +84,14 @@ pub fn lag(reader: &mut Reader, options: LagOptions) -> Result<Answer<Lag>> {
     };
     let window = Window { from: calendar.day_of(asked.start), to: calendar.day_of(asked.end - 1) };
     let selection = Selection { window, ..reader.selection(NEEDS.view) };
-    let Reading { history, loads, .. } = &*reader.read_selection(selection, NEEDS)?;
+    let reading = reader.read_selection(selection, NEEDS)?;
+    let history = &reading.history;
     if options.from.or(options.to).is_some() {
         reader.notices.retain(|notice| !matches!(notice, Notice::Stale { .. }));
         reader.notices.extend(history.servers.is_empty().then_some(Notice::NothingStored(window)));
     }
     let span = Span::new(asked.start.quarter().start(), (asked.end - 1).quarter().span().end);
-    let mut measured: Vec<(&LoopLoad, &QuarterLoad)> = Vec::new();
-    for of_loop in &loads.loops {
-        let inside = of_loop.quarters.iter().filter(|load| span.contains(load.quarter.start()));
-        measured.extend(inside.map(|load| (of_loop, load)));
-    }
-    measured.sort_by_key(|(_, load)| load.quarter);
-    let overruns = measured.iter().filter_map(|(_, load)| load.overruns);
-    let unaccounted = unaccounted_overruns(measured.iter().map(|(_, load)| *load));
-    let budgets = measured.iter().map(|(of_loop, _)| of_loop.longest_round_ns);
-    let body = Lag {
-        from: span.start.to_utc(),
-        to: span.end.to_utc(),
-        tick_budget_ms: millis(budgets.clone().max().unwrap_or(reader.settings.budget().round_ns)),
-        has_one_budget: budgets.clone().min() == budgets.max(),
-        overruns: overruns.reduce(u64::saturating_add),
-        quarters: measured.iter().map(|(of_loop, load)| row(history, of_loop, load)).collect(),
-        unaccounted_share: unaccounted.map(|(_, share)| share),
-    };
+    let body = Lag::of(&reading, reader.settings, span);
     Ok(Answer { coverage: Coverage::within(calendar, window, asked, &history.observed), body })
 }
 
@@ -180,11 +166,44 @@ fn row(history: &History, of_loop: &LoopLoad, load: &QuarterLoad) -> LagQuarter 
 }
 
 impl Lag {
-    /// By the share of rounds that overran, then by load.
+    /// The answer for a span of whole quarter hours, from days that were read with loads.
+    pub(crate) fn of(
+        Reading { history, loads, .. }: &Reading,
+        settings: &Settings,
+        span: Span,
+    ) -> Self {
+        let mut measured: Vec<(&LoopLoad, &QuarterLoad)> = Vec::new();
+        for of_loop in &loads.loops {
+            let place = |time| of_loop.quarters.partition_point(|load| load.quarter.start() < time);
+            let inside = &of_loop.quarters[place(span.start)..place(span.end)];
+            measured.extend(inside.iter().map(|load| (of_loop, load)));
+        }
+        measured.sort_by_key(|(_, load)| load.quarter);
+        let overruns = measured.iter().filter_map(|(_, load)| load.overruns);
+        let unaccounted = unaccounted_overruns(measured.iter().map(|(_, load)| *load));
+        let budgets = measured.iter().map(|(of_loop, _)| of_loop.longest_round_ns);
+        Self {
+            from: span.start.to_utc(),
+            to: span.end.to_utc(),
+            tick_budget_ms: millis(budgets.clone().max().unwrap_or(settings.budget().round_ns)),
+            has_one_budget: budgets.clone().min() == budgets.max(),
+            overruns: overruns.reduce(u64::saturating_add),
+            quarters: measured.iter().map(|(of_loop, load)| row(history, of_loop, load)).collect(),
+            unaccounted_share: unaccounted.map(|(_, share)| share),
+        }
+    }
+
     pub fn worst_first(&self) -> Vec<&LagQuarter> {
-        let share = |at: &LagQuarter| at.overruns.unwrap_or(0) as f64 / at.rounds.max(1) as f64;
         let mut quarters: Vec<_> = self.quarters.iter().collect();
-        quarters.sort_by(|a, b| share(b).total_cmp(&share(a)).then(b.load.total_cmp(&a.load)));
+        quarters.sort_by(|a, b| a.cmp_worst_first(b));
         quarters
+    }
+}
+
+impl LagQuarter {
+    /// By the share of rounds that overran, then by load.
+    pub(crate) fn cmp_worst_first(&self, other: &Self) -> Ordering {
+        let share = |at: &Self| at.overruns.unwrap_or(0) as f64 / at.rounds.max(1) as f64;
+        share(other).total_cmp(&share(self)).then(other.load.total_cmp(&self.load))
     }
 }

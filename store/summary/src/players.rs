@@ -48,6 +48,11 @@ impl Players {
         }
     }
 
+    /// Whether [`count`](Self::count) is exact, and not an estimate.
+    pub fn is_exact(&self) -> bool {
+        matches!(self.0, Form::Exact(_))
+    }
+
     /// How many different players it holds.
     pub fn count(&self) -> u64 {
         match &self.0 {

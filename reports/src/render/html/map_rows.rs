@@ -8,12 +8,16 @@ use maplens_summary::MapName;
 use serde_json::{Map, Value, json};
 
 use super::compact::{figure, wall_time};
+use crate::model::Reading;
 use crate::present::units::counted;
+use crate::questions::expensive::ExpensiveMap;
 use crate::questions::map_usage::MapUsage;
 use crate::questions::overview::Overview;
 
-/// Keeps the page under 5 MB.
-const MOST_MAPS: usize = 2500;
+/// The rest of the page takes at most 2.5 MB, so this keeps it under 5.
+const MOST_BYTES: usize = 2_300_000;
+/// An alias with a wildcard may fold thousands of names into one.
+const MOST_ALIASES: usize = 20;
 
 /// `keys` and `rows` for the maps that `maps` lists, and a sentence on those that do not fit.
 pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
@@ -26,16 +30,17 @@ pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
     let lists = tagged(answers);
     let time = |at: Option<DateTime<Utc>>| at.map(|at| wall_time(history.calendar, at.into()));
 
-    // The most played, but the expensive ones whatever their players.
+    let aliases = aliases(reading);
+
+    // The most played, but those that a finding names whatever their players.
     let all = &answers.maps.maps;
-    let mut kept = Vec::from_iter(0..all.len());
-    kept.sort_by_key(|at| !lists[0].1.contains(all[*at].map.as_str()));
-    let left_out = kept.drain(MOST_MAPS.min(all.len())..).count();
-    kept.sort_unstable();
+    let named: HashSet<&str> = lists[..3].iter().flat_map(|(_, maps)| maps).copied().collect();
+    let mut by_priority = Vec::from_iter(0..all.len());
+    by_priority.sort_by_key(|at| !named.contains(all[*at].map.as_str()));
     // Most maps share one timeline.
     let mut observed = HashMap::default();
 
-    let rows = kept.into_iter().map(|at| &all[at]).filter_map(|usage| {
+    let mut row_of = |usage: &MapUsage| {
         let name = usage.map.as_str();
         let index = history.index_of(&MapName::key_of(name))?;
         let (map, cost, policy) = (&history.maps[index], costs.get(name), policies.get(name));
@@ -49,7 +54,9 @@ pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
             profiles.means(index, observed).map(|figure| figure.map(series));
         let others = [
             ("map", json!(name)),
+            ("aliases", json!(aliases.get(&index))),
             ("tags", tags.collect()),
+            ("are_players_exact", json!(map.players.is_exact())),
             (
                 "servers",
                 json!((history.servers.len() > 1).then(|| Vec::from_iter(servers).join(", "))),
@@ -66,6 +73,7 @@ pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
             ("unload_after_s", json!(policy.and_then(|it| it.unload_after_s))),
             ("confidence", json!(policy.map(|it| it.confidence))),
             ("reason", json!(policy.map(|it| &it.reason))),
+            ("phases", json!(cost.and_then(|it| phase_shares(it)))),
             ("players_by_day", players_by_day),
             ("players_by_hour", players_by_hour),
             ("cost_by_day", cost_by_day),
@@ -73,17 +81,47 @@ pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
         ];
         let cells = others.into_iter().chain(plain_figures(usage));
         Some(cells.map(|(key, value)| (key.to_owned(), value)).collect::<Map<_, _>>())
+    };
+    let (mut keys, mut rows, mut bytes) = (Vec::new(), Vec::new(), 0);
+    for (at, row) in by_priority.into_iter().filter_map(|at| Some((at, row_of(&all[at])?))) {
+        let values: Value;
+        (keys, values) = (row.keys().cloned().collect(), row.into_values().collect());
+        bytes += values.to_string().len();
+        if bytes > MOST_BYTES {
+            break;
+        }
+        rows.push((at, values));
+    }
+    rows.sort_by_key(|(at, _)| *at);
+    let note = (rows.len() < all.len()).then(|| {
+        let left_out = counted(all.len() - rows.len(), "least played map");
+        let all = counted(all.len(), "map");
+        format!(
+            "To keep the page small, this table and the charts of maps leave out the {left_out} of \
+             {all}. The findings and totals count them all, and maplens maps lists them."
+        )
     });
-    let rows: Vec<_> = rows.collect();
-    let table = json!({
-        "keys": Vec::from_iter(rows.first().into_iter().flat_map(Map::keys)),
-        "rows": Vec::from_iter(rows.iter().map(|row| Vec::from_iter(row.values()))),
-    });
-    let note = (left_out > 0).then(|| {
-        let (left_out, all) = (counted(left_out, "least played map"), counted(all.len(), "map"));
-        format!("The table and the charts of maps leave out the {left_out} of {all}. `maplens maps` lists them all.")
-    });
-    (table, note)
+    let rows = Vec::from_iter(rows.into_iter().map(|(_, values)| values));
+    (json!({ "keys": keys, "rows": rows }), note)
+}
+
+/// The other names under which maps were reported, by their place in the history.
+fn aliases(Reading { scope, history, .. }: &Reading) -> HashMap<usize, Vec<&str>> {
+    let others = scope.stored().filter(|(name, index)| **name != history.maps[*index].name);
+    let mut aliases = HashMap::<usize, Vec<&str>>::default();
+    others.for_each(|(name, index)| aliases.entry(index).or_default().push(name.spelling()));
+    for names in aliases.values_mut() {
+        names.sort_unstable();
+        names.truncate(MOST_ALIASES);
+    }
+    aliases
+}
+
+fn phase_shares(map: &ExpensiveMap) -> Option<Vec<(&str, Value)>> {
+    let whole = map.usage.cost_ms.filter(|_| !map.phases.is_empty())?;
+    Some(
+        map.phases.iter().map(|it| (it.phase.as_str(), figure(Some(it.cost_ms / whole)))).collect(),
+    )
 }
 
 /// Empty if there is nothing to show.
@@ -92,7 +130,7 @@ fn series(means: Vec<Option<f64>>) -> Value {
     means.into_iter().filter(|_| !is_blank).map(figure).collect()
 }
 
-fn plain_figures(usage: &MapUsage) -> [(&'static str, Value); 17] {
+fn plain_figures(usage: &MapUsage) -> [(&'static str, Value); 18] {
     [
         ("visits", json!(usage.visits)),
         ("unique_players", json!(usage.unique_players)),
@@ -101,6 +139,7 @@ fn plain_figures(usage: &MapUsage) -> [(&'static str, Value); 17] {
         ("peak_players", json!(usage.peak_players)),
         ("occupancy", figure(usage.occupancy())),
         ("observed_minutes", figure(Some(usage.observed_minutes))),
+        ("cost_ms", figure(usage.cost_ms)),
         ("tick_p50_ms", figure(usage.tick_p50_ms)),
         ("tick_p99_ms", figure(usage.tick_p99_ms)),
         ("tick_max_ms", figure(usage.tick_max_ms)),
@@ -114,14 +153,17 @@ fn plain_figures(usage: &MapUsage) -> [(&'static str, Value); 17] {
     ]
 }
 
-/// Each label that the table can be filtered by, with the maps that bear it.
-fn tagged(answers: &Overview) -> [(&'static str, HashSet<&str>); 6] {
-    let Overview { reading, unvisited, expensive, advice, .. } = answers;
+/// Each label that the table can be filtered by, with the maps that bear it. The first three are
+/// the short lists that findings name.
+fn tagged(answers: &Overview) -> [(&'static str, HashSet<&str>); 8] {
+    let Overview { reading, unvisited, expensive, advice, split, .. } = answers;
     let history = &reading.history;
     let templates = history.maps.iter().filter(|map| map.facts.is_template);
     let lairs = history.maps.iter().filter(|map| map.has_boss);
     [
         ("expensive", expensive.maps.iter().map(|it| it.usage.map.as_str()).collect()),
+        ("to move", split.moves.iter().map(|it| it.map.as_str()).collect()),
+        ("split candidate", split.candidates.iter().map(|it| it.map.as_str()).collect()),
         ("unvisited", unvisited.maps.iter().map(|it| it.map.as_str()).collect()),
         ("unobserved", unvisited.not_observed.iter().map(|it| it.map.as_str()).collect()),
         ("boss", lairs.map(|it| it.name.spelling()).collect()),

@@ -1,98 +1,111 @@
-//! Players and load over the window.
+//! The data behind the chart of players and load, and behind a click on it.
 
-use maplens_summary::{Intervals, QUARTER_MS, Quarter};
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use maplens_summary::{Calendar, Intervals, Span, Timestamp};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::compact::{figure, wall_time};
-use crate::model::Reading;
-use crate::present::units;
+use super::compact::{axis_time, figure, wall_time};
+use crate::present::overview::lag_command;
+use crate::present::{Block, Present, Style};
+use crate::questions::lag::Lag;
+use crate::questions::overview::{LoadLine, Overview, Timeline};
 
-/// A month of quarter hours, which is more than a screen can tell apart.
-const MOST_POINTS: usize = 3000;
+/// As many as have a colour of their own.
+pub(super) const MOST_LINES: usize = 10;
+/// A server in a crash loop has more gaps than a chart has pixels.
+const MOST_BANDS: usize = 500;
+const WORST_TIMES: usize = 5;
 
+/// `lag`'s answer for one quarter hour, with the command that gives it.
 #[derive(Serialize)]
-struct ServerLine {
-    server: String,
-    values: Vec<Value>,
+pub(super) struct LagAnswer {
+    command: String,
+    blocks: Vec<Block>,
 }
 
-#[derive(Serialize)]
-pub(super) struct Timeline {
-    span: [i64; 2],
-    times: Vec<i64>,
-    players: Vec<Value>,
-    loads: Vec<ServerLine>,
-    unobserved: Vec<[i64; 2]>,
-    target_load: f64,
-    #[serde(skip)]
-    quarters_per_point: usize,
-    /// The mean number of players in the fullest quarter hour.
-    #[serde(skip)]
-    pub(super) peak_players: Option<f64>,
+impl LagAnswer {
+    pub(super) fn of(lag: &Lag, style: Style) -> Self {
+        let span = Span::new(lag.from.into(), lag.to.into());
+        Self { command: lag_command(style.calendar, span), blocks: lag.blocks(style) }
+    }
 }
 
-fn highest(values: &[Option<f64>]) -> Option<f64> {
-    values.iter().flatten().copied().reduce(f64::max)
+/// Each point's answer, as JSON in gzip in base64: the sentences differ only in their figures, so
+/// they shrink to a tenth.
+pub(super) fn packed_answers(timeline: &Timeline, style: Style) -> io::Result<String> {
+    let answers = timeline.points.iter().map(|it| Some(LagAnswer::of(it.lag.as_ref()?, style)));
+    let mut packer = GzEncoder::new(Vec::new(), Compression::default());
+    packer.write_all(&serde_json::to_vec(&Vec::from_iter(answers))?)?;
+    Ok(BASE64_STANDARD.encode(packer.finish()?))
 }
 
-impl Timeline {
-    pub(super) fn of(Reading { history, loads, profiles, .. }: &Reading, target_load: f64) -> Self {
-        let span = history.calendar.span_of_window(profiles.days.unwrap_or(history.window));
-        let quarters: Vec<Quarter> = span.by_quarter().map(|(quarter, _)| quarter).collect();
-        let place = |quarter: Quarter| (quarter.0 - span.start.quarter().0) as usize;
-        let step = quarters.len().div_ceil(MOST_POINTS).max(1);
-        // Peaks are what capacity is planned for, so a point never averages one away.
-        let points =
-            |values: &[Option<f64>]| values.chunks(step).map(highest).map(figure).collect();
-        let wall = |time| wall_time(history.calendar, time);
-
-        let players = quarters.iter().map(|quarter| {
-            let player_ms = profiles.player_ms.get(quarter).copied().unwrap_or(0);
-            let observed_ms = history.observed.ms_within(quarter.span());
-            (observed_ms > 0).then(|| player_ms as f64 / observed_ms as f64)
-        });
-        let players: Vec<_> = players.collect();
-
-        let ticking = loads.loops.iter().filter(|server| !server.quarters.is_empty());
-        let loads = ticking.map(|server| {
-            let mut values = vec![None; quarters.len()];
-            for measured in &server.quarters {
-                if let Some(value) = values.get_mut(place(measured.quarter)) {
-                    *value = Some(measured.load);
-                }
-            }
-            ServerLine { server: server.label.clone(), values: points(&values) }
-        });
-        let unobserved = Intervals::from_iter([span]).difference(&history.observed);
-        let unobserved = unobserved.spans().iter().map(|gap| [gap.start, gap.end].map(wall));
-        Self {
-            span: [span.start, span.end].map(wall),
-            times: quarters.iter().step_by(step).map(|quarter| wall(quarter.start())).collect(),
-            players: points(&players),
-            loads: loads.collect(),
-            unobserved: unobserved.collect(),
-            target_load,
-            quarters_per_point: step,
-            peak_players: highest(&players),
+/// The worst point of each of the worst days: one long spike would otherwise fill the list.
+pub(super) fn worst_times(timeline: &Timeline, calendar: Calendar) -> Vec<Value> {
+    let (mut days, mut times) = (Vec::new(), Vec::new());
+    for (point, lag) in timeline.worst_first() {
+        let from = calendar.local(lag.from.into());
+        if days.len() < WORST_TIMES && !days.contains(&from.date_naive()) {
+            days.push(from.date_naive());
+            let name = from.format("%a %-d %b %H:%M").to_string();
+            times.push(json!({ "at": point.start.0, "name": name }));
         }
     }
+    times
+}
 
-    pub(super) fn has_load(&self) -> bool {
-        !self.loads.is_empty()
-    }
+pub(super) fn chart(Overview { timeline, outages, reading, split, .. }: &Overview) -> Value {
+    let Timeline { span, step_ms, points, .. } = timeline;
+    let (calendar, observed) = (reading.history.calendar, &reading.history.observed);
+    let place = |time: Timestamp| axis_time(calendar, time);
+    let band = |span: &Span| [span.start, span.end].map(place);
+    let bands = |time: Intervals| {
+        let mut spans = time.spans().to_vec();
+        spans.sort_by_key(|span| -span.len_ms());
+        spans.truncate(MOST_BANDS);
+        spans.sort_by_key(|span| span.start);
+        Vec::from_iter(spans.iter().map(band))
+    };
+    let loads = highest_lines(timeline).into_iter().map(|line| {
+        let values = (0..points.len()).map(|place| figure(line.loads.get(&place).copied()));
+        json!({ "server": line.label, "values": Vec::from_iter(values) })
+    });
+    let repeated = points
+        .iter()
+        .enumerate()
+        .filter(|(_, point)| place(point.start) != wall_time(calendar, point.start));
+    let repeated = repeated.map(|(place, point)| {
+        (place, calendar.local(point.start).format("%Y-%m-%d %H:%M %Z").to_string())
+    });
+    let silent = outages.iter().take(MOST_BANDS);
+    let has_overruns = timeline.overruns().is_some_and(|count| count > 0);
+    json!({
+        "span": band(span),
+        "start": span.start.0,
+        "step": step_ms,
+        "times": Vec::from_iter(points.iter().map(|point| place(point.start))),
+        "repeated_times": BTreeMap::from_iter(repeated),
+        "players": Vec::from_iter(points.iter().map(|point| figure(point.players))),
+        "loads": Vec::from_iter(loads),
+        "overruns": has_overruns.then(|| Vec::from_iter(points.iter().map(|it| it.overruns))),
+        "unobserved": bands(Intervals::from_iter([*span]).difference(observed)),
+        "partly_observed": bands(observed.intersection(&outages.iter().map(|it| it.span).collect())),
+        "outages": Vec::from_iter(silent.map(|it| json!({ "server": &*it.server, "span": band(&it.span) }))),
+        "target_load": split.target_load,
+    })
+}
 
-    pub(super) fn has_figures(&self) -> bool {
-        self.has_load() || self.peak_players.is_some()
-    }
-
-    pub(super) fn step_sentence(&self) -> String {
-        match self.quarters_per_point {
-            1 => "Each point is a quarter hour’s mean.".to_owned(),
-            quarters => {
-                let step = units::millis(quarters as f64 * QUARTER_MS as f64);
-                format!("Each point is the highest quarter hour’s mean in {step}.")
-            }
-        }
-    }
+/// Those with the highest peaks, by name.
+fn highest_lines(timeline: &Timeline) -> Vec<&LoadLine> {
+    let peak = |line: &LoadLine| line.loads.values().copied().fold(0.0, f64::max);
+    let mut lines = Vec::from_iter(timeline.lines.iter().map(peak).enumerate());
+    lines.sort_by(|a, b| b.1.total_cmp(&a.1));
+    lines.truncate(MOST_LINES);
+    lines.sort_by_key(|(place, _)| *place);
+    lines.into_iter().map(|(place, _)| &timeline.lines[place]).collect()
 }

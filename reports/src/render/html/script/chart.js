@@ -1,22 +1,34 @@
-// What all charts share: the page's colours, tooltips, and redrawing.
+// What all charts share: the page's colours, legends, tooltips, and redrawing.
 
 import { byId, element } from "./dom.js";
 
 /** @typedef {ReturnType<typeof palette>} Palette */
 
+/** The width of an A4 page within its margins, in pixels. Letter is wider. */
+const PRINTED_WIDTH = 680;
+/** Below this many pixels, a chart has fewer and shorter labels. */
+export const NARROW = 560;
+/** As many as the style sheet has colours for. */
+const LINE_COLORS = 10;
+
 /** @type {Map<import("echarts").ECharts, () => void>} */
 const painters = new Map();
+let isPrinting = false;
 
 /** Charts cannot blend the style sheet's variables until they are resolved. */
 function palette() {
   const swatch = document.body.appendChild(element("span", {}));
+  if (isPrinting) swatch.style.colorScheme = "light";
+  /** @param {string} name */
+  const resolved = (name) => {
+    swatch.style.color = `var(--${name})`;
+    return getComputedStyle(swatch).color;
+  };
   const [card, ink, muted, line, accent, good, warn, bad, violet] =
-    "card ink muted line accent good warn bad violet".split(" ").map((name) => {
-      swatch.style.color = `var(--${name})`;
-      return getComputedStyle(swatch).color;
-    });
+    "card ink muted line accent good warn bad violet".split(" ").map(resolved);
+  const lines = Array.from({ length: LINE_COLORS }, (_, at) => resolved(`line-${at}`));
   swatch.remove();
-  return { card, ink, muted, line, accent, good, warn, bad, violet };
+  return { card, ink, muted, line, accent, good, warn, bad, violet, lines };
 }
 
 /**
@@ -39,12 +51,36 @@ export function axis(colors, name, format) {
 }
 
 /**
+ * An upright axis, named above its top, where the name takes no width from the chart.
+ * @param {Parameters<typeof axis>} parts
+ */
+export function uprightAxis(...parts) {
+  const nameTextStyle = { color: parts[0].ink, align: /** @type {const} */ ("left") };
+  const nameLocation = /** @type {const} */ ("end");
+  return { ...axis(...parts), nameLocation, nameGap: 10, nameTextStyle, axisLine: { show: false } };
+}
+
+/**
+ * A legend in HTML wraps, where a chart's own would cut names off.
+ * @param {string} id
+ * @param {[name: string, color: string, shape: "line" | "dashes" | "dot" | "band"][]} keys
+ */
+export function showLegend(id, keys) {
+  const items = keys.map(([name, color, shape]) => {
+    const swatch = element("span", { className: shape });
+    swatch.style.color = `var(--${color})`;
+    return element("li", {}, swatch, name);
+  });
+  byId(id, HTMLElement).replaceChildren(...items);
+}
+
+/**
  * @param {string} title
  * @param {string[]} lines
  */
 export function tooltip(title, ...lines) {
   const rows = lines.map((line) => element("div", {}, line));
-  return element("div", {}, element("strong", {}, title), ...rows);
+  return element("div", { className: "tip" }, element("strong", {}, title), ...rows);
 }
 
 /**
@@ -55,32 +91,39 @@ export const pointOf = (event) =>
   /** @type {{ dataIndex: number, seriesIndex: number }} */ ([event].flat()[0]);
 
 /**
- * Draws a chart, now and whenever the theme changes.
+ * Draws a chart, now and whenever the theme or its width changes.
  * @param {string} id
- * @param {(colors: Palette) => import("echarts").EChartsOption} describe
- * @param {(point: ReturnType<typeof pointOf>) => void} [onClick]
+ * @param {(colors: Palette, width: number) => import("echarts").EChartsOption} describe
  */
-export function draw(id, describe, onClick) {
+export function draw(id, describe) {
   const holder = byId(id, HTMLElement);
   const chart = echarts.getInstanceByDom(holder) ?? echarts.init(holder, null, { renderer: "svg" });
-  if (!painters.has(chart)) new ResizeObserver(() => chart.resize()).observe(holder);
   const paint = () => {
+    const printedWidth = holder.closest(".pair") ? PRINTED_WIDTH / 2 - 10 : PRINTED_WIDTH;
+    const width = isPrinting ? printedWidth : holder.clientWidth;
+    if (holder.clientHeight === 0) return;
     const colors = palette();
-    const option = describe(colors);
+    const option = describe(colors, width);
     const look = { backgroundColor: colors.card, borderColor: colors.line, confine: true };
     const tip = { ...look, textStyle: { color: colors.ink, fontSize: 13 }, ...option.tooltip };
     const textStyle = { fontFamily: getComputedStyle(holder).fontFamily };
+    chart.resize({ width, height: holder.clientHeight });
     chart.setOption({ animation: false, useUTC: true, textStyle, ...option, tooltip: tip }, true);
+    // Paper is laid out before the next frame would come.
+    chart.getZr().flush();
   };
+  if (!painters.has(chart)) {
+    const fit = () => chart.getWidth() === holder.clientWidth || painters.get(chart)?.();
+    new ResizeObserver(fit).observe(holder);
+  }
   painters.set(chart, paint);
-  chart.resize();
   paint();
-  chart.off("click");
-  if (onClick) chart.on("click", (event) => onClick(pointOf(event)));
+  return chart;
 }
 
-export function followTheme() {
-  const system = matchMedia("(prefers-color-scheme: dark)");
+/** Paper is always light, and has a width of its own. */
+export function followThemeAndPaper() {
+  const [system, paper] = ["(prefers-color-scheme: dark)", "print"].map((it) => matchMedia(it));
   const { dataset } = document.documentElement;
   const button = byId("theme", HTMLButtonElement);
   const isDark = () => (dataset.theme ? dataset.theme === "dark" : system.matches);
@@ -88,10 +131,18 @@ export function followTheme() {
     button.textContent = isDark() ? "Light theme" : "Dark theme";
     painters.forEach((paint) => paint());
   };
+  /** @param {boolean} printing */
+  const setPrinting = (printing) => {
+    isPrinting = printing;
+    repaint();
+  };
   system.addEventListener("change", repaint);
+  paper.addEventListener("change", () => setPrinting(paper.matches));
+  addEventListener("beforeprint", () => setPrinting(true));
+  addEventListener("afterprint", () => setPrinting(paper.matches));
   button.addEventListener("click", () => {
     dataset.theme = isDark() ? "light" : "dark";
     repaint();
   });
-  repaint();
+  setPrinting(paper.matches);
 }

@@ -1,12 +1,16 @@
 // What more memory buys, with the baseline and the advice marked.
 
-import { axis, draw, pointOf, tooltip } from "./chart.js";
+import { axis, draw, pointOf, showLegend, tooltip, uprightAxis } from "./chart.js";
 import { bytes, count, percent } from "./format.js";
 
 /** @param {Curve} curve */
 export function drawCurve({ tuned, fixed, baseline, advice }) {
   const groups = [fixed, tuned, [baseline], [advice]];
   const names = ["One time-out for all maps", "A time-out for each map", "Baseline", "Advice"];
+  showLegend("curve-legend", [
+    [names[0], "muted", "dashes"],
+    [names[1], "accent", "line"],
+  ]);
   draw("curve-chart", (colors) => {
     /** @param {number} group */
     const series = (group) => ({
@@ -28,10 +32,9 @@ export function drawCurve({ tuned, fixed, baseline, advice }) {
       label: { show: true, position, formatter: "{a}", color: colors.ink, fontWeight: "bold" },
     });
     return {
-      grid: { left: 76, right: 40, top: 34, bottom: 48 },
-      legend: { top: 0, right: 30, textStyle: { color: colors.muted }, data: names.slice(0, 2) },
-      xAxis: { ...axis(colors, "Mean memory, against always loaded", percent), min: 0, max: 1 },
-      yAxis: { ...axis(colors, "Cold loads a day", count), nameGap: 58 },
+      grid: { left: 60, right: 24, top: 30, bottom: 48 },
+      xAxis: { ...axis(colors, "Memory, as a share of all maps loaded", percent), min: 0, max: 1 },
+      yAxis: uprightAxis(colors, "Cold loads a day", count),
       tooltip: {
         formatter: (event) => {
           const { seriesIndex, dataIndex } = pointOf(event);

@@ -3,8 +3,10 @@
 import { axis, draw, pointOf, tooltip } from "./chart.js";
 import { byId, element } from "./dom.js";
 import { FIGURES, shown } from "./figures.js";
-import { count, hourOfDay, millis, NOT_MEASURED } from "./format.js";
+import { count, hourOfDay, millis, NOT_MEASURED, percent } from "./format.js";
 import { badges } from "./table.js";
+import { explainTerms } from "./terms.js";
+import { choose, chosen, follow } from "./view.js";
 
 /**
  * @param {string} id
@@ -15,9 +17,8 @@ import { badges } from "./table.js";
 function drawBars(id, values, nameOf, format) {
   byId(`${id}-frame`, HTMLElement).hidden = values.length === 0;
   if (values.length === 0) return;
-  const tallest = Math.max(...values.map(Number));
   draw(id, (colors) => ({
-    grid: { left: 56, right: 12, top: 12, bottom: 28 },
+    grid: { left: 4, right: 12, top: 12, bottom: 28 },
     xAxis: {
       ...axis(colors),
       type: "category",
@@ -40,21 +41,32 @@ function drawBars(id, values, nameOf, format) {
         data: values.map((value) => value ?? "-"),
       },
       {
-        // Fills the places that were not observed, so that they cannot pass for zero.
+        // Marks the places that were not observed, so that they cannot pass for zero.
         type: "bar",
         barGap: "-100%",
-        itemStyle: { color: colors.muted, opacity: 0.3 },
-        data: values.map((value) => (value === null ? tallest : "-")),
+        label: { show: true, position: "top", distance: 1, formatter: "×", color: colors.muted },
+        data: values.map((value) => (value === null ? 0 : "-")),
       },
     ],
   }));
+}
+
+/** @param {MapRow} map */
+function showPhases({ phases }) {
+  byId("detail-phases", HTMLElement).hidden = !phases;
+  const items = (phases ?? []).map(([phase, share]) => {
+    const bar = element("span", { className: "bar" });
+    bar.style.width = `${share * 100}%`;
+    return element("li", {}, element("span", {}, phase), element("span", {}, percent(share)), bar);
+  });
+  byId("phases", HTMLElement).replaceChildren(...items);
 }
 
 /**
  * @param {MapRow} map
  * @param {string[]} days
  */
-export function showDetail(map, days) {
+function showDetail(map, days) {
   byId("detail-name", HTMLElement).textContent = map.map;
   byId("detail-tags", HTMLElement).replaceChildren(...badges(map).flatMap((it) => [it, " "]));
   byId("detail-reason", HTMLElement).textContent = map.policy ? `${map.policy}: ${map.reason}` : "";
@@ -62,9 +74,26 @@ export function showDetail(map, days) {
     element("div", {}, element("dt", {}, figure.title), element("dd", {}, shown(map, figure))),
   );
   byId("detail-figures", HTMLElement).replaceChildren(...entries);
+  showPhases(map);
+  ["detail-reason", "detail-figures"].forEach((id) => explainTerms(byId(id, HTMLElement)));
   byId("detail", HTMLDialogElement).showModal();
   drawBars("players-by-day", map.players_by_day, (place) => days[place], count);
   drawBars("players-by-hour", map.players_by_hour, hourOfDay, count);
   drawBars("cost-by-day", map.cost_by_day, (place) => days[place], millis);
   drawBars("cost-by-hour", map.cost_by_hour, hourOfDay, millis);
+}
+
+/**
+ * @param {MapRow[]} maps
+ * @param {string[]} days
+ */
+export function followDetail(maps, days) {
+  const dialog = byId("detail", HTMLDialogElement);
+  // The event comes late, when another map may be open already.
+  dialog.addEventListener("close", () => dialog.open || !chosen("map") || choose({ map: "" }));
+  follow(["map"], () => {
+    const map = maps.find((it) => it.map === chosen("map"));
+    if (map) showDetail(map, days);
+    else dialog.close();
+  });
 }

@@ -1,21 +1,40 @@
 // The figures of a map: their titles, their units, and which of them the table shows.
 
 import { bytes, count, millis, minutes, multiple, percent, seconds } from "./format.js";
-import { NOT_MEASURED, wallTime } from "./format.js";
+import { NOT_MEASURED, playerTime, wallTime } from "./format.js";
 
-/** @typedef {{ key: keyof MapRow, title: string, format?: (value: number) => string }} Figure */
+/**
+ * @typedef {object} Figure
+ * @property {keyof MapRow} key
+ * @property {string} title
+ * @property {(value: number) => string} [format] Text has none.
+ * @property {true} [inTable]
+ */
 
-/** @type {(Figure & { inTable?: true })[]} */
+/**
+ * These come from a histogram, or from a line fitted through cost against players.
+ * @type {(keyof MapRow)[]}
+ */
+const ESTIMATES = [
+  "tick_p50_ms",
+  "tick_p99_ms",
+  "empty_cost_ms_per_minute",
+  "cost_ms_per_player_minute",
+  "times_expected",
+];
+
+/** @type {Figure[]} */
 export const FIGURES = [
   { key: "visits", title: "Visits", format: count, inTable: true },
-  { key: "unique_players", title: "Players", format: count, inTable: true },
-  { key: "player_minutes", title: "Player time", format: minutes, inTable: true },
-  { key: "active_minutes", title: "Active time", format: minutes },
-  { key: "peak_players", title: "Peak", format: count, inTable: true },
+  { key: "unique_players", title: "Unique players", format: count, inTable: true },
+  { key: "player_minutes", title: "Player time", format: playerTime, inTable: true },
+  { key: "active_minutes", title: "Active player time", format: playerTime },
+  { key: "peak_players", title: "Most at once", format: count, inTable: true },
   { key: "occupancy", title: "Occupied", format: percent, inTable: true },
   { key: "observed_minutes", title: "Observed", format: minutes },
   { key: "first_visited_at", title: "First visit in window", format: wallTime },
   { key: "last_visited_at", title: "Last visit", format: wallTime },
+  { key: "cost_ms", title: "Total cost", format: (cost) => minutes(cost / 60_000), inTable: true },
   { key: "cost_ms_per_minute", title: "Cost a loaded minute", format: millis, inTable: true },
   { key: "empty_cost_ms_per_minute", title: "Cost an empty minute", format: millis },
   { key: "cost_ms_per_player_minute", title: "Cost a player-minute", format: millis },
@@ -30,9 +49,10 @@ export const FIGURES = [
   { key: "npc_interactions", title: "NPC uses", format: count },
   { key: "packets", title: "Packets", format: count },
   { key: "bytes", title: "Traffic", format: bytes },
+  { key: "aliases", title: "Also reported as" },
   { key: "servers", title: "Servers" },
   { key: "policy", title: "Policy", inTable: true },
-  { key: "evict_mobs_after_s", title: "Evict mobs after", format: seconds },
+  { key: "evict_mobs_after_s", title: "Evict mobs after", format: seconds, inTable: true },
   { key: "unload_after_s", title: "Unload after", format: seconds, inTable: true },
   { key: "confidence", title: "Confidence" },
 ];
@@ -44,5 +64,8 @@ export const FIGURES = [
 export function shown(map, { key, format }) {
   const value = map[key];
   if (value === null && map.policy && key.endsWith("_after_s")) return "never";
-  return typeof value === "number" && format ? format(value) : String(value ?? NOT_MEASURED);
+  if (Array.isArray(value)) return value.join(", ");
+  if (typeof value !== "number" || !format) return String(value ?? NOT_MEASURED);
+  const isEstimate = key === "unique_players" ? !map.are_players_exact : ESTIMATES.includes(key);
+  return (isEstimate ? "≈" : "") + format(value);
 }

@@ -31,26 +31,27 @@ export const millis = scaled([
   ["h", 3_600_000],
 ]);
 
-/** @type {Format} */
-export const minutes = (value) => millis(value * 60_000);
+/**
+ * In the units that the commands use: hours from two, and days from two.
+ * @type {Format}
+ */
+export const minutes = (value) => (value >= 2880 ? `${count(value / 1440)} d` : playerTime(value));
+
+/**
+ * It is summed over players, so it stays in hours however many there are.
+ * @type {Format}
+ */
+export const playerTime = (value) =>
+  value >= 60 && value < 120 ? `${count(value)} min` : millis(value * 60_000);
 
 /** @type {Format} */
-export const seconds = (value) => millis(value * 1000);
+export const seconds = (value) => minutes(value / 60);
 
 /** @type {Format} */
-export const multiple = (value) => `${count(value)}×`;
+export const multiple = (value) => `${count(value)}x`;
 
 /** @type {Format} */
 export const hourOfDay = (hour) => `${String(hour).padStart(2, "0")}:00`;
-
-/**
- * Cuts a name that would crowd a chart.
- * @param {string} name
- */
-export function short(name) {
-  const letters = [...name];
-  return letters.length > 28 ? `${letters.slice(0, 27).join("")}…` : name;
-}
 
 export const bytes = scaled([
   ["B", 1],

@@ -1,96 +1,77 @@
-// The leading maps, by hour of the day.
+// The leading maps, by hour of the day. It is HTML, so that names of any length stay whole.
 
-import { axis, draw, pointOf, tooltip } from "./chart.js";
-import { byId } from "./dom.js";
-import { count, hourOfDay, millis, orDash, short } from "./format.js";
+import { byId, element } from "./dom.js";
+import { count, hourOfDay, millis } from "./format.js";
+import { mapButton } from "./table.js";
+import { choose, chosen, follow } from "./view.js";
 
 const HEAT_ROWS = 25;
-const HEAT_ROW_PIXELS = 19;
-/** @type {Record<string, ["players_by_hour" | "cost_by_hour", typeof count, string]>} */
-const HEAT_MEASURES = {
-  players: ["players_by_hour", count, "Mean players"],
-  cost: ["cost_by_hour", millis, "Cost an observed minute"],
-};
+/** @typedef {{ key: "players_by_hour" | "cost_by_hour", format: typeof count, unit: string }} Measure */
+/** @type {Measure} */
+const BY_PLAYERS = { key: "players_by_hour", format: count, unit: "Mean players" };
+/** @type {Measure} */
+const BY_COST = { key: "cost_by_hour", format: millis, unit: "Cost an observed minute" };
 
 /** @param {Series} series */
 const sumOf = (series) =>
   series.reduce((/** @type {number} */ sum, value) => sum + (value ?? 0), 0);
 
 /**
- * @param {MapRow[]} maps
- * @param {(map: MapRow) => void} open
+ * @param {Node | string} head
+ * @param {HTMLElement[]} cells
  */
-export function drawHeat(maps, open) {
-  const choice = byId("heat-measure", HTMLSelectElement);
-  const redraw = () => {
-    const [key, format, unit] = HEAT_MEASURES[choice.value];
-    const rows = maps
-      .filter((map) => sumOf(map[key]) > 0)
-      .sort((a, b) => sumOf(b[key]) - sumOf(a[key]))
-      .slice(0, HEAT_ROWS);
+const heatRow = (head, cells) =>
+  element("div", {}, element("div", {}, head), element("div", { className: "hours" }, ...cells));
+
+/**
+ * @param {MapRow[]} maps
+ * @param {Measure} measure
+ */
+function heatRows(maps, { key, format, unit }) {
+  const leading = maps
+    .filter((map) => sumOf(map[key]) > 0)
+    .sort((a, b) => sumOf(b[key]) - sumOf(a[key]))
+    .slice(0, HEAT_ROWS);
+  const hottest = Math.max(0, ...leading.flatMap((map) => map[key].map(Number)));
+  /**
+   * @param {Reading} value
+   * @param {string} title
+   */
+  const cell = (value, title) => {
+    const made = element("span", { title, className: "cell" }, value === null ? "×" : "");
     // A few maps hold most players: on a linear scale the others would all look empty.
-    const cells = rows.flatMap((map, row) =>
-      map[key].flatMap((value, hour) => (value === null ? [] : [[hour, row, Math.sqrt(value)]])),
-    );
-    const hottest = Math.max(0, ...cells.map(([, , heat]) => heat));
-    byId("heat-chart", HTMLElement).style.height = `${rows.length * HEAT_ROW_PIXELS + 70}px`;
-    draw(
-      "heat-chart",
-      (colors) => ({
-        // The ground shows through where an hour was not observed.
-        grid: {
-          left: 8,
-          right: 8,
-          top: 4,
-          bottom: 62,
-          show: true,
-          borderWidth: 0,
-          backgroundColor: colors.line,
-        },
-        xAxis: {
-          ...axis(colors),
-          type: "category",
-          data: Array.from({ length: 24 }, (_, hour) => hourOfDay(hour)),
-          splitLine: { show: false },
-        },
-        yAxis: {
-          ...axis(colors),
-          type: "category",
-          inverse: true,
-          data: rows.map((map) => short(map.map)),
-          axisLabel: { color: colors.ink, interval: 0 },
-          splitLine: { show: false },
-        },
-        visualMap: {
-          min: 0,
-          max: hottest,
-          orient: "horizontal",
-          left: "center",
-          bottom: 0,
-          padding: 4,
-          itemWidth: 12,
-          hoverLink: false,
-          text: [format(hottest ** 2), `${unit}: 0`],
-          textStyle: { color: colors.muted },
-          inRange: { color: [colors.card, colors.accent, colors.ink] },
-        },
-        tooltip: {
-          formatter: (event) => {
-            const [hour, row] = cells[pointOf(event).dataIndex];
-            const figure = orDash(format, rows[row][key][hour]);
-            return tooltip(rows[row].map, `${unit} from ${hourOfDay(hour)}: ${figure}`);
-          },
-        },
-        series: {
-          type: "heatmap",
-          data: cells,
-          progressive: 0,
-          itemStyle: { borderColor: colors.card, borderWidth: 1 },
-        },
-      }),
-      ({ dataIndex }) => open(rows[cells[dataIndex][1]]),
-    );
+    made.style.setProperty("--heat", `${Math.sqrt((value ?? 0) / hottest) * 100}%`);
+    return made;
   };
-  choice.addEventListener("change", redraw);
-  redraw();
+  const hours = [0, 3, 6, 9, 12, 15, 18, 21].map((hour) =>
+    element("span", { className: "hour" }, hourOfDay(hour)),
+  );
+  const rows = leading.map((map) => {
+    const cells = map[key].map((value, hour) =>
+      cell(value, `${hourOfDay(hour)}: ${value === null ? "not observed" : format(value)}`),
+    );
+    return heatRow(mapButton(map), cells);
+  });
+  const steps = [0, 1 / 16, 1 / 4, 1].map((share) => share * hottest);
+  const keys = steps.map((value) => element("li", {}, cell(value, ""), format(value)));
+  if (leading.some((map) => map[key].includes(null)))
+    keys.push(element("li", {}, cell(null, ""), "Not observed"));
+  return [
+    element("ul", { className: "legend" }, element("li", {}, `${unit}:`), ...keys),
+    heatRow("", hours),
+    ...rows,
+  ];
+}
+
+/** @param {MapRow[]} maps */
+export function drawHeat(maps) {
+  const choice = byId("heat-measure", HTMLSelectElement);
+  choice.addEventListener("change", () => choose({ heat: choice.value }, { section: "heat" }));
+  follow(["heat"], () => {
+    const isByCost = chosen("heat") === "cost" && !choice.hidden;
+    choice.value = isByCost ? "cost" : "";
+    byId("heat-chart", HTMLElement).replaceChildren(
+      ...heatRows(maps, isByCost ? BY_COST : BY_PLAYERS),
+    );
+  });
 }

@@ -6,13 +6,40 @@ declare const echarts: typeof import("echarts");
 type Reading = number | null;
 type Series = Reading[];
 
+type Band = [number, number];
+
+/** Times are places on the axis, except `start`, which is the first point's true instant. */
 interface Timeline {
-  span: [number, number];
+  span: Band;
+  start: number;
+  step: number;
   times: number[];
+  /** By place, the names of the points in an hour that the clocks repeat. */
+  repeated_times: Record<number, string>;
   players: Series;
   loads: { server: string; values: Series }[];
-  unobserved: [number, number][];
+  /** `null` if there were none. */
+  overruns: Series | null;
+  unobserved: Band[];
+  /** Observed, with some server silent. */
+  partly_observed: Band[];
+  /** Longest first. */
+  outages: { server: string; span: Band }[];
   target_load: number;
+}
+
+interface TextTable {
+  columns: { title: string; align: "left" | "right" }[];
+  rows: string[][];
+  left_out: number;
+}
+
+type Block =
+  { kind: "heading" | "text" | "hint"; content: string } | { kind: "table"; content: TextTable };
+
+interface LagAnswer {
+  command: string;
+  blocks: Block[];
 }
 
 interface CurvePoint {
@@ -30,7 +57,9 @@ interface Curve {
 
 interface MapRow {
   map: string;
+  aliases: string[] | null;
   tags: string[];
+  are_players_exact: boolean;
   servers: string | null;
   visits: Reading;
   unique_players: Reading;
@@ -42,6 +71,7 @@ interface MapRow {
   first_visited_at: Reading;
   last_visited_at: Reading;
   mean_players: Reading;
+  cost_ms: Reading;
   cost_ms_per_minute: Reading;
   empty_cost_ms_per_minute: Reading;
   cost_ms_per_player_minute: Reading;
@@ -61,6 +91,8 @@ interface MapRow {
   unload_after_s: Reading;
   confidence: string | null;
   reason: string | null;
+  /** Each with its share of the cost, largest first. */
+  phases: [string, number][] | null;
   players_by_day: Series;
   players_by_hour: Series;
   cost_by_day: Series;

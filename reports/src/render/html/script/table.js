@@ -3,6 +3,9 @@
 import { byId, element } from "./dom.js";
 import { FIGURES, shown } from "./figures.js";
 import { count } from "./format.js";
+import { LONG_CELL } from "./lag.js";
+import { nameMatcher } from "./names.js";
+import { choose, chosen, follow } from "./view.js";
 
 const FIRST_ROWS = 25;
 /** Enough for all maps of most worlds, and few enough to stay quick in a huge one. */
@@ -15,8 +18,15 @@ const TONES = { expensive: "bad", boss: "warn" };
 export const badges = (map) =>
   map.tags.map((tag) => element("span", { className: `badge ${TONES[tag] ?? ""}` }, tag));
 
-/** @param {string} text */
-const folded = (text) => text.trim().normalize("NFC").toLowerCase();
+/** @param {MapRow} map */
+export const mapButton = (map) =>
+  element("button", { className: "name", onclick: () => choose({ map: map.map }) }, map.map);
+
+/** @param {MapRow} map */
+const kindsOf = (map) => (map.policy ? [...map.tags, map.policy] : map.tags);
+
+/** @param {import("./figures.js").Figure} figure */
+const alignment = (figure) => ({ className: figure.format ? "number" : "" });
 
 /**
  * What was not measured comes last, either way.
@@ -31,31 +41,44 @@ function compare(a, b, direction) {
 }
 
 /**
- * @param {MapRow[]} maps
- * @param {(map: MapRow) => void} open
+ * Says what is listed and why, so that a forgotten filter cannot pass for a missing map.
+ * @param {number} listed
+ * @param {number} found
+ * @param {number} named The maps that the search finds, of any kind.
  */
-export function showTable(maps, open) {
+function tableStatus(listed, found, named) {
+  const [text, kind] = [chosen("q").trim(), chosen("kind")];
+  const maps = `${kind ? `“${kind}” ` : ""}map`;
+  if (found > 0) {
+    const matching = text ? ` matching “${text}”` : "";
+    return `Showing ${count(listed)} of ${count(found)} ${maps}${found > 1 ? "s" : ""}${matching}.`;
+  }
+  const hidden = named > 0 ? ` The filter hides ${count(named)} of another kind.` : "";
+  return `No ${maps} matches${text ? ` “${text}”` : ""}.${hidden}`;
+}
+
+/** @param {MapRow[]} maps */
+export function showTable(maps) {
   const table = byId("map-table", HTMLTableElement);
   const search = byId("search", HTMLInputElement);
   const filter = byId("filter", HTMLSelectElement);
-  const more = byId("more", HTMLButtonElement);
+  const [more, clear] = ["more", "clear"].map((id) => byId(id, HTMLButtonElement));
   const figures = FIGURES.filter((it) => it.inTable && maps.some((map) => map[it.key] !== null));
   /** @type {import("./figures.js").Figure[]} */
   const columns = [{ key: "map", title: "Map" }, ...figures];
-  let sortedBy = columns.find(({ key }) => key === "player_minutes") ?? columns[0];
-  let direction = sortedBy.format ? -1 : 1;
   let limit = FIRST_ROWS;
 
-  /** @param {import("./figures.js").Figure} figure */
-  const alignment = (figure) => ({ className: figure.format ? "number" : "" });
-  /** @param {MapRow} map */
-  const kindsOf = (map) => (map.policy ? [...map.tags, map.policy] : map.tags);
+  /** In the address, a minus before the key is for the largest first. */
+  function order() {
+    const sort = chosen("sort") || "-player_minutes";
+    const column = columns.find(({ key }) => key === sort.replace("-", ""));
+    return { column: column ?? columns[0], direction: column && sort.startsWith("-") ? -1 : 1 };
+  }
 
   const headers = columns.map((column) => {
     const onclick = () => {
-      direction = column === sortedBy ? -direction : column.format ? -1 : 1;
-      sortedBy = column;
-      refresh();
+      const isFalling = column === order().column ? order().direction > 0 : column.format;
+      choose({ sort: (isFalling ? "-" : "") + column.key }, { section: "maps", isMinor: true });
     };
     const button = element("button", { onclick }, column.title);
     return element("th", { scope: "col", ...alignment(column) }, button);
@@ -70,23 +93,34 @@ export function showTable(maps, open) {
     element(
       "tr",
       {},
-      element("th", { scope: "row" }, element("button", { onclick: () => open(map) }, map.map)),
+      element(
+        "th",
+        { scope: "row", className: map.map.length > LONG_CELL ? "long" : "" },
+        mapButton(map),
+      ),
       ...figures.map((figure) => element("td", alignment(figure), shown(map, figure))),
       element("td", {}, ...badges(map)),
     );
 
   function refresh() {
-    const wanted = folded(search.value);
-    const found = maps
-      .filter((map) => folded(map.map).includes(wanted))
-      .filter((map) => !filter.value || kindsOf(map).includes(filter.value))
-      .sort((a, b) => compare(a[sortedBy.key], b[sortedBy.key], direction));
+    const [{ column, direction }, matches, kind] = [
+      order(),
+      nameMatcher(chosen("q")),
+      chosen("kind"),
+    ];
+    const named = maps.filter((map) => matches(map.map) || map.aliases?.some(matches));
+    const found = named
+      .filter((map) => !kind || kindsOf(map).includes(kind))
+      .sort((a, b) => compare(a[column.key], b[column.key], direction));
     body.replaceChildren(...found.slice(0, limit).map(row));
-    const order = direction > 0 ? "ascending" : "descending";
-    headers.forEach((header, at) => (header.ariaSort = columns[at] === sortedBy ? order : null));
-    byId("shown", HTMLElement).textContent = found.length
-      ? `Showing ${count(body.rows.length)} of ${count(found.length)}`
-      : "No map matches.";
+    const way = direction > 0 ? "ascending" : "descending";
+    headers.forEach((header, at) => (header.ariaSort = columns[at] === column ? way : null));
+    byId("shown", HTMLElement).textContent = tableStatus(
+      body.rows.length,
+      found.length,
+      named.length,
+    );
+    clear.hidden = !chosen("q") && !kind;
     more.hidden = found.length <= limit;
     more.textContent = `Show ${count(Math.min(MORE_ROWS, found.length - limit))} more`;
   }
@@ -95,24 +129,25 @@ export function showTable(maps, open) {
   for (const kind of [...new Set(kinds)].sort()) {
     filter.add(new Option(`${kind} (${count(kinds.filter((it) => it === kind).length)})`, kind));
   }
-  const restart = () => {
-    limit = FIRST_ROWS;
-    refresh();
+  // Back undoes a whole search, not one letter of it.
+  search.oninput = () =>
+    choose({ q: search.value }, { section: "maps", isMinor: chosen("q") !== "" });
+  filter.onchange = () => choose({ kind: filter.value }, { section: "maps" });
+  clear.onclick = () => {
+    choose({ q: "", kind: "" });
+    search.focus();
   };
-  search.addEventListener("input", restart);
-  filter.addEventListener("change", restart);
-  more.addEventListener("click", () => {
+  more.onclick = () => {
     const firstNew = limit;
     limit += MORE_ROWS;
     refresh();
     body.rows[firstNew].querySelector("button")?.focus();
+  };
+  follow(["q", "kind"], () => {
+    if (search.value !== chosen("q")) search.value = chosen("q");
+    filter.value = chosen("kind");
+    limit = FIRST_ROWS;
+    refresh();
   });
-  for (const link of document.querySelectorAll("a")) {
-    link.addEventListener("click", () => {
-      if (!kinds.includes(link.dataset.filter ?? "")) return;
-      [search.value, filter.value] = ["", link.dataset.filter ?? ""];
-      restart();
-    });
-  }
-  refresh();
+  follow(["sort"], refresh);
 }
