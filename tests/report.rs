@@ -157,7 +157,7 @@ fn headlines_count_pinned_maps_and_give_each_maps_own_observed_time() {
     );
     sandbox.write("maplens.toml", "[pins]\narena = 'Lazy'");
     let page = report(&sandbox, "");
-    let said = ["1 pinned map", "1 map without a visit so far", "in 2 h of observed time"];
+    let said = ["but for 1 map pinned", "1 map without a visit so far", "in 2 h of observed time"];
     assert_says(findings(&page), &said);
     assert!(!findings(&page).contains("Keep every map loaded"));
 }

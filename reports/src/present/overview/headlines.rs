@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::present::Present;
 use crate::present::units::{self, counted, percent};
-use crate::questions::advice::{Confidence, MapAdvice, Recommendation};
+use crate::questions::advice::{Confidence, Recommendation};
 use crate::questions::audit::Audit;
 use crate::questions::compare::Comparison;
 use crate::questions::overview::{Outage, Overview, Timeline};
@@ -68,34 +68,19 @@ pub fn headlines(answers: &Overview) -> Vec<Headline> {
     findings
 }
 
-/// The action is read off the policies themselves, so that it cannot disagree with their table.
 fn idle_maps(advice: &Recommendation, calendar: Calendar) -> Headline {
-    let count = |has: fn(&&MapAdvice) -> bool| advice.maps.iter().filter(has).count();
-    let unloaded = count(|map| map.unload_after_s.is_some());
-    let evicted = count(|map| map.evict_mobs_after_s.is_some());
-    let head = match (advice.unloading.worthwhile, advice.eviction.worthwhile) {
-        (Some(true), _) if unloaded > 0 => {
-            (Tone::Act, format!("Unload {} when empty", counted(unloaded, "map")))
-        }
-        (_, Some(true)) if evicted > 0 => {
-            (Tone::Act, format!("Evict the mobs of {} when empty", counted(evicted, "map")))
-        }
-        (Some(_), _) if unloaded > 0 => {
-            (Tone::Good, format!("Unload only the {}", counted(unloaded, "pinned map")))
-        }
-        (None, None) => (Tone::Unknown, "Too early to advise on empty maps".into()),
-        _ if evicted > 0 => {
-            (Tone::Good, format!("Keep every map loaded, and evict the mobs of {evicted}"))
-        }
-        _ => (Tone::Good, "Keep every map loaded".into()),
+    let tone = match advice.tuned_worth().worthwhile {
+        None => Tone::Unknown,
+        Some(pays) if pays || advice.eviction.pays() => Tone::Act,
+        Some(_) => Tone::Good,
     };
     let mut detail = advice.verdict(calendar).unwrap_or_default();
-    if head.0 == Tone::Act {
-        let sure = units::count(count(|map| map.confidence >= Confidence::Medium) as u64);
-        let all = counted(advice.maps.len(), "map");
+    if tone == Tone::Act {
+        let sure = advice.maps.iter().filter(|map| map.confidence >= Confidence::Medium).count();
+        let (sure, all) = (units::count(sure as u64), counted(advice.maps.len(), "map"));
         detail += &format!(" Confidence is medium or high for {sure} of {all}.");
     }
-    Headline::new("advice", head, detail)
+    Headline::new("advice", (tone, advice.headline()), detail)
 }
 
 fn splitting(split: &Split, calendar: Calendar) -> Headline {

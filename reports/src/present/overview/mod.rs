@@ -9,6 +9,7 @@ pub use terms::{TERMS, Term};
 
 use super::units::{self, percent};
 use super::{Block, Style, Table};
+use crate::questions::advice::Recommendation;
 use crate::questions::overview::{NoComparison, Outage, Overview, Timeline};
 
 /// The world in a few figures, less those that were not measured.
@@ -38,6 +39,16 @@ pub fn timeline_step(timeline: &Timeline) -> String {
             units::millis(step_ms as f64)
         ),
     }
+}
+
+/// The names of the trade-off curve's axes: what is held, and what players wait for.
+pub fn curve_axes(advice: &Recommendation) -> [&'static str; 2] {
+    let held = match (advice.basis.terms.knows_memory, advice.only_evicts()) {
+        (true, _) => "Mean memory, against keeping all",
+        (false, false) => "Mean share of maps loaded",
+        (false, true) => "Mean share of maps with their mobs",
+    };
+    [held, if advice.only_evicts() { "Respawns a day" } else { "Cold loads a day" }]
 }
 
 pub fn outage_table(outages: &[Outage], Style { calendar, top }: Style) -> Block {
