@@ -207,3 +207,43 @@ fn a_page_stays_under_five_megabytes_and_says_which_maps_it_left_out() {
     let left_out = maplens_reports::present::units::count(6001 - listed.len() as u64);
     assert_says(&page, &[&format!("leave out the {left_out} least played maps of 6,001")]);
 }
+
+#[test]
+fn a_host_that_only_evicts_is_told_of_eviction_and_respawns() {
+    let sandbox = Sandbox::with_events(
+        "2026-03-01T00:00:00Z,a,start
+         2026-03-01T00:00:00Z,a,enter,field,1
+         2026-03-01T01:00:00Z,a,leave,field,1
+         2026-03-05T00:00:00Z,a,enter,field,1
+         2026-03-05T01:00:00Z,a,leave,field,1
+         2026-03-09T00:00:00Z,a,stop",
+    );
+    sandbox.write("maplens.toml", "[host]\ncan = ['evict']");
+    let page = report(&sandbox, "");
+    assert_says(findings(&page), &["Evict the mobs of 1 map when empty"]);
+    let axes = json!(["Mean share of maps with their mobs", "Respawns a day"]);
+    assert_eq!(data_of(&page)["curve_axes"], axes);
+}
+
+#[test]
+fn each_loop_has_a_line_and_a_maps_cost_is_told_by_phase() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "log.csv",
+        "time,server,event,map,value,loop,phase
+2026-03-02T00:00:00Z,a,start,,,,
+2026-03-02T00:01:00Z,a,tick,town,60000,east,ai
+2026-03-02T00:01:00Z,a,work,town,20000,east,scripts
+2026-03-02T00:01:00Z,a,tick,cave,4000,west,
+2026-03-02T00:10:00Z,a,stop,,,,",
+    );
+    sandbox.ok("import events log.csv");
+    let data = data_of(&report(&sandbox, ""));
+    let lines = data["timeline"]["loads"].as_array().unwrap().iter();
+    let lines = json!(Vec::from_iter(lines.map(|line| [&line["server"], &line["values"][0]])));
+    assert_eq!(lines, json!([["a/east", 0.8], ["a/west", 0.04]]));
+    let [town, cave] = ["town", "cave"].map(|name| crate::sandbox::map(&data, name));
+    assert_eq!(town["phases"], json!([["ai", 0.75], ["scripts", 0.25]]));
+    assert_eq!(cave["phases"], Value::Null);
+    assert!(tagged(&data, "split candidate").contains(&"town"));
+}

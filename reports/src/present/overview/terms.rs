@@ -61,11 +61,21 @@ pub const TERMS: &[Term] = &[
         "over expected",
         "What a map’s players would explain: the cost of an ordinary map with as many, or in a comparison, the map’s own earlier cost.",
     ),
+    term(
+        "Gateway",
+        "gateways?",
+        "A process that does some work for maps that live on another server.",
+    ),
     term("Headroom", "headroom", "The target load less the peak load."),
     term(
         "Hindsight",
         "hindsight",
         "The result for someone who knew exactly when each player would come. No real policy can reach it; it shows the limit.",
+    ),
+    term(
+        "Host",
+        "hosts?",
+        "The game server’s software. Advice uses only what it can do: some hosts can evict mobs, but not unload a map.",
     ),
     term(
         "KeepWarm",
@@ -75,7 +85,7 @@ pub const TERMS: &[Term] = &[
     term(
         "Lazy",
         "Lazy",
-        "The policy of a map that players seldom return to: once empty, it is given up as soon as the baseline would, or sooner.",
+        "The policy of a map that players seldom return to: once empty, it is evicted or unloaded as soon as the baseline would, or sooner.",
     ),
     term(
         "Load",
@@ -115,6 +125,16 @@ pub const TERMS: &[Term] = &[
         "How long a map may stand empty before its mobs are evicted, and before it is unloaded. These two lengths are its time-outs.",
     ),
     term(
+        "Respawn",
+        "respawns",
+        "A player enters a map whose mobs were evicted, and the server spends time putting them back.",
+    ),
+    term(
+        "Split candidate",
+        "candidates?",
+        "One of the maps with the highest load: the first to consider for a server of its own.",
+    ),
+    term(
         "Tick",
         "ticks?",
         "One step of the game’s simulation. The tick budget is the time that a server has for each.",
@@ -142,7 +162,7 @@ pub const TERMS: &[Term] = &[
     ),
     term(
         "min_saving",
-        "min_saving",
-        "A setting: the smallest saving for which a change is advised.",
+        "min_saving(?:_bytes)?",
+        "Settings: the smallest saving for which a change is advised, as a share, and (min_saving_bytes) as an amount of memory.",
     ),
 ];

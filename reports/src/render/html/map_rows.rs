@@ -71,6 +71,7 @@ pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
             ("policy", json!(policy.map(|it| it.policy))),
             ("evict_mobs_after_s", json!(policy.and_then(|it| it.evict_mobs_after_s))),
             ("unload_after_s", json!(policy.and_then(|it| it.unload_after_s))),
+            ("memory_saved_bytes", json!(policy.and_then(|it| it.memory_saved_bytes))),
             ("confidence", json!(policy.map(|it| it.confidence))),
             ("reason", json!(policy.map(|it| &it.reason))),
             ("phases", json!(cost.and_then(|it| phase_shares(it)))),

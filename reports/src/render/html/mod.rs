@@ -53,7 +53,13 @@ pub fn page(answer: &Answer<Overview>, subject: &[&str]) -> io::Result<String> {
         Vec::from_iter(profiles.first_days.iter().map(|day| day.format(day_name).to_string()));
     let (maps, maps_left_out) = map_rows::map_rows(answers);
     let chart = timeline::chart(answers);
-    let data = json!({ "timeline": chart, "curve": curve, "days": days, "maps": maps });
+    let data = json!({
+        "timeline": chart,
+        "curve": curve,
+        "curve_axes": overview::curve_axes(advice),
+        "days": days,
+        "maps": maps,
+    });
     let worst = timeline.worst_first().first().map(|(_, lag)| LagAnswer::of(lag, style));
     let changes = match &answers.changes {
         Ok(found) => {

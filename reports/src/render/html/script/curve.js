@@ -3,8 +3,11 @@
 import { axis, draw, pointOf, showLegend, tooltip, uprightAxis } from "./chart.js";
 import { bytes, count, percent } from "./format.js";
 
-/** @param {Curve} curve */
-export function drawCurve({ tuned, fixed, baseline, advice }) {
+/**
+ * @param {Curve} curve
+ * @param {[string, string]} axes
+ */
+export function drawCurve({ tuned, fixed, baseline, advice }, [held, waits]) {
   const groups = [fixed, tuned, [baseline], [advice]];
   const names = ["One time-out for all maps", "A time-out for each map", "Baseline", "Advice"];
   showLegend("curve-legend", [
@@ -33,8 +36,8 @@ export function drawCurve({ tuned, fixed, baseline, advice }) {
     });
     return {
       grid: { left: 60, right: 24, top: 30, bottom: 48 },
-      xAxis: { ...axis(colors, "Memory, as a share of all maps loaded", percent), min: 0, max: 1 },
-      yAxis: uprightAxis(colors, "Cold loads a day", count),
+      xAxis: { ...axis(colors, held, percent), min: 0, max: 1 },
+      yAxis: uprightAxis(colors, waits, count),
       tooltip: {
         formatter: (event) => {
           const { seriesIndex, dataIndex } = pointOf(event);
@@ -43,8 +46,8 @@ export function drawCurve({ tuned, fixed, baseline, advice }) {
             point.mean_memory_bytes === null ? "" : ` (${bytes(point.mean_memory_bytes)})`;
           return tooltip(
             names[seriesIndex],
-            `Memory: ${percent(point.memory_share)}${size}`,
-            `Cold loads a day: ${count(point.cold_loads_per_day)}`,
+            `${held}: ${percent(point.memory_share)}${size}`,
+            `${waits}: ${count(point.cold_loads_per_day)}`,
           );
         },
       },

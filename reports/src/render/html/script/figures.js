@@ -12,7 +12,7 @@ import { NOT_MEASURED, playerTime, wallTime } from "./format.js";
  */
 
 /**
- * These come from a histogram, or from a line fitted through cost against players.
+ * These come from a histogram, a line fitted through cost against players, or a replay.
  * @type {(keyof MapRow)[]}
  */
 const ESTIMATES = [
@@ -21,6 +21,7 @@ const ESTIMATES = [
   "empty_cost_ms_per_minute",
   "cost_ms_per_player_minute",
   "times_expected",
+  "memory_saved_bytes",
 ];
 
 /** @type {Figure[]} */
@@ -54,6 +55,7 @@ export const FIGURES = [
   { key: "policy", title: "Policy", inTable: true },
   { key: "evict_mobs_after_s", title: "Evict mobs after", format: seconds, inTable: true },
   { key: "unload_after_s", title: "Unload after", format: seconds, inTable: true },
+  { key: "memory_saved_bytes", title: "Mean memory saved", format: bytes },
   { key: "confidence", title: "Confidence" },
 ];
 

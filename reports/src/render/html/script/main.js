@@ -28,6 +28,6 @@ if (document.getElementById("timeline-chart")) drawTimeline(data.timeline);
 if (document.getElementById("lag")) showLag(data.timeline);
 if (document.getElementById("cost-chart")) drawScatter(allMaps);
 if (document.getElementById("heat-chart")) drawHeat(allMaps);
-if (data.curve) drawCurve(data.curve);
+if (data.curve) drawCurve(data.curve, data.curve_axes);
 followLinks();
 followDetail(allMaps, data.days);

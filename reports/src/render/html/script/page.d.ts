@@ -89,6 +89,7 @@ interface MapRow {
   policy: string | null;
   evict_mobs_after_s: Reading;
   unload_after_s: Reading;
+  memory_saved_bytes: Reading;
   confidence: string | null;
   reason: string | null;
   /** Each with its share of the cost, largest first. */
@@ -102,6 +103,8 @@ interface MapRow {
 interface PageData {
   timeline: Timeline;
   curve: Curve | null;
+  /** What is held, and what players wait for: the words depend on the host. */
+  curve_axes: [string, string];
   days: string[];
   /** Keys are written once, for all rows. */
   maps: { keys: string[]; rows: unknown[][] };
