@@ -3,7 +3,7 @@
 # Exits 1, with the reason on stderr, where the library cannot be had.
 set -euo pipefail
 
-# Must be the release that the `duckdb` crate in store/Cargo.toml was made for.
+# Must be the release that the `duckdb` crate in Cargo.toml was made for.
 version=2.0.0-r.1
 
 fail() {

@@ -5,12 +5,14 @@
 mod advice;
 mod agreement;
 mod capacity;
+mod check;
 mod collector;
 mod command_line;
 mod counting;
 mod db;
 mod demo;
 mod figures;
+mod follow_ups;
 mod formats;
 mod histories;
 mod importing;

@@ -48,12 +48,18 @@ fn each_command_prints_what_it_did() {
         "split",
         "audit",
         "compare",
+        "check",
     ];
     let dated = commands.map(|command| (command, format!("{command} --to 2026-03-08 --days 8")));
     for (name, command) in dated.into_iter().chain([("lag", "lag --from 2026-03-08".into())]) {
-        let ran = sandbox.ok(&command);
+        let ran = sandbox.run(&command);
         let name = name.replace(" --", "-").replace(' ', "-");
-        let printed = format!("$ maplens {command}\n{}\n(stderr)\n{}", ran.stdout, ran.stderr);
+        let printed = format!(
+            "$ maplens {command}\n{}\n(exit {}; stderr:)\n{}",
+            ran.stdout,
+            ran.code.unwrap(),
+            ran.stderr
+        );
         let mut settings = insta::Settings::clone_current();
         settings.set_snapshot_path(crate::sandbox::repository().join("tests/snapshots"));
         settings.set_prepend_module_to_snapshot(false);

@@ -3,10 +3,11 @@
 use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use maplens_reports::present::Present;
 use maplens_reports::questions::Answer;
 use maplens_reports::render::{self, Asides, Field, Format};
+use maplens_reports::units::counted;
 
 use crate::console;
 use crate::context::Context;
@@ -44,6 +45,23 @@ pub struct OutputArgs {
 impl OutputArgs {
     pub fn write(&self, context: &Context, answer: Answer<impl Present<Row: Field>>) -> Result<()> {
         self.write_with(context, |format, out| Ok(render::write(answer, format, self.top, out)?))
+    }
+
+    /// Writes an answer, and then fails if it lists any of something.
+    pub fn write_and_fail_on(
+        &self,
+        context: &Context,
+        answer: Answer<impl Present<Row: Field>>,
+        found: usize,
+        noun: &str,
+    ) -> Result<()> {
+        let written = self.write(context, answer);
+        if found == 0 {
+            return written;
+        }
+        // A closed pipe must not turn what was found into success.
+        written.err().iter().for_each(console::error);
+        bail!("found {}", counted(found, noun))
     }
 
     /// Refuses a place that the answer must not go to. `inputs` are the files that the command reads.

@@ -49,3 +49,9 @@ pub fn non_negative(text: &str) -> Result<f64, String> {
         text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
     number.ok_or_else(|| "expected a number, 0 or more".to_owned())
 }
+
+pub fn factor(text: &str) -> Result<f64, String> {
+    let number = text.trim().trim_end_matches(['x', 'X']).parse().ok();
+    let factor = number.filter(|factor| (0.01..=100.0).contains(factor));
+    factor.ok_or_else(|| "expected a factor from 0.01 to 100, such as 1.5".to_owned())
+}

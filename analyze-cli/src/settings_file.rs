@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use maplens_reports::model::{Aliases, HostSettings};
+use maplens_reports::model::{Aliases, CheckSettings, HostSettings};
 use maplens_reports::questions::advice::MemoryBudget;
 use maplens_reports::{Baseline, Globs, Policy, Settings, did_you_mean};
 use maplens_summary::{Step, Steps};
@@ -28,6 +28,7 @@ struct File {
     min_timeout: Option<Typed>,
     host: HostSettings,
     baseline: BaselineSection,
+    check: CheckSection,
     pins: BTreeMap<String, Policy>,
     aliases: BTreeMap<String, String>,
 }
@@ -37,6 +38,38 @@ struct File {
 struct BaselineSection {
     evict_mobs_after: Option<Typed>,
     unload_after: Option<Typed>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct CheckSection {
+    look_back: Option<Typed>,
+    silent_after: Option<Typed>,
+    forget_after: Option<Typed>,
+    max_load: Option<f64>,
+    max_overrun_share: Option<f64>,
+    cost_jump: Option<f64>,
+}
+
+impl CheckSection {
+    fn over(self, defaults: CheckSettings) -> Result<CheckSettings> {
+        let figure = |name: &str, figure: Option<f64>, default| {
+            ensure!(figure.is_none_or(|it| it >= 0.0), "{name} must be a number, 0 or more");
+            Ok(figure.unwrap_or(default))
+        };
+        Ok(CheckSettings {
+            look_back: self.look_back.map_or(defaults.look_back, |it| it.0),
+            silent_after: self.silent_after.map_or(defaults.silent_after, |it| it.0),
+            forget_after: self.forget_after.map_or(defaults.forget_after, |it| it.0),
+            max_load: figure("max_load", self.max_load, defaults.max_load)?,
+            max_overrun_share: figure(
+                "max_overrun_share",
+                self.max_overrun_share,
+                defaults.max_overrun_share,
+            )?,
+            cost_jump: figure("cost_jump", self.cost_jump, defaults.cost_jump)?,
+        })
+    }
 }
 
 /// A duration as people type it.
@@ -107,6 +140,7 @@ fn settings_of(text: &str) -> Result<Settings> {
         baseline: Baseline { evict_mobs_after, unload_after },
         pins: pins.map(|(pattern, policy)| (Globs::new([pattern]), policy)).collect(),
         aliases: Aliases::new(file.aliases)?,
+        check: file.check.over(defaults.check)?,
     };
     ensure!(!settings.tick_budget.is_zero(), "tick_budget must be more than 0");
     ensure!(settings.tick_threads > 0, "tick_threads must be at least 1");

@@ -7,6 +7,7 @@ mod loops;
 mod partitions;
 mod simulated;
 mod split;
+mod what_if;
 
 use crate::sandbox::Sandbox;
 

@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use maplens_reports::questions::audit::{AuditOptions, audit};
-use maplens_reports::units::counted;
 
 use crate::context::Context;
 use crate::output::OutputArgs;
+use crate::parse;
 use crate::query::{QueryArgs, ask};
-use crate::{console, parse};
 
 /// List faults in loading, unloading and boss timers
 #[derive(clap::Args)]
@@ -32,14 +31,7 @@ impl Args {
         let options =
             self.slow_load.map(|slow_load| AuditOptions { slow_load }).unwrap_or_default();
         let answer = ask(context, self.query, |reader| audit(reader, &options))?;
-        let found = answer.body.findings.len();
-        let written = self.output.write(context, answer);
-        // A closed pipe must not turn findings into success.
-        let is_passed = !self.check || found == 0;
-        if let (false, Err(error)) = (is_passed, &written) {
-            console::error(error);
-        }
-        ensure!(is_passed, "the audit has {}", counted(found, "finding"));
-        written
+        let found = if self.check { answer.body.findings.len() } else { 0 };
+        self.output.write_and_fail_on(context, answer, found, "finding")
     }
 }

@@ -2,6 +2,7 @@
 
 mod audit;
 mod backtest;
+mod check;
 mod collect;
 mod compare;
 mod db;
@@ -12,6 +13,7 @@ mod manual;
 mod recommend;
 mod report;
 mod split;
+mod sql;
 mod top;
 mod usage;
 
@@ -32,6 +34,8 @@ pub enum Command {
     Audit(audit::Args),
     Lag(lag::Args),
     Compare(compare::Args),
+    Check(check::Args),
+    Sql(sql::Args),
     Report(report::Args),
     Top(top::Args),
     Db(db::Args),
@@ -53,6 +57,8 @@ impl Command {
             Self::Audit(args) => args.run(context),
             Self::Lag(args) => args.run(context),
             Self::Compare(args) => args.run(context),
+            Self::Check(args) => args.run(context),
+            Self::Sql(args) => args.run(context),
             Self::Report(args) => args.run(context),
             Self::Top(args) => args.run(context),
             Self::Db(args) => args.run(context),

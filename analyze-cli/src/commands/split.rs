@@ -18,6 +18,7 @@ use crate::{console, input, parse};
 #[command(after_help = "Examples:
   maplens split
   maplens split --target-load 0.6 --servers 3
+  maplens split --scale-players 3 --speed 1.5 --policy policy.json
   maplens split --partitions world_partitions.json --partitions-out planned.json")]
 pub struct Args {
     /// The share of the tick budget that a server may use in its worst quarter hour
@@ -27,6 +28,15 @@ pub struct Args {
     /// Plan for N servers in all [default: the fewest that reach the target]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
     servers: Option<u16>,
+    /// Plan for this many times the players
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = parse::factor)]
+    scale_players: f64,
+    /// Added servers are this many times as fast as today's
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = parse::factor)]
+    speed: f64,
+    /// Plan as if this policy file were in force
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
     /// Athena.NET's world_partitions.json, to check and to make the moves in
     #[arg(long, value_name = "FILE")]
     partitions: Option<PathBuf>,
@@ -46,9 +56,13 @@ fn target_load(text: &str) -> Result<f64, String> {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
-        let for_answer = self.output.destination(context, self.partitions.as_deref().as_slice())?;
-        let for_partitions =
-            self.partitions_out.as_deref().map(|path| Destination::new(context, Some(path), &[]));
+        let policy = self.policy.as_deref();
+        let inputs = Vec::from_iter(self.partitions.as_deref().into_iter().chain(policy));
+        let for_answer = self.output.destination(context, &inputs)?;
+        let for_partitions = self
+            .partitions_out
+            .as_deref()
+            .map(|path| Destination::new(context, Some(path), policy.as_slice()));
         let for_partitions = for_partitions.transpose()?;
         if for_partitions.as_ref().is_some_and(|it| it.is_same_file_as(&for_answer)) {
             return Err(UsageError("--out and --partitions-out name the same file".into()).into());
@@ -58,6 +72,9 @@ impl Args {
             target_load: self.target_load,
             servers: self.servers.map(usize::from),
             taken_names: partitions.as_ref().map(Partitions::names).unwrap_or_default(),
+            scale_players: self.scale_players,
+            speed: self.speed,
+            policy: policy.map(|path| input::policy(path, &context.settings)).transpose()?,
         };
         let answer = ask(context, self.query, |reader| split(reader, &options))?;
         if let Some((mut partitions, source)) = partitions.zip(self.partitions) {

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use maplens_reports::model::{self, Query, Reader};
-use maplens_reports::present::Present;
-use maplens_reports::questions::export::{ExportOptions, export};
+use maplens_reports::present::{Present, daily_table, period_table};
+use maplens_reports::questions::export::{self, ExportOptions, Period};
 use maplens_reports::questions::lists::{self, MapChoice};
 use maplens_reports::questions::{Answer, expensive, map, never_visited, status};
 use maplens_reports::render::{self, Field};
@@ -15,17 +15,21 @@ use crate::context::Context;
 use crate::output::OutputArgs;
 use crate::parse;
 use crate::query::{QueryArgs, ServerQueryArgs, ask, ask_knowing_worlds};
+use crate::usage_error::UsageError;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List every map's visits, players and tick cost
     #[command(after_help = "Examples:
   maplens maps --days 7 --map 'prt_*'
+  maplens maps --sort cost_ms
   maplens maps --roll-up 1 --format json")]
-    Maps(Question),
+    Maps(ListArgs),
     /// List the maps that nobody has been on
-    #[command(after_help = "Example:\n  maplens never-visited --days 90 --out unused.csv")]
-    NeverVisited(Question),
+    #[command(after_help = "Examples:
+  maplens never-visited --days 90 --out unused.csv
+  maplens never-visited --days 7 --sort last_visited_at")]
+    NeverVisited(ListArgs),
     /// List the maps with almost no player time
     #[command(after_help = "Example:\n  maplens quiet --below 10m")]
     Quiet {
@@ -33,17 +37,17 @@ pub enum Command {
         #[arg(long, value_name = "DURATION", default_value = "1h", value_parser = parse::duration)]
         below: Duration,
         #[command(flatten)]
-        question: Question,
+        question: ListArgs,
     },
     /// List the maps that are visited constantly
     #[command(after_help = "Example:\n  maplens busy --occupied 0.95")]
     Busy {
         /// Busy is occupied for at least this share of the observed time
-        #[arg(long, value_name = "SHARE", default_value_t = lists::BUSY_OCCUPANCY)]
+        #[arg(long, value_name = "SHARE", default_value_t = model::BUSY_OCCUPANCY)]
         #[arg(value_parser = parse::share)]
         occupied: f64,
         #[command(flatten)]
-        question: Question,
+        question: ListArgs,
     },
     /// List the maps whose cost is out of proportion to their players
     #[command(
@@ -55,14 +59,17 @@ pub enum Command {
         #[arg(value_parser = parse::non_negative)]
         factor: f64,
         #[command(flatten)]
-        question: Question,
+        question: ListArgs,
     },
     /// Show each server's last report and what it has dropped
     #[command(after_help = "Example:\n  maplens status --days 1")]
     Status(Question),
-    /// Write a row for each map and day
+    /// Write a row for each map and day, hour or quarter hour
     #[command(after_help = "Example:\n  maplens export --days 365 --out year.parquet")]
     Export {
+        /// The time that a row covers
+        #[arg(long, value_name = "PERIOD", default_value = "day")]
+        by: By,
         /// Leave out the rows in which nothing happened
         #[arg(long)]
         active: bool,
@@ -81,6 +88,25 @@ pub enum Command {
     },
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum By {
+    Day,
+    Hour,
+    Quarter,
+}
+
+#[derive(clap::Args)]
+pub struct ListArgs {
+    #[command(flatten)]
+    question: Question,
+    /// Sort by a JSON key, such as cost_ms: figures from the largest, names from A
+    #[arg(long, value_name = "KEY", help_heading = "Output")]
+    sort: Option<String>,
+    /// Turn the order round
+    #[arg(long, help_heading = "Output")]
+    reverse: bool,
+}
+
 #[derive(clap::Args)]
 pub struct Question {
     /// Count path-named maps under their first N parts: with 1, City/Hub counts as City
@@ -96,21 +122,26 @@ impl Question {
     fn parts(self) -> (Query, OutputArgs) {
         (Query { roll_up: self.roll_up.map(NonZeroUsize::get), ..self.query.into() }, self.output)
     }
+}
 
+impl ListArgs {
     fn answer<T: Present<Row: Field>>(
         self,
         context: &Context,
         question: impl FnOnce(&mut Reader) -> model::Result<Answer<T>>,
     ) -> Result<()> {
-        let (query, output) = self.parts();
-        output.write(context, ask(context, query, question)?)
+        let (query, output) = self.question.parts();
+        let mut answer = ask(context, query, question)?;
+        render::sort(answer.body.rows(), self.sort.as_deref(), self.reverse)
+            .map_err(|error| UsageError(error.to_string()))?;
+        output.write(context, answer)
     }
 }
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
         let list =
-            |question: Question, choice| question.answer(context, |it| lists::maps(it, choice));
+            |question: ListArgs, choice| question.answer(context, |it| lists::maps(it, choice));
         match self {
             Self::Maps(question) => list(question, MapChoice::All),
             Self::Quiet { below, question } => list(question, MapChoice::Quiet { below }),
@@ -128,12 +159,22 @@ impl Command {
                 });
                 output.write(context, answer?)
             }
-            Self::Export { active: only_active, question } => {
+            Self::Export { by, active: only_active, question } => {
                 let (query, output) = question.parts();
                 output.write_with(context, |format, out| {
+                    let (options, top) = (ExportOptions { only_active }, output.top);
                     let written = ask(context, query, |reader| {
-                        export(reader, ExportOptions { only_active }, |rows| {
-                            render::write_export(rows, format, output.top, out)
+                        let period = match by {
+                            By::Hour => Period::Hour,
+                            By::Quarter => Period::Quarter,
+                            By::Day => {
+                                return export::by_day(reader, options, |rows| {
+                                    render::write_rows(rows, daily_table, format, top, out)
+                                });
+                            }
+                        };
+                        export::by_period(reader, period, options, |rows| {
+                            render::write_rows(rows, period_table, format, top, out)
                         })
                     });
                     Ok(written??)

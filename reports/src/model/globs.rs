@@ -21,11 +21,6 @@ impl Globs {
         Self(patterns.into_iter().map(compile).collect())
     }
 
-    /// Just this map, whatever characters its name holds.
-    pub fn exactly(map: &MapName) -> Self {
-        Self(vec![(map.key().to_owned(), None)])
-    }
-
     /// Sorts patterns, each with a value: plain names, then those with the most fixed characters.
     pub fn most_specific_first<T>(
         pairs: impl IntoIterator<Item = (String, T)>,

@@ -2,6 +2,7 @@
 //! are asked of.
 
 mod aliases;
+mod check_settings;
 mod globs;
 mod history;
 mod host;
@@ -16,6 +17,7 @@ mod settings;
 mod suggest;
 
 pub use aliases::{AliasError, Aliases};
+pub use check_settings::{CheckSettings, DEFAULT_TARGET_LOAD};
 pub use globs::Globs;
 pub use history::*;
 pub use host::{Declared, HostAbilities, HostSettings, Preset, UnitSizes};

@@ -27,6 +27,7 @@ pub struct Reader<'a> {
     pub(crate) source: &'a mut dyn Source,
     pub(crate) query: Query,
     pub(crate) window: Window,
+    pub(crate) now: Timestamp,
     stored: Option<Window>,
     read_ahead: Vec<Arc<Reading>>,
 }
@@ -52,7 +53,7 @@ impl<'a> Reader<'a> {
         let stored = source.stored_days()?;
         let (window, notice) = query.window(stored, source.calendar().day_of(now));
         let notices = Vec::from_iter(notice);
-        Ok(Self { settings, notices, source, query, window, stored, read_ahead: Vec::new() })
+        Ok(Self { settings, notices, source, query, window, now, stored, read_ahead: Vec::new() })
     }
 
     /// Reads for several questions in one pass, and keeps the result for when they ask.

@@ -49,6 +49,7 @@ pub struct Settings {
     /// Policies fixed by the operator. The first that matches holds.
     pub pins: Vec<(Globs, Policy)>,
     pub aliases: Aliases,
+    pub check: super::CheckSettings,
 }
 
 impl Default for Settings {
@@ -70,6 +71,7 @@ impl Default for Settings {
             },
             pins: Vec::new(),
             aliases: Aliases::default(),
+            check: Default::default(),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Two windows or content versions, side by side.
 
-use super::units::{counted, millis, minutes, number, times};
+use super::units::{counted, millis, minutes, number, player_time, times};
 use super::usage::RANK_ALL;
 use super::{Block, Present, Style, Table};
+use crate::model::Names;
 use crate::questions::compare::{ComparedMap, Comparison, Side};
 
 impl Comparison {
@@ -28,7 +29,7 @@ fn figures(side: &Side) -> [(&'static str, Option<String>); 8] {
         ("Days", Some(format!("{} to {}", side.from, side.to))),
         ("Observed", Some(minutes(side.observed_minutes))),
         ("Mean players", side.mean_players.map(number)),
-        ("Cost a minute", side.cost_ms_per_minute.map(millis)),
+        ("All maps' cost a minute", side.cost_ms_per_minute.map(millis)),
         ("Mean tick", side.mean_tick_ms.map(millis)),
         ("Tick p99", side.tick_p99_ms.map(millis)),
         ("Worst tick", side.worst_tick_ms.map(millis)),
@@ -51,16 +52,34 @@ impl Present for Comparison {
         let maps = Table::first(style.top, &self.maps)
             .text("Map", |map| map.map.clone())
             .figure("Over expected", |map| times(map.times_expected))
-            .figure("Cost a minute before", |map| millis(map.cost_ms_per_minute_before))
+            .figure("Cost a loaded minute, before", |map| millis(map.cost_ms_per_minute_before))
             .figure("Expected", |map| millis(map.expected_ms_per_minute))
             .figure("After", |map| millis(map.cost_ms_per_minute_after))
             .figure("Players before", |map| number(map.mean_players_before))
             .figure("Players after", |map| number(map.mean_players_after));
         let is_steady = self.maps.is_empty() && self.maps_compared > 0;
-        vec![
+        let mut blocks = vec![
             sides.done(),
             Block::Text(self.summary()),
             if is_steady { RANK_ALL } else { maps.done() },
-        ]
+        ];
+        if !self.usage.is_empty() {
+            let usage = Table::first(style.top, &self.usage)
+                .text("Map", |it| it.map.clone())
+                .figure("Player time a day, before", |it| {
+                    it.player_minutes_per_day_before.map(player_time)
+                })
+                .figure("After", |it| it.player_minutes_per_day_after.map(player_time));
+            let left =
+                Names::of(self.usage.iter().filter(|it| it.newly_unvisited).map(|it| &it.map));
+            blocks.extend([
+                Block::Heading("Players gained and lost, the largest change first".into()),
+                usage.done(),
+            ]);
+            blocks.extend(left.map(|maps| {
+                Block::Text(format!("These maps had players before, and none after: {maps}."))
+            }));
+        }
+        blocks
     }
 }

@@ -41,13 +41,16 @@ impl Present for Lag {
             Some(0) => format!("no tick ran over {budget}"),
             Some(count) => format!("{} ran over {budget}", counted(count, "tick")),
         };
-        let mut text = format!(
-            "From {from} to {to}, {overruns}. The worst quarter hour began at {} on {}, with a load of {}{}.",
-            time(worst.at),
-            place(worst),
-            percent(worst.load),
-            heaviest(worst).map_or(String::new(), |maps| format!(" ({maps})")),
-        );
+        let (place, load) = (place(worst), percent(worst.load));
+        let worst_of_all = match self.quarters.iter().all(|it| it.at == worst.at) {
+            true => format!("{place} had a load of {load}"),
+            false => format!(
+                "The worst quarter hour began at {} on {place}, with a load of {load}",
+                time(worst.at)
+            ),
+        };
+        let maps = heaviest(worst).map_or(String::new(), |maps| format!(" ({maps})"));
+        let mut text = format!("From {from} to {to}, {overruns}. {worst_of_all}{maps}.");
         let ticks = self
             .quarters
             .iter()

@@ -1,9 +1,9 @@
 //! One map's figures, days and gaps.
 
-use super::units::{self, bytes, count, millis, minutes, percent, player_time, timeout};
+use super::units::{self, bytes, count, millis, minutes, percent, player_time, timeout, times};
 use super::usage::phases;
 use super::{Block, Present, Style, Table, daily_table};
-use crate::questions::advice::TradeOff;
+use crate::questions::advice::{MapAdvice, TradeOff};
 use crate::questions::export::DayUsage;
 use crate::questions::map::MapDetail;
 
@@ -41,6 +41,9 @@ impl Present for MapDetail {
             ("First visit", usage.first_visited_at.map(time)),
             ("Last visit", usage.last_visited_at.map(time)),
             ("Came from", list(ways_in.collect())),
+            ("Players, week on week", self.trend.and_then(|it| it.player_minutes).map(change)),
+            ("Advised policy", self.advice.as_ref().map(policy)),
+            ("Load time", self.load_ms.map(millis)),
             ("Mobs", usage.mob_count.map(count)),
             ("NPCs", usage.npc_count.map(count)),
             ("Mob kills", usage.mob_kills.map(count)),
@@ -53,6 +56,8 @@ impl Present for MapDetail {
             ("Worst tick", usage.tick_max_ms.map(millis)),
             ("Tick time", usage.tick_total_ms.map(millis)),
             ("Other work", usage.work_ms.map(millis)),
+            ("Cost over expected", self.times_expected.map(times)),
+            ("Cost, week on week", self.trend.and_then(|it| it.cost_ms).map(change)),
             ("Cost by phase", list(phases(&self.phases, usage).collect())),
             ("CPU time", usage.cpu_ms.map(millis)),
             ("Cost of an empty minute", self.empty_cost_ms_per_minute.map(millis)),
@@ -61,28 +66,49 @@ impl Present for MapDetail {
         let figures = Table::whole(figures.into_iter().filter(|(_, value)| value.is_some()))
             .text("Figure", |(name, _)| name.to_string())
             .text("Value", |(_, value)| value.clone());
-        let days = daily_table(top, self.days.iter().rev().cloned());
+        let days = daily_table(Style { calendar, top }, self.days.iter().rev().cloned());
         let head = [Block::Heading(usage.map.clone()), figures.done(), days];
-        head.into_iter().chain(trade_off(&self.trade_off)).collect()
+        head.into_iter().chain(trade_off(&self.trade_off, self.host_unloads)).collect()
     }
 }
 
-fn trade_off(TradeOff { gaps, trade_off }: &TradeOff) -> Vec<Block> {
+fn change(ratio: f64) -> String {
+    format!("{:+.0}%", (ratio - 1.0) * 100.0)
+}
+
+fn policy(advice: &MapAdvice) -> String {
+    let (evict, unload) = (timeout(advice.evict_mobs_after_s), timeout(advice.unload_after_s));
+    format!("{} (evict: {evict}; unload: {unload}): {}", advice.policy, advice.reason)
+}
+
+fn trade_off(TradeOff { gaps, trade_off }: &TradeOff, unloads: bool) -> Vec<Block> {
     let Some(last_used) = gaps.iter().rposition(|bin| bin.gaps > 0) else { return Vec::new() };
     let most = gaps.iter().map(|bin| bin.gaps).max().unwrap_or(1);
     let rows = gaps.iter().zip(trade_off).enumerate();
     let rows = rows.filter(|(at, (bin, _))| *at <= last_used || bin.up_to_s.is_none());
+    let [after, waits, kept, meaning] = match unloads {
+        true => [
+            "Unload after",
+            "Cold loads",
+            "Loaded and empty",
+            "A cold load makes a player wait for an unloaded map.",
+        ],
+        false => [
+            "Evict after",
+            "Respawns",
+            "Empty with mobs",
+            "A respawn puts the mobs back for a player who enters.",
+        ],
+    };
     let table = Table::whole(rows.map(|(_, row)| row))
-        .figure("Unload after", |(_, point)| timeout(point.unload_after_s))
-        .figure("Cold loads", |(_, point)| count(point.cold_loads))
-        .figure("Loaded and empty", |(_, point)| minutes(point.idle_resident_minutes))
+        .figure(after, |(_, point)| timeout(point.unload_after_s))
+        .figure(waits, |(_, point)| count(point.cold_loads))
+        .figure(kept, |(_, point)| minutes(point.idle_resident_minutes))
         .figure("Returns", |(bin, _)| count(bin.gaps))
         .text("Share", |(bin, _)| "#".repeat((bin.gaps * BAR_WIDTH).div_ceil(most) as usize));
-    let key = "A cold load makes a player wait for an unloaded map. Returns are the times that \
-               someone came back to the empty map within this time-out, and after the one above.";
-    vec![
-        Block::Heading("What each time-out would do".into()),
-        table.done(),
-        Block::Text(key.into()),
-    ]
+    let key = format!(
+        "{meaning} Returns are the times that someone came back to the empty map within this \
+         time-out, and after the one above."
+    );
+    vec![Block::Heading("What each time-out would do".into()), table.done(), Block::Text(key)]
 }

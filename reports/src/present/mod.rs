@@ -13,6 +13,7 @@ macro_rules! serialize_as_text {
 
 mod advice;
 mod audit;
+mod check;
 mod compare;
 mod lag;
 mod map;
@@ -27,7 +28,7 @@ use std::fmt::{self, Display, Formatter};
 use maplens_summary::{Calendar, Window};
 use serde::Serialize;
 pub use table::{Align, Block, Column, Table};
-pub use usage::{daily_table, losses};
+pub use usage::{daily_table, losses, period_table};
 
 use crate::model::{Names, Notice};
 use crate::questions::Coverage;

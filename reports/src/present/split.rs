@@ -8,7 +8,9 @@ use maplens_summary::{Calendar, Step};
 use super::units::{self, count, counted, millis, number, or_dash, percent};
 use super::{Block, Present, Style, Table, texts};
 use crate::model::{Declared, Names};
-use crate::questions::split::{HeavyMap, Move, PlayerRange, ServerPlan, Split, SplitWarning};
+use crate::questions::split::{
+    HeavyMap, Move, PlayerRange, ServerPlan, Split, SplitWarning, Trend,
+};
 
 serialize_as_text!(SplitWarning);
 
@@ -23,6 +25,11 @@ impl Display for SplitWarning {
             Self::NoBossInformation => "Nothing says which maps have a boss, so the plan cannot \
                  avoid moving them. Import a catalog or set boss_maps."
                 .into(),
+            Self::FarFromSeen(scale) => format!(
+                "{} the players is far outside what was seen. The plan takes each player to cost \
+                 what one does today, and crowds often cost more than that.",
+                units::times(*scale)
+            ),
             Self::SilentServers(servers) => {
                 format!("These servers have been silent for over a day, so they are given no maps: {servers}.")
             }
@@ -68,6 +75,20 @@ impl Split {
         }
     }
 
+    /// What the loads are, if they are not as measured.
+    fn premises(&self) -> impl Iterator<Item = String> {
+        let policy = self.needed_without_policy.map(|without| match without && !self.needed {
+            true => {
+                "Following the policy makes a split needless; without it, one is needed.".to_owned()
+            }
+            false => "These loads are with the policy in force.".to_owned(),
+        });
+        let scale = units::times(self.scale_players);
+        policy
+            .into_iter()
+            .chain((self.scale_players != 1.0).then(|| format!("This is for {scale} the players.")))
+    }
+
     fn remedy(&self, peak_after: f64) -> String {
         if !self.host.can(Step::Move) {
             return "This host cannot move maps to another server, so make its costliest maps cheaper: `maplens expensive` names those that stand out.".into();
@@ -93,6 +114,19 @@ fn room(server: &ServerPlan) -> String {
             format!("That leaves {headroom} of headroom; the data cannot say for how many players.")
         }
     }
+}
+
+fn trend(trend: Trend) -> String {
+    let weeks = counted(trend.weeks, "week");
+    let Some(rise) = trend.players_per_week.map(number) else {
+        return format!("Over {weeks}, its peak of players shows no rising trend.");
+    };
+    let when = match (trend.reaches_target_from, trend.reaches_target_by) {
+        (Some(from), Some(by)) => format!(", and would reach the target between {from} and {by}"),
+        (Some(from), None) => format!(", and would reach the target on {from} at the soonest"),
+        _ => String::new(),
+    };
+    format!("Over {weeks}, its peak has risen by {rise} players a week{when}.")
 }
 
 impl Present for Split {
@@ -129,6 +163,8 @@ impl Present for Split {
                 format!("To use the servers that you asked for: {}", self.remedy(after.1)),
             ],
         };
+        sentences.splice(0..0, self.premises());
+        sentences.extend(before.0.trend.filter(|_| !self.needed).map(trend));
         let gateways = self
             .servers
             .iter()

@@ -9,6 +9,8 @@ use super::units;
 pub enum Block {
     Heading(String),
     Text(String),
+    /// For tools that read line by line, so never wrapped.
+    Lines(Vec<String>),
     /// Advice on the command line, which the page leaves out.
     Hint(&'static str),
     /// One without rows is not shown.

@@ -5,7 +5,7 @@ use maplens_summary::{Calendar, Drops};
 use super::units::{self, count, counted, millis, minutes, number, percent, player_time, times};
 use super::{Block, Present, Style, Table};
 use crate::questions::expensive::{Expensive, ExpensiveMap};
-use crate::questions::export::DayUsage;
+use crate::questions::export::{DayUsage, PeriodUsage};
 use crate::questions::lists::{MapChoice, MapList};
 use crate::questions::map_usage::{MapUsage, Phase};
 use crate::questions::never_visited::{NeverVisited, UnvisitedMap};
@@ -23,7 +23,7 @@ impl Present for MapList {
     fn blocks(&self, style: Style) -> Vec<Block> {
         let maps = counted(self.maps.len(), "map");
         let summary = match self.choice {
-            MapChoice::All => format!("{maps}, most played first."),
+            MapChoice::All => format!("{maps}."),
             MapChoice::Quiet { below } => format!(
                 "{maps} had players, but under {} of player time a day. never-visited lists those \
                  with none.",
@@ -50,8 +50,8 @@ impl Present for MapList {
     }
 }
 
-pub fn daily_table(top: usize, rows: impl IntoIterator<Item = DayUsage>) -> Block {
-    Table::first(top, rows)
+pub fn daily_table(style: Style, rows: impl IntoIterator<Item = DayUsage>) -> Block {
+    Table::first(style.top, rows)
         .text("Day", |row| row.day.to_string())
         .text("Map", |row| row.usage.map.clone())
         .figure("Observed", |row| minutes(row.usage.observed_minutes))
@@ -60,6 +60,18 @@ pub fn daily_table(top: usize, rows: impl IntoIterator<Item = DayUsage>) -> Bloc
         .figure("Player time", |row| row.usage.player_minutes.map(player_time))
         .figure("Peak", |row| row.usage.peak_players.map(|peak| count(peak.into())))
         .figure("Cost", |row| row.usage.cost_ms.map(millis))
+        .done()
+}
+
+pub fn period_table(style: Style, rows: impl IntoIterator<Item = PeriodUsage>) -> Block {
+    Table::first(style.top, rows)
+        .text("From", |row| units::time(style.calendar, row.starts_at))
+        .text("Map", |row| row.map.clone())
+        .figure("Observed", |row| minutes(row.observed_minutes))
+        .figure("Visits", |row| row.visits.map(|visits| count(visits.into())))
+        .figure("Player time", |row| row.player_minutes.map(player_time))
+        .figure("Peak", |row| row.peak_players.map(|peak| count(peak.into())))
+        .figure("Cost", |row| row.cost_ms.map(millis))
         .done()
 }
 
@@ -79,9 +91,7 @@ impl Expensive {
             }
             _ if self.factor == 0.0 => format!("{compared} with a measured cost."),
             0 => format!("None of {compared} costs {much}."),
-            found => format!(
-                "{found} of {compared} cost at least {much}. Costs are for a minute in which the map is loaded."
-            ),
+            found => format!("{found} of {compared} cost at least {much}."),
         }
     }
 }
@@ -97,7 +107,7 @@ impl Present for Expensive {
         let table = Table::first(style.top, &self.maps)
             .text("Map", |map| map.usage.map.clone())
             .figure("Over expected", |map| map.times_expected.map(times))
-            .figure("Cost a minute", |map| millis(map.cost_ms_per_minute))
+            .figure("Cost a loaded minute", |map| millis(map.cost_ms_per_minute))
             .figure("When empty", |map| map.empty_cost_ms_per_minute.map(millis))
             .figure("Per player", |map| map.cost_ms_per_player_minute.map(millis))
             .figure("Mean players", |map| number(map.mean_players))
@@ -198,15 +208,16 @@ impl Present for Status {
             .figure("Maps", |server| count(server.maps as u64))
             .figure("Observed", |server| minutes(server.observed_minutes))
             .text("Losses", |server| {
-                let lost = losses(Drops {
+                losses(Drops {
                     events: server.dropped_events,
                     frames: server.dropped_frames,
                     maps: server.overflow_maps,
                     clock_ms: (server.clock_dropped_minutes * 60_000.0).round() as u64,
-                });
-                let stray = (server.stray_leaves > 0)
-                    .then(|| counted(server.stray_leaves, "stray leave") + " ignored");
-                lost.into_iter().chain(stray).reduce(|a, b| a + ", " + &b).unwrap_or("none".into())
+                })
+                .unwrap_or("none".into())
+            })
+            .figure("Stray leaves ignored", |server| {
+                (server.stray_leaves > 0).then(|| count(server.stray_leaves))
             });
         vec![Block::Text(summary), table.done()]
     }

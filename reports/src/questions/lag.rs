@@ -97,10 +97,8 @@ pub fn lag(reader: &mut Reader, options: LagOptions) -> Result<Answer<Lag>> {
 
 /// The 24 hours up to the last report of the chosen servers.
 fn last_day(reader: &mut Reader) -> Result<Span> {
-    let days = reader.source.server_days()?;
-    let wanted = reader.query.server.as_deref();
-    let chosen = days.iter().filter(|(key, _)| wanted.is_none_or(|name| *name == *key.run.server));
-    let end = chosen.filter_map(|(_, day)| Some(day.running.extent()?.end)).max();
+    let end =
+        super::status::last_reports(reader, Timestamp(i64::MAX))?.into_values().max().flatten();
     let end = end.unwrap_or(reader.source.calendar().span_of(reader.window.to).end);
     // An event log's last row is at the very end of its run.
     Ok(Span::new(end - DAY_MS, end + 1))

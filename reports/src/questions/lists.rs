@@ -11,9 +11,6 @@ use crate::model::{History, MapHistory, Needs, Reader, Result};
 
 pub const NEEDS: Needs = Needs { parts: Parts { sketches: true, ..Parts::NONE }, ..Needs::TOTALS };
 
-/// A busy map is occupied for at least this share of its observed time, unless told otherwise.
-pub const BUSY_OCCUPANCY: f64 = 0.8;
-
 #[derive(Clone, Copy, Debug)]
 pub enum MapChoice {
     /// Those that a server named in the window, or that the catalog lists; most played first.

@@ -6,6 +6,7 @@
 
 pub mod advice;
 pub mod audit;
+pub mod check;
 pub mod compare;
 pub mod expensive;
 pub mod export;

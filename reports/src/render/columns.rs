@@ -2,13 +2,14 @@
 
 use maplens_keeper::policy::PreloadWindow;
 
-use super::frame::{Columns, Field};
+use super::cells::{Batch, Cells, Field, cells};
 use crate::model::Policy;
 use crate::questions::advice::{Confidence, MapAdvice, MapOutcome, Outcome, Reason, WeightSource};
 use crate::questions::audit::{Fault, Finding, FindingKind};
+use crate::questions::check::{Problem, ProblemKind, Trouble};
 use crate::questions::compare::ComparedMap;
 use crate::questions::expensive::ExpensiveMap;
-use crate::questions::export::DayUsage;
+use crate::questions::export::{DayUsage, PeriodUsage};
 use crate::questions::lag::{LagMap, LagQuarter};
 use crate::questions::map_usage::{MapUsage, Phase};
 use crate::questions::never_visited::UnvisitedMap;
@@ -20,10 +21,10 @@ use crate::questions::status::ServerStatus;
 macro_rules! row {
     ($row:ty: $($field:ident),+) => {
         impl Field for $row {
-            fn add_to(frame: &mut Columns, _: &str, rows: Vec<Option<&Self>>) {
+            fn add_to(batch: &mut Batch, _: &str, rows: Vec<Option<&Self>>) {
                 let _every_field = |Self { $($field: _),+ }: Self| ();
                 $(Field::add_to(
-                    frame,
+                    batch,
                     stringify!($field).trim_start_matches("r#"),
                     rows.iter().map(|row| row.map(|row| &row.$field)).collect(),
                 );)+
@@ -32,24 +33,18 @@ macro_rules! row {
     };
 }
 
-macro_rules! text {
-    ($text:expr; $($type:ty),+) => {$(
-        impl Field for $type {
-            fn add_to(frame: &mut Columns, name: &str, cells: Vec<Option<&Self>>) {
-                frame.push_text(name, cells, $text);
-            }
-        }
-    )+};
-}
-
-text!(ToString::to_string; String, Policy, Confidence, Reason, WeightSource, FindingKind, Fault);
-text!(|list| serde_json::json!(list).to_string(); Vec<LagMap>, Vec<Phase>, Vec<PreloadWindow>);
+cells!(Text: String => Clone::clone);
+cells!(Text: Policy, Confidence, Reason, WeightSource, FindingKind, Fault, ProblemKind, Trouble => ToString::to_string);
+cells!(Text: Vec<LagMap>, Vec<Phase>, Vec<PreloadWindow> => |list| serde_json::json!(list).to_string());
 
 row!(MapUsage: map, visits, unique_players, player_minutes, active_minutes, peak_players,
     first_visited_at, last_visited_at, observed_minutes, occupied_minutes, npc_interactions,
     mob_kills, packets, bytes, mob_count, npc_count, memory_bytes, cpu_ms, work_ms, tick_count,
     tick_total_ms, tick_p50_ms, tick_p99_ms, tick_max_ms, cost_ms);
 row!(DayUsage: day, usage);
+row!(PeriodUsage: day, starts_at, map, visits, player_minutes, peak_players, observed_minutes,
+    occupied_minutes, tick_count, tick_max_ms, cost_ms);
+row!(Problem: kind, server, detail);
 row!(ExpensiveMap: usage, loaded_minutes, mean_players, cost_ms_per_minute,
     empty_cost_ms_per_minute, cost_ms_per_player_minute, times_expected, phases);
 row!(UnvisitedMap: map, observed_minutes, last_visited_at, too_early);

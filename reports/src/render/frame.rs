@@ -1,102 +1,62 @@
-//! Rows as typed data frames, and from there as CSV or Parquet.
+//! Typed columns as data frames, and from there as CSV or Parquet.
 
 use std::io::{self, Write};
 
-use chrono::{DateTime, Utc};
-use maplens_summary::Day;
-use polars_core::prelude::{
-    Column, DataFrame, NamedFrom, PolarsResult, Series, TimeUnit, TimeZone,
-};
+use polars_core::prelude::{DataFrame, NamedFrom, PolarsResult, Series, TimeUnit, TimeZone};
 use polars_io::SerWriter;
 use polars_io::csv::write::CsvWriter;
 use polars_io::parquet::write::ParquetWriter;
 
-use super::Format;
+use super::{Batch, Cells, Format};
 
-/// Bounds the memory of an export. It is also the size of a Parquet row group.
-const ROWS_PER_FRAME: usize = 32_768;
 /// RFC 3339, as in JSON.
 const CSV_TIME: &str = "%Y-%m-%dT%H:%M:%S%.fZ";
 
-/// A frame in the making.
-pub struct Columns {
-    columns: Vec<Column>,
-    is_for_spreadsheet: bool,
-}
-
-/// A type whose values make a column, or a row whose fields each do. The type alone decides the
-/// schema, so that it is the same whatever the data.
-pub trait Field {
-    fn add_to(frame: &mut Columns, name: &str, cells: Vec<Option<&Self>>);
-}
-
-impl Columns {
-    fn push(&mut self, series: Series) {
-        self.columns.push(series.into());
-    }
-
-    pub(super) fn push_text<T>(
-        &mut self,
-        name: &str,
-        cells: Vec<Option<T>>,
-        text: impl Fn(T) -> String,
-    ) {
-        let cells = cells.into_iter().map(|cell| {
-            let text = text(cell?);
-            // A spreadsheet would run a cell that starts like a formula.
-            let is_formula =
-                self.is_for_spreadsheet && text.starts_with(['=', '+', '-', '@', '\t', '\r']);
-            Some(if is_formula { format!("'{text}") } else { text })
-        });
-        self.push(Series::new(name.into(), cells.collect::<Vec<_>>()));
+/// A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text.
+fn keep_inert(text: &mut String) {
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        text.insert(0, '\'');
     }
 }
 
-impl<T: Field> Field for Option<T> {
-    fn add_to(frame: &mut Columns, name: &str, cells: Vec<Option<&Self>>) {
-        T::add_to(frame, name, cells.into_iter().map(|cell| cell?.as_ref()).collect());
-    }
-}
-
-macro_rules! scalar {
-    ($($type:ty),+ => $convert:expr, $finish:expr) => {$(
-        impl Field for $type {
-            fn add_to(frame: &mut Columns, name: &str, cells: Vec<Option<&Self>>) {
-                let cells: Vec<_> = cells.into_iter().map(|cell| cell.copied().map($convert)).collect();
-                frame.push($finish(Series::new(name.into(), cells)));
-            }
+fn series(name: String, cells: Cells, format: Format) -> Series {
+    let name = name.into();
+    match cells {
+        Cells::Flags(flags) => Series::new(name, flags),
+        Cells::Whole(numbers) => Series::new(name, numbers),
+        Cells::Real(numbers) => Series::new(name, numbers),
+        Cells::Text(mut texts) => {
+            texts.iter_mut().flatten().filter(|_| format == Format::Csv).for_each(keep_inert);
+            Series::new(name, texts)
         }
-    )+};
+        Cells::Days(days) => {
+            let days = days.into_iter().map(|day| Some(day?.to_epoch_days()));
+            Series::new(name, Vec::from_iter(days)).into_date()
+        }
+        Cells::Times(times) => {
+            let millis = times.into_iter().map(|time| Some(time?.timestamp_millis()));
+            Series::new(name, Vec::from_iter(millis))
+                .into_datetime(TimeUnit::Milliseconds, Some(TimeZone::UTC))
+        }
+    }
 }
 
-scalar!(bool, f64 => std::convert::identity, std::convert::identity);
-// Signed, since not every reader of Parquet has unsigned numbers.
-scalar!(u32 => i64::from, std::convert::identity);
-scalar!(u64, usize => |count| i64::try_from(count).unwrap_or(i64::MAX), std::convert::identity);
-scalar!(Day => |day| day.to_epoch_days(), Series::into_date);
-scalar!(DateTime<Utc> => |time| time.timestamp_millis(), utc_times);
-
-fn utc_times(millis: Series) -> Series {
-    millis.into_datetime(TimeUnit::Milliseconds, Some(TimeZone::UTC))
-}
-
-fn frame_of<Row: Field>(rows: &[Row], format: Format) -> PolarsResult<DataFrame> {
-    let mut frame = Columns { columns: Vec::new(), is_for_spreadsheet: format == Format::Csv };
-    Row::add_to(&mut frame, "", rows.iter().map(Some).collect());
-    DataFrame::new(rows.len(), frame.columns)
-}
-
-pub(super) fn write<Row: Field>(
-    mut rows: impl Iterator<Item = Row>,
+/// There must be at least one batch, which gives the schema.
+pub(super) fn write(
+    batches: impl Iterator<Item = Batch>,
     format: Format,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let mut frames = std::iter::from_fn(|| {
-        let batch: Vec<Row> = rows.by_ref().take(ROWS_PER_FRAME).collect();
-        (!batch.is_empty()).then(|| frame_of(&batch, format))
+    let mut frames = batches.map(|batch| {
+        let height = batch.row_count();
+        let columns =
+            batch.columns.into_iter().map(|(name, cells)| series(name, cells, format).into());
+        DataFrame::new(height, columns.collect())
     });
-    let mut write_all = || {
-        let schema = frame_of::<Row>(&[], format)?.schema().clone();
+    let mut write_all = || -> PolarsResult<()> {
+        let first = frames.next().transpose()?.unwrap_or_default();
+        let schema = first.schema().clone();
+        let mut frames = std::iter::once(Ok(first)).chain(&mut frames);
         if format == Format::Csv {
             let writer = CsvWriter::new(&mut *out).with_datetime_format(Some(CSV_TIME.into()));
             let mut writer = writer.batched(&schema)?;

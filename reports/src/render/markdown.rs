@@ -35,6 +35,9 @@ pub(super) fn text_of(block: &Block) -> String {
     match block {
         Block::Heading(title) => format!("## {}", escaped(title)),
         Block::Text(text) => escaped(text),
+        Block::Lines(lines) => {
+            Vec::from_iter(lines.iter().map(|it| format!("- {}", escaped(it)))).join("\n")
+        }
         Block::Hint(text) => escaped(text),
         Block::Table(table) => {
             let rule =

@@ -1,5 +1,6 @@
 //! Writes any answer in any format.
 
+mod cells;
 mod columns;
 mod frame;
 pub mod html;
@@ -8,14 +9,16 @@ mod terminal;
 
 use std::cell::Cell;
 use std::io::{self, Write};
+use std::rc::Rc;
 
-pub use frame::Field;
+use cells::BatchRow;
+pub(crate) use cells::ROWS_PER_BATCH;
+pub use cells::{Batch, Cells, Field, sort};
 use maplens_summary::{Day, minutes};
 use serde::{Serialize, Serializer};
 pub use terminal::printable;
 
-use crate::present::{Block, Present, Style, daily_table, units};
-use crate::questions::export::DayUsage;
+use crate::present::{Align, Block, Present, Style, Table, units};
 use crate::questions::{Answer, Coverage};
 
 /// The rows of a long table that people are shown, unless they ask for more.
@@ -32,12 +35,16 @@ pub enum Format {
 }
 
 impl Format {
+    pub fn is_for_people(self) -> bool {
+        matches!(self, Self::Table(_) | Self::Markdown)
+    }
+
     /// How many rows to keep. Asking for 0 keeps all, and only people get fewer by default.
     pub fn rows_kept(self, asked: Option<usize>) -> usize {
-        match (asked, self) {
-            (None, Self::Table(_) | Self::Markdown) => DEFAULT_TOP,
-            (None | Some(0), _) => usize::MAX,
-            (Some(rows), _) => rows,
+        match asked {
+            None if self.is_for_people() => DEFAULT_TOP,
+            None | Some(0) => usize::MAX,
+            Some(rows) => rows,
         }
     }
 }
@@ -70,20 +77,73 @@ pub fn write<T: Present<Row: Field>>(
             write_json(coverage, verdict, body, out)?;
         }
         Format::Csv | Format::Parquet => {
-            frame::write(body.rows().drain(..).take(top), format, out)?;
+            frame::write(Batch::all_of(body.rows().drain(..).take(top)), format, out)?;
             notes.extend(verdict.into_iter().chain([coverage.to_string()]));
         }
     }
     Ok(Asides { notes, warnings })
 }
 
-/// Writes an export as its rows come.
-pub fn write_export(
-    Answer { coverage, body: rows }: Answer<impl Iterator<Item = DayUsage>>,
+/// Writes an export as its rows come. `table` makes their form for people.
+pub fn write_rows<Rows: Iterator<Item: Serialize + Field>>(
+    Answer { coverage, body: rows }: Answer<Rows>,
+    table: impl FnOnce(Style, Rows) -> Block,
     format: Format,
     top: Option<usize>,
     out: &mut dyn Write,
 ) -> io::Result<Asides> {
+    let (top, mut asides) = (format.rows_kept(top), Asides::default());
+    match format {
+        Format::Table(_) | Format::Markdown => {
+            let table = table(Style { calendar: coverage.calendar, top }, rows);
+            write_blocks(&[Block::Text(coverage.to_string()), table], format, out)?;
+        }
+        Format::Json => write_json_rows(coverage, rows.take(top), out)?,
+        Format::Csv | Format::Parquet => {
+            frame::write(Batch::all_of(rows.take(top)), format, out)?;
+            asides.notes.push(coverage.to_string());
+        }
+    }
+    Ok(asides)
+}
+
+/// Writes rows whose columns are known only now. `top` cuts only the forms for people.
+pub fn write_batches(
+    Answer { coverage, body: batches }: Answer<Vec<Batch>>,
+    format: Format,
+    top: Option<usize>,
+    out: &mut dyn Write,
+) -> io::Result<Asides> {
+    if let Format::Csv | Format::Parquet = format {
+        frame::write(batches.into_iter(), format, out)?;
+        return Ok(Asides { notes: vec![coverage.to_string()], warnings: Vec::new() });
+    }
+    let batches = Vec::from_iter(batches.into_iter().map(Rc::new));
+    let rows = batches.iter().flat_map(|it| (0..it.row_count()).map(|at| BatchRow(it.clone(), at)));
+    if format == Format::Json {
+        write_json_rows(coverage, rows, out)?;
+    } else {
+        let mut table = Table::first(format.rows_kept(top), rows);
+        for (at, (name, cells)) in batches[0].columns.iter().enumerate() {
+            let align = if matches!(cells, Cells::Whole(_) | Cells::Real(_)) {
+                Align::Right
+            } else {
+                Align::Left
+            };
+            table = table.column(name, align, |row| row.text(at));
+        }
+        let result =
+            if batches[0].row_count() == 0 { Block::Text("No rows.".into()) } else { table.done() };
+        write_blocks(&[Block::Text(coverage.to_string()), result], format, out)?;
+    }
+    Ok(Asides::default())
+}
+
+fn write_json_rows(
+    coverage: Coverage,
+    rows: impl Iterator<Item: Serialize>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     #[derive(Serialize)]
     #[serde(bound = "I: Iterator<Item: Serialize>")]
     struct Rows<I> {
@@ -97,24 +157,7 @@ pub fn write_export(
         serializer.collect_seq(rows.take().into_iter().flatten())
     }
 
-    let (top, mut asides) = (format.rows_kept(top), Asides::default());
-    match format {
-        Format::Table(_) | Format::Markdown => {
-            write_blocks(
-                &[Block::Text(coverage.to_string()), daily_table(top, rows)],
-                format,
-                out,
-            )?;
-        }
-        Format::Json => {
-            write_json(coverage, None, Rows { rows: Some(rows.take(top)).into() }, out)?
-        }
-        Format::Csv | Format::Parquet => {
-            frame::write(rows.take(top), format, out)?;
-            asides.notes.push(coverage.to_string());
-        }
-    }
-    Ok(asides)
+    write_json(coverage, None, Rows { rows: Some(rows).into() }, out)
 }
 
 fn write_json(

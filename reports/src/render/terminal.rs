@@ -26,6 +26,7 @@ pub(super) fn text_of(block: &Block, width: u16) -> String {
     match block {
         Block::Heading(title) => format!("== {} ==", printable(title)),
         Block::Text(text) => wrapped(text, width),
+        Block::Lines(lines) => Vec::from_iter(lines.iter().map(|line| printable(line))).join("\n"),
         Block::Hint(text) => wrapped(text, width),
         Block::Table(table) => drawn(table, width),
     }

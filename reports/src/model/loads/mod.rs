@@ -88,6 +88,9 @@ pub struct QuarterLoad {
     pub load: f64,
     /// The part of that which is no map's.
     pub other_load: f64,
+    /// The cost that would make a load of 1.
+    pub available_ns: f64,
+    pub running_ms: i64,
     /// The mean number of players; `None` if it did not know who was where.
     pub players: Option<f64>,
     pub rounds: u64,

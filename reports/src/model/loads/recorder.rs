@@ -205,6 +205,8 @@ impl<'a> LoadRecorder<'a> {
                 other_load: whole.share(whole.other_ns),
                 players: (observed_ms > 0).then(|| sums.player_ms as f64 / observed_ms as f64),
                 rounds,
+                available_ns: whole.available_ns,
+                running_ms: server.running.ms_within(quarter.span()),
                 ..QuarterLoad::default()
             };
             if let Some(timed) = rows.rounds.get(quarter).filter(|timed| timed.ticks.count > 0) {

@@ -62,10 +62,10 @@ impl Series {
         }
     }
 
-    /// Whether adding it would lift no total over a limit.
-    pub fn fits(&self, totals: &[f64], limit: f64) -> bool {
+    /// Whether adding it, times a factor, would lift no total over a limit.
+    pub fn fits(&self, totals: &[f64], factor: f64, limit: f64) -> bool {
         self.each_stretch().all(|(first, values)| {
-            totals[first..].iter().zip(values).all(|(total, value)| total + value <= limit)
+            totals[first..].iter().zip(values).all(|(total, value)| total + factor * value <= limit)
         })
     }
 }

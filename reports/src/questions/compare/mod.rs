@@ -1,9 +1,11 @@
 //! Two histories side by side, and the maps whose cost rose by more than their players explain.
 
 mod sides;
+mod usage;
 
 use maplens_summary::{Day, Merge, Parts, ServerQuarter, Window, millis, minutes};
 use serde::Serialize;
+pub use usage::UsageChange;
 
 use super::{Answer, Coverage};
 use crate::model::{CostSums, History, MapHistory, Needs, Notice, Reader, Result, Selection};
@@ -70,6 +72,7 @@ pub struct Comparison {
     pub maps: Vec<ComparedMap>,
     /// The maps with a cost after, and nothing before to hold it against.
     pub not_compared: Vec<String>,
+    pub usage: Vec<UsageChange>,
 }
 
 /// Lists the maps that cost at least `factor` times what they did, for the same players.
@@ -117,6 +120,7 @@ fn side_by_side(before: &History, after: &History, factor: f64) -> Comparison {
         factor,
         maps,
         not_compared,
+        usage: usage::changes(before, after),
     }
 }
 

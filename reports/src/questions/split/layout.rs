@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use maplens_summary::{DAY_MS, Quarter, Step};
 
-use super::plan::{Item, Problem, Server};
+use super::plan::{Item, Problem, SLACK, Server};
 use crate::model::{History, HostAbilities, Loads, MapLoad, Series, ServerHistory};
 
 pub(super) struct Layout<'a> {
@@ -21,7 +21,13 @@ pub(super) struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(history: &History, loads: &'a Loads, host: HostAbilities) -> Self {
+    /// Whether every loop is within a limit, with the maps where they are.
+    pub fn fits(&self, limit: f64) -> bool {
+        let totals = self.problem.totals(self.loops.len(), &self.problem.homes());
+        totals.iter().flatten().all(|load| *load <= limit + SLACK)
+    }
+
+    pub fn of(history: &History, loads: &'a Loads, host: HostAbilities, new_speed: f64) -> Self {
         let hostings = loads.hostings();
         let mut fixed = vec![vec![0.0; loads.axis.len()]; loads.loops.len()];
         for (fixed, server) in fixed.iter_mut().zip(&loads.loops) {
@@ -82,7 +88,8 @@ impl<'a> Layout<'a> {
             fixed: std::mem::take(&mut fixed[*server]),
             takes_maps: is_running(*server),
         });
-        let problem = Problem { items, servers: planned.collect(), quarters: loads.axis.len() };
+        let problem =
+            Problem { items, servers: planned.collect(), quarters: loads.axis.len(), new_speed };
         Self { problem, maps, loops: servers, spares, handed_over }
     }
 }

@@ -2,11 +2,15 @@
 
 mod headroom;
 mod layout;
+mod line;
 mod partitions;
 mod plan;
 mod servers;
+mod trend;
 mod warnings;
+mod what_if;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
@@ -18,11 +22,14 @@ use plan::{Plan, SLACK, plan, spread};
 use serde::Serialize;
 pub use servers::ServerPlan;
 use servers::{as_measured, by_server, rounded};
+pub use trend::Trend;
 pub use warnings::SplitWarning;
 
 use super::Answer;
+use super::advice::PolicyFile;
 use crate::model::{
-    History, HostAbilities, Needs, QuestionError, Reader, Reading, Result, View, highest,
+    DEFAULT_TARGET_LOAD, History, HostAbilities, Loads, Needs, QuestionError, Reader, Reading,
+    Result, View, highest,
 };
 
 /// Transitions serve to keep neighbouring maps together.
@@ -34,6 +41,8 @@ pub const NEEDS: Needs = Needs {
 };
 
 const CANDIDATES: usize = 10;
+/// Past this, the cost of players meeting each other is likely to tell.
+const MOST_CREDIBLE_GROWTH: f64 = 2.0;
 
 #[derive(Clone, Debug)]
 pub struct SplitOptions {
@@ -43,12 +52,24 @@ pub struct SplitOptions {
     pub servers: Option<usize>,
     /// Names that a new server must not be given.
     pub taken_names: Vec<String>,
+    /// Plans for this many times the players.
+    pub scale_players: f64,
+    /// How many times as fast as today's an added server is.
+    pub speed: f64,
+    /// Plans as if this were in force.
+    pub policy: Option<PolicyFile>,
 }
 
 impl Default for SplitOptions {
     fn default() -> Self {
-        // A load is a mean over 15 minutes: the rest of the budget is for the rounds above it.
-        Self { target_load: 0.7, servers: None, taken_names: Vec::new() }
+        Self {
+            target_load: DEFAULT_TARGET_LOAD,
+            servers: None,
+            taken_names: Vec::new(),
+            scale_players: 1.0,
+            speed: 1.0,
+            policy: None,
+        }
     }
 }
 
@@ -90,6 +111,9 @@ pub struct Split {
     /// The share of recorded journeys between maps that would change server; `None` without any.
     pub crossing_share: Option<f64>,
     pub host: HostAbilities,
+    pub scale_players: f64,
+    /// With a policy: whether a split would be needed without it.
+    pub needed_without_policy: Option<bool>,
     /// The number of servers that the options asked for.
     #[serde(skip)]
     pub asked_servers: Option<usize>,
@@ -99,10 +123,22 @@ pub struct Split {
 }
 
 pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split>> {
-    let reading = reader.read(NEEDS)?;
-    let (history, loads, settings) = (&reading.history, &reading.loads, reader.settings);
+    let (scale, policy, target) =
+        (options.scale_players, options.policy.as_ref(), options.target_load);
+    let lifecycle = scale != 1.0 || policy.is_some();
+    let reading = reader.read(Needs { parts: Parts { lifecycle, ..NEEDS.parts }, ..NEEDS })?;
+    let (history, settings) = (&reading.history, reader.settings);
     let host = HostAbilities::of(history, settings);
-    let (layout, target) = (Layout::of(history, loads, host), options.target_load);
+    let expected = |policy: Option<&PolicyFile>| -> Cow<Loads> {
+        match policy.is_some() || scale != 1.0 {
+            true => Cow::Owned(what_if::expected(history, &reading.loads, scale, policy)),
+            false => Cow::Borrowed(&reading.loads),
+        }
+    };
+    let needed_without_policy =
+        policy.map(|_| !Layout::of(history, &expected(None), host, 1.0).fits(target));
+    let loads = &*expected(policy);
+    let layout = Layout::of(history, loads, host, options.speed);
     let running =
         layout.loops.chunk_by(|a, b| loads.loops[*a].server == loads.loops[*b].server).count();
     if let Some(servers) = options.servers.filter(|servers| *servers < running) {
@@ -119,7 +155,7 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
     let fit = |peaks: &[(usize, f64)]| peaks.iter().all(|(_, load)| *load <= target + SLACK);
     let today =
         Plan { server_of: problem.homes(), servers: problem.servers.len(), is_optimal: true };
-    let needed = !fit(&peaks(&today));
+    let needed = !layout.fits(target);
     let wanted = options.servers.map(|servers| today.servers + servers - running);
     let plan = match wanted {
         _ if !host.can(Step::Move) => today,
@@ -164,10 +200,14 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
     }
     moves.sort_by(|a, b| b.peak_load.total_cmp(&a.peak_load));
     heaviest.sort_by(|a, b| b.peak_load.total_cmp(&a.peak_load));
-    let too_heavy = heaviest.iter().filter(|map| map.peak_load > target + SLACK).cloned().collect();
+    let too_heavy = heaviest
+        .iter()
+        .filter(|map| map.peak_load > target * options.speed.max(1.0) + SLACK)
+        .cloned()
+        .collect();
     heaviest.truncate(CANDIDATES);
 
-    let answer = Split {
+    let mut answer = Split {
         needed,
         warnings: warnings::warnings(&moves, &reading, &layout, settings, host),
         target_load: target,
@@ -180,8 +220,13 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
         crossing_share: (journeys > 0.0).then(|| crossings / journeys),
         asked_servers: options.servers,
         host,
+        scale_players: scale,
+        needed_without_policy,
         reading: reading.clone(),
     };
+    answer
+        .warnings
+        .extend((scale > MOST_CREDIBLE_GROWTH).then_some(SplitWarning::FarFromSeen(scale)));
     Ok(Answer::of(history, answer))
 }
 

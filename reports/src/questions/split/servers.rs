@@ -5,6 +5,7 @@ use maplens_summary::loop_label;
 use serde::Serialize;
 
 use super::headroom::{self, PlayerRange};
+use super::trend::{Trend, trend};
 use crate::model::{History, LoopLoad, unaccounted_overruns};
 
 /// A server, or one of its loops. A server's figures are those of its worst loop, and `None` if it
@@ -29,6 +30,7 @@ pub struct ServerPlan {
     pub players_at_target: Option<PlayerRange>,
     /// The rounds that took longer than the budget.
     pub overruns: Option<u64>,
+    pub trend: Option<Trend>,
     /// Its overruns are mostly time that no map accounts for.
     pub moving_will_not_help: bool,
     /// Empty unless the server names its loops.
@@ -36,7 +38,7 @@ pub struct ServerPlan {
 }
 
 pub(super) fn as_measured(server: &LoopLoad, history: &History, target: f64) -> ServerPlan {
-    let peak = server.peak();
+    let (peak, players_at_target) = (server.peak(), headroom::players_at(target, server));
     let overruns = server.quarters.iter().filter_map(|quarter| quarter.overruns);
     ServerPlan {
         server: history.servers[server.server].name.to_string(),
@@ -49,7 +51,8 @@ pub(super) fn as_measured(server: &LoopLoad, history: &History, target: f64) -> 
         peak_after_at: peak.filter(|_| !server.runs_maps).map(|peak| peak.quarter.start().to_utc()),
         headroom: peak.filter(|_| !server.runs_maps).map(|peak| rounded(target - peak.load)),
         players_at_peak: peak.and_then(|peak| peak.players),
-        players_at_target: headroom::players_at(target, server),
+        players_at_target,
+        trend: trend(server, history.calendar, players_at_target),
         overruns: overruns.reduce(u64::saturating_add),
         moving_will_not_help: unaccounted_overruns(server.quarters.iter()).is_some(),
         ..ServerPlan::default()

@@ -10,6 +10,8 @@ use crate::model::{HostAbilities, Names, Reading, Settings};
 pub enum SplitWarning {
     MovesBosses(Names),
     NoBossInformation,
+    /// The plan is for this many times the players that were seen.
+    FarFromSeen(f64),
     SilentServers(Names),
     /// So many maps changed server in the window.
     HandedOver(usize),

@@ -26,7 +26,7 @@ impl Costs {
             let typical = median(own.iter().copied().flatten());
             own.into_iter().map(|own| own.or(typical)).collect()
         };
-        let load = column(&|map| mean_ms(map, load_time_us));
+        let load = column(&mean_load_ms);
         let respawn = column(&|map| mean_ms(map, respawn_time_us));
         let own_empty = |map: &MapHistory| map.recent_cost.split().empty_ms_per_minute;
         let empty = column(&own_empty);
@@ -72,6 +72,10 @@ pub(crate) fn load_time_us(change: Change) -> Option<u64> {
         Change::LoadFinished { took_us, outcome: LoadOutcome::Ready } => Some(took_us),
         _ => None,
     }
+}
+
+pub(crate) fn mean_load_ms(map: &MapHistory) -> Option<f64> {
+    mean_ms(map, load_time_us)
 }
 
 fn respawn_time_us(change: Change) -> Option<u64> {

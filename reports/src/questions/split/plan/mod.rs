@@ -66,7 +66,7 @@ fn fit<'a>(
     known: Option<Placement<'a>>,
     effort: &mut Effort,
 ) -> (Option<Placement<'a>>, bool) {
-    if problem.world_peak() > servers as f64 * (limit + SLACK) {
+    if problem.world_peak() > problem.capacity(servers) * (limit + SLACK) {
         return (None, true);
     }
     let today = Placement::today(problem, servers, limit);
@@ -79,8 +79,8 @@ fn fit<'a>(
 }
 
 fn on_fewest_servers(problem: &Problem, limit: f64) -> Plan {
-    let least = (problem.world_peak() / (limit + SLACK)).ceil() as usize;
-    let least = least.max(problem.servers.len());
+    let lacking = problem.world_peak() / (limit + SLACK) - problem.servers.len() as f64;
+    let least = problem.servers.len() + (lacking / problem.new_speed).ceil() as usize;
     let today = Placement::today(problem, least, limit);
     let Some(mut best) = greedy::relieve(today.clone(), true) else {
         return Plan::of(today, false);
@@ -113,7 +113,7 @@ pub(super) fn spread(problem: &Problem, servers: usize) -> Plan {
 fn with_lowest_peak(problem: &Problem, servers: usize, out_of_reach: f64) -> Plan {
     let precision = if problem.is_small() { 1e-6 } else { 0.01 };
     let mut best = Placement::today(problem, servers, f64::INFINITY);
-    let mut low = out_of_reach.max(problem.world_peak() / servers as f64);
+    let mut low = out_of_reach.max(problem.world_peak() / problem.capacity(servers));
     let (mut effort, mut is_optimal) = (Effort(STAGE_EFFORT), problem.is_small());
     let floor = problem.servers.iter().flat_map(|server| &server.fixed).fold(0.0, |a, b| b.max(a));
     low = low.max(floor);

@@ -48,7 +48,7 @@ impl<'a> Placement<'a> {
     pub fn has_room(&self, item: usize, server: usize) -> bool {
         let item = &self.problem.items[item];
         (server == item.home || self.problem.takes_maps(server))
-            && item.load.fits(&self.totals[server], self.limit)
+            && item.load.fits(&self.totals[server], self.problem.slowness(server), self.limit)
     }
 
     /// The journeys between an item and those on a server.
@@ -71,9 +71,9 @@ impl<'a> Placement<'a> {
     }
 
     pub fn shift(&mut self, item: usize, to: usize) {
-        let load = &self.problem.items[item].load;
-        load.add_to(&mut self.totals[self.server_of[item]], -1.0);
-        load.add_to(&mut self.totals[to], 1.0);
+        let (load, from) = (&self.problem.items[item].load, self.server_of[item]);
+        load.add_to(&mut self.totals[from], -self.problem.slowness(from));
+        load.add_to(&mut self.totals[to], self.problem.slowness(to));
         self.relabel(item, to);
     }
 

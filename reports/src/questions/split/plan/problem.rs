@@ -34,6 +34,8 @@ pub(crate) struct Problem<'a> {
     pub items: Vec<Item<'a>>,
     pub servers: Vec<Server>,
     pub quarters: usize,
+    /// How many times as fast as the others a new server is.
+    pub new_speed: f64,
 }
 
 impl Problem<'_> {
@@ -44,6 +46,16 @@ impl Problem<'_> {
     /// Servers past the last that exists are new ones.
     pub fn takes_maps(&self, server: usize) -> bool {
         self.servers.get(server).is_none_or(|server| server.takes_maps)
+    }
+
+    /// What an item's load is multiplied by on a server.
+    pub fn slowness(&self, server: usize) -> f64 {
+        if server < self.servers.len() { 1.0 } else { 1.0 / self.new_speed }
+    }
+
+    /// So many servers, counted in those that exist.
+    pub fn capacity(&self, servers: usize) -> f64 {
+        (0..servers).map(|server| 1.0 / self.slowness(server)).sum()
     }
 
     /// The fixed loads of so many servers.
@@ -57,7 +69,7 @@ impl Problem<'_> {
     pub fn totals(&self, servers: usize, server_of: &[usize]) -> Vec<Vec<f64>> {
         let mut totals = self.fixed(servers);
         for (item, server) in self.items.iter().zip(server_of) {
-            item.load.add_to(&mut totals[*server], 1.0);
+            item.load.add_to(&mut totals[*server], self.slowness(*server));
         }
         totals
     }
@@ -79,9 +91,10 @@ impl Problem<'_> {
     /// The same with no single load over a limit. A map too heavy for any server then fills one,
     /// and the rest can still be planned.
     pub fn capped(&self, limit: f64) -> Problem<'_> {
+        let most = limit * self.new_speed.max(1.0);
         let items = self.items.iter().map(|item| {
-            let load = if item.load.peak().1 > limit {
-                Cow::Owned(item.load.entries().map(|(at, load)| (at, load.min(limit))).collect())
+            let load = if item.load.peak().1 > most {
+                Cow::Owned(item.load.entries().map(|(at, load)| (at, load.min(most))).collect())
             } else {
                 Cow::Borrowed(&*item.load)
             };
@@ -91,7 +104,7 @@ impl Problem<'_> {
             fixed: server.fixed.iter().map(|load| load.min(limit)).collect(),
             ..*server
         });
-        Problem { items: items.collect(), servers: servers.collect(), quarters: self.quarters }
+        Problem { items: items.collect(), servers: servers.collect(), ..*self }
     }
 
     /// A small problem without the quarter hours in which every load is at most what it is in one
@@ -124,6 +137,11 @@ impl Problem<'_> {
             fixed: column(self.items.len() + index).collect(),
             ..*server
         });
-        Some(Problem { items: items.collect(), servers: servers.collect(), quarters: kept.len() })
+        Some(Problem {
+            items: items.collect(),
+            servers: servers.collect(),
+            quarters: kept.len(),
+            ..*self
+        })
     }
 }

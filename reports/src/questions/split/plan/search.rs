@@ -149,14 +149,16 @@ impl Search<'_, '_> {
     fn settle(&mut self, item: usize, server: usize) -> bool {
         let load = &self.plan.problem.items[item].load;
         self.effort.spend(3 * load.len());
-        let fits = load.fits(&self.settled[server], self.plan.limit);
+        let slowness = self.plan.problem.slowness(server);
+        let fits = load.fits(&self.settled[server], slowness, self.plan.limit);
         if fits {
-            load.add_to(&mut self.settled[server], 1.0);
+            load.add_to(&mut self.settled[server], slowness);
         }
         fits
     }
 
     fn unsettle(&mut self, item: usize, server: usize) {
-        self.plan.problem.items[item].load.add_to(&mut self.settled[server], -1.0);
+        let problem = self.plan.problem;
+        problem.items[item].load.add_to(&mut self.settled[server], -problem.slowness(server));
     }
 }

@@ -1,6 +1,9 @@
 //! A row for each map and day. There may be millions, so they are handed over as they are made.
 
-use maplens_summary::{Day, DayRows, Intervals, Merge};
+mod periods;
+
+use maplens_summary::{Day, DayRows, Intervals, Merge, Parts};
+pub use periods::{Period, PeriodUsage};
 use serde::Serialize;
 
 use super::lists::NEEDS;
@@ -22,23 +25,46 @@ pub struct DayUsage {
 }
 
 /// Gives `consume` the rows, by day and then by map.
-pub fn export<T: Send>(
+pub fn by_day<T: Send>(
     reader: &mut Reader,
     options: ExportOptions,
     consume: impl FnOnce(Answer<&mut dyn Iterator<Item = DayUsage>>) -> T + Send,
 ) -> Result<T> {
     let (scope, window) = (reader.scope(reader.selection(NEEDS.view))?, reader.window);
-    let mut observed = Intervals::default();
-    for (key, day) in reader.source.server_days()? {
-        if scope.selects(&key.run.server, &key.content_version) {
-            observed.merge(&day.observed);
-        }
-    }
-    let coverage = Coverage::new(scope.calendar, window, &observed);
+    let coverage = coverage(reader)?;
     reader.stream(&[(window, NEEDS.parts)], None, |days| {
         let mut rows = days.flat_map(|day| rows_of(history_of(&scope, &day, options), options));
         consume(Answer { coverage, body: &mut rows })
     })
+}
+
+/// Gives `consume` the rows, by day, then by map, and then by time.
+pub fn by_period<T: Send>(
+    reader: &mut Reader,
+    period: Period,
+    options: ExportOptions,
+    consume: impl FnOnce(Answer<&mut dyn Iterator<Item = PeriodUsage>>) -> T + Send,
+) -> Result<T> {
+    let (scope, window) = (reader.scope(reader.selection(NEEDS.view))?, reader.window);
+    let coverage = coverage(reader)?;
+    reader.stream(&[(window, Parts { quarters: true, ..Parts::NONE })], None, |days| {
+        let mut rows = days.flat_map(|day| {
+            let history = history_of(&scope, &day, options);
+            periods::rows_of(&scope, day, history, period, options)
+        });
+        consume(Answer { coverage, body: &mut rows })
+    })
+}
+
+/// Known before any map's day is read.
+pub(crate) fn coverage(reader: &mut Reader) -> Result<Coverage> {
+    let mut observed = Intervals::default();
+    for (key, day) in reader.source.server_days()? {
+        if reader.query.server.as_deref().is_none_or(|name| *name == *key.run.server) {
+            observed.merge(&day.observed);
+        }
+    }
+    Ok(Coverage::new(reader.source.calendar(), reader.window, &observed))
 }
 
 fn history_of(scope: &Scope, day: &DayRows, options: ExportOptions) -> History {

@@ -1,0 +1,173 @@
+//! The operator's own SQL, over copies of the answers to `maps` and `export`.
+//!
+//! It runs in a DuckDB in memory that can reach no file, so it cannot change a store.
+
+use chrono::DateTime;
+use duckdb::types::{TimeUnit, ToSqlOutput, ValueRef};
+use duckdb::{Config, Connection, appender_params_from_iter};
+use maplens_summary::Day;
+
+use crate::model::{QuestionError, Reader, Result};
+use crate::questions::export::{self, DayUsage, ExportOptions, Period, PeriodUsage};
+use crate::questions::lists::{self, MapChoice};
+use crate::questions::map_usage::MapUsage;
+use crate::questions::{Answer, Coverage};
+use crate::render::{Batch, Cells, Field, ROWS_PER_BATCH};
+
+impl From<duckdb::Error> for QuestionError {
+    fn from(error: duckdb::Error) -> Self {
+        Self::Source(error.to_string().into())
+    }
+}
+
+/// A query, with the tables that it names filled. It no longer needs the store.
+pub struct Prepared {
+    database: Connection,
+    coverage: Coverage,
+    /// The query, with each column cast to one of the types that answers have.
+    typed_query: String,
+    columns: Vec<(String, Cells)>,
+}
+
+pub fn prepare(reader: &mut Reader, query: &str) -> Result<Prepared> {
+    let config = Config::default().enable_autoload_extension(false)?.with("temp_directory", "")?;
+    let mut database = Connection::open_in_memory_with_flags(config)?;
+    create::<MapUsage>(&database, "maps")?;
+    create::<DayUsage>(&database, "days")?;
+    create::<PeriodUsage>(&database, "quarters")?;
+    database.execute_batch("SET enable_external_access = false; SET lock_configuration = true")?;
+    // Mistakes show before any day is read.
+    let (typed_query, columns) = typed(&database, query)?;
+
+    let lower_case = query.to_lowercase();
+    let is_named =
+        |table| lower_case.split(|it: char| !it.is_alphanumeric()).any(|word| word == table);
+    let (options, into) = (ExportOptions::default(), &mut database);
+    if is_named("maps") {
+        fill(into, "maps", lists::maps(reader, MapChoice::All)?.body.maps.into_iter())?;
+    }
+    if is_named("days") {
+        export::by_day(reader, options, |rows| fill(into, "days", rows.body))??;
+    }
+    if is_named("quarters") {
+        export::by_period(reader, Period::Quarter, options, |rows| {
+            fill(into, "quarters", rows.body)
+        })??;
+    }
+    Ok(Prepared { database, coverage: export::coverage(reader)?, typed_query, columns })
+}
+
+fn type_of(cells: &Cells) -> &'static str {
+    match cells {
+        Cells::Flags(_) => "BOOLEAN",
+        Cells::Whole(_) => "BIGINT",
+        Cells::Real(_) => "DOUBLE",
+        Cells::Text(_) => "VARCHAR",
+        Cells::Days(_) => "DATE",
+        Cells::Times(_) => "TIMESTAMP",
+    }
+}
+
+fn create<Row: Field>(database: &Connection, table: &str) -> Result<()> {
+    let columns = Batch::of::<Row>(&[]).columns.into_iter();
+    let columns =
+        Vec::from_iter(columns.map(|(name, cells)| format!("\"{name}\" {}", type_of(&cells))));
+    Ok(database.execute_batch(&format!("CREATE TABLE {table} ({})", columns.join(", ")))?)
+}
+
+fn fill<Row: Field>(
+    database: &mut Connection,
+    table: &str,
+    rows: impl Iterator<Item = Row>,
+) -> Result<()> {
+    let mut appender = database.appender(table)?;
+    for batch in Batch::all_of(rows) {
+        for row in 0..batch.row_count() {
+            let values = batch.columns.iter().map(|(_, cells)| {
+                let value = match cells {
+                    Cells::Flags(all) => all[row].map(ValueRef::Boolean),
+                    Cells::Whole(all) => all[row].map(ValueRef::BigInt),
+                    Cells::Real(all) => all[row].map(ValueRef::Double),
+                    Cells::Text(all) => {
+                        all[row].as_ref().map(|text| ValueRef::Text(text.as_bytes()))
+                    }
+                    Cells::Days(all) => all[row].map(|day| ValueRef::Date32(day.to_epoch_days())),
+                    Cells::Times(all) => all[row].map(|it| {
+                        ValueRef::Timestamp(TimeUnit::Microsecond, it.timestamp_micros())
+                    }),
+                };
+                ToSqlOutput::Borrowed(value.unwrap_or(ValueRef::Null))
+            });
+            appender.append_row(appender_params_from_iter(values))?;
+        }
+    }
+    Ok(appender.flush()?)
+}
+
+fn typed(database: &Connection, query: &str) -> Result<(String, Vec<(String, Cells)>)> {
+    // `query` takes one SELECT and nothing else, and makes repeated column names unique.
+    let source = format!("query('{}')", query.replace('\'', "''"));
+    let described =
+        database.prepare(&format!("DESCRIBE FROM {source}")).and_then(|mut statement| {
+            statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
+        });
+    let described: Vec<(String, String)> = described.map_err(|error: duckdb::Error| {
+        // The rest points into our own wrapping of the query.
+        let text = error.to_string();
+        let cause = text.split("\n\nLINE").next().unwrap_or(&text).trim_end();
+        QuestionError::Missing(format!(
+            "{cause}\nThe query is one SELECT over the tables maps, days and quarters."
+        ))
+    })?;
+    let columns = Vec::from_iter(described.into_iter().map(|(name, kind)| {
+        let cells = match kind.as_str() {
+            list if list.ends_with(']') => Cells::Text(Vec::new()),
+            "BOOLEAN" => Cells::Flags(Vec::new()),
+            "DATE" => Cells::Days(Vec::new()),
+            "DOUBLE" | "FLOAT" => Cells::Real(Vec::new()),
+            decimal if decimal.starts_with("DECIMAL") => Cells::Real(Vec::new()),
+            whole if whole.ends_with("INT") || whole.ends_with("INTEGER") => {
+                Cells::Whole(Vec::new())
+            }
+            time if time.starts_with("TIMESTAMP") => Cells::Times(Vec::new()),
+            _ => Cells::Text(Vec::new()),
+        };
+        (name, cells)
+    }));
+    let casts =
+        (1..).zip(&columns).map(|(at, (_, cells))| format!("CAST(#{at} AS {})", type_of(cells)));
+    Ok((format!("SELECT {} FROM {source}", Vec::from_iter(casts).join(", ")), columns))
+}
+
+impl Prepared {
+    /// The first `top` rows of the result, in at least one batch.
+    pub fn run(self, top: usize) -> Result<Answer<Vec<Batch>>> {
+        let mut statement = self.database.prepare(&self.typed_query)?;
+        let (mut rows, mut batches) =
+            (statement.query([])?, vec![Batch::new(self.columns.clone())]);
+        for number in 0..top {
+            let Some(row) = rows.next()? else { break };
+            if number / ROWS_PER_BATCH == batches.len() {
+                batches.push(Batch::new(self.columns.clone()));
+            }
+            for (at, (_, cells)) in batches[number / ROWS_PER_BATCH].columns.iter_mut().enumerate()
+            {
+                match (cells, row.get_ref(at)?) {
+                    (Cells::Flags(all), _) => all.push(row.get(at)?),
+                    (Cells::Whole(all), _) => all.push(row.get(at)?),
+                    (Cells::Real(all), _) => all.push(row.get(at)?),
+                    (Cells::Text(all), _) => all.push(row.get(at)?),
+                    (Cells::Days(all), ValueRef::Date32(days)) => {
+                        all.push(Day::from_epoch_days(days))
+                    }
+                    (Cells::Days(all), _) => all.push(None),
+                    (Cells::Times(all), ValueRef::Timestamp(unit, time)) => {
+                        all.push(DateTime::from_timestamp_micros(unit.to_micros(time)));
+                    }
+                    (Cells::Times(all), _) => all.push(None),
+                }
+            }
+        }
+        Ok(Answer { coverage: self.coverage, body: batches })
+    }
+}
