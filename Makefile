@@ -2,7 +2,7 @@
 
 CARGO := scripts/cargo.sh
 
-.PHONY: demo build test dist bench bench-store
+.PHONY: demo build test dist bench bench-store bench-scale
 
 demo: build
 	target/release/maplens demo
@@ -35,3 +35,6 @@ bench: build
 bench-store: build
 	$(CARGO) build --locked --release -p maplens-store --example simulate-spool
 	benches/store.py
+
+bench-scale: build
+	benches/scale.py

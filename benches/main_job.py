@@ -17,14 +17,28 @@ from measure import ROOT, Row, Store, report
 DEMO = ROOT / "maplens-demo"
 POLLS = ROOT.parent / "shared/data/wowah/presence-2008-06-19_07-28.csv.gz"
 QUESTIONS = ("maps", "never-visited", "quiet", "busy", "expensive", "status", "recommend")
+FOLLOW_UPS = (
+    "maps --sort cost_ms",
+    "map selova_field05",
+    "compare",
+    "split --scale-players 1.2",
+    f"split --policy {DEMO}/simulated-policy.json",
+    "export --by hour --active --map selova_* --format csv",
+)
 
 
 def rows(scratch: Path) -> Iterator[Row]:
     world = Store("DuckDB", str(DEMO / "maplens.duckdb"))
     yield Row("demo", world.run("demo", "--out", DEMO).seconds, "s", at_most=60)
-    others = ("backtest --unload-after 15m", "map selova_field05", "export --format csv")
+    others = ("backtest --unload-after 15m", "export --format csv")
     for question in QUESTIONS + others:
         yield Row(f"{question}, 30 days", world.median(*question.split()).seconds, "s", at_most=1)
+    for question in FOLLOW_UPS:
+        seconds = world.median(*question.split()).seconds
+        yield Row(f"{question.split(str(DEMO))[0]}, 30 days", seconds, "s", at_most=1.5)
+    cost = world.median("sql", "SELECT hour(starts_at), sum(cost_ms) FROM quarters GROUP BY 1")
+    yield Row("sql over quarters, 30 days", cost.seconds, "s", at_most=3)
+    yield Row("sql over quarters, 30 days", cost.megabytes, "MB", at_most=600)
     page = scratch / "report.html"
     yield Row("report, 30 days", world.median("report", "--out", page).seconds, "s")
     yield Row("report, size", page.stat().st_size / 1e6, "MB", at_most=3)
