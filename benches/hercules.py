@@ -138,10 +138,8 @@ def overhead(seconds: float) -> Iterator[Row]:
         ]
     for mode, bare, with_plugin in zip(MODES, percents[::2], percents[1::2], strict=True):
         yield Row(f"{mode}: the main thread without the plugin", bare, "% of a core")
-        allowed = round(max(0.05 * bare, 0.2), 2)
-        # Noise can make the difference negative.
-        added = Row("  added by it", with_plugin - bare, "% of a core", allowed, -allowed)
-        yield added
+        allowed = max(0.05 * bare, 0.2)
+        yield Row("  with it", with_plugin, "% of a core", at_most=round(bare + allowed, 2))
 
 
 def main() -> int:

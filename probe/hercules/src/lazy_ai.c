@@ -13,15 +13,20 @@ static bool next_mob_is_timed;
 
 ORIGINAL(map, vforeachmob);
 
+static int take_sampled_turn(struct mob_data *md, va_list arguments) {
+    int m = md->bl.m;
+    int result = mob->ai_sub_lazy(md, arguments);
+    cost_charge(m, PHASE_LAZY_AI, sampler_estimate(&sampler, span_end(next_mob_span)));
+    return result;
+}
+
+// This runs for up to 50,000 mobs a second, each a cache miss, so it touches only the sampled ones.
 static int take_turn(struct mob_data *md, va_list arguments) {
     if (census_is_wanted) {
         census_count(md);
     }
-    int m = md->bl.m;
-    int result = mob->ai_sub_lazy(md, arguments);
-    if (next_mob_is_timed) {
-        cost_charge(m, PHASE_LAZY_AI, sampler_estimate(&sampler, span_end(next_mob_span)));
-    }
+    int result =
+        next_mob_is_timed ? take_sampled_turn(md, arguments) : mob->ai_sub_lazy(md, arguments);
     next_mob_is_timed = sampler_is_due(&sampler);
     if (next_mob_is_timed) {
         next_mob_span = span_begin();

@@ -24,6 +24,8 @@
 
 HPExport struct hplugin_info pinfo = {"maplens", SERVER_TYPE_MAP, MAPLENS_VERSION, HPM_VERSION};
 
+enum { RECONCILE_SECONDS = 60, CENSUS_SECONDS = 300 };
+
 ORIGINAL(atcommand, init);
 ORIGINAL(npc, reload);
 
@@ -47,8 +49,11 @@ static int each_second(int tid, int64 tick, int id, intptr_t data) {
     static unsigned seconds;
     players_update_marks();
     content_update();
-    if (++seconds % 60 == 0) {
+    seconds++;
+    if (seconds % RECONCILE_SECONDS == 0) {
         players_reconcile();
+    }
+    if (seconds % CENSUS_SECONDS == 0) {
         census_is_wanted = true;
     }
     return 0;

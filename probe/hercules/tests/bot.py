@@ -197,11 +197,12 @@ class Bot:
         return heard[-1]
 
     async def warp(self, place: str) -> None:
+        command, reply = f"@warp {place}", "Warped|already are at"
         try:
-            await self.ask(f"@warp {place}", "Warped", seconds=10)
+            await self.ask(command, reply, seconds=10)
         except TimeoutError:
             # The server ignores what is typed while a portal moves the player.
-            await self.ask(f"@warp {place}", "Warped")
+            await self.ask(command, reply)
         await asyncio.sleep(0.5)
 
     def walk(self, cell: Cell) -> None:
