@@ -107,8 +107,7 @@ def judge_advice(answers: Answers, rss_difference: int) -> Iterator[Row]:
     yield Row("maps advised to evict", evicted, "", at_least=1)
     yield Row("maps advised to unload", unloaded, "", at_most=0)
 
-    always = sum(row["memory_bytes"] for row in advice["maps"])
-    saved = always - advice["predicted"]["peak_memory_bytes"]
+    saved = advice["peak_memory_saved_bytes"]
     yield Row("peak RSS with dynamic_mobs off, less that with it on", rss_difference / MIB, "MiB")
     yield Row("saving at the peak, over that", saved / rss_difference, "x", 1.3, at_least=0.7)
 

@@ -1,22 +1,30 @@
-// Much of the pass's time goes on walking from one mob to the next. So a sample runs from the end
-// of the previous mob's turn, rather than around the callback alone.
+// The pass is timed as a whole, and samples decide only how its time is shared among the maps.
+// They cannot give the total: a turn is mostly cache misses, which overlap with the next turn's
+// unless a clock is read between them, so a timed turn takes about twice as long as the others.
 
 #include "lazy_ai.h"
 
 #include "census.h"
 #include "cost.h"
 #include "hercules_api.h"
+#include "maps.h"
 
 static struct sampler sampler = {.one_in = 128};
 static struct span next_mob_span;
 static bool next_mob_is_timed;
+// Since the last sharing, which waits for a pass with a sample.
+static uint64_t measured_ns, estimated_ns;
 
 ORIGINAL(map, vforeachmob);
 
 static int take_sampled_turn(struct mob_data *md, va_list arguments) {
     int m = md->bl.m;
     int result = mob->ai_sub_lazy(md, arguments);
-    cost_charge(m, PHASE_LAZY_AI, sampler_estimate(&sampler, span_end(next_mob_span)));
+    uint64_t took_ns = span_end(next_mob_span);
+    uint64_t estimate_ns = sampler_estimate(&sampler, took_ns);
+    measured_ns += took_ns;
+    estimated_ns += estimate_ns;
+    maps_get(m)->lazy_ai_estimate_ns += estimate_ns;
     return result;
 }
 
@@ -34,15 +42,32 @@ static int take_turn(struct mob_data *md, va_list arguments) {
     return result;
 }
 
+static void share_among_maps(void) {
+    double scale = (double)measured_ns / (double)estimated_ns;
+    for (int m = 0; m < map->count; m++) {
+        uint64_t *estimate_ns = &maps_get(m)->lazy_ai_estimate_ns;
+        if (*estimate_ns > 0) {
+            cost_charge(m, PHASE_LAZY_AI, (uint64_t)(scale * (double)*estimate_ns));
+            *estimate_ns = 0;
+        }
+    }
+    measured_ns = estimated_ns = 0;
+}
+
 static void on_each_mob(int (*visit)(struct mob_data *, va_list), va_list arguments) {
     if (visit != mob->ai_sub_lazy) {
         original_map_vforeachmob(visit, arguments);
         return;
     }
     cost_depth++;
+    struct span pass = span_begin();
     next_mob_span = span_begin();
     original_map_vforeachmob(take_turn, arguments);
+    measured_ns += span_end(pass);
     cost_depth--;
+    if (estimated_ns > 0) {
+        share_among_maps();
+    }
     if (census_is_wanted) {
         census_finish();
     }

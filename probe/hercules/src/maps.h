@@ -7,6 +7,7 @@
 
 struct tracked_map {
     maplens_map handle;
+    uint64_t lazy_ai_estimate_ns;
     // The running census's counts, of the mobs that the map's spawn list does not account for.
     uint32_t evictable_mobs, permanent_mobs;
     bool is_evicted;

@@ -19,7 +19,8 @@ struct position {
 };
 
 ORIGINAL(map, addblock);
-ORIGINAL(unit, remove_map);
+ORIGINAL(pc, setpos);
+ORIGINAL(map, quit);
 
 bool players_is_staff(const struct map_session_data *sd) {
     return sd->group != NULL && pc_get_group_level(sd) >= settings.staff_level;
@@ -33,8 +34,10 @@ static bool is_idle(const struct map_session_data *sd) {
            sockt->last_tick - sd->idletime >= settings.idle_after_seconds;
 }
 
-static bool is_on_a_map(const struct map_session_data *sd) {
-    return sd->bl.prev != NULL;
+// On the map `bl.m`, or teleporting within it.
+static bool is_present(const struct map_session_data *sd) {
+    const struct reported *reported = getFromMSD(sd, 0);
+    return sd->bl.prev != NULL || (reported != NULL && reported->m == sd->bl.m);
 }
 
 static struct reported *reported_of(struct map_session_data *sd) {
@@ -63,7 +66,7 @@ static void report_marks(struct map_session_data *sd, bool also_unchanged) {
 
 static void report_arrival(struct map_session_data *sd) {
     struct reported *reported = reported_of(sd);
-    // A player who walks from one block of a map to the next is added again.
+    // A player who walks from one block of a map to the next, or teleports, is added again.
     if (reported->m == sd->bl.m) {
         return;
     }
@@ -82,26 +85,40 @@ static int on_addblock(struct block_list *bl) {
     return failed;
 }
 
-static int on_remove_map(struct block_list *bl, enum clr_type how, const char *file, int line,
-                         const char *function) {
-    struct map_session_data *sd = BL_CAST(BL_PC, bl);
-    if (sd == NULL || !is_on_a_map(sd)) {
-        return original_unit_remove_map(bl, how, file, line, function);
+static void report_departure(struct map_session_data *sd) {
+    struct reported *reported = getFromMSD(sd, 0);
+    if (reported != NULL && reported->m != MAPID_NONE) {
+        maplens_leave(maps_handle(reported->m), sd->status.char_id);
+        reported->m = MAPID_NONE;
     }
-    // Reported afterwards, because removal may first finish a step, which adds the player again.
-    int m = bl->m, account_id = bl->id, char_id = sd->status.char_id;
-    int removed = original_unit_remove_map(bl, how, file, line, function);
-    maplens_leave(maps_handle(m), char_id);
+}
+
+// A teleport within a map also takes the player off it until the client has loaded. However long
+// that takes, it is neither a departure nor a new visit.
+static int on_setpos(struct map_session_data *sd, unsigned short map_index, int x, int y,
+                     enum clr_type how) {
+    int account_id = sd == NULL ? 0 : sd->bl.id;
+    int failed = original_pc_setpos(sd, map_index, x, y, how);
+    // Scripts ran meanwhile, and may have logged the player out.
     sd = map->id2sd(account_id);
-    if (sd != NULL) {
-        reported_of(sd)->m = MAPID_NONE;
+    if (sd != NULL && !is_present(sd)) {
+        report_departure(sd);
     }
-    return removed;
+    return failed;
+}
+
+static int on_quit(struct map_session_data *sd) {
+    // `reported` is left as it is: quitting may finish a step, which would look like an arrival.
+    const struct reported *reported = sd == NULL ? NULL : getFromMSD(sd, 0);
+    if (reported != NULL) {
+        maplens_leave(maps_handle(reported->m), sd->status.char_id);
+    }
+    return original_map_quit(sd);
 }
 
 static int update_marks(struct map_session_data *sd, va_list arguments) {
     bool also_unchanged = va_arg(arguments, int);
-    if (is_on_a_map(sd)) {
+    if (is_present(sd)) {
         report_marks(sd, also_unchanged);
     }
     return 0;
@@ -114,7 +131,7 @@ void players_update_marks(void) {
 static int note_position(struct map_session_data *sd, va_list arguments) {
     struct position *positions = va_arg(arguments, struct position *);
     size_t *count = va_arg(arguments, size_t *);
-    if (is_on_a_map(sd)) {
+    if (is_present(sd)) {
         positions[(*count)++] = (struct position){sd->bl.m, sd->status.char_id};
     }
     return 0;
@@ -158,5 +175,6 @@ void players_reconcile(void) {
 
 void players_install(void) {
     WRAP(map, addblock, on_addblock);
-    WRAP(unit, remove_map, on_remove_map);
+    WRAP(pc, setpos, on_setpos);
+    WRAP(map, quit, on_quit);
 }

@@ -70,6 +70,7 @@ class Bot:
         self.server, self.number, self.counts = server, number, counts
         self.name = f"bot{number}"
         self.lengths = packet_lengths(server.tree)
+        self.loading_seconds = 0.0
         self.map = ""
         self.cell = (0, 0)
         self.mobs: dict[int, Cell] = {}
@@ -133,7 +134,7 @@ class Bot:
         if name != self.map:
             self.counts.visits[name] += 1
         self.map, self.cell, self.mobs, self.greeter = name, cell, {}, None
-        self.send(MAP_LOADED)
+        asyncio.get_running_loop().call_later(self.loading_seconds, self.send, MAP_LOADED)
 
     async def listen(self) -> None:
         while True:
@@ -203,7 +204,7 @@ class Bot:
         except TimeoutError:
             # The server ignores what is typed while a portal moves the player.
             await self.ask(command, reply)
-        await asyncio.sleep(0.5)
+        await asyncio.sleep(self.loading_seconds + 0.5)
 
     def walk(self, cell: Cell) -> None:
         x, y = (max(0, part) for part in cell)

@@ -132,7 +132,7 @@ class Recording(ServerTest):
         self.assertEqual(costliest["map"], RUNAWAY_MAP)
         self.assertEqual(files_of(place.tree), tree_before)
 
-    async def test_staff_idle_players_and_instances_are_told_apart(self) -> None:
+    async def test_staff_idlers_instances_and_slow_teleports_are_told_apart(self) -> None:
         self.start()
         admin, player = await log_in(self.server, 0), await log_in(self.server, 1)
         await admin.warp("guild_vs3")
@@ -141,7 +141,8 @@ class Recording(ServerTest):
             await player.warp("copy")
             await player.warp("guild_vs4 10 50")
             await admin.ask("@closecopy", "closed")
-        await asyncio.sleep(4)
+        player.loading_seconds = 3
+        await player.warp("guild_vs4 12 50")
         await asyncio.gather(admin.log_out(), player.log_out())
         answers = self.answers()
 
@@ -167,6 +168,14 @@ class Recording(ServerTest):
 
         self.assertEqual(described[0], [(True, 1), (False, 30)])
         self.assertEqual(described[:2], described[2:])
+
+    async def test_maps_are_charged_most_of_the_time_that_a_world_of_mobs_takes(self) -> None:
+        self.start(dynamic_mobs=False)
+        admin = await log_in(self.server, 0)
+        await asyncio.sleep(10)
+        charged = await admin.ask("@maplens", "charged to maps")
+        await admin.log_out()
+        self.assertIn(int(charged.partition("%")[0]), range(60, 101))
 
     async def test_only_a_reload_makes_a_boss_early_and_only_an_edit_a_new_version(self) -> None:
         self.start(mob_remove_delay=1000)
