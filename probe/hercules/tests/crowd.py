@@ -113,6 +113,8 @@ async def play(bot: Bot, until: float, mean_stay: float) -> None:
         while time.monotonic() < leave_at:
             await activity(bot, dice)
     await asyncio.sleep(2)
+    # A lagging server has answered everything else once it echoes this.
+    await bot.ask("Goodbye", "Goodbye")
     await bot.log_out()
 
 
