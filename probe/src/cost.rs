@@ -5,6 +5,9 @@ use crate::spool::MapId;
 /// The most phases that a probe can name. A model can afford only one.
 pub(crate) const MAX_PHASES: usize = if cfg!(all(test, maplens_loom)) { 1 } else { 31 };
 
+/// In place of a map's id, which is never zero: the cost is one round of the ring's loop.
+pub(crate) const WHOLE_ROUND: MapId = 0;
+
 // The C# package packs words too, so this layout is part of the ABI.
 const NANOS_BITS: u32 = 30;
 const KIND_BITS: u32 = 6;

@@ -47,6 +47,7 @@ pub(crate) struct LoopState {
     pub index: usize,
     pub name: String,
     pub options: LoopOptions,
+    pub link: Arc<Link>,
     pub rounds: Arc<Cell>,
     pub rings: Box<[Ring]>,
 }
@@ -59,9 +60,9 @@ impl LoopState {
         options: LoopOptions,
         rings: usize,
     ) -> Self {
-        let rounds = Arc::new(Cell::new(link, FIRST_LOOP_ID + index as u64));
+        let rounds = Arc::new(Cell::new(Arc::clone(&link), FIRST_LOOP_ID + index as u64));
         let rings = (0..rings).map(|_| Ring::new()).collect();
-        Self { index, name: name.to_owned(), options, rounds, rings }
+        Self { index, name: name.to_owned(), options, link, rounds, rings }
     }
 
     /// The id under which its rounds are recorded.
@@ -84,7 +85,7 @@ impl LoopState {
         let Some(cell) = &map.cell else { return };
         let id = map.id();
         // Another probe's map keeps the cost, without this probe's names for it.
-        let is_ours = Arc::ptr_eq(&cell.link, &self.rounds.link);
+        let is_ours = Arc::ptr_eq(&cell.link, &self.link);
         match kind {
             CostKind::Tick => {
                 cell.ticks(id, nanos, weight);

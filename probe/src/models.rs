@@ -141,7 +141,7 @@ fn a_hook_that_overlaps_a_release_never_reaches_the_next_map() {
 fn write_to(ring: &Ring, words: &[u64]) -> Vec<u64> {
     let Some(mut writer) = ring.try_take() else { return Vec::new() };
     let accepted = words.iter().copied().filter(|&word| writer.push(word)).collect();
-    writer.give_back();
+    ring.give_back();
     accepted
 }
 

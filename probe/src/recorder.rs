@@ -4,9 +4,9 @@ use std::time::Duration;
 use std::{fmt, mem};
 
 use crate::clock::{Clock, Stamp, nanos};
-use crate::cost::{Cost, CostKind};
+use crate::cost::{Cost, CostKind, WHOLE_ROUND};
 use crate::loops::LoopState;
-use crate::ring::RingWriter;
+use crate::ring::{Ring, RingWriter};
 use crate::{Map, Phase};
 
 const CLOSED: u64 = 0;
@@ -49,7 +49,7 @@ impl<'a> Recorder<'a> {
     pub(crate) fn begin(owner: Option<&'a LoopState>, is_round: bool) -> Self {
         let Some(state) = owner else { return Self::default() };
         let writer = state.rings.iter().find_map(|ring| ring.try_take()).unwrap_or_default();
-        let link = &state.rounds.link;
+        let link = &state.link;
         let now = link.clock.stamp();
         Self {
             writer,
@@ -136,22 +136,36 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Later calls record nothing.
-    #[inline(always)]
+    /// What dropping does, for a recorder that a C host may go on using. Later calls record nothing.
     pub(crate) fn end(&mut self) {
-        self.writer.give_back();
-        if mem::replace(&mut self.state, CLOSED) == OPEN_AS_ROUND
-            && let (Some(owner), Some(clock)) = (self.owner, self.clock)
-        {
-            owner.record_rounds(clock.nanos_between(self.began, clock.stamp()), 1);
+        let state = mem::replace(&mut self.state, CLOSED);
+        let ring = self.writer.ring();
+        self.writer.close();
+        finish(state, ring, self.owner, self.began);
+    }
+}
+
+/// Takes plain values, since a recorder whose address is never passed on can live in registers.
+#[inline(never)]
+fn finish(state: u64, ring: Option<&Ring>, owner: Option<&LoopState>, began: Stamp) {
+    let ring = ring.filter(|_| state != CLOSED);
+    if let Some(owner) = owner.filter(|_| state == OPEN_AS_ROUND) {
+        let clock = &owner.link.clock;
+        let nanos = clock.nanos_between(began, clock.stamp());
+        let word = Cost { map: WHOLE_ROUND, kind: CostKind::Tick, nanos }.pack();
+        if !ring.zip(word).is_some_and(|(ring, word)| ring.writer().push(word)) {
+            owner.record_rounds(nanos, 1);
         }
+    }
+    if let Some(ring) = ring {
+        ring.give_back();
     }
 }
 
 impl Drop for Recorder<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.end();
+        finish(self.state, self.writer.ring(), self.owner, self.began);
     }
 }
 

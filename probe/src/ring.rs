@@ -10,6 +10,9 @@ use crate::sync::{AtomicU64, Padded};
 /// The C# package writes to rings itself, so this and the `repr(C)` layouts are part of the ABI.
 pub(crate) const CAPACITY: usize = if cfg!(all(test, maplens_loom)) { 2 } else { 1 << 15 };
 
+/// Far enough ahead for a slot to come from memory, or from the drain's core, in time.
+const PREFETCH_AHEAD: u64 = 128;
+
 const FREE: u64 = 0;
 const TAKEN: u64 = 1;
 
@@ -39,11 +42,22 @@ impl Ring {
     pub fn try_take(&self) -> Option<RingWriter<'_>> {
         // Acquire pairs with the release in `give_back`: the last writer's tail is seen.
         self.state.compare_exchange(FREE, TAKEN, Acquire, Relaxed).ok()?;
+        Some(self.writer())
+    }
+
+    /// For the thread that has taken the ring.
+    #[inline]
+    pub fn writer(&self) -> RingWriter<'_> {
         let head = self.head.0.load(Acquire);
         // A C host that shared one writer between threads can leave the tail behind the head.
         let position = self.tail.load(Relaxed).max(head);
         let (ring, slots) = (Some(self), Some(&*self.slots));
-        Some(RingWriter { ring, slots, position, limit: head + CAPACITY as u64, state: TAKEN })
+        RingWriter { ring, slots, position, limit: head + CAPACITY as u64, state: TAKEN }
+    }
+
+    /// For the writer that took the ring, once it has written its last word.
+    pub fn give_back(&self) {
+        self.state.store(FREE, Release);
     }
 
     /// The position up to which words can be read.
@@ -73,6 +87,17 @@ fn slot(slots: &Slots, position: u64) -> &AtomicU64 {
     &slots[position as usize % CAPACITY]
 }
 
+/// Stores complete in order, so without this each new cache line would hold up all that follow.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables, reason = "stable Rust has no prefetch for writing")]
+fn prefetch_for_writing(slot: &AtomicU64) {
+    // SAFETY: a prefetch changes nothing that a program can see, and every x86-64 accepts this one.
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) slot, options(nostack, preserves_flags, readonly));
+    }
+}
+
 /// The right to write to a ring. The default, all zeros, has no ring.
 #[derive(Default)]
 #[repr(C)]
@@ -85,7 +110,7 @@ pub(crate) struct RingWriter<'a> {
     state: u64,
 }
 
-impl RingWriter<'_> {
+impl<'a> RingWriter<'a> {
     /// False if the ring is full, or is not this writer's.
     #[inline(always)]
     pub fn push(&mut self, word: u64) -> bool {
@@ -102,18 +127,21 @@ impl RingWriter<'_> {
                 return false;
             }
         }
+        prefetch_for_writing(slot(slots, position + PREFETCH_AHEAD));
         slot(slots, position).store(word, Relaxed);
         self.position = position + 1;
         ring.tail.store(position + 1, Release);
         true
     }
 
-    /// The pointers stay, so that a C thread that still uses this writer cannot meet a null.
-    #[inline]
-    pub fn give_back(&mut self) {
-        if let Some(ring) = self.ring.filter(|_| self.state == TAKEN) {
-            (self.state, self.limit) = (FREE, 0);
-            ring.state.store(FREE, Release);
-        }
+    #[inline(always)]
+    pub fn ring(&self) -> Option<&'a Ring> {
+        self.ring
+    }
+
+    /// Later words are refused. The pointers stay, so that a C thread that wrongly shares this
+    /// writer cannot meet a null.
+    pub fn close(&mut self) {
+        (self.state, self.limit) = (FREE, 0);
     }
 }

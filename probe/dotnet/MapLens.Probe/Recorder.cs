@@ -1,5 +1,6 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Runtime.Intrinsics.X86;
 
 using static MapLens.Hooks;
 using static MapLens.Native;
@@ -20,6 +21,8 @@ public sealed unsafe class Recorder : IDisposable
     private const ulong RingCapacity = 1 << 15;
     private const int MapShift = 36;
     private const ulong PackedTicks = (1 << 30) / 100;
+
+    private const ulong PrefetchAhead = 128;
 
     private State _state;
     private int _isOpen;
@@ -71,6 +74,7 @@ public sealed unsafe class Recorder : IDisposable
         if (position < _state.Limit && id >> (64 - MapShift) == 0 && (ulong)took.Ticks < PackedTicks
             && tail != null && slots != null)
         {
+            if (Sse.IsSupported) Sse.Prefetch0(slots + (position + PrefetchAhead) % RingCapacity);
             slots[position % RingCapacity] = id << MapShift | (ulong)took.Ticks * 100;
             _state.Position = position + 1;
             Volatile.Write(ref *tail, position + 1);

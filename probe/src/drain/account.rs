@@ -97,11 +97,7 @@ impl Account {
         let nothing = LoopShare::default();
         match kind {
             CostKind::Tick => {
-                self.add_ticks(
-                    Ticks { bucket: bucket_of(nanos), count: 1, total_ns: nanos },
-                    nanos,
-                    16,
-                );
+                self.post_tick(nanos);
                 let share = LoopShare { ticks: 1, tick_ns: nanos, tick_max_ns: nanos, ..nothing };
                 self.add_share(loop_index, share);
             }
@@ -117,6 +113,11 @@ impl Account {
         {
             self.add_to_phase(index, nanos);
         }
+    }
+
+    #[inline]
+    pub fn post_tick(&mut self, nanos: u64) {
+        self.add_ticks(Ticks { bucket: bucket_of(nanos), count: 1, total_ns: nanos }, nanos, 16);
     }
 
     /// A full histogram grows by `growth`: doubling would waste megabytes across a world's maps.

@@ -8,10 +8,10 @@ use foldhash::HashMap;
 use super::account::Account;
 use super::readings::Readings;
 use crate::cell::{Cell, Tally};
-use crate::cost::Cost;
+use crate::cost::{Cost, WHOLE_ROUND};
 use crate::loops::LoopState;
 use crate::registry::Registry;
-use crate::ring::{self, Ring};
+use crate::ring;
 use crate::spool::{
     EventKind, Frame, LoadOutcome, LoopShare, LoopTotals, MapId, MapInfo, PhaseTotals, Residency,
     TickBuckets, WHOLE_SERVER,
@@ -40,11 +40,6 @@ impl LoopAccount {
             maps: Vec::new(),
         }
     }
-}
-
-/// Each ring with its loop's index, in the order of `Registry::ring_tails`.
-fn rings(loops: &[LoopAccount]) -> impl Iterator<Item = (usize, &Ring)> {
-    loops.iter().flat_map(|it| it.state.rings.iter().map(|ring| (it.state.index, ring)))
 }
 
 pub(super) struct Ledger {
@@ -130,22 +125,28 @@ impl Ledger {
         }
     }
 
+    /// `tails` is in the order of `Registry::ring_tails`.
     pub fn has_half_full_ring(&self, tails: &[u64]) -> bool {
-        let mut rings = rings(&self.loops).zip(tails);
-        rings.any(|((_, ring), &tail)| ring.unread(tail) >= ring::CAPACITY as u64 / 2)
+        let mut rings = self.loops.iter().flat_map(|it| &it.state.rings).zip(tails);
+        rings.any(|(ring, &tail)| ring.unread(tail) >= ring::CAPACITY as u64 / 2)
     }
 
     /// Sorts what the rings hold before `tails` into the accounts. False if that was nothing.
     pub fn read_rings(&mut self, tails: &[u64]) -> bool {
-        let mut any = false;
-        for ((loop_index, ring), &tail) in rings(&self.loops).zip(tails) {
-            ring.read(tail, |word| {
-                let cost = Cost::unpack(word);
-                if let Some(account) = self.accounts.get_mut(&cost.map) {
-                    account.post_cost(loop_index, cost);
-                    any = true;
-                }
-            });
+        let (mut any, mut tails) = (false, tails.iter());
+        for LoopAccount { state, rounds } in &mut self.loops {
+            for (ring, &tail) in state.rings.iter().zip(&mut tails) {
+                ring.read(tail, |word| {
+                    let cost = Cost::unpack(word);
+                    if cost.map == WHOLE_ROUND {
+                        rounds.post_tick(cost.nanos);
+                        any = true;
+                    } else if let Some(account) = self.accounts.get_mut(&cost.map) {
+                        account.post_cost(state.index, cost);
+                        any = true;
+                    }
+                });
+            }
         }
         any
     }
