@@ -32,6 +32,9 @@ for tiered in 1 0; do
     DOTNET_TieredCompilation=$tiered dotnet "$work/Tests/Tests.dll" "$work/nothing" no-library
 done
 
+# `split` gives the worst quarter hour, and the example its whole run, so the run must fit in one.
+left=$((900 - $(date +%s) % 900))
+if ((left < 30)); then sleep "$left"; fi
 dotnet "$work/Example/Example.dll" gateway "$work/spool" &
 gateway=$!
 dotnet "$work/Example/Example.dll" world --MapLens:Spool="$work/spool" | tee "$work/world.log"
@@ -41,3 +44,20 @@ expect_figures "$work/spool" '{
     "prt_fild08": {"visits": 20, "mob_kills": 20, "packets": 100, "bytes": 2400},
     "龍骨荒野": {"visits": 20, "mob_kills": 20, "mob_count": 130},
     "attic": {"visits": 0}}'
+
+maplens=(target/debug/maplens --store "$work/spool.duckdb")
+"${maplens[@]}" audit --check
+"${maplens[@]}" split --format json --out "$work/split.json"
+node - "$work/split.json" "$work/world.log" <<'JS'
+const assert = require("node:assert");
+const [split, log] = process.argv.slice(2).map((file) => require("node:fs").readFileSync(file, "utf8"));
+const { servers, moves } = JSON.parse(split);
+const { loops } = servers.find((row) => row.server === "world");
+for (const partition of ["north", "south"]) {
+    const timed = Number(log.match(`load of ${partition}: ([0-9.]+)`)[1]);
+    const found = loops.find((row) => row.loop === partition).peak_load_before;
+    assert(Math.abs(found - timed) < 0.02, `${partition}: split says ${found}, and its own stopwatch ${timed}`);
+}
+assert(servers.find((row) => row.server === "gateway").is_gateway);
+assert(moves.every((move) => !`${move.from} ${move.to}`.includes("gateway")));
+JS

@@ -33,8 +33,10 @@ internal sealed class World(Probe probe, IHostApplicationLifetime lifetime) : Ba
         foreach (var map in (string[])["prontera", "prt_fild08", "龍骨荒野"])
         {
             // Across partitions, the new one adds a player before the old one removes them.
-            OwnerOf(map).Add(player, map);
-            if (last is not null) OwnerOf(last).Remove(player, last);
+            var (from, to) = (last is null ? null : OwnerOf(last), OwnerOf(map));
+            if (from == to) from.Remove(player, last!);
+            to.Add(player, map);
+            if (from != to) from?.Remove(player, last!);
             last = map;
             for (var step = 0; step < 4; step++)
             {
