@@ -60,7 +60,7 @@ internal static unsafe class Launcher
     };
 
     /// <summary>Zero asks the library for its default, so only null may become zero.</summary>
-    private static ulong Positive(long? value, long most, string name)
+    internal static ulong Positive(long? value, long most, string name)
     {
         if (value is not { } given) return 0;
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(given, name);
