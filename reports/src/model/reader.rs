@@ -139,12 +139,14 @@ impl<'a> Reader<'a> {
         let unused =
             Names::of(self.settings.aliases.unused(maps.keys())).map(Notice::UnusedAliases);
         self.notices.extend(unused.filter(|notice| !self.notices.contains(notice)));
-        let runs = self.source.registrations(selection.window)?;
-        let scope = Scope::new(self.source.calendar(), &maps, runs, self.settings, selection);
-        match &scope.selection.maps {
-            Some(globs) if scope.shown.is_empty() => Err(no_map_matches(globs, maps.keys())),
-            _ => Ok(scope),
+        let window = selection.window;
+        let scope = Scope::new(self.source.calendar(), &maps, self.settings, selection);
+        if let Some(globs) = scope.selection.maps.as_ref().filter(|_| scope.shown.is_empty()) {
+            return Err(no_map_matches(globs, maps.keys()));
         }
+        // In a large world the registrations take as much memory again.
+        drop(maps);
+        Ok(scope.with_runs(self.source.registrations(window)?))
     }
 
     /// The days of a window that the store holds. If it holds none, the window's last.

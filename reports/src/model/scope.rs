@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use maplens_summary::{Calendar, MapFacts, MapName, Merge, Registration, RunKey, Window};
 
-use super::{Globs, Policy, Settings};
+use super::{Globs, Policy, Rare, Settings};
 
 /// The part of a world that is read.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +23,7 @@ pub struct Selection {
 #[derive(Clone, Debug)]
 pub(super) struct Shown {
     pub(super) name: MapName,
-    pub(super) facts: MapFacts,
+    pub(super) facts: Rare<MapFacts>,
     pub(super) has_boss: bool,
     pub(super) pin: Option<Policy>,
 }
@@ -52,7 +52,6 @@ impl Scope {
     pub(super) fn new(
         calendar: Calendar,
         maps: &BTreeMap<MapName, MapFacts>,
-        registrations: BTreeMap<RunKey, Registration>,
         settings: &Settings,
         selection: Selection,
     ) -> Self {
@@ -67,6 +66,8 @@ impl Scope {
         let mut members: Vec<_> = members.collect();
         members.sort_by(|a, b| a.0.cmp(&b.0));
         let (mut shown, mut stored) = (Vec::with_capacity(members.len()), HashMap::default());
+        stored.reserve(members.len());
+        let no_facts = Rare::<MapFacts>::default();
         for members in members.chunk_by(|a, b| a.0 == b.0) {
             let (name, mut facts) = (members[0].0.clone(), MapFacts::default());
             for (_, member, own) in members {
@@ -79,8 +80,14 @@ impl Scope {
             };
             let has_boss = facts.has_boss() || names(&settings.boss_maps);
             let pin = settings.pins.iter().find(|(globs, _)| names(globs)).map(|(_, pin)| *pin);
+            let facts = if facts == *no_facts { no_facts.clone() } else { facts.into() };
             shown.push(Shown { name, facts, has_boss, pin });
         }
+        Self { calendar, selection, shown, named_by: BTreeMap::new(), stored }
+    }
+
+    pub(super) fn with_runs(self, registrations: BTreeMap<RunKey, Registration>) -> Self {
+        let stored = &self.stored;
         let named_by = registrations.into_iter().map(|(run, maps)| {
             let mut named =
                 Vec::from_iter(maps.keys().filter_map(|map| Some(stored.get(map)?.index)));
@@ -88,7 +95,7 @@ impl Scope {
             named.dedup();
             (run, named)
         });
-        Self { calendar, selection, shown, named_by: named_by.collect(), stored }
+        Self { named_by: named_by.collect(), ..self }
     }
 
     /// The same for some of its stored maps only. Its cost follows their number.

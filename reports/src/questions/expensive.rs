@@ -76,7 +76,7 @@ impl Yardstick {
 
 /// The parts of a map's cost that count towards the yardsticks.
 fn reliable_parts(map: &MapHistory) -> CostSplit {
-    let CostSums { loaded_minutes, player_minutes, .. } = map.cost;
+    let CostSums { loaded_minutes, player_minutes, .. } = *map.cost;
     let is_guess = map.cost.empty_minutes() == 0.0
         && player_minutes > 0.0
         && loaded_minutes < LEAST_FITTED_MINUTES;

@@ -30,9 +30,17 @@ pub struct MapList {
 
 pub fn maps(reader: &mut Reader, choice: MapChoice) -> Result<Answer<MapList>> {
     let history = &reader.read(NEEDS)?.history;
-    let with_catalog = reader.query.server.is_none();
-    let chosen = history.maps.iter().filter(|map| choice.holds(map, history, with_catalog));
-    let mut chosen: Vec<&MapHistory> = chosen.collect();
+    let chosen = chosen(history, choice, reader.query.server.is_none());
+    let maps =
+        chosen.into_iter().map(|index| MapUsage::of(&history.maps[index], history)).collect();
+    Ok(Answer::of(history, MapList { choice, maps }))
+}
+
+/// The maps' places in the history, in the order of the list.
+pub(super) fn chosen(history: &History, choice: MapChoice, with_catalog: bool) -> Vec<usize> {
+    let chosen =
+        history.maps.iter().zip(0..).filter(|(map, _)| choice.holds(map, history, with_catalog));
+    let mut chosen: Vec<(&MapHistory, usize)> = chosen.collect();
     let player_ms = |map: &MapHistory| map.is_seen().then_some(map.totals.player_ms);
     let per_observed = |ms: i64, map: &MapHistory| ms as f64 / map.observed.total_ms() as f64;
     let rank = |map: &MapHistory| match choice {
@@ -40,9 +48,10 @@ pub fn maps(reader: &mut Reader, choice: MapChoice) -> Result<Answer<MapList>> {
         MapChoice::Quiet { .. } => per_observed(map.totals.player_ms, map),
         MapChoice::Busy { .. } => -per_observed(map.occupied.total_ms(), map),
     };
-    chosen.sort_by(|a, b| rank(a).total_cmp(&rank(b)).then(player_ms(b).cmp(&player_ms(a))));
-    let maps = chosen.into_iter().map(|map| MapUsage::of(map, history)).collect();
-    Ok(Answer::of(history, MapList { choice, maps }))
+    chosen.sort_by(|(a, _), (b, _)| {
+        rank(a).total_cmp(&rank(b)).then(player_ms(b).cmp(&player_ms(a)))
+    });
+    chosen.into_iter().map(|(_, index)| index).collect()
 }
 
 impl MapChoice {

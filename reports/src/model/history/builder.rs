@@ -26,18 +26,24 @@ pub(in crate::model) struct HistoryBuilder<'a> {
     maps: Vec<MapHistory>,
     /// By server, of all its maps: what a server measures does not depend on the maps chosen.
     map_totals: Vec<(Arc<str>, Totals)>,
+    blank_host: Hosting,
 }
 
 impl<'a> HistoryBuilder<'a> {
     pub fn new(scope: &'a Scope, window: Window) -> Self {
-        let maps = scope.shown.iter().map(|shown| MapHistory {
-            facts: shown.facts,
-            has_boss: shown.has_boss,
-            pin: shown.pin,
-            ..MapHistory::new(shown.name.clone())
-        });
+        let blank = scope.shown.first().map(|first| MapHistory::new(first.name.clone()));
+        let mut maps = Vec::with_capacity(scope.shown.len());
+        maps.extend(scope.shown.iter().zip(blank.iter().cycle()).map(|(shown, blank)| {
+            MapHistory {
+                name: shown.name.clone(),
+                facts: shown.facts.clone(),
+                has_boss: shown.has_boss,
+                pin: shown.pin,
+                ..blank.clone()
+            }
+        }));
         let (runs, map_totals) = Default::default();
-        Self { scope, window, priced: None, runs, maps: maps.collect(), map_totals }
+        Self { scope, window, priced: None, runs, maps, map_totals, blank_host: Hosting::default() }
     }
 
     pub fn price_from(&mut self, first: Day, is_every_day: bool) {
@@ -90,13 +96,17 @@ impl<'a> HistoryBuilder<'a> {
         };
         let converted = as_work(&Vec::from_iter(rows.iter().map(|(.., row)| *row)), gateways);
         let (map, bare_rows) = (&mut self.maps[index], converted.iter().map(|row| &**row));
-        map.cost.add_day(bare_rows.clone(), running, map.facts.is_template);
+        let has_cost = bare_rows
+            .clone()
+            .any(|(_, row)| row.totals.cost_ns() > 0 && !row.quarters.entries().is_empty());
+        if has_cost {
+            map.cost.add_day(bare_rows.clone(), running, map.facts.is_template);
+        }
         if let Some((first, is_every_day)) = self.priced {
-            if is_every_day {
-                map.recent_cost = map.cost;
-            } else if day.day >= first {
+            if has_cost && !is_every_day && day.day >= first {
                 map.recent_cost.add_day(bare_rows.clone(), running, map.facts.is_template);
             }
+            map.daily_peaks.reserve_exact(usize::from(map.daily_peaks.is_empty()));
             map.daily_peaks.extend(daily_peak(bare_rows.clone(), day.day >= first));
         }
         for ((_, server, _), (_, row)) in rows.iter().zip(bare_rows) {
@@ -106,14 +116,16 @@ impl<'a> HistoryBuilder<'a> {
             map.tick_histogram.merge(&row.tick_histogram);
             Merge::merge(&mut map.transitions, &row.transitions);
             Merge::merge(&mut map.phases, &row.phases);
-            let host = host_on(&mut map.hosts, *server);
+            let host = host_on(&mut map.hosts, *server, &self.blank_host);
             host.occupied.merge(&row.occupied);
-            host.lifecycle.merge(&row.lifecycle);
+            if row.lifecycle != *self.blank_host.lifecycle {
+                host.lifecycle.merge(&row.lifecycle);
+            }
         }
     }
 
     pub fn finish(self) -> History {
-        let Self { scope, window, runs, mut maps, map_totals, .. } = self;
+        let Self { scope, window, runs, mut maps, map_totals, priced, blank_host } = self;
         let servers = servers_of(&runs, &map_totals);
         let place = |name: &Arc<str>| servers.binary_search_by(|it| it.name.cmp(name)).ok();
         let runs: Vec<(&RunKey, &ServerDay)> = runs.iter().collect();
@@ -130,12 +142,15 @@ impl<'a> HistoryBuilder<'a> {
             let Timelines { observed, running } = timelines
                 .entry((named_by.collect(), listed_span(scope, &map.facts)))
                 .or_insert_with_key(|(named_by, listed)| Timelines::of(&runs, named_by, *listed));
+            if let Some((_, true)) = priced {
+                map.recent_cost = map.cost.clone();
+            }
             map.observed = observed.clone();
             map.hosts.retain_mut(|host| {
                 place(&map_totals[host.server].0).map(|server| host.server = server).is_some()
             });
             for (server, running) in running.iter().filter_map(|it| Some((place(it.0)?, it.1))) {
-                host_on(&mut map.hosts, server).running = running.clone();
+                host_on(&mut map.hosts, server, &blank_host).running = running.clone();
             }
             map.hosts.sort_by_key(|host| host.server);
             map.occupied = match &mut map.hosts[..] {
@@ -154,11 +169,11 @@ impl<'a> HistoryBuilder<'a> {
     }
 }
 
-fn host_on(hosts: &mut Vec<Hosting>, server: usize) -> &mut Hosting {
+fn host_on<'a>(hosts: &'a mut Vec<Hosting>, server: usize, blank: &Hosting) -> &'a mut Hosting {
     let place = hosts.iter().position(|host| host.server == server).unwrap_or_else(|| {
         // Most maps have one host, and room for four would double a large world's size.
         hosts.reserve_exact(1);
-        hosts.push(Hosting { server, ..Hosting::default() });
+        hosts.push(Hosting { server, ..blank.clone() });
         hosts.len() - 1
     });
     &mut hosts[place]

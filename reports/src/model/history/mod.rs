@@ -3,6 +3,7 @@
 mod builder;
 mod cost;
 mod gateways;
+mod rare;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,6 +14,8 @@ use maplens_summary::{
     Calendar, Day, DayRows, Intervals, Lifecycle, MapFacts, MapName, Origin, Players, Quarter,
     ServerDay, Span, TickHistogram, Totals, Transitions, Window,
 };
+
+pub use rare::Rare;
 
 use super::{Policy, Scope};
 
@@ -76,7 +79,7 @@ pub struct RunHistory {
 pub struct MapHistory {
     /// As first spelled.
     pub name: MapName,
-    pub facts: MapFacts,
+    pub facts: Rare<MapFacts>,
     /// The catalog, a host, a boss event or the `boss_maps` setting says that it has a boss.
     pub has_boss: bool,
     /// The policy that the operator has fixed for it.
@@ -95,9 +98,9 @@ pub struct MapHistory {
     /// Nanoseconds of its cost, by phase.
     pub phases: BTreeMap<Arc<str>, u64>,
     /// Cost against players. It needs quarter hours and the lifecycle to have been read.
-    pub cost: CostSums,
+    pub cost: Rare<CostSums>,
     /// The same on the days that set prices.
-    pub recent_cost: CostSums,
+    pub recent_cost: Rare<CostSums>,
     /// For each day on which it had players, in order.
     pub daily_peaks: Vec<DailyPeak>,
     /// The servers that registered it, in the order of [`History::servers`].
@@ -109,7 +112,7 @@ impl MapHistory {
     pub fn new(name: MapName) -> Self {
         Self {
             name,
-            facts: MapFacts::default(),
+            facts: Rare::default(),
             has_boss: false,
             pin: None,
             observed: Arc::default(),
@@ -120,8 +123,8 @@ impl MapHistory {
             tick_histogram: TickHistogram::default(),
             transitions: Transitions::new(),
             phases: BTreeMap::new(),
-            cost: CostSums::default(),
-            recent_cost: CostSums::default(),
+            cost: Rare::default(),
+            recent_cost: Rare::default(),
             daily_peaks: Vec::new(),
             hosts: Vec::new(),
         }
@@ -188,5 +191,5 @@ pub struct Hosting {
     /// Left empty where it has no other host; see [`MapHistory::occupied_on`].
     occupied: Intervals,
     /// As the host reported it. Before a run's first report, the map's state is not known.
-    pub lifecycle: Lifecycle,
+    pub lifecycle: Rare<Lifecycle>,
 }

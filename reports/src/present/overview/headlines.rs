@@ -134,7 +134,7 @@ fn expensive(answers: &Overview) -> Headline {
         (_, 0) => (Tone::Good, "No map is out of proportion to its players".into()),
         (_, maps) => {
             let theirs: f64 = found.maps.iter().filter_map(|map| map.usage.cost_ms).sum();
-            let all: f64 = answers.maps.maps.iter().filter_map(|map| map.cost_ms).sum();
+            let all: f64 = answers.usage().filter_map(|map| map.cost_ms).sum();
             let share = percent(theirs / all);
             let worst = worst_few(found.maps.iter().map(|it| (&it.usage.map, it.times_expected)));
             detail += &format!("\nThat is {share} of all maps’ cost. Start with {worst}.");
@@ -176,7 +176,7 @@ fn unvisited(answers: &Overview) -> Headline {
             let observed = if least == most { most } else { format!("{least} to {most}") };
             let mut detail = format!("No player was seen there in {observed} of observed time.");
             let listed: HashSet<&str> = found.maps.iter().map(|it| it.map.as_str()).collect();
-            let empty = answers.maps.maps.iter().filter(|map| listed.contains(map.map.as_str()));
+            let empty = answers.usage().filter(|map| listed.contains(map.map.as_str()));
             if let Some(bytes) = empty.filter_map(|it| it.memory_bytes).reduce(u64::saturating_add)
             {
                 detail += &format!(" Loaded, that is {} of memory.", units::bytes(bytes as f64));

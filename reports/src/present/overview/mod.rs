@@ -14,11 +14,11 @@ use crate::questions::overview::{NoComparison, Outage, Overview, Timeline};
 
 /// The world in a few figures, less those that were not measured.
 pub fn tiles(answers: &Overview) -> Vec<(&'static str, String)> {
-    let visits = answers.maps.maps.iter().filter_map(|map| map.visits).reduce(u64::saturating_add);
+    let visits = answers.usage().filter_map(|map| map.visits).reduce(u64::saturating_add);
     let about = if answers.players.is_exact() { "" } else { "≈" };
     let peak_load = answers.split.worst(|server| server.peak_load_before);
     let tiles = [
-        ("Maps", Some(units::count(answers.maps.maps.len() as u64))),
+        ("Maps", Some(units::count(answers.maps().len() as u64))),
         (
             "Unique players",
             visits.map(|_| about.to_owned() + &units::count(answers.players.count())),

@@ -3,12 +3,15 @@
 mod sides;
 mod usage;
 
-use maplens_summary::{Day, Merge, Parts, ServerQuarter, Window, millis, minutes};
+use maplens_summary::{
+    Day, Intervals, MapName, Merge, Parts, ServerQuarter, Window, millis, minutes,
+};
 use serde::Serialize;
+use sides::Choice;
 pub use usage::UsageChange;
 
 use super::{Answer, Coverage};
-use crate::model::{CostSums, History, MapHistory, Needs, Notice, Reader, Result, Selection};
+use crate::model::{CostSums, History, Needs, Notice, Rare, Reader, Result, Selection};
 
 pub const NEEDS: Needs =
     Needs { parts: Parts { quarters: true, lifecycle: true, ..Parts::NONE }, ..Needs::TOTALS };
@@ -77,57 +80,74 @@ pub struct Comparison {
 
 /// Lists the maps that cost at least `factor` times what they did, for the same players.
 pub fn compare(reader: &mut Reader, options: &CompareOptions) -> Result<Answer<Comparison>> {
-    let [before, after] = sides::choose(reader, options)?.map(|choice| {
-        let (window, content_version) = (choice.days, choice.version);
-        let selection = Selection { window, content_version, ..reader.selection(NEEDS.view) };
-        let reading = reader.read_selection(selection, NEEDS)?;
-        if reading.history.servers.is_empty() {
-            reader.notices.push(Notice::NothingStored(window));
-        }
-        Result::<_>::Ok(reading)
-    });
-    let [old, new] = [before?, after?];
-    let (before, after) = (&old.history, &new.history);
-    let mut body = side_by_side(before, after, options.factor);
-    [body.before.version, body.after.version] =
-        [&old, &new].map(|it| it.scope.selection.content_version.clone());
-    let mut observed = before.observed.clone();
-    observed.merge(&after.observed);
-    let days = Window {
-        from: before.window.from.min(after.window.from),
-        to: before.window.to.max(after.window.to),
-    };
-    Ok(Answer { coverage: Coverage::new(after.calendar, days, &observed), body })
-}
-
-fn side_by_side(before: &History, after: &History, factor: f64) -> Comparison {
+    let [old, new] = sides::choose(reader, options)?;
+    let (before, after) = (Measured::read(reader, old)?, Measured::read(reader, new)?);
     let (mut maps, mut not_compared) = (Vec::new(), Vec::new());
-    for map in after.maps.iter().filter(|map| map.cost.cost_ms > 0.0) {
-        let earlier = before.index_of(map.name.key()).map(|index| &before.maps[index]);
-        match earlier.and_then(|earlier| compared(earlier, map)) {
+    // Both list every map that the world has heard of.
+    let pairs = before.maps.iter().zip(&after.maps);
+    for (old, new) in pairs.clone().filter(|(_, new)| new.cost.cost_ms > 0.0) {
+        match compared(old, new) {
             Some(compared) => maps.push(compared),
-            None => not_compared.push(map.name.to_string()),
+            None => not_compared.push(new.name.to_string()),
         }
     }
-    let maps_compared = maps.len();
+    let (maps_compared, factor) = (maps.len(), options.factor);
     maps.retain(|map| map.times_expected >= factor);
     let added = |map: &ComparedMap| map.cost_ms_per_minute_after - map.expected_ms_per_minute;
     maps.sort_by(|a, b| added(b).total_cmp(&added(a)));
-    Comparison {
-        before: side(before),
-        after: side(after),
-        maps_compared,
-        factor,
-        maps,
-        not_compared,
-        usage: usage::changes(before, after),
+    let usage = usage::changes(pairs);
+
+    let (mut observed, before, after_observed, after) =
+        (before.observed, before.side, after.observed, after.side);
+    observed.merge(&after_observed);
+    let days = Window { from: before.from.min(after.from), to: before.to.max(after.to) };
+    let body = Comparison { before, after, maps_compared, factor, maps, not_compared, usage };
+    Ok(Answer { coverage: Coverage::new(reader.source.calendar(), days, &observed), body })
+}
+
+/// The little that is compared of a history, so that two need not be held at once.
+struct Measured {
+    side: Side,
+    observed: Intervals,
+    maps: Vec<MeasuredMap>,
+}
+
+struct MeasuredMap {
+    name: MapName,
+    cost: Rare<CostSums>,
+    observed_ms: i64,
+    player_ms: i64,
+    active_ms: i64,
+    peak_players: u32,
+    had_players: bool,
+}
+
+impl Measured {
+    fn read(reader: &mut Reader, Choice { days: window, version }: Choice) -> Result<Self> {
+        let selection =
+            Selection { window, content_version: version.clone(), ..reader.selection(NEEDS.view) };
+        let history = &reader.read_selection(selection, NEEDS)?.history;
+        reader.notices.extend(history.servers.is_empty().then_some(Notice::NothingStored(window)));
+        let maps = history.maps.iter().map(|map| MeasuredMap {
+            name: map.name.clone(),
+            cost: map.cost.clone(),
+            observed_ms: map.observed.total_ms(),
+            player_ms: map.totals.player_ms,
+            active_ms: map.totals.active_ms,
+            peak_players: map.totals.peak_players,
+            had_players: map.totals.had_players(),
+        });
+        Ok(Self {
+            side: Side { version, ..side(history) },
+            observed: history.observed.clone(),
+            maps: maps.collect(),
+        })
     }
 }
 
-fn compared(before: &MapHistory, after: &MapHistory) -> Option<ComparedMap> {
-    let active = |map: &MapHistory| {
-        let totals = &map.totals;
-        (totals.active_ms > 0).then(|| totals.active_ms as f64 / totals.player_ms as f64)
+fn compared(before: &MeasuredMap, after: &MeasuredMap) -> Option<ComparedMap> {
+    let active = |map: &MeasuredMap| {
+        (map.active_ms > 0).then(|| map.active_ms as f64 / map.player_ms as f64)
     };
     // Idle players cost less, so a livelier crowd counts as a larger one.
     let livelier = active(after).zip(active(before)).map_or(1.0, |(a, b)| (a / b).max(1.0));
@@ -144,8 +164,8 @@ fn compared(before: &MapHistory, after: &MapHistory) -> Option<ComparedMap> {
 }
 
 /// The most that the minutes and players of `after` would have cost at the rates of `before`.
-fn expected_ms(before: &MapHistory, after: &CostSums, livelier: f64) -> Option<f64> {
-    let (peak, before) = (f64::from(before.totals.peak_players), &before.cost);
+fn expected_ms(before: &MeasuredMap, after: &CostSums, livelier: f64) -> Option<f64> {
+    let (peak, before) = (f64::from(before.peak_players), &before.cost);
     let has_varied =
         before.empty_minutes() > 0.0 || peak >= VARIED_CROWD * before.mean_players()?;
     let player_minutes = after.player_minutes * livelier;

@@ -3,7 +3,7 @@
 use maplens_summary::{DAY_MS, minutes};
 use serde::Serialize;
 
-use crate::model::{History, MapHistory};
+use super::MeasuredMap;
 
 /// Figures are for an observed day, and `None` where the map was not observed.
 #[derive(Clone, Debug, Serialize)]
@@ -23,19 +23,19 @@ impl UsageChange {
 }
 
 /// The maps that had players on either side, the largest change first.
-pub(super) fn changes(before: &History, after: &History) -> Vec<UsageChange> {
-    let per_day = |map: &MapHistory| {
-        let days = map.observed.total_ms() as f64 / DAY_MS as f64;
-        (days > 0.0).then(|| minutes(map.totals.player_ms) / days)
+pub(super) fn changes<'a>(
+    pairs: impl Iterator<Item = (&'a MeasuredMap, &'a MeasuredMap)>,
+) -> Vec<UsageChange> {
+    let per_day = |map: &MeasuredMap| {
+        let days = map.observed_ms as f64 / DAY_MS as f64;
+        (days > 0.0).then(|| minutes(map.player_ms) / days)
     };
-    // Both list every map that the world has heard of.
-    let played = before.maps.iter().zip(&after.maps);
-    let played = played.filter(|(old, new)| old.totals.had_players() || new.totals.had_players());
+    let played = pairs.filter(|(old, new)| old.had_players || new.had_players);
     let mut changes = Vec::from_iter(played.map(|(old, new)| UsageChange {
         map: new.name.to_string(),
         player_minutes_per_day_before: per_day(old),
         player_minutes_per_day_after: per_day(new),
-        newly_unvisited: !new.totals.had_players() && !new.observed.is_empty(),
+        newly_unvisited: !new.had_players && new.observed_ms > 0,
     }));
     changes.sort_by(|a, b| b.change().abs().total_cmp(&a.change().abs()));
     changes

@@ -15,10 +15,11 @@ use super::advice::{self, RecommendOptions, Recommendation};
 use super::audit::{self, Audit, AuditOptions};
 use super::compare::{self, CompareOptions, Comparison};
 use super::expensive::{self, Expensive};
-use super::lists::{self, MapChoice, MapList};
+use super::lists::{self, MapChoice};
+use super::map_usage::MapUsage;
 use super::never_visited::{self, NeverVisited};
 use super::split::{self, Split, SplitOptions};
-use crate::model::{Needs, Reader, Reading, Result};
+use crate::model::{MapHistory, Needs, Reader, Reading, Result};
 
 /// The demo's server. An overview of it alone says that its data is simulated.
 pub const SIMULATED_SERVER: &str = "simulated";
@@ -39,7 +40,8 @@ pub struct Overview {
     pub is_simulated: bool,
     /// Everyone who was seen on any map.
     pub players: Players,
-    pub maps: MapList,
+    /// The maps that `maps` lists, by their place in the history.
+    listed: Vec<usize>,
     pub unvisited: NeverVisited,
     pub expensive: Expensive,
     /// Every map with a cost, expensive or not.
@@ -51,6 +53,18 @@ pub struct Overview {
     pub timeline: Timeline,
     pub outages: Vec<Outage>,
     pub reading: Arc<Reading>,
+}
+
+impl Overview {
+    /// The maps that `maps` lists, most played first.
+    pub fn maps(&self) -> impl ExactSizeIterator<Item = &MapHistory> + Clone {
+        self.listed.iter().map(|index| &self.reading.history.maps[*index])
+    }
+
+    /// Their figures. A large world's are too many to keep.
+    pub fn usage(&self) -> impl Iterator<Item = MapUsage> {
+        self.maps().map(|map| MapUsage::of(map, &self.reading.history))
+    }
 }
 
 pub fn overview(reader: &mut Reader) -> Result<Answer<Overview>> {
@@ -83,7 +97,7 @@ pub fn overview(reader: &mut Reader) -> Result<Answer<Overview>> {
         advice: advice::recommend(reader, &RecommendOptions::default())?.body,
         split: split::split(reader, &SplitOptions::default())?.body,
         audit: audit::audit(reader, &AuditOptions::default())?.body,
-        maps: lists::maps(reader, MapChoice::All)?.body,
+        listed: lists::chosen(history, MapChoice::All, reader.query.server.is_none()),
         unvisited: never_visited::never_visited(reader)?.body,
         expensive: expensive::expensive(reader, expensive::DEFAULT_FACTOR)?.body,
         costs: expensive::expensive(reader, 0.0)?.body,

@@ -33,10 +33,10 @@ pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
     let aliases = aliases(reading);
 
     // The most played, but those that a finding names whatever their players.
-    let all = &answers.maps.maps;
+    let all = Vec::from_iter(answers.maps());
     let named: HashSet<&str> = lists[..3].iter().flat_map(|(_, maps)| maps).copied().collect();
     let mut by_priority = Vec::from_iter(0..all.len());
-    by_priority.sort_by_key(|at| !named.contains(all[*at].map.as_str()));
+    by_priority.sort_by_key(|at| !named.contains(all[*at].name.spelling()));
     // Most maps share one timeline.
     let mut observed = HashMap::default();
 
@@ -84,7 +84,10 @@ pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
         Some(cells.map(|(key, value)| (key.to_owned(), value)).collect::<Map<_, _>>())
     };
     let (mut keys, mut rows, mut bytes) = (Vec::new(), Vec::new(), 0);
-    for (at, row) in by_priority.into_iter().filter_map(|at| Some((at, row_of(&all[at])?))) {
+    for (at, row) in by_priority
+        .into_iter()
+        .filter_map(|at| Some((at, row_of(&MapUsage::of(all[at], history))?)))
+    {
         let values: Value;
         (keys, values) = (row.keys().cloned().collect(), row.into_values().collect());
         bytes += values.to_string().len();

@@ -53,7 +53,7 @@ pub(super) fn faults(history: &History, loads: &Loads, options: &AuditOptions) -
     }
     let mut findings = Vec::new();
     for (index, map) in history.maps.iter().enumerate() {
-        for host in map.hosts.iter().filter(|host| host.lifecycle != Lifecycle::default()) {
+        for host in map.hosts.iter().filter(|host| *host.lifecycle != Lifecycle::default()) {
             let mut check = Check {
                 history,
                 map,
