@@ -8,3 +8,8 @@ if [ -z "${MAPLENS_TEST_SQLSERVER:-}" ]; then
     exit 0
 fi
 scripts/cargo.sh test --locked --workspace --tests -- --ignored on_sql_server
+if [ -n "${MAPLENS_TEST_SQLSERVER_CERTIFICATE:-}" ]; then
+    scripts/cargo.sh test --locked --workspace --tests -- --ignored the_string_pins
+else
+    echo "SKIPPED: MAPLENS_TEST_SQLSERVER_CERTIFICATE names no file, so none has been pinned"
+fi

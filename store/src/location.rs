@@ -23,9 +23,9 @@ impl Location {
             .is_some_and(|(scheme, _)| scheme.len() > 1 && !scheme.contains(['/', '\\', '=', ';']));
         if text.trim().is_empty() {
             Err(StoreError::Location("it is empty".into()))
-        } else if is_url {
+        } else if is_url || names_a_login(text) {
             let form = "Server=HOST,1433;Database=NAME;User ID=USER;Password=...";
-            Err(StoreError::Location(format!("it is a URL; write it as `{form}`")))
+            Err(StoreError::Location(format!("it looks like a URL; write it as `{form}`")))
         } else if ConnectionString::resembles(text) {
             let parsed = ConnectionString::parse(text).map_err(StoreError::ConnectionString)?;
             Ok(Self::SqlServer(Box::new(parsed)))
@@ -41,6 +41,14 @@ impl Location {
             Self::SqlServer(_) => Dialect::SqlServer,
         }
     }
+}
+
+/// Whether it has the form `user:password@host`.
+fn names_a_login(text: &str) -> bool {
+    let Some((user, rest)) = text.split_once(':') else { return false };
+    let is_drive = user.len() == 1 && rest.starts_with(['/', '\\']);
+    let is_path = is_drive || user.contains('/') || user.starts_with(['.', '\\']);
+    rest.contains('@') && !is_path && !user.contains('=')
 }
 
 impl fmt::Display for Location {

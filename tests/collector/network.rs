@@ -46,13 +46,36 @@ fn on_sql_server_a_certificate_is_verified_unless_the_string_says_otherwise() {
     RECORDING.write_up_to(&sandbox, 1.0);
     let with = |options| collect_through(&sandbox, &format!("{};{options}", store.location));
     let verifying = with("Encrypt=Mandatory;TrustServerCertificate=False");
-    assert_says(&verifying.stderr, &["certificate was rejected", "TrustServerCertificate=True"]);
+    assert_says(
+        &verifying.stderr,
+        &["certificate was rejected", "ServerCertificate=FILE", "TrustServerCertificate=True"],
+    );
     assert_eq!(with("Encrypt=Strict;TrustServerCertificate=True").code, Some(1));
     assert_eq!(with("Encrypt=True;TrustServerCertificate=True").code, Some(0));
     assert_eq!(with("Encrypt=Optional;TrustServerCertificate=False").code, Some(0));
     let refused = with("Password=hunter2");
     assert_says(&refused.stderr, &["cannot connect to Server="]);
     assert!(!refused.stderr.contains("hunter2"));
+}
+
+#[test]
+#[ignore = "needs MAPLENS_TEST_SQLSERVER and MAPLENS_TEST_SQLSERVER_CERTIFICATE"]
+fn a_server_is_trusted_by_the_certificate_that_the_string_pins() {
+    let mut sandbox = Sandbox::new();
+    sandbox.store = TestStore::sql_server();
+    RECORDING.write_up_to(&sandbox, 1.0);
+    let file = std::env::var("MAPLENS_TEST_SQLSERVER_CERTIFICATE").unwrap();
+    let pinning = |file: &str| {
+        let options = format!("TrustServerCertificate=False;ServerCertificate={file}");
+        collect_through(&sandbox, &format!("{};{options}", sandbox.store.location))
+    };
+    assert_says(&pinning("missing.pem").stderr, &["ServerCertificate", "cannot be read"]);
+    // Another certificate: the same but for some bytes of its signature.
+    let pem = std::fs::read_to_string(&file).unwrap();
+    sandbox.write("other.pem", pem.replace(pem.lines().nth_back(2).unwrap(), &"A".repeat(64)));
+    assert_says(&pinning("other.pem").stderr, &["not the one that ServerCertificate names"]);
+    assert_says(&pinning(&file).stderr, &["Collected"]);
+    RECORDING.assert_stored(&sandbox);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use self::keywords::{Meaning, same, squeezed};
@@ -42,6 +43,8 @@ pub struct ConnectionString {
     pub(crate) encrypt: Encrypt,
     pub(crate) trust_certificate: bool,
     pub(crate) name_in_certificate: Option<String>,
+    /// A file with the one certificate that the server may show.
+    pub(crate) pinned_certificate: Option<PathBuf>,
     /// `None` waits for ever, here and below.
     pub(crate) connect_timeout: Option<Duration>,
     pub(crate) command_timeout: Option<Duration>,
@@ -102,6 +105,7 @@ impl ConnectionString {
             encrypt: Encrypt::Mandatory,
             trust_certificate: false,
             name_in_certificate: None,
+            pinned_certificate: None,
             connect_timeout: Some(Duration::from_secs(15)),
             command_timeout: Some(Duration::from_secs(30)),
             application: "maplens".into(),
@@ -127,6 +131,7 @@ impl ConnectionString {
             Meaning::Encrypt => Err("must be True, False, Optional, Mandatory or Strict")?,
             Meaning::TrustCertificate => self.trust_certificate = flag(&value)?,
             Meaning::NameInCertificate => self.name_in_certificate = Some(value),
+            Meaning::PinnedCertificate => self.pinned_certificate = Some(value.into()),
             Meaning::ConnectTimeout => self.connect_timeout = timeout(&value)?,
             Meaning::CommandTimeout => self.command_timeout = timeout(&value)?,
             Meaning::Application => self.application = value,

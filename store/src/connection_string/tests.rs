@@ -99,7 +99,6 @@ fn an_option_that_cannot_be_honoured_is_refused_by_name() {
         "Authentication=Active Directory Default",
         "Failover Partner=other",
         "Column Encryption Setting=Enabled",
-        "ServerCertificate=/etc/sql.cer",
         "Encrypt=maybe",
         "Connect Timeout=-1",
         "Packet Size=1",
@@ -130,6 +129,10 @@ fn no_part_of_a_password_is_shown_however_the_string_is_miswritten() {
         "\"Server=sql;User ID=u;Password=hunter\"",
         "host=sql password=hunter",
         "Server=u:hunter@sql;User ID=u",
+        "u:hunter@sql",
+        "u:hunter@tcp(sql:1433)/d",
+        r"corp\u:/hunter@sql\instance",
+        "sa:hunter=hunter;hunter@sql",
         "mssql://u:hunter@sql/d",
         "jdbc:sqlserver://u:hunter@sql;databaseName=d",
     ] {
@@ -142,7 +145,16 @@ fn no_part_of_a_password_is_shown_however_the_string_is_miswritten() {
 
 #[test]
 fn ordinary_paths_are_paths() {
-    for path in ["maplens.duckdb", "data/server=1/x.duckdb", r"C:\a b\x.db", "./a;b=c", "a;b"] {
+    for path in [
+        "maplens.duckdb",
+        "data/server=1/x.duckdb",
+        r"C:\a b\x.db",
+        "./a;b=c",
+        "a;b",
+        r"C:\a@b\x.db",
+        "./u:p@h",
+        "me@home.duckdb",
+    ] {
         assert!(matches!(Location::parse(path), Ok(Location::DuckDb(_))), "{path}");
     }
 }

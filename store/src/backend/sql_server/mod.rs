@@ -7,6 +7,8 @@
 mod cells;
 mod connect;
 mod errors;
+mod pinned;
+mod prelogin;
 pub(crate) mod statements;
 
 use std::io::{self, ErrorKind};
