@@ -86,14 +86,10 @@ impl Dialect {
 
     fn add_column(self, table: &Table, column: &Column) -> String {
         let (table, name, kind) = (table.name, column.name, self.type_name(column.kind));
+        let alter = format!("ALTER TABLE maplens.{table} ADD");
         match self {
-            Self::DuckDb => {
-                format!("ALTER TABLE maplens.{table} ADD COLUMN IF NOT EXISTS {name} {kind}")
-            }
-            Self::SqlServer => format!(
-                "IF COL_LENGTH(N'maplens.{table}', N'{name}') IS NULL\n    \
-                 ALTER TABLE maplens.{table} ADD {name} {kind} NULL"
-            ),
+            Self::DuckDb => format!("{alter} COLUMN IF NOT EXISTS {name} {kind}"),
+            Self::SqlServer => if_older_than(column.since, &format!("{alter} {name} {kind} NULL")),
         }
     }
 
@@ -101,11 +97,8 @@ impl Dialect {
         let drop = format!("DROP VIEW IF EXISTS maplens.{name}");
         match self {
             Self::DuckDb => drop,
-            // Dropping a view also drops the rights that were granted on it.
-            Self::SqlServer => format!(
-                "IF EXISTS (SELECT 1 FROM maplens.store_info \
-                 WHERE schema_version < {SCHEMA_VERSION})\n    {drop}"
-            ),
+            // Only when needed: dropping a view also drops the rights that were granted on it.
+            Self::SqlServer => if_older_than(SCHEMA_VERSION, &drop),
         }
     }
 
@@ -146,6 +139,12 @@ impl Dialect {
         };
         if self == Self::DuckDb { duckdb.into() } else { sql_server }
     }
+}
+
+/// T-SQL that runs a statement only in a store of an earlier version.
+fn if_older_than(version: i64, statement: &str) -> String {
+    let older = format!("SELECT 1 FROM maplens.store_info WHERE schema_version < {version}");
+    format!("IF EXISTS ({older})\n    {statement}")
 }
 
 #[cfg(test)]
