@@ -5,6 +5,7 @@ mod crowding;
 mod network;
 mod proxy;
 pub mod recording;
+mod sections;
 #[cfg(unix)]
 mod service;
 #[cfg(unix)]
