@@ -33,7 +33,7 @@ bench: build
 
 # Apart from the others, since it simulates a year.
 bench-store: build
-	$(CARGO) build --locked --release -p maplens-store --example simulate-spool
+	$(CARGO) build --locked --release -p maplens-sample --examples
 	benches/store.py
 
 bench-scale: build

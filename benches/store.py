@@ -2,11 +2,14 @@
 """Measures the collector and the store on the simulated reference world, against their targets.
 
     make build
-    scripts/cargo.sh build --release -p maplens-store --example simulate-spool
+    scripts/cargo.sh build --release -p maplens-sample --examples
     benches/store.py                  # every row; the year takes some minutes to simulate
     benches/store.py backlog watch --sql-server 'Server=...;Database=empty;...'
+    benches/store.py log --sql-server '...' --log-bytes 'COMMAND'
 
 The database that --sql-server names should be a scratch one: each run leaves worlds in it.
+--log-bytes is a shell command that prints how many bytes of transaction log the server has written
+so far. It is run after each commit, so it can also do what the server would in five minutes.
 Exits 1 if a target is missed. Needs Linux.
 """
 
@@ -27,6 +30,7 @@ from measure import RELEASE, RUNS, Cost, Row, Store, finish, report, typical
 
 DAY_S = 86_400
 COMMIT_INTERVAL_S = 300
+FRAME_S = 10
 QUESTIONS = ("maps", "never-visited", "expensive", "recommend")
 # Ten times the maps and players may cost ten times as much, and a fifth more for noise.
 LINEAR = 12
@@ -46,17 +50,16 @@ def simulate(spool: Path, days: int, scale: int = 1) -> Iterator[int]:
 
 def frames(file: Path) -> Iterator[bytes]:
     """Cuts a spool file by the payload length in each frame's 34-byte header."""
-    rest = file.read_bytes()
-    while rest:
-        end = 34 + int.from_bytes(rest[22:26], "little")
-        yield rest[:end]
-        rest = rest[end:]
+    with file.open("rb") as stream:
+        while header := stream.read(34):
+            yield header + stream.read(int.from_bytes(header[22:26], "little"))
 
 
 @dataclass(frozen=True)
 class Bench:
     folder: Path
     sql_server: str | None
+    log_bytes: str | None
 
     def duckdb(self) -> Store:
         return Store("DuckDB", str(self.folder / f"{uuid.uuid4().hex}.duckdb"))
@@ -74,6 +77,40 @@ class Bench:
         if not spool.exists():
             list(simulate(spool, 1, scale))
         return spool
+
+    def live_day(self) -> Path:
+        spool = self.folder / "live-day"
+        if not spool.exists():
+            subprocess.run([RELEASE / "examples/simulate-live-spool", spool], check=True)
+        return spool
+
+    def live(self) -> Iterator[Row]:
+        spool = self.live_day()
+        cost = typical([self.duckdb().run("collect", spool) for _ in range(RUNS)])
+        size = sum(file.stat().st_size for file in spool.glob("*.spool")) / 1e6
+        yield Row(f"DuckDB: a day of 10-second frames ({size:.0f} MB)", cost.seconds, "s", 5)
+        yield Row("DuckDB: its memory", cost.megabytes, "MB", 300)
+
+    def log(self) -> Iterator[Row]:
+        """Collects a day of 10-second frames in the commits of the default interval."""
+        if not (self.sql_server and self.log_bytes):
+            print("SKIPPED: the transaction log needs --sql-server and --log-bytes")
+            return
+        command = self.log_bytes
+        *_, store = self.stores()
+        spool = Path(tempfile.mkdtemp(dir=self.folder))
+        positions = [int(subprocess.check_output(command, shell=True))]
+        for file in sorted(self.live_day().glob("*.spool")):
+            # A file opens with a frame of no length.
+            head, *rest = frames(file)
+            (spool / file.name).write_bytes(head)
+            for first in range(0, len(rest), COMMIT_INTERVAL_S // FRAME_S):
+                with (spool / file.name).open("ab") as growing:
+                    growing.writelines(rest[first : first + COMMIT_INTERVAL_S // FRAME_S])
+                store.run("collect", spool / file.name)
+                positions.append(int(subprocess.check_output(command, shell=True)))
+        what = f"T-SQL: transaction log of a day, in {len(positions) - 1} commits"
+        yield Row(what, (positions[-1] - positions[0]) / 1e6, "MB", 250)
 
     def backlog(self) -> Iterator[Row]:
         costs: dict[str, list[Cost]] = {}
@@ -142,24 +179,24 @@ class Bench:
                 words = (question, "--days", days, "--format", "json")
                 cost = Store("DuckDB", str(path)).median(*words)
                 what = f"DuckDB: {question} over {days} days ({cost.megabytes:.0f} MB)"
-                yield Row(what, cost.seconds, "s", limit)
+                yield Row(what, cost.seconds, "s", min(limit, 3 if question == "expensive" else 5))
 
 
 def main() -> int:
-    groups = {
-        group.__name__: group for group in (Bench.backlog, Bench.watch, Bench.scale, Bench.year)
-    }
+    every_group = (Bench.backlog, Bench.live, Bench.watch, Bench.log, Bench.scale, Bench.year)
+    groups = {group.__name__: group for group in every_group}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("groups", nargs="*", help=f"any of: {', '.join(groups)}")
     parser.add_argument("--sql-server", metavar="CONNECTION-STRING")
+    parser.add_argument("--log-bytes", metavar="COMMAND")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep and reuse the data here")
     options = parser.parse_args()
     if unknown := set(options.groups) - set(groups):
         parser.error(f"no such group: {', '.join(sorted(unknown))}")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options.keep or Path(scratch), options.sql_server)
+        bench = Bench(options.keep or Path(scratch), options.sql_server, options.log_bytes)
         bench.folder.mkdir(parents=True, exist_ok=True)
         return report(row for name in options.groups or groups for row in groups[name](bench))
 
