@@ -17,6 +17,9 @@ services:
     volumes:
       - spool:/var/spool/maplens
       - store:/var/lib/maplens
+    # So that `Server=host.docker.internal` reaches this machine on Linux too.
+    extra_hosts:
+      - host.docker.internal:host-gateway
     ports:
       - 127.0.0.1:9464:9464
     read_only: true
@@ -27,4 +30,6 @@ services:
 
 volumes:
   spool:
+    # Without a name, Compose would put the project's before it, and nobody else would share it.
+    name: ${MAPLENS_SPOOL_VOLUME:-spool}
   store:
