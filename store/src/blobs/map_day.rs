@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use maplens_summary::{MapDay, MapQuarter, Parts, Quarters};
+use maplens_summary::{MapDay, MapQuarter, Parts, Quarters, TickHistogram};
 
 use super::sections::{Sections, Tag, Writer};
 use super::{Blob, Stored};
@@ -28,6 +28,7 @@ impl Stored for MapDay {
                 .section(PHASES, &self.phases)
                 .section(MOB_MEMORY, &self.mob_memory_bytes),
             Blob::Sketches => Writer::new(&(&self.players, &self.tick_histogram)),
+            Blob::JournalSketches => Writer::new(&(&self.players, self.tick_histogram.to_steps())),
             Blob::Quarters => Writer::new(&self.quarters).section(LOOPS, &loop_shares(self)),
             Blob::Lifecycle => Writer::new(&self.lifecycle)
                 .section(PARTIES, &self.parties)
@@ -46,6 +47,11 @@ impl Stored for MapDay {
                 self.mob_memory_bytes = sections.get(MOB_MEMORY)?;
             }
             Blob::Sketches => ((self.players, self.tick_histogram), _) = Sections::after(bytes)?,
+            Blob::JournalSketches => {
+                let ((players, (steps, counts)), _) = Sections::after(bytes)?;
+                (self.players, self.tick_histogram) =
+                    (players, TickHistogram::from_steps(steps, counts));
+            }
             Blob::Quarters => {
                 let quarters;
                 (quarters, sections) = Sections::after(bytes)?;

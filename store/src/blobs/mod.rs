@@ -16,6 +16,8 @@ use crate::{Result, StoreError};
 pub(crate) enum Blob {
     Totals,
     Sketches,
+    /// The same in the journal, laid out to compress well: histograms are most of a commit.
+    JournalSketches,
     Quarters,
     Lifecycle,
     Transitions,
@@ -25,17 +27,21 @@ impl Blob {
     pub(crate) fn column(self) -> &'static str {
         match self {
             Self::Totals => "totals",
-            Self::Sketches => "sketches",
+            Self::Sketches | Self::JournalSketches => "sketches",
             Self::Quarters => "quarters",
             Self::Lifecycle => "lifecycle",
             Self::Transitions => "transitions",
         }
     }
 
+    pub(crate) fn in_journal(self) -> Self {
+        if self == Self::Sketches { Self::JournalSketches } else { self }
+    }
+
     fn holds_any_of(self, parts: Parts) -> bool {
         match self {
             Self::Totals => true,
-            Self::Sketches => parts.sketches,
+            Self::Sketches | Self::JournalSketches => parts.sketches,
             Self::Quarters => parts.quarters || parts.loops,
             Self::Lifecycle => parts.lifecycle || parts.decisions,
             Self::Transitions => parts.transitions || parts.moves,

@@ -12,16 +12,16 @@ use maplens_summary::{Batch, HOUR_MS, MINUTE_MS, MapDay, Parts, Timestamp};
 use super::journal::Entry;
 use super::source_day::{ONE_SOURCE_DAY, SourceDay, Summaries};
 use crate::blobs::Stored;
-use crate::schema::{JOURNAL, MAP_DAYS, OBSERVED_SPANS, SERVER_DAYS, Table};
+use crate::schema::{MAP_DAYS, OBSERVED_SPANS, SERVER_DAYS, Table};
 use crate::{Result, World};
 
 /// The third commit at the default interval of five minutes passes this, and the second does not.
 const MOST_UNPUBLISHED_MS: i64 = 12 * MINUTE_MS;
 /// The same by the clock, for a server that has stopped: two intervals after its commit.
 const LONGEST_WAIT_MS: i64 = 9 * MINUTE_MS;
-/// Every question about today reads all its entries, so they are merged into one at this count.
-const MOST_ENTRIES: usize = 36;
-/// Batches this long come so seldom that rewriting their day is cheap.
+/// Every question about today reads all its entries, so this many short ones are merged into one.
+const MOST_SHORT_ENTRIES: usize = 36;
+/// Batches this long come so seldom that rewriting their day is cheap. Entries this long are few.
 const LONG_BATCH_MS: i64 = HOUR_MS;
 /// A day this small can be rewritten at every commit, for some 40 MB of log in all.
 const SMALL_DAY_BYTES: usize = 64_000;
@@ -121,7 +121,8 @@ impl World<'_> {
         if is_small {
             self.insert_rows(&day, Content::Summaries)
         } else {
-            self.start_entries(source, &day, now)
+            self.add_entry(source, next_entry(&[], &day, true, now), &day)?;
+            self.insert_rows(&day, Content::FiguresOnly)
         }
     }
 
@@ -135,7 +136,7 @@ impl World<'_> {
         let waiting = unpublished(entries).iter().map(|entry| entry.running_ms);
         let is_due = waiting.sum::<i64>() + added.running_ms() >= MOST_UNPUBLISHED_MS
             || publish_by(entries).is_some_and(|due| due <= now)
-            || entries.len() >= MOST_ENTRIES;
+            || short(entries).len() >= MOST_SHORT_ENTRIES;
         // A run's maps are found through its row in `server_days`, so that row cannot wait.
         if is_due || self.has_new_run(source, &added)? {
             self.append_and_publish(source, entries, added, now)
@@ -148,13 +149,14 @@ impl World<'_> {
         &mut self,
         source: &SourceDay,
         entries: &[Entry],
-        added: Summaries,
+        mut added: Summaries,
         now: Timestamp,
     ) -> Result<()> {
-        if entries.len() >= MOST_ENTRIES {
-            let mut day = self.take_day(source, true)?;
-            day.absorb(added);
-            return self.start_entries(source, &day, now);
+        if let merged @ [first, ..] = short(entries)
+            && merged.len() >= MOST_SHORT_ENTRIES
+        {
+            added.absorb(self.read_entries(source, first.number, Parts::ALL, &|_| true)?);
+            self.delete_entries(source, first.number)?;
         }
         let entry = next_entry(entries, &added, true, now);
         self.add_entry(source, entry, &added)?;
@@ -171,17 +173,11 @@ impl World<'_> {
         self.insert_rows(&day, Content::FiguresOnly)
     }
 
-    /// Writes a day that has been taken as the first entry, and publishes it.
-    fn start_entries(&mut self, source: &SourceDay, day: &Summaries, now: Timestamp) -> Result<()> {
-        self.add_entry(source, next_entry(&[], day, true, now), day)?;
-        self.insert_rows(day, Content::FiguresOnly)
-    }
-
     /// Reads a day's summaries and deletes its rows and entries.
     fn take_day(&mut self, source: &SourceDay, has_entries: bool) -> Result<Summaries> {
         let day = if has_entries {
             let day = self.read_entries(source, 0, Parts::ALL, &|_| true)?;
-            self.delete_day(source, &[&JOURNAL])?;
+            self.delete_entries(source, 0)?;
             day
         } else {
             let parameters = source.parameters(self.name);
@@ -219,6 +215,11 @@ impl World<'_> {
 /// The entries at the end that the plain figures leave out.
 pub(super) fn unpublished(entries: &[Entry]) -> &[Entry] {
     entries.rsplit(|entry| entry.is_published).next().unwrap_or_default()
+}
+
+/// The entries at the end that are worth merging.
+fn short(entries: &[Entry]) -> &[Entry] {
+    entries.rsplit(|entry| entry.running_ms >= LONG_BATCH_MS).next().unwrap_or_default()
 }
 
 fn publish_by(entries: &[Entry]) -> Option<Timestamp> {

@@ -23,7 +23,7 @@ const ZSTD_LEVEL: i32 = 6;
 /// What is known of an entry without reading it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
-    /// From 0 within its day.
+    /// Rises within its day.
     pub(super) number: i64,
     /// The plain figures were written with it, and so include it and all before it.
     pub(super) is_published: bool,
@@ -81,6 +81,13 @@ impl World<'_> {
         Ok(summaries)
     }
 
+    /// Deletes a day's entries from a number on.
+    pub(super) fn delete_entries(&mut self, source: &SourceDay, from: i64) -> Result<()> {
+        let sql =
+            format!("DELETE FROM maplens.journal WHERE {ONE_SOURCE_DAY} AND entry_number >= ?");
+        self.backend.execute(&sql, &[&source.parameters(self.name)[..], &values![from]].concat())
+    }
+
     pub(super) fn add_entry(
         &mut self,
         source: &SourceDay,
@@ -97,7 +104,7 @@ impl World<'_> {
         for &blob in MapDay::BLOBS {
             let blobs: RowBlobs<Vec<u8>> = (
                 servers.values().map(|day| day.encode(blob)).collect(),
-                maps.values().map(|day| day.encode(blob)).collect(),
+                maps.values().map(|day| day.encode(blob.in_journal())).collect(),
             );
             row.push(compressed(&blobs));
         }
@@ -151,7 +158,10 @@ fn row_at<T: Stored>(
     parts: Parts,
 ) -> Result<T> {
     let cells = blobs.iter().zip(columns).map(|(blob, column)| {
-        Ok((*blob, *column.get(index).ok_or_else(|| damaged("it has more keys than rows"))?))
+        Ok((
+            blob.in_journal(),
+            *column.get(index).ok_or_else(|| damaged("it has more keys than rows"))?,
+        ))
     });
     T::from_blobs(cells, parts)
 }

@@ -1,5 +1,6 @@
 //! The distribution of tick durations.
 
+use std::mem::replace;
 use std::sync::LazyLock;
 
 use hdrhistogram::Histogram;
@@ -27,7 +28,12 @@ impl TickHistogram {
     pub fn record(&mut self, nanos: u64, count: u64) {
         // hdrhistogram takes values up to half the range.
         let bucket = SCALE.lowest_equivalent(nanos.min(u64::MAX / 4));
-        match self.0.binary_search_by_key(&bucket, |(held, _)| *held) {
+        // Buckets mostly come in rising order.
+        let place = match self.0.last() {
+            Some((last, _)) if *last < bucket => Err(self.0.len()),
+            _ => self.0.binary_search_by_key(&bucket, |(held, _)| *held),
+        };
+        match place {
             Ok(index) => self.0[index].1 = self.0[index].1.saturating_add(count),
             Err(index) if count > 0 => self.0.insert(index, (bucket, count)),
             Err(_) => {}
@@ -49,6 +55,23 @@ impl TickHistogram {
     /// The median and the 99th percentile, neither above the exact maximum.
     pub fn percentiles_ns(&self, max_ns: u64) -> Option<[u64; 2]> {
         Some(self.quantiles_ns([0.5, 0.99])?.map(|nanos| nanos.min(max_ns)))
+    }
+
+    /// The step from each bucket to the next, and the counts. The steps repeat, so they compress.
+    pub fn to_steps(&self) -> (Vec<u64>, Vec<u64>) {
+        let mut last = 0;
+        let steps =
+            self.0.iter().map(|&(bucket, count)| (bucket - replace(&mut last, bucket), count));
+        steps.unzip()
+    }
+
+    pub fn from_steps(mut steps: Vec<u64>, counts: Vec<u64>) -> Self {
+        let mut bucket = 0_u64;
+        for step in &mut steps {
+            bucket = bucket.saturating_add(*step);
+            *step = bucket;
+        }
+        Self(steps.into_iter().zip(counts).collect())
     }
 
     /// How many ticks took longer than a duration.

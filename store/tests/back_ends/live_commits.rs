@@ -29,6 +29,9 @@ fn five_minutes(run: i64, day: u32, commit: i64) -> Batch {
         map.totals.last_visit = Some(span.start);
         map.players.insert(commit as u64 % 7);
         map.quarters.at(span.start.quarter()).visits = 1;
+        for nanos in [40_000, 41_000 + commit as u64 * 1000] {
+            map.tick_histogram.record(nanos, 3);
+        }
         map.transitions.insert("gate".into(), 1);
     }
     batch
