@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::Utc;
-use maplens_probe::spool::{Item, ReadError};
+use maplens_probe::spool::ReadError;
 use maplens_store::Store;
 use maplens_summary::{Batch, Calendar, Merge, RangeSet, Timestamp};
 
@@ -126,31 +126,25 @@ impl<'a> Pass<'a> {
         counter: &mut FrameCounter,
     ) -> Result<(), ReadError> {
         let held = self.held.entry(run).or_default();
-        for item in survey::open(&survey.file)? {
-            let Item::Frame(raw) = item? else { continue };
-            let number = survey::only(raw.sequence);
-            if raw.run != run || number.is_empty() {
-                continue;
-            }
-            let frame = raw.decode();
-            if held.contains(raw.sequence) {
+        survey::for_frames(&survey.file, run, |sequence, frame| {
+            if held.contains(sequence) {
                 frame.inspect(|frame| counter.skip(frame, &mut self.tally));
-                continue;
+                return;
             }
+            let number = survey::only(sequence);
             held.insert(number);
             self.tallied.entry(run).or_default().insert(number);
             let Some(frame) = frame else {
                 let path = survey.file.path.display();
-                self.done.warnings.push(format!("{path}: frame {} makes no sense", raw.sequence));
-                continue;
+                self.done.warnings.push(format!("{path}: frame {sequence} makes no sense"));
+                return;
             };
             counter.count_unsettled(&frame, &mut self.tally);
             count_deleted(&frame, self.options, self.calendar, &mut self.deleted);
             let (start, end) = (Timestamp(frame.start_ms), Timestamp(frame.end_ms));
             let (earliest, latest) = self.tallied_time.unwrap_or((start, end));
             self.tallied_time = Some((earliest.min(start), latest.max(end)));
-        }
-        Ok(())
+        })
     }
 
     fn commit(&mut self) -> Result<(), Error> {

@@ -3,11 +3,16 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, Take};
+use std::sync::mpsc::sync_channel;
+use std::thread;
 
-use maplens_probe::spool::{Damage, FrameReader, Item, ReadError, SpoolFile};
+use maplens_probe::spool::{Damage, Frame, FrameReader, Item, ReadError, SpoolFile};
 use maplens_summary::{RangeSet, Span};
 
 use crate::count::storable;
+
+/// Enough to ride out the frames that hold histograms, which take longer on both sides.
+const FRAMES_AHEAD: usize = 16;
 
 /// A run's part of a file.
 pub(super) struct RunSurvey {
@@ -25,8 +30,35 @@ pub(super) struct Survey {
 }
 
 /// Reads a file as far as it reached when it was listed.
-pub(super) fn open(file: &SpoolFile) -> Result<FrameReader<Take<File>>, ReadError> {
+fn open(file: &SpoolFile) -> Result<FrameReader<Take<File>>, ReadError> {
     Ok(FrameReader::new(File::open(&file.path)?.take(file.len)))
+}
+
+/// Hands over a run's frames with their sequence numbers; `None` for one that makes no sense.
+/// Decoding is a large part of the work, so it has a thread of its own.
+pub(super) fn for_frames(
+    file: &SpoolFile,
+    run: u64,
+    mut on_frame: impl FnMut(u64, Option<Frame>),
+) -> Result<(), ReadError> {
+    let items = open(file)?;
+    let (sender, frames) = sync_channel(FRAMES_AHEAD);
+    thread::scope(|threads| {
+        let decoder = thread::Builder::new().spawn_scoped(threads, move || {
+            for item in items {
+                if let Item::Frame(raw) = item?
+                    && raw.run == run
+                    && !only(raw.sequence).is_empty()
+                    && sender.send((raw.sequence, raw.decode())).is_err()
+                {
+                    break;
+                }
+            }
+            Ok(())
+        })?;
+        frames.into_iter().for_each(|(sequence, frame)| on_frame(sequence, frame));
+        decoder.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
+    })
 }
 
 /// The span that holds one sequence number; empty for one that no store could hold.

@@ -1,10 +1,10 @@
 //! Counts the frames of a spool file.
 
 use foldhash::HashMap;
-use maplens_probe::spool::{self, EventKind, Frame, MapId, Roster, WHOLE_SERVER};
+use maplens_probe::spool::{self, EventKind, Frame, MapId, Measure, Roster, WHOLE_SERVER};
 use maplens_summary::{
-    BossChange, Change, Drops, LoadOutcome, MAX_NAME_CHARS, Merge, Origin, Residency, RunKey,
-    ServerDay, TickTotals, Timestamp,
+    BossChange, Change, Drops, LoadOutcome, MAX_NAME_CHARS, Merge, Origin, Quarter, Residency,
+    RunKey, ServerDay, TickTotals, Timestamp,
 };
 
 use super::frame_sections::{count_sections, histogram};
@@ -20,7 +20,7 @@ pub(crate) struct FrameCounter {
     /// No frame has been lost since the last roster.
     in_step: bool,
     /// `None` for a map whose name no store could hold.
-    places: HashMap<MapId, Option<Place>>,
+    places: HashMap<MapId, Option<(Place, Sums)>>,
     tracker: Tracker,
     unsettled: Option<Stretch>,
 }
@@ -31,7 +31,21 @@ struct Stretch {
     run: RunKey,
     content_version: String,
     knowledge: Knowledge,
+    quarter: Quarter,
 }
+
+/// A map's ticks and counters in the unsettled stretch. Adding each frame's to the map's day would
+/// miss the cache for every map.
+#[derive(Default)]
+struct Sums {
+    ticks: TickTotals,
+    counters: [u64; COUNTERS.len()],
+}
+
+const COUNTERS: [Measure; 8] = {
+    use Measure::*;
+    [WorkNs, CpuNs, NpcInteractions, MobKills, PacketsIn, PacketsOut, BytesIn, BytesOut]
+};
 
 impl FrameCounter {
     /// The players who count, on each map that has any.
@@ -68,7 +82,12 @@ impl FrameCounter {
 
         let server = storable(&frame.server).into();
         let run = RunKey { server, origin: Origin::Probe, run: frame.run.cast_signed() };
-        let stretch = Stretch { run, content_version: storable(&frame.content_version), knowledge };
+        let stretch = Stretch {
+            run,
+            content_version: storable(&frame.content_version),
+            knowledge,
+            quarter: start.quarter(),
+        };
         let goes_on = self.unsettled.as_ref() == Some(&stretch) && self.tracker.now() == start;
         if !goes_on || frame.roster.is_some() {
             self.settle(tally);
@@ -104,13 +123,22 @@ impl FrameCounter {
 
     /// Counts all time up to the end of the last frame.
     pub(crate) fn settle(&mut self, tally: &mut Tally) {
-        if self.unsettled.take().is_some() {
-            self.tracker.settle(tally);
+        let Some(stretch) = self.unsettled.take() else { return };
+        self.tracker.settle(tally);
+        let time = stretch.quarter.start();
+        for (place, sums) in self.places.values_mut().flatten() {
+            let Sums { ticks, counters } = std::mem::take(sums);
+            if ticks.count > 0 {
+                tally.ticks(time, Some(place.map), ticks);
+            }
+            for (counter, sum) in COUNTERS.into_iter().zip(counters).filter(|(_, sum)| *sum > 0) {
+                tally.measure(time, place.map, counter, sum);
+            }
         }
     }
 
     fn place(&self, map: MapId) -> Option<Place> {
-        self.places.get(&map).copied().flatten()
+        Some(self.places.get(&map)?.as_ref()?.0)
     }
 
     /// Learns the frame's maps, and says how many new ones have names that cannot be kept.
@@ -119,9 +147,10 @@ impl FrameCounter {
         for info in &frame.maps {
             let place = self.places.entry(info.id).or_insert_with(|| {
                 let map = tally.maps.index_of_text(&info.name).inspect_err(|_| unusable += 1);
-                Some(Place { map: map.ok()?, instance: info.is_instance.then_some(info.id) })
+                let place = Place { map: map.ok()?, instance: info.is_instance.then_some(info.id) };
+                Some((place, Sums::default()))
             });
-            if let Some(place) = place {
+            if let Some((place, _)) = place {
                 tally.name(Timestamp(frame.start_ms), *place, info.has_boss);
             }
         }
@@ -153,14 +182,18 @@ impl FrameCounter {
     fn count_totals(&mut self, frame: &Frame, tally: &mut Tally) {
         let start = Timestamp(frame.start_ms);
         for totals in &frame.totals {
-            let place = self.place(totals.map);
-            if totals.ticks > 0 && (place.is_some() || totals.map == WHOLE_SERVER) {
-                let (count, total_ns, max_ns) = (totals.ticks, totals.tick_ns, totals.tick_max_ns);
-                tally.ticks(start, place.map(|p| p.map), TickTotals { count, total_ns, max_ns });
+            let (count, total_ns, max_ns) = (totals.ticks, totals.tick_ns, totals.tick_max_ns);
+            let ticks = (count > 0).then_some(TickTotals { count, total_ns, max_ns });
+            if let (WHOLE_SERVER, Some(ticks)) = (totals.map, ticks) {
+                tally.ticks(start, None, ticks);
             }
-            let Some(place) = place else { continue };
+            let Some(Some((place, sums))) = self.places.get_mut(&totals.map) else { continue };
+            sums.ticks.merge(&ticks.unwrap_or_default());
             for (measure, value) in &totals.measures {
-                self.tracker.measure(place, *measure, *value, tally);
+                match COUNTERS.iter().position(|counter| counter == measure) {
+                    Some(index) => sums.counters[index].merge(value),
+                    None => self.tracker.measure(*place, *measure, *value, tally),
+                }
             }
         }
         for buckets in &frame.histograms {
@@ -175,7 +208,7 @@ impl FrameCounter {
 
     /// Gives `None` for an event on a map that is not known, which changes nothing.
     fn apply(&mut self, event: &EventKind, owns_presence: bool, tally: &mut Tally) -> Option<()> {
-        let place = |map| self.places.get(&map).copied().flatten();
+        let place = |map| Some(self.places.get(&map)?.as_ref()?.0);
         let tracker = &mut self.tracker;
         match *event {
             EventKind::LoadStarted { map } => {
