@@ -2,6 +2,8 @@
 
 mod crashes;
 mod crowding;
+#[cfg(unix)]
+mod monitoring;
 mod network;
 mod proxy;
 pub mod recording;

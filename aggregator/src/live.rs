@@ -52,6 +52,8 @@ pub struct LiveMap {
     pub name: MapName,
     /// The most players at once.
     pub peak_players: Option<u32>,
+    /// Seconds of its ticks and work, in all loops, for each second of the window.
+    pub cost_cores: Option<f64>,
     pub figures: Figures,
 }
 

@@ -131,6 +131,7 @@ impl Run {
             name: name.clone(),
             peak_players: (self.knows_presence || usage.peak_players > 0)
                 .then_some(usage.peak_players),
+            cost_cores: total.cost_cores(name),
             figures: figures(
                 usage,
                 Some(present.get(name).copied().unwrap_or(0)),

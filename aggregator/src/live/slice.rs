@@ -61,6 +61,12 @@ pub(super) struct SliceLoads<'a> {
 }
 
 impl Slice {
+    pub fn cost_cores(&self, map: &MapName) -> Option<f64> {
+        let shares = self.loops.values().filter_map(|of_loop| of_loop.maps.get(map));
+        let cost_ms: f64 = shares.map(|[_, cost_ns]| *cost_ns as f64 / 1e6).sum();
+        (cost_ms > 0.0 && self.running_ms > 0).then(|| cost_ms / self.running_ms as f64)
+    }
+
     pub fn of(batch: Batch, span: Span) -> Self {
         let mut slice = Self { running_ms: span.len_ms(), ..Self::default() };
         for (key, day) in batch.map_days {

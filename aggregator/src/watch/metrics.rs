@@ -1,4 +1,4 @@
-//! The collector's own figures, in Prometheus's terms.
+//! The page of metrics, and the collector's own figures on it.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,11 +6,15 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use chrono::Utc;
+use prometheus_client::encoding::text::{encode, encode_registry};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 
+use super::WatchOptions;
+use super::game_metrics::GameMetrics;
 use crate::collect::{self, Collected};
 
 type ByServer<T> = Family<[(&'static str, String); 1], T>;
@@ -26,6 +30,7 @@ pub(super) struct Metrics {
     registry: Registry,
     spools: Vec<PathBuf>,
     stored: Mutex<Stored>,
+    game: Mutex<GameMetrics>,
     lag: Gauge<f64, AtomicU64>,
     backlog: Gauge<u64, AtomicU64>,
     store_up: Gauge,
@@ -38,13 +43,16 @@ pub(super) struct Metrics {
 }
 
 impl Metrics {
-    pub(super) fn new(spools: Vec<PathBuf>) -> Self {
+    pub(super) fn new(options: &WatchOptions) -> Self {
+        let spools = options.collect.spools.clone();
+        let game = Mutex::new(GameMetrics::new(options));
         let mut registry = Registry::with_prefix("maplens");
         macro_rules! registered {
             ($($field:ident: $name:literal, $help:literal;)+) => {{
                 let stored = Mutex::new(Stored { as_of: Instant::now(), bytes: BTreeMap::new() });
                 let mut metrics = Self {
-                    registry: Registry::default(), spools, stored, $($field: Default::default()),+
+                    registry: Registry::default(), spools, stored, game,
+                    $($field: Default::default()),+
                 };
                 $(registry.register($name, $help, metrics.$field.clone());)+
                 metrics.registry = registry;
@@ -72,9 +80,7 @@ impl Metrics {
         self.stored().bytes.clone_from(stored_bytes);
         self.frames.inc_by(done.new_frames);
         for (server, drops) in &done.drops_by_server {
-            // prometheus-client writes a label's value as it stands.
-            let server = server.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
-            let labels = [("server", server)];
+            let labels = [("server", label_value(server))];
             self.dropped_events.get_or_create(&labels).inc_by(drops.events);
             self.dropped_frames.get_or_create(&labels).inc_by(drops.frames);
             self.dropped_maps.get_or_create(&labels).inc_by(drops.maps);
@@ -99,6 +105,11 @@ impl Metrics {
     pub(super) fn render(&self) -> String {
         let files: Vec<_> =
             self.spools.iter().flat_map(|spool| collect::list(spool).unwrap_or_default()).collect();
+        let mut game = Registry::with_prefix("maplens");
+        self.game
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .register_in(&mut game, Utc::now().into());
         let stored = self.stored();
         let waiting = files.iter().map(|file| match stored.bytes.get(&file.path) {
             Some(held) => file.len.saturating_sub(*held),
@@ -108,8 +119,14 @@ impl Metrics {
         self.backlog.set(waiting.sum());
         self.lag.set(stored.as_of.elapsed().as_secs_f64());
         let mut text = String::new();
-        prometheus_client::encoding::text::encode(&mut text, &self.registry)
+        encode_registry(&mut text, &game)
+            .and_then(|()| encode(&mut text, &self.registry))
             .expect("writing to a string cannot fail");
         text
     }
+}
+
+/// prometheus-client writes a label's value as it stands.
+pub(super) fn label_value(text: &str) -> String {
+    text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n")
 }

@@ -1,5 +1,6 @@
 //! The collector as a service.
 
+mod game_metrics;
 mod metrics;
 mod outage;
 mod rounds;
@@ -11,6 +12,7 @@ use std::net::SocketAddr;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use maplens_summary::Budget;
 use tokio::net::TcpListener;
 
 use self::metrics::Metrics;
@@ -28,6 +30,10 @@ pub struct WatchOptions {
     pub interval: Duration,
     /// Where to serve Prometheus metrics, if at all.
     pub metrics: Option<SocketAddr>,
+    /// The most maps that get metrics of their own.
+    pub metrics_maps: usize,
+    /// That of a loop which declares none.
+    pub budget: Budget,
 }
 
 /// Why the service could not start. Once it has, it outlasts every failure.
@@ -59,7 +65,7 @@ pub fn watch(options: WatchOptions) -> Result<(), WatchError> {
 
 async fn serve(options: WatchOptions) -> Result<(), WatchError> {
     let mut signals = StopSignals::listen()?;
-    let metrics = Arc::new(Metrics::new(options.collect.spools.clone()));
+    let metrics = Arc::new(Metrics::new(&options));
     if let Some(address) = options.metrics {
         let listener = TcpListener::bind(address).await;
         let listener = listener.map_err(|cause| WatchError::Listen { address, cause })?;

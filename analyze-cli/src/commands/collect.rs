@@ -37,6 +37,9 @@ pub struct Args {
     /// Serve Prometheus metrics at this address, such as 127.0.0.1:9464
     #[arg(long, requires = "watch", value_name = "ADDRESS")]
     metrics: Option<SocketAddr>,
+    /// The most maps that get metrics of their own: the costliest and the busiest
+    #[arg(long, requires = "metrics", value_name = "N", default_value_t = 200)]
+    metrics_maps: usize,
     /// The form of the log, which goes to stderr
     #[arg(long, requires = "watch", value_name = "FORMAT", default_value = "text")]
     log_format: LogFormat,
@@ -65,7 +68,13 @@ impl Args {
             return Err(UsageError(message.into()).into());
         }
         start_log(self.log_format);
-        Ok(watch(WatchOptions { collect, interval: self.interval, metrics: self.metrics })?)
+        Ok(watch(WatchOptions {
+            collect,
+            interval: self.interval,
+            metrics: self.metrics,
+            metrics_maps: self.metrics_maps,
+            budget: context.settings.budget(),
+        })?)
     }
 }
 
