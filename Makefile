@@ -25,6 +25,7 @@ include probe/probe.mk
 bench: build
 	missed=0; \
 	$(MAKE) bench-probe || missed=1; \
+	cargo bench --locked -p maplens-keeper --bench keeper || missed=1; \
 	benches/main_job.py || missed=1; \
 	$(CARGO) bench --locked --profile test --workspace --bench advice -- \
 		maplens-demo/maplens.duckdb 2026-06-20 15m || missed=1; \

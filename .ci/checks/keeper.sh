@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The keeper's races under loom, and its C interface.
+# The keeper's races under loom, and its C and C# interfaces.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 . probe/expect-figures.sh
@@ -15,3 +15,13 @@ cc -std=c11 -Wall -Wextra -Wpedantic -Werror -fsanitize=undefined -fno-sanitize-
 mkdir "$work/spool"
 "$work/keeper" "$work/spool"
 expect_figures "$work/spool" '{"cave": {"visits": 1}}'
+
+. .ci/dotnet.sh
+make --silent -f probe/probe.mk nupkg
+for program in KeeperTests KeeperExample; do
+    dotnet build "probe/dotnet/$program" --configuration Release --output "$work/$program" --verbosity quiet
+done
+dotnet "$work/KeeperTests/KeeperTests.dll" "$work/tests"
+dotnet "$work/KeeperExample/KeeperExample.dll" "$work/example" >"$work/example.log"
+test "$(grep -cx 'Unload salt_marsh' "$work/example.log")" -ge 2
+expect_figures "$work/example/spool" '{"harbor_town": {"visits": 20}, "salt_marsh": {"visits": 20}}'

@@ -1,3 +1,5 @@
+// The keeper's promises, as a plain program. Usage: KeeperTests FOLDER
+
 using System.Diagnostics;
 
 using MapLens;
@@ -6,8 +8,9 @@ using static Claims;
 
 internal static class KeeperTests
 {
-    public static async Task RunAsync(string folder)
+    private static async Task Main(string[] args)
     {
+        var folder = args[0];
         Directory.CreateDirectory(folder);
         var policy = Path.Join(folder, "policy.json");
         await File.WriteAllTextAsync(policy, """{"maps": [], "default": {"unload_after_s": 0}}""");
@@ -24,7 +27,7 @@ internal static class KeeperTests
         await WithoutAProbeAMapIsLoadedOnceAsync();
     }
 
-    public static async Task WithoutAProbeAMapIsLoadedOnceAsync()
+    private static async Task WithoutAProbeAMapIsLoadedOnceAsync()
     {
         using var keeper = Keeper.Start(Probe.Disabled, new() { Policy = "unused", State = "unused" });
         var cave = keeper.Manage(Probe.Disabled.Register("cave"), Residency.Unloaded);
