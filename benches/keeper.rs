@@ -26,7 +26,8 @@ const MOST_OF_A_CORE: f64 = 0.001;
 
 fn policy(maps: usize) -> Value {
     let forecasts = (0..maps).map(|map| {
-        let sources = (1..=8).map(|n| json!({"map": ((map + n * n) % maps).to_string(), "rate": 1}));
+        let sources =
+            (1..=8).map(|n| json!({"map": ((map + n * n) % maps).to_string(), "rate": 1}));
         json!({"map": map.to_string(), "weight": 1, "min_idle_s": 5, "server_rate": 0.0001,
             "return_rate": 0.1, "sources": Vec::from_iter(sources)})
     });
@@ -40,7 +41,10 @@ fn keeper_threads_time() -> Result<Duration, Box<dyn Error>> {
     let mut total = Duration::ZERO;
     for task in fs::read_dir("/proc/self/task")? {
         let task = task?.path();
-        if matches!(fs::read_to_string(task.join("comm"))?.trim(), "maplens-keeper" | "maplens-bosses") {
+        if matches!(
+            fs::read_to_string(task.join("comm"))?.trim(),
+            "maplens-keeper" | "maplens-bosses"
+        ) {
             let figures = fs::read_to_string(task.join("schedstat"))?;
             total += Duration::from_nanos(figures.split(' ').next().unwrap_or_default().parse()?);
         }
@@ -53,7 +57,8 @@ fn share_of_a_core(map_count: usize) -> Result<f64, Box<dyn Error>> {
     let path = |name| folder.path().join(name);
     fs::write(path("policy.json"), policy(map_count).to_string())?;
     let probe = Probe::start(maplens_probe::Config::new(path("spool"), "bench"))?;
-    let keeper = Keeper::start(&probe, Config::new(path("policy.json"), path("state")).active(true))?;
+    let keeper =
+        Keeper::start(&probe, Config::new(path("policy.json"), path("state")).active(true))?;
     let maps = Vec::from_iter((0..map_count).map(|map| probe.register(&map.to_string())));
     maps.iter().for_each(|map| _ = keeper.manage(map, 0, Residency::Unloaded));
     let mut rng = ChaCha8Rng::seed_from_u64(1);
@@ -82,7 +87,9 @@ fn share_of_a_core(map_count: usize) -> Result<f64, Box<dyn Error>> {
     let cost = in_calls + keeper_threads_time()? - threads_before;
     let share = cost.div_duration_f64(started.elapsed());
     let percent = share * 100.0;
-    println!("{map_count} maps: {percent:.4}% of a core; {tasks} tasks; longest round {longest:.1?}");
+    println!(
+        "{map_count} maps: {percent:.4}% of a core; {tasks} tasks; longest round {longest:.1?}"
+    );
     Ok(share)
 }
 

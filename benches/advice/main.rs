@@ -135,6 +135,7 @@ fn ours(
         settings,
         Tested::File(&advice::parse_policy(&json, settings)?),
         |_| true,
+        false,
     )
     .total;
     Ok(Outcome { cold_loads: total.cold_loads as f64, idle_minutes: total.idle_resident_minutes })

@@ -1,4 +1,5 @@
 //! `recommend`, `backtest` and the trade-off of `map`, through the binary.
 
 mod commands;
+mod decisions;
 mod obedient_host;

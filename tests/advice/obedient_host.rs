@@ -1,138 +1,127 @@
-//! Closes the loop: a host obeys an exported policy, and the probe measures what that does.
+//! Closes the loop: a host obeys its keeper, and the probe measures what that does.
 
 use std::time::Duration;
 
-use maplens_probe::{LoadOutcome, Map};
+use maplens_keeper::{Config, Keeper, Residency};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
 
 use crate::sandbox::{Host, Sandbox, map};
 
-const MINUTES: u64 = 2 * 1440;
-const RESTART_AT: u64 = 1900;
-/// Each map's name, its chance of a visit in an empty minute, and its megabytes.
-const MAPS: [(&str, f64, u64); 6] = [
-    ("town", 0.9, 8),
-    ("road", 0.12, 2),
-    ("field", 0.05, 3),
-    ("cave", 0.02, 9),
-    ("shrine", 0.004, 1),
-    ("ruin", 0.0, 4),
-];
+const ROUND: Duration = Duration::from_secs(15);
+/// Each run's start and its rounds: a day and a half, a restart, and most of a day.
+const RUNS: [(&str, u64); 2] = [("2026-06-01T00:00:00Z", 8600), ("2026-06-02T12:00:00Z", 8000)];
+/// Players walk from the town through a gate to its cave, and log out there. Nobody goes to the ruin.
+const MAPS: [&str; 8] = ["town", "gate1", "cave1", "gate2", "cave2", "gate3", "cave3", "ruin"];
+/// Each gate's place in `MAPS`, and the chance in each round that somebody sets out for it.
+const GATES: [(usize, f64); 3] = [(1, 0.02), (3, 0.008), (5, 0.004)];
 
-/// A map's runtime, which knows nothing but its entry in the policy file.
-struct Runtime {
-    probe: Map,
-    evict_after_s: Option<u64>,
-    unload_after_s: Option<u64>,
-    bytes: u64,
-    is_loaded: bool,
-    has_mobs: bool,
-    is_occupied: bool,
-    empty_for_s: u64,
-}
+/// A player's next step: its round, the player, the map that they leave and the one they enter.
+type Step = (u64, u64, Option<usize>, Option<usize>);
 
-impl Runtime {
-    fn boot(host: &Host, name: &str, megabytes: u64, policy: Option<&Value>) -> Self {
-        let timeout = |key: &str| map(policy?, name)[key].as_u64();
-        let mut runtime = Self {
-            probe: host.probe.register(name),
-            evict_after_s: timeout("evict_mobs_after_s"),
-            unload_after_s: timeout("unload_after_s"),
-            bytes: megabytes << 20,
-            is_loaded: false,
-            has_mobs: false,
-            is_occupied: false,
-            empty_for_s: 0,
-        };
-        if runtime.unload_after_s.is_none() {
-            runtime.make_ready();
-        }
-        runtime
-    }
-
-    fn make_ready(&mut self) {
-        if !self.is_loaded {
-            self.probe.load_finished(Duration::from_millis(250), LoadOutcome::Ready);
-        } else if !self.has_mobs {
-            self.probe.mobs_respawned(Duration::from_millis(20));
-        }
-        self.probe.set_memory_bytes(self.bytes);
-        (self.is_loaded, self.has_mobs) = (true, true);
-    }
-
-    fn run_minute(&mut self, player: u64, is_occupied: bool) {
-        match (self.is_occupied, is_occupied) {
-            (false, true) => {
-                self.make_ready();
-                self.probe.enter(player);
-            }
-            (true, false) => self.probe.leave(player),
-            _ => {}
-        }
-        let is_due =
-            |timeout: Option<u64>| !is_occupied && timeout.is_some_and(|s| self.empty_for_s >= s);
-        if self.is_loaded && is_due(self.unload_after_s) {
-            self.probe.unloaded();
-            self.is_loaded = false;
-        } else if self.is_loaded && self.has_mobs && is_due(self.evict_after_s) {
-            self.probe.mobs_evicted();
-            self.probe.set_memory_bytes(self.bytes / 2);
-            self.has_mobs = false;
-        }
-        self.empty_for_s = if is_occupied { 0 } else { self.empty_for_s + 60 };
-        self.is_occupied = is_occupied;
-    }
-}
-
-/// Two days with one restart. The players do the same whatever the policy.
-fn run(policy: Option<&Value>) -> Sandbox {
+/// The players do the same whatever the policy.
+fn run(policy: Option<&Value>, is_active: bool) -> Sandbox {
     let (sandbox, mut rng) = (Sandbox::new(), ChaCha8Rng::seed_from_u64(1));
     sandbox.write("maplens.toml", "min_evidence = '1d'");
-    for (start, minutes) in
-        [("2026-06-01T00:00:00Z", RESTART_AT), ("2026-06-02T08:00:00Z", MINUTES - RESTART_AT - 20)]
-    {
+    policy.inspect(|policy| sandbox.write("policy.json", policy.to_string()));
+    for (start, rounds) in RUNS {
         let host = Host::start(&sandbox, "s1", start);
-        let mut runtimes =
-            MAPS.map(|(name, _, megabytes)| Runtime::boot(&host, name, megabytes, policy));
-        for minute in 1..=minutes {
-            for ((runtime, (_, chance, _)), player) in runtimes.iter_mut().zip(MAPS).zip(1..) {
-                let is_occupied = rng.random_bool(if runtime.is_occupied { 0.7 } else { chance });
-                runtime.run_minute(player, is_occupied);
+        let config = Config::new(sandbox.path("policy.json"), sandbox.path("state"));
+        let keeper = Keeper::start(&host.probe, config.active(is_active)).unwrap();
+        let maps = MAPS.map(|name| host.probe.register(name));
+        maps.iter().for_each(|map| assert!(keeper.manage(map, 0, Residency::Unloaded)));
+        let mut steps: Vec<Step> = vec![(1, 0, None, Some(0))];
+        for round in 0..rounds {
+            for (gate, _) in GATES.into_iter().filter(|(_, chance)| rng.random_bool(*chance)) {
+                let (player, reached) = (round * 8 + gate as u64, round + 3 + round % 3);
+                steps.extend([
+                    (round + 1, player, None, Some(gate)),
+                    (reached, player, Some(gate), Some(gate + 1)),
+                    (reached + 4 + round % 17, player, Some(gate + 1), None),
+                ]);
             }
-            host.clock.advance(Duration::from_mins(1));
-            if minute % 5 == 0 {
+            for (_, player, from, to) in steps.extract_if(.., |step| step.0 == round) {
+                from.inspect(|from| maps[*from].leave(player));
+                if let Some(map) = to.map(|to| &maps[to]) {
+                    let _admission = keeper.ensure_loaded(map, |_| Ok::<_, ()>(())).unwrap();
+                    map.enter(player);
+                }
+            }
+            while let Some(task) = keeper.next_due() {
+                task.done();
+            }
+            host.clock.advance(ROUND);
+            if round % 20 == 19 {
                 host.probe.flush();
             }
         }
+        keeper.shutdown();
         host.probe.shutdown();
     }
     sandbox.ok("collect spool");
     sandbox
 }
 
-#[test]
-fn a_host_that_obeys_the_advice_measures_the_predicted_loads_and_gets_the_same_advice() {
-    let before = run(None);
-    let advice = before.json("recommend");
-    before.write("policy.json", advice.to_string());
+/// Holds what a host recorded, under keys with this prefix, against a prediction made without it.
+fn assert_as_predicted(before: &Sandbox, policy: &Value, is_active: bool) -> (Sandbox, Value) {
+    before.write("policy.json", policy.to_string());
     let predicted = before.json("backtest --policy policy.json");
     assert!(predicted["total"]["cold_loads"].as_u64() > Some(30));
     assert_eq!(predicted["total"]["measured_cold_loads"], 0);
 
-    let after = run(Some(&advice));
-    after.write("policy.json", advice.to_string());
-    let (measured, again) = (after.json("backtest --policy policy.json"), after.json("recommend"));
-    for (name, ..) in MAPS {
-        let (predicted, measured) = (map(&predicted, name), map(&measured, name));
-        assert_eq!(measured["measured_cold_loads"], predicted["cold_loads"], "{name}");
-        assert_eq!(measured["cold_loads"], predicted["cold_loads"], "{name}");
-        if predicted["policy"] != "AlwaysLoaded" {
-            assert_eq!(measured["measured_first_loads"], predicted["first_loads"], "{name}");
-        }
-        for key in ["policy", "evict_mobs_after_s", "unload_after_s"] {
-            assert_eq!(map(&again, name)[key], map(&advice, name)[key], "{name}");
+    let after = run(Some(policy), is_active);
+    let recorded = after.json("backtest --policy policy.json");
+    let prefix = if is_active { "measured" } else { "shadow" };
+    for name in MAPS {
+        let (predicted, recorded) = (map(&predicted, name), map(&recorded, name));
+        // A map that is always loaded is preloaded at each start, which a backtest takes as given.
+        let compared = if predicted["policy"] == "AlwaysLoaded" { 2 } else { 3 };
+        for key in &["cold_loads", "first_loads", "preloads"][..compared] {
+            assert_eq!(recorded[format!("{prefix}_{key}")], predicted[key], "{name} {key}");
         }
     }
+    let in_use = &recorded["policies_in_use"][0];
+    assert_eq!((&in_use["version"], &in_use["shadow"]), (&policy["version"], &(!is_active).into()));
+    assert_eq!(recorded["policy_version"], policy["version"]);
+    assert_eq!(after.json("audit")["findings"], Value::Array(Vec::new()));
+    (after, recorded)
+}
+
+#[test]
+fn a_host_that_obeys_its_keeper_measures_the_predicted_loads_and_gets_the_same_advice() {
+    let before = run(None, true);
+    let advice = before.json("recommend");
+    let again = assert_as_predicted(&before, &advice, true).0.json("recommend");
+    assert_eq!(again["version"], advice["version"]);
+}
+
+#[test]
+fn so_does_a_host_with_a_forecast_and_shadow_mode_records_the_same_without_acting() {
+    let before = run(None, true);
+    let advice = before.json("recommend --forecast");
+    assert_eq!(advice["forecast_trial"]["advised"], true, "{:#}", advice["forecast_trial"]);
+    assert!(map(&advice, "cave2")["reason"].as_str().unwrap().contains("gate2"));
+
+    let (_, obeyed) = assert_as_predicted(&before, &advice, true);
+    assert_eq!(obeyed["total"]["cold_loads"], advice["predicted"]["cold_loads"]);
+    assert!(map(&obeyed, "cave2")["preloads"].as_u64() > Some(30));
+    assert_eq!(map(&obeyed, "cave2")["cold_loads"], 0);
+
+    let (_, shadowed) = assert_as_predicted(&before, &advice, false);
+    assert_eq!(shadowed["total"]["measured_cold_loads"], 0);
+    assert_eq!(shadowed["total"]["measured_preloads"], 0);
+}
+
+#[test]
+fn cutting_off_later_days_changes_no_earlier_decision() {
+    let sandbox = run(None, true);
+    sandbox.ok("recommend --forecast --out policy.json");
+    let decisions = |days: &str| {
+        sandbox.ok(&format!("backtest --policy policy.json --decisions decisions.csv {days}"));
+        std::fs::read_to_string(sandbox.path("decisions.csv")).unwrap()
+    };
+    let (all, earlier) = (decisions(""), decisions("--to 2026-06-02"));
+    assert!(all.starts_with(&earlier) && all[earlier.len()..].starts_with("2026-06-03T"));
+    assert!(earlier.starts_with("time,map,action\n") && earlier.contains(",cave1,preload\n"));
 }

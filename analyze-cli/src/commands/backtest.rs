@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use maplens_reports::questions::advice::{Tested, backtest};
+use maplens_reports::render;
 
 use crate::context::Context;
+use crate::destination::Destination;
 use crate::output::OutputArgs;
 use crate::query::{QueryArgs, ask};
 use crate::usage_error::UsageError;
@@ -17,9 +19,10 @@ use crate::{input, parse};
 #[command(group = clap::ArgGroup::new("tested").required(true).args(["policy", "unload_after"]))]
 #[command(after_help = "Examples:
   maplens backtest --unload-after 30m
-  maplens backtest --policy policy.json --from 2026-07-01")]
+  maplens backtest --policy policy.json --from 2026-07-01
+  maplens backtest --policy policy.json --decisions decisions.csv")]
 pub struct Args {
-    /// A policy file, as `recommend --format json` writes; maps that it does not list stay loaded
+    /// A policy file, as `recommend --format json` writes
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
     /// One time-out for every map
@@ -28,6 +31,9 @@ pub struct Args {
     /// With --unload-after, when mobs go [default: the baseline's]
     #[arg(long, value_name = "DURATION", value_parser = parse::duration, conflicts_with = "policy")]
     evict_mobs_after: Option<Duration>,
+    /// Also write what the keeper would have done, as CSV: time,map,action. With -, only that is printed
+    #[arg(long, value_name = "FILE")]
+    decisions: Option<PathBuf>,
     #[command(flatten)]
     query: QueryArgs,
     #[command(flatten)]
@@ -41,11 +47,26 @@ impl Args {
             let cause = "--evict-mobs-after must be at most --unload-after";
             return Err(UsageError(cause.into()).into());
         }
-        self.output.destination(context, self.policy.as_deref().as_slice())?;
+        let inputs = Vec::from_iter(self.policy.as_deref());
+        let answer_to = self.output.destination(context, &inputs)?;
+        let decisions_to =
+            self.decisions.as_ref().map(|it| Destination::new(context, Some(it), &inputs));
+        let decisions_to = decisions_to.transpose()?;
+        if decisions_to.as_ref().is_some_and(|it| it.is_same_file_as(&answer_to)) {
+            return Err(UsageError("--decisions and --out name the same file".into()).into());
+        }
         let file = self.policy.map(|path| input::policy(&path, &context.settings)).transpose()?;
         let fixed =
             Tested::Fixed { evict_mobs_after, unload_after: unload_after.unwrap_or_default() };
         let tested = file.as_ref().map_or(fixed, Tested::File);
-        self.output.write(context, ask(context, self.query, |reader| backtest(reader, tested))?)
+        let lists_decisions = self.decisions.is_some();
+        let answer = ask(context, self.query, |reader| backtest(reader, tested, lists_decisions))?;
+        if let Some(file) = &decisions_to {
+            file.write(|out| Ok(render::write_csv(answer.body.decisions.rows(), out)?))?;
+        }
+        if let (Some(Destination::Stdout), Destination::Stdout) = (decisions_to, answer_to) {
+            return Ok(());
+        }
+        self.output.write(context, answer)
     }
 }

@@ -13,6 +13,7 @@ use maplens_probe::spool;
 use maplens_reports::model::Query;
 use maplens_reports::present::{Block, Present, Style};
 use maplens_reports::questions::Answer;
+use maplens_reports::questions::advice::{RecommendOptions, recommend};
 use maplens_reports::questions::overview::{SIMULATED_SERVER, overview};
 use maplens_reports::render::{self, Format, html};
 use maplens_reports::units::counted;
@@ -98,6 +99,9 @@ impl Args {
         // Naming the last day says that its age is no surprise.
         let stored = context.open()?.read(context.world(), |world| world.stored_days())?;
         let query = Query { days: Some(self.days), to: stored.map(|it| it.to), ..Query::default() };
+        let options = RecommendOptions { forecast: true, ..RecommendOptions::default() };
+        let forecast = ask(context, query.clone(), |reader| recommend(reader, &options))?;
+        let forecast = forecast.body.forecast_trial.map(|trial| Block::Text(trial.to_string()));
         let answer = ask(context, query, overview)?;
         let (coverage, answers) = (answer.coverage, &answer.body);
         let style = Style { calendar: coverage.calendar, top: ROWS_SHOWN };
@@ -123,12 +127,17 @@ impl Args {
         let next = [
             format!("The findings with charts: {}", page.display()),
             format!("Every map's policy: {}", policy.display()),
+            format!(
+                "The forecast's policy: maplens --store {} recommend --forecast",
+                store.display()
+            ),
             format!("Ask more: maplens --store {} busy", store.display()),
         ];
         let sections = [
             ("Maps that nobody visits", answers.unvisited.blocks(style)),
             ("Expensive maps", answers.expensive.blocks(style)),
             ("Advice", answers.advice.blocks(style)),
+            ("Forecast", Vec::from_iter(forecast)),
             ("Next", next.map(Block::Text).to_vec()),
         ];
         for (title, section) in sections {

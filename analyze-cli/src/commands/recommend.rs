@@ -45,6 +45,9 @@ pub struct Args {
     /// The policy in force: show what changed, and keep a map's policy unless the gain is real
     #[arg(long, value_name = "FILE")]
     previous: Option<PathBuf>,
+    /// Also keep or load a map while players on other maps make a visit likely, if that beats time-outs
+    #[arg(long)]
+    forecast: bool,
     /// Print the JSON Schema of the policy file, and nothing else
     #[arg(long)]
     schema: bool,
@@ -77,6 +80,7 @@ impl Args {
                 max_loaded: self.max_loaded,
             },
             previous: None,
+            forecast: self.forecast,
             baseline_unload_after: self.baseline_unload_after,
             min_timeout: self.min_timeout,
             only: self.only.map(|kind| match kind {

@@ -4,7 +4,9 @@ use maplens_keeper::policy::PreloadWindow;
 
 use super::cells::{Batch, Cells, Field, cells};
 use crate::model::Policy;
-use crate::questions::advice::{Confidence, MapAdvice, MapOutcome, Outcome, Reason, WeightSource};
+use crate::questions::advice::{
+    Confidence, DecisionRow, MapAdvice, MapOutcome, Outcome, Reason, WeightSource,
+};
 use crate::questions::audit::{Fault, Finding, FindingKind};
 use crate::questions::check::{Problem, ProblemKind, Trouble};
 use crate::questions::compare::ComparedMap;
@@ -60,5 +62,7 @@ row!(MapAdvice: map, policy, evict_mobs_after_s, unload_after_s, confidence, rea
     baseline_cold_loads, memory_bytes, weight_source, weekly_burst, has_boss, preload, mob_respawns,
     baseline_mob_respawns, memory_saved_bytes, saved_share);
 row!(Outcome: cold_loads, first_loads, idle_resident_minutes, mob_respawns, wait_seconds,
-    idle_tick_ms, measured_cold_loads, measured_first_loads);
-row!(MapOutcome: map, policy, evict_mobs_after_s, unload_after_s, outcome);
+    idle_tick_ms, measured_cold_loads, measured_first_loads, preloads, players_waiting,
+    player_wait_seconds, measured_preloads, shadow_cold_loads, shadow_first_loads, shadow_preloads);
+row!(DecisionRow: time, map, action);
+row!(MapOutcome: map, policy, evict_mobs_after_s, unload_after_s, outcome, by_forecast);

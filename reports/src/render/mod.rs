@@ -84,6 +84,10 @@ pub fn write<T: Present<Row: Field>>(
     Ok(Asides { notes, warnings })
 }
 
+pub fn write_csv(rows: impl Iterator<Item: Field>, out: &mut dyn Write) -> io::Result<()> {
+    frame::write(Batch::all_of(rows), Format::Csv, out)
+}
+
 /// Writes an export as its rows come. `table` makes their form for people.
 pub fn write_rows<Rows: Iterator<Item: Serialize + Field>>(
     Answer { coverage, body: rows }: Answer<Rows>,

@@ -67,7 +67,14 @@ pub fn observed_world<'a>(
     let from: Day = "2026-06-01".parse().unwrap();
     let window = Window { from, to: from + Days::new(days as u64 - 1) };
     let servers = vec![ServerHistory::default()];
-    History { calendar: Calendar(chrono_tz::UTC), window, observed, servers, maps }
+    History {
+        calendar: Calendar(chrono_tz::UTC),
+        window,
+        observed,
+        servers,
+        maps,
+        moves: Default::default(),
+    }
 }
 
 pub fn edit<'a>(history: &'a mut History, name: &str) -> &'a mut MapHistory {
@@ -118,14 +125,14 @@ pub fn exported(advice: &Recommendation) -> PolicyFile {
 }
 
 pub fn replay(history: &History, policy: &PolicyFile) -> Backtest {
-    advice::backtest_for(history, &Settings::default(), Tested::File(policy), |_| true)
+    advice::backtest_for(history, &Settings::default(), Tested::File(policy), |_| true, false)
 }
 
 pub fn replay_fixed(history: &History, evict: u64, unload: u64) -> Backtest {
     let (evict_mobs_after, unload_after) =
         (Duration::from_mins(evict), Duration::from_mins(unload));
     let rule = Tested::Fixed { evict_mobs_after: Some(evict_mobs_after), unload_after };
-    advice::backtest_for(history, &Settings::default(), rule, |_| true)
+    advice::backtest_for(history, &Settings::default(), rule, |_| true, false)
 }
 
 pub fn warns(advice: &Recommendation, text: &str) -> bool {

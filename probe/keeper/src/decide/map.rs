@@ -68,6 +68,41 @@ impl MapState {
         }
     }
 
+    /// Gives what the player had to wait for.
+    #[inline]
+    pub fn occupy(&mut self) -> Option<Action> {
+        let waited_for = match self.residency {
+            Residency::Loaded => None,
+            Residency::Evicted => Some(Action::Respawn),
+            Residency::Unloaded => Some(Action::Load),
+        };
+        self.is_occupied = true;
+        self.set_residency(Residency::Loaded);
+        waited_for
+    }
+
+    #[inline]
+    pub fn vacate(&mut self, now: Timestamp) {
+        (self.is_occupied, self.idle_since, self.kept_until) = (false, now, now + self.min_idle_ms);
+    }
+
+    #[inline]
+    pub fn take(&mut self, action: Action, now: Timestamp) {
+        self.set_residency(action.leaves());
+        if action == Action::Preload {
+            self.idle_since = now;
+        }
+    }
+
+    #[inline]
+    pub fn set_residency(&mut self, state: Residency) {
+        // Only an eviction leaves the forecast's last word standing.
+        if state != Residency::Evicted || self.residency == Residency::Unloaded {
+            self.forecast_due = NO_TIME;
+        }
+        self.residency = state;
+    }
+
     pub fn may_unload(&self) -> bool {
         self.timeouts.unload_ms != NEVER
     }

@@ -7,12 +7,14 @@
 //! [due](Decider::pop_due) before it, reports what happened in it, and then
 //! [sweeps](Decider::sweep) if a sweep falls on it. So an entry beats a time-out of its instant.
 
+mod alone;
 mod earliest;
 mod forecaster;
 mod map;
 
 use std::sync::Arc;
 
+pub use alone::MapDecider;
 use earliest::Earliest;
 use foldhash::HashMap;
 pub use forecaster::{Crowds, Forecaster, LinkedMap, Outlook};
@@ -150,9 +152,7 @@ impl Decider {
     pub fn remove(&mut self, slot: Slot) {
         let Some(name) = self.names[slot].take() else { return };
         self.slots.remove(&name);
-        self.set_residency(slot, Residency::Unloaded);
-        self.maps[slot].not_before = NO_TIME;
-        self.reschedule(slot);
+        self.correct(slot, Residency::Unloaded, NO_TIME, self.now);
         self.forecaster.clear(slot);
         self.free_slots.push(slot);
         self.needs_linking = true;
@@ -181,28 +181,21 @@ impl Decider {
     #[inline]
     pub fn occupy(&mut self, slot: Slot, now: Timestamp) -> Option<Decision> {
         self.now = self.now.max(now);
-        let from = self.set_residency(slot, Residency::Loaded);
-        self.maps[slot].is_occupied = true;
+        let from = self.maps[slot].residency;
+        let waited_for = self.change(slot, MapState::occupy);
         self.forecaster.set_occupied(slot, true);
-        self.reschedule(slot);
-        let action = match from {
-            Residency::Loaded => return None,
-            Residency::Evicted => Action::Respawn,
-            Residency::Unloaded => Action::Load,
-        };
-        Some(Decision { at: self.now, slot, action, from })
+        waited_for.map(|action| Decision { at: self.now, slot, action, from })
     }
 
     /// The last player left.
     #[inline]
     pub fn vacate(&mut self, slot: Slot, now: Timestamp) {
         self.now = self.now.max(now);
-        let map = &mut self.maps[slot];
-        (map.is_occupied, map.idle_since) = (false, now);
-        map.kept_until = now + map.min_idle_ms;
-        map.forecast_worth = now + WORTH_AT_KEEP_RATE_MS as i64;
+        self.change(slot, |map| {
+            map.vacate(now);
+            map.forecast_worth = now + WORTH_AT_KEEP_RATE_MS as i64;
+        });
         self.forecaster.set_occupied(slot, false);
-        self.reschedule(slot);
     }
 
     /// For the forecast: visits that began, and the change in the number of players who count.
@@ -215,9 +208,10 @@ impl Decider {
     /// back until `not_before`.
     pub fn correct(&mut self, slot: Slot, state: Residency, not_before: Timestamp, now: Timestamp) {
         self.now = self.now.max(now);
-        self.set_residency(slot, state);
-        self.maps[slot].not_before = not_before;
-        self.reschedule(slot);
+        self.change(slot, |map| {
+            map.set_residency(state);
+            map.not_before = not_before;
+        });
     }
 
     /// The host loaded an empty map of its own accord, so its time-outs start again.
@@ -241,11 +235,6 @@ impl Decider {
             }
             self.reschedule(slot);
         }
-    }
-
-    /// How many maps are loaded, with or without their mobs.
-    pub fn loaded(&self) -> usize {
-        self.loaded
     }
 
     /// The time between sweeps, if the policy has a forecast.
@@ -346,25 +335,20 @@ impl Decider {
 
     #[inline]
     fn take(&mut self, slot: Slot, action: Action) -> Decision {
-        let from = self.set_residency(slot, action.leaves());
-        if action == Action::Preload {
-            self.maps[slot].idle_since = self.now;
-        }
-        self.reschedule(slot);
-        Decision { at: self.now, slot, action, from }
+        let (at, from) = (self.now, self.maps[slot].residency);
+        self.change(slot, |map| map.take(action, at));
+        Decision { at, slot, action, from }
     }
 
-    /// Gives the state before.
+    /// Keeps the count of loaded maps and the queues in step with a change to one map.
     #[inline]
-    fn set_residency(&mut self, slot: Slot, state: Residency) -> Residency {
+    fn change<T>(&mut self, slot: Slot, change: impl FnOnce(&mut MapState) -> T) -> T {
         let map = &mut self.maps[slot];
-        let before = std::mem::replace(&mut map.residency, state);
-        if state != Residency::Evicted || before == Residency::Unloaded {
-            map.forecast_due = NO_TIME;
-        }
-        self.loaded += usize::from(state != Residency::Unloaded);
-        self.loaded -= usize::from(before != Residency::Unloaded);
-        before
+        self.loaded -= usize::from(map.residency != Residency::Unloaded);
+        let result = change(map);
+        self.loaded += usize::from(map.residency != Residency::Unloaded);
+        self.reschedule(slot);
+        result
     }
 
     #[inline]

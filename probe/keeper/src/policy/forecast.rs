@@ -63,6 +63,11 @@ pub struct Source {
 }
 
 impl Forecast {
+    /// The keys of the maps that it decides.
+    pub fn keys(&self) -> BTreeSet<String> {
+        self.maps.iter().map(|map| MapName::key_of(&map.map)).collect()
+    }
+
     pub(super) fn validate(&self) -> Result<(), String> {
         if !(1..=86_400).contains(&self.sweep_s) {
             return Err("`sweep_s` must be 1 to 86,400".into());

@@ -11,7 +11,7 @@ use maplens_summary::{
 };
 
 use super::gateways::{as_work, is_gateway};
-use super::{DailyPeak, History, Hosting, MapHistory, RunHistory, ServerHistory};
+use super::{DailyPeak, History, Hosting, MapHistory, MoveLog, RunHistory, ServerHistory};
 use crate::model::Scope;
 
 type Row = (MapDayKey, MapDay);
@@ -27,6 +27,7 @@ pub(in crate::model) struct HistoryBuilder<'a> {
     /// By server, of all its maps: what a server measures does not depend on the maps chosen.
     map_totals: Vec<(Arc<str>, Totals)>,
     blank_host: Hosting,
+    moves: MoveLog,
 }
 
 impl<'a> HistoryBuilder<'a> {
@@ -42,8 +43,8 @@ impl<'a> HistoryBuilder<'a> {
                 ..blank.clone()
             }
         }));
-        let (runs, map_totals) = Default::default();
-        Self { scope, window, priced: None, runs, maps, map_totals, blank_host: Hosting::default() }
+        let (runs, map_totals, blank_host, moves) = Default::default();
+        Self { scope, window, priced: None, runs, maps, map_totals, blank_host, moves }
     }
 
     pub fn price_from(&mut self, first: Day, is_every_day: bool) {
@@ -71,6 +72,8 @@ impl<'a> HistoryBuilder<'a> {
         // Where nothing else measures cost, a gateway's ticks are all that there is to go by.
         gateways.retain(|_| owners_have_cost);
         rows.sort_by_key(|(index, ..)| *index);
+        let moves = rows.iter().map(|(index, _, (_, row))| (*index, &row.moves));
+        self.moves.add_day(scope.calendar.span_of(day.day).start, moves, |key| scope.index_of(key));
         for rows in rows.chunk_by(|a, b| a.0 == b.0) {
             self.add_map(day, rows, &gateways);
         }
@@ -116,7 +119,11 @@ impl<'a> HistoryBuilder<'a> {
             map.tick_histogram.merge(&row.tick_histogram);
             Merge::merge(&mut map.transitions, &row.transitions);
             Merge::merge(&mut map.phases, &row.phases);
+            Merge::merge(&mut map.parties, &row.parties);
             let host = host_on(&mut map.hosts, *server, &self.blank_host);
+            if !row.decisions.all().is_empty() {
+                host.decisions.merge(&row.decisions);
+            }
             host.occupied.merge(&row.occupied);
             if row.lifecycle != *self.blank_host.lifecycle {
                 host.lifecycle.merge(&row.lifecycle);
@@ -125,7 +132,7 @@ impl<'a> HistoryBuilder<'a> {
     }
 
     pub fn finish(self) -> History {
-        let Self { scope, window, runs, mut maps, map_totals, priced, blank_host } = self;
+        let Self { scope, window, runs, mut maps, map_totals, priced, blank_host, moves } = self;
         let servers = servers_of(&runs, &map_totals);
         let place = |name: &Arc<str>| servers.binary_search_by(|it| it.name.cmp(name)).ok();
         let runs: Vec<(&RunKey, &ServerDay)> = runs.iter().collect();
@@ -165,7 +172,7 @@ impl<'a> HistoryBuilder<'a> {
             }
         }
         let observed = union(servers.iter().map(|server| &server.summary.observed));
-        History { calendar: scope.calendar, window, observed, servers, maps }
+        History { calendar: scope.calendar, window, observed, servers, maps, moves }
     }
 }
 

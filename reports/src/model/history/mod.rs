@@ -3,6 +3,7 @@
 mod builder;
 mod cost;
 mod gateways;
+mod moves;
 mod rare;
 
 use std::collections::BTreeMap;
@@ -11,9 +12,10 @@ use std::sync::Arc;
 pub(super) use builder::HistoryBuilder;
 pub use cost::{CostSplit, CostSums};
 use maplens_summary::{
-    Calendar, Day, DayRows, Intervals, Lifecycle, MapFacts, MapName, Origin, Players, Quarter,
-    ServerDay, Span, TickHistogram, Totals, Transitions, Window,
+    Calendar, Day, DayRows, Decisions, Intervals, Lifecycle, MapFacts, MapName, Origin, Players,
+    Quarter, ServerDay, Span, TickHistogram, Timestamp, Totals, Transitions, Window,
 };
+pub use moves::{MissingMoves, MoveLog};
 
 pub use rare::Rare;
 
@@ -29,6 +31,7 @@ pub struct History {
     pub servers: Vec<ServerHistory>,
     /// Every map that the world has heard of, observed in the window or not, by name.
     pub maps: Vec<MapHistory>,
+    pub moves: MoveLog,
 }
 
 impl History {
@@ -103,6 +106,8 @@ pub struct MapHistory {
     pub recent_cost: Rare<CostSums>,
     /// For each day on which it had players, in order.
     pub daily_peaks: Vec<DailyPeak>,
+    /// How many found it empty together, at each instant when several did.
+    pub parties: BTreeMap<Timestamp, u64>,
     /// The servers that registered it, in the order of [`History::servers`].
     pub hosts: Vec<Hosting>,
 }
@@ -126,8 +131,14 @@ impl MapHistory {
             cost: Rare::default(),
             recent_cost: Rare::default(),
             daily_peaks: Vec::new(),
+            parties: BTreeMap::new(),
             hosts: Vec::new(),
         }
+    }
+
+    /// How many ended a gap at this instant.
+    pub fn party_at(&self, at: Timestamp) -> u64 {
+        self.parties.get(&at).copied().unwrap_or(1)
     }
 
     /// Whether its figures of presence are measurements, and not just zeros.
@@ -192,4 +203,6 @@ pub struct Hosting {
     occupied: Intervals,
     /// As the host reported it. Before a run's first report, the map's state is not known.
     pub lifecycle: Rare<Lifecycle>,
+    /// Its keeper's.
+    pub decisions: Rare<Decisions>,
 }

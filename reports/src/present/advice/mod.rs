@@ -1,6 +1,7 @@
 //! A recommendation's tables.
 
 mod backtest;
+mod forecast;
 mod hosts;
 mod reason;
 mod terms;
@@ -13,7 +14,7 @@ use super::units::{bytes, count, counted, millis, number, percent, seconds, time
 use super::{Block, Present, Style, Table, texts};
 use crate::model::Policy;
 use crate::questions::advice::{
-    MapAdvice, Recommendation, Setting, Terms, Validation, WeightSource,
+    ForecastTrial, MapAdvice, Recommendation, Setting, Terms, Validation, WeightSource,
 };
 
 impl Present for Recommendation {
@@ -43,7 +44,11 @@ impl Present for Recommendation {
             .text("Confidence", |it| it.confidence.to_string())
             .text("Reason", |it| it.reason.to_string());
         let mut blocks = vec![Block::Text(self.conclusion()), Block::Text(self.assumptions())];
-        blocks.extend(self.validation.iter().flat_map(|it| trial(it, self.basis.terms)));
+        blocks.extend(
+            self.validation
+                .iter()
+                .flat_map(|it| trial(it, self.forecast_trial.as_ref(), self.basis.terms)),
+        );
         blocks.extend(self.change_blocks(top));
         blocks.extend([
             Block::Heading("Policies".into()),
@@ -159,18 +164,23 @@ impl Recommendation {
     }
 }
 
-fn trial(trial: &Validation, terms: Terms) -> [Block; 3] {
-    let policies = [
+fn trial(trial: &Validation, forecast: Option<&ForecastTrial>, terms: Terms) -> [Block; 3] {
+    let mut policies = vec![
         ("Always loaded", &trial.always_loaded),
         ("Baseline", &trial.baseline),
         ("Advice", &trial.advice),
         ("Hindsight", &trial.hindsight),
     ];
+    if let Some(ForecastTrial { timeouts: Some(timeouts), forecast: Some(forecast), .. }) = forecast
+    {
+        policies.splice(2..3, [("Time-outs", &timeouts.score), ("Forecast", &forecast.score)]);
+    }
     let table = Table::whole(policies)
         .text("Policy", |(name, _)| name.to_string())
         .figure(terms.either("Cold loads", "Respawns"), |(_, it)| {
             number(terms.either(it.cold_loads_per_day, it.mob_respawns_per_day))
         })
+        .figure("Preloads", |(_, it)| (it.preloads > 0).then(|| number(it.preloads_per_day)))
         .figure("Waiting", |(_, it)| it.wait_seconds_per_day.map(seconds))
         .figure("Mean maps", |(_, it)| {
             let with_mobs =

@@ -56,6 +56,17 @@ impl Reason {
                 let (own, baseline) = (self.advised, self.baseline);
                 let returns = counted(self.returns, "return");
                 let lead = match terms.either(self.timeouts.unload_ms, self.timeouts.evict_ms) {
+                    _ if let Some((sources, preloads)) = self.forecast.as_deref() => {
+                        let preloads = counted(*preloads, "preload");
+                        match sources.join(", ") {
+                            names if names.is_empty() => {
+                                format!("by forecast; {returns}, {preloads}")
+                            }
+                            names => format!(
+                                "by forecast, as players come from {names}; {returns}, {preloads}"
+                            ),
+                        }
+                    }
                     NEVER => format!("{occupied}, {returns}"),
                     after_ms => format!(
                         "{} of {returns} come within {}",

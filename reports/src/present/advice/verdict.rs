@@ -31,6 +31,13 @@ impl Recommendation {
     }
 
     pub(super) fn conclusion(&self) -> String {
+        match &self.forecast_trial {
+            Some(trial) => format!("{} {trial}", self.on_timeouts()),
+            None => self.on_timeouts(),
+        }
+    }
+
+    fn on_timeouts(&self) -> String {
         if !self.host.can(Step::Evict) && !self.host.can(Step::Unload) {
             return "Keep maps loaded: this host can neither evict mobs nor unload maps.".into();
         }

@@ -1,12 +1,14 @@
 //! Which maps to keep loaded ([`recommend`]), and what a policy would have done ([`backtest`]).
 //!
-//! - `replaying` runs time-outs over one map's past.
+//! - `replaying` runs the keeper's decision code over the past.
 //! - `world` holds the maps that get a policy, what each costs, and what each may be given.
 //! - `fitting` chooses the time-outs.
+//! - `forecast` fits what may replace them.
 //! - `judging` tests that choice on later days, and gathers the evidence for it.
 
 mod backtest;
 mod fitting;
+mod forecast;
 mod judging;
 mod policy_file;
 mod recommend;
@@ -20,6 +22,7 @@ mod world;
 pub use backtest::*;
 pub use fitting::global::{Exempt, GlobalSetting, HostNote};
 pub use fitting::goal::{Goal, GoalOutcome, MemoryBudget, Reached, StatedGoal};
+pub use forecast::{ForecastTrial, ForecastVerdict, Tried};
 pub use judging::frontier::{CurvePoint, WorldCurve};
 pub use judging::reason::{Confidence, Reason};
 pub use judging::validation::Validation;

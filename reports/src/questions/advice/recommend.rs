@@ -4,9 +4,10 @@ use std::thread;
 use std::time::Duration;
 
 use maplens_keeper::policy::{NEVER, Policy, PolicyFile, Timeouts};
-use maplens_summary::Step;
+use maplens_summary::{Parts, Step};
 
 use super::fitting::{Fit, Judged, eviction};
+use super::forecast::{self, ForecastTrial, ForecastVerdict};
 use super::judging::warnings::warnings;
 use super::timeouts::seconds;
 use super::world::score::memory_time;
@@ -17,7 +18,7 @@ use super::{
     NEEDS, PolicyChange, Reason, Recommendation, Score, Setting, Terms, TunedStep, Validation,
     WeeklyBurst, WeightSource, WorldCurve,
 };
-use crate::model::{History, HostAbilities, QuestionError, Reader, Result, Settings};
+use crate::model::{History, HostAbilities, Needs, QuestionError, Reader, Result, Settings};
 use crate::questions::Answer;
 
 #[derive(Clone, Debug, Default)]
@@ -32,13 +33,16 @@ pub struct RecommendOptions {
     pub only: Option<Policy>,
     /// The name by which a keeper knows the policy for its own.
     pub world: Option<String>,
+    /// Adds a forecast, if it beats time-outs.
+    pub forecast: bool,
 }
 
 pub fn recommend(
     reader: &mut Reader,
     options: &RecommendOptions,
 ) -> Result<Answer<Recommendation>> {
-    let history = &reader.read(NEEDS)?.history;
+    let parts = Parts { moves: options.forecast, ..NEEDS.parts };
+    let history = &reader.read(Needs { parts, ..NEEDS })?.history;
     let is_chosen = reader.map_filter(history, NEEDS.view)?;
     let mut advice = recommend_for(history, reader.settings, options)?;
     // With one server chosen, the maps that it has not observed are another's.
@@ -92,13 +96,27 @@ pub fn recommend_for(
     let settings = &applied;
     let world = &PolicyWorld::new(history, settings, options.previous.as_ref());
     options.check(&world.host, world.weight_source)?;
+    let obstacle = options.forecast.then(|| ForecastVerdict::obstacle(world)).flatten();
+    let tries_forecast = options.forecast && obstacle.is_none();
     // The trial and the final fit share nothing, so each gets a core.
-    let (validation, fitted) = thread::scope(|threads| {
-        let trial = threads.spawn(|| Validation::of(world, options.goal));
-        let fitted = Fitted::of(world, options.goal);
+    let (tested, mut fitted) = thread::scope(|threads| {
+        let trial = threads.spawn(|| Validation::of(world, options.goal, tries_forecast));
+        let fitted = Fitted::of(world, options.goal, tries_forecast);
         (trial.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), fitted)
     });
+    let (validation, trial) = tested.unzip();
+    let untried = || ForecastTrial::untried(obstacle.unwrap_or(ForecastVerdict::TooFewDays));
+    let mut trial = options.forecast.then(|| trial.flatten().unwrap_or_else(untried));
+    let forecast = &mut fitted.judged.plan.forecast;
+    match &mut trial {
+        Some(trial) if !trial.advised => *forecast = None,
+        Some(trial) if forecast.is_none() => {
+            *trial = ForecastTrial::untried(ForecastVerdict::NothingToDecide);
+        }
+        _ => {}
+    }
     let mut advice = fitted.into_advice(world, validation, options);
+    advice.forecast_trial = trial;
     advice.warnings = warnings(world, &advice, options);
     Ok(advice)
 }
@@ -113,12 +131,15 @@ struct Fitted {
 }
 
 impl Fitted {
-    fn of(world: &PolicyWorld, goal: Goal) -> Self {
+    fn of(world: &PolicyWorld, goal: Goal, fits_forecast: bool) -> Self {
         let period = world.measure(world.history.span());
         let fit = Fit::new(world, &period, goal);
-        let judged = fit.judged();
+        let mut judged = fit.judged();
         let (global, curve) = (GlobalSetting::of(&fit, &judged), WorldCurve::of(&fit));
         let bursts = fit.bursts.into_values().flatten().collect();
+        if fits_forecast {
+            judged.plan.forecast = forecast::fit(world, &period, &judged.plan, goal);
+        }
         Self { period, judged, global, curve, bursts }
     }
 
@@ -164,6 +185,8 @@ impl Fitted {
             predicted,
             always_loaded,
             maps,
+            forecast_trial: None,
+            forecast: plan.forecast.clone(),
             basis: Basis {
                 terms,
                 is_forced,
@@ -184,7 +207,9 @@ impl Fitted {
         let Self { period, judged: Judged { plan, unloading, eviction, .. }, .. } = self;
         let step_pays = if world.tuned == TunedStep::Unload { unloading } else { eviction }.pays();
         let mut maps = Vec::with_capacity(world.subjects.len());
-        let score = Score::of(world, period, plan.timeouts.iter().copied(), |replay| {
+        // In the order of the world's maps.
+        let mut forecasts = plan.forecast.iter().flat_map(|forecast| &forecast.maps).peekable();
+        let score = Score::of(world, period, &plan.file(world), |replay| {
             let at = maps.len();
             let (subject, curve, timeouts) =
                 (&world.subjects[at], &period.curves[at], plan.timeouts[at]);
@@ -197,6 +222,10 @@ impl Fitted {
             let bytes = |weight: f64| world.bytes(weight).map(|bytes| bytes.round() as u64);
             let full = subject.weight.whole * curve.observed_ms() as f64;
             let weight_saved = (full - memory_time(subject, replay)).max(0.0) / period.observed_ms;
+            let mut reason = Reason::of(world, (subject, curve), timeouts, step_pays, burst);
+            if let Some(forecast) = forecasts.next_if(|forecast| forecast.map == map) {
+                reason.by_forecast(forecast, replay);
+            }
             maps.push(MapAdvice {
                 map,
                 policy: world.kind_of(timeouts),
@@ -205,7 +234,7 @@ impl Fitted {
                 has_boss: subject.map.has_boss,
                 preload: plan.preloads.get(&at).cloned().unwrap_or_default(),
                 confidence: Confidence::of(subject, curve),
-                reason: Reason::of(world, (subject, curve), timeouts, step_pays, burst),
+                reason,
                 cold_loads: if_observed(replay.cold_loads),
                 baseline_cold_loads: if_observed(baseline_loads),
                 mob_respawns: if_observed(replay.respawns),

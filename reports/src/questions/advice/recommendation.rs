@@ -3,13 +3,13 @@
 use std::cmp::Ordering;
 use std::num::NonZeroU32;
 
-use maplens_keeper::policy::PreloadWindow;
+use maplens_keeper::policy::{Forecast, PreloadWindow};
 use serde::Serialize;
 
 use super::world::PolicyWorld;
 use super::{
-    AdviceWarning, Confidence, GlobalSetting, GoalOutcome, Reason, Score, TunedStep, Validation,
-    WeeklyBurst, WeightSource, WorldCurve, Worth,
+    AdviceWarning, Confidence, ForecastTrial, GlobalSetting, GoalOutcome, Reason, Score, TunedStep,
+    Validation, WeeklyBurst, WeightSource, WorldCurve, Worth,
 };
 use crate::model::{HostAbilities, Policy};
 
@@ -119,6 +119,8 @@ pub struct Recommendation {
     pub against_baseline: AgainstBaseline,
     /// `None` with under two observed days, or no map to tune.
     pub validation: Option<Validation>,
+    /// `None` unless a forecast was asked for.
+    pub forecast_trial: Option<ForecastTrial>,
     /// For hosts that have one setting for all maps.
     pub global: GlobalSetting,
     pub weekly_bursts: Vec<WeeklyBurst>,
@@ -127,6 +129,8 @@ pub struct Recommendation {
     pub curve: WorldCurve,
     /// Every map but templates and retired ones: the most memory saved first.
     pub maps: Vec<MapAdvice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forecast: Option<Forecast>,
     #[serde(skip)]
     pub basis: Basis,
 }

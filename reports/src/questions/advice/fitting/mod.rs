@@ -146,7 +146,7 @@ impl<'a> Fit<'a> {
             self.bursts.iter().filter(|(at, _)| timeouts[**at] != Timeouts::ALWAYS_LOADED);
         let windows = |bursts: &[WeeklyBurst]| bursts.iter().filter_map(|it| it.window).collect();
         let preloads = crowded.map(|(at, bursts)| (*at, windows(bursts))).collect();
-        Plan { timeouts, preloads, max_loaded: self.goal.max_loaded }
+        Plan { timeouts, preloads, max_loaded: self.goal.max_loaded, forecast: None }
     }
 }
 

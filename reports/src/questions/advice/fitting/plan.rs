@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
-use maplens_keeper::policy::{PolicyFile, PreloadWindow, Rule, Timeouts};
+use maplens_keeper::policy::{Forecast, PolicyFile, PreloadWindow, Rule, Timeouts};
 
 use crate::questions::advice::world::score::Score;
 use crate::questions::advice::world::{Period, PolicyWorld};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Plan {
     /// In the order of the world's maps.
     pub timeouts: Vec<Timeouts>,
     /// By the map's place in the world.
     pub preloads: BTreeMap<usize, Vec<PreloadWindow>>,
     pub max_loaded: Option<NonZeroU32>,
+    pub forecast: Option<Forecast>,
 }
 
 impl Plan {
@@ -36,11 +37,12 @@ impl Plan {
             timezone: world.history.calendar.0,
             max_loaded: self.max_loaded.map(NonZeroU32::get),
             maps: maps.collect(),
+            forecast: self.forecast.clone(),
             ..PolicyFile::default()
         }
     }
 
     pub fn score(&self, world: &PolicyWorld, period: &Period) -> Score {
-        Score::of(world, period, self.timeouts.iter().copied(), |_| {})
+        Score::of(world, period, &self.file(world), |_| {})
     }
 }

@@ -1,10 +1,11 @@
 //! Why a map got its policy, and how sure that is.
 
-use maplens_keeper::policy::{Policy, Timeouts};
+use maplens_keeper::policy::{MapForecast, Policy, Timeouts};
 use maplens_summary::DAY_MS;
 use serde::Serialize;
 
 use crate::questions::advice::Terms;
+use crate::questions::advice::replaying::Replay;
 use crate::questions::advice::world::bursts::WeeklyBurst;
 use crate::questions::advice::world::curve::{Curve, Point};
 use crate::questions::advice::world::{PolicyWorld, Rule, Subject};
@@ -12,6 +13,7 @@ use crate::questions::advice::world::{PolicyWorld, Rule, Subject};
 /// A share of this many gaps is known to within about 10% and 20%.
 const GAPS_FOR_HIGH: u64 = 100;
 const GAPS_FOR_MEDIUM: u64 = 25;
+const SOURCES_NAMED: usize = 3;
 /// Two of every weekday.
 const LONG_OBSERVED_MS: i64 = 14 * DAY_MS;
 
@@ -62,6 +64,8 @@ pub struct Reason {
     pub(crate) advised: Point,
     pub(crate) baseline: Point,
     pub(crate) burst: Option<Box<WeeklyBurst>>,
+    /// Where the forecast decides: the maps that most of its players come from, and its preloads.
+    pub(crate) forecast: Option<Box<(Vec<String>, u64)>>,
 }
 
 impl Reason {
@@ -87,6 +91,13 @@ impl Reason {
             advised: curve.at(world.tuned.timeout_ms(timeouts)),
             baseline: curve.at(world.tuned.timeout_ms(subject.baseline)),
             burst: burst.cloned().map(Box::new),
+            forecast: None,
         }
+    }
+
+    pub(crate) fn by_forecast(&mut self, forecast: &MapForecast, replay: &Replay) {
+        let sources = forecast.sources.iter().take(SOURCES_NAMED).map(|it| it.map.clone());
+        self.forecast = Some(Box::new((sources.collect(), replay.preloads)));
+        (self.advised.cold_loads, self.advised.idle_ms) = (replay.cold_loads, replay.idle_ms);
     }
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::questions::advice::fitting::goal::Goal;
 use crate::questions::advice::fitting::{Fit, Plan};
+use crate::questions::advice::forecast::{self, ForecastTrial, ForecastVerdict, Tried};
 use crate::questions::advice::replaying::{Gap, gaps};
 use crate::questions::advice::world::score::Score;
 use crate::questions::advice::world::{Period, PolicyWorld};
@@ -22,7 +23,7 @@ pub struct Validation {
     pub scored_days: i64,
     pub always_loaded: Score,
     pub baseline: Score,
-    /// Time-outs fitted on the earlier days alone.
+    /// Fitted on the earlier days alone.
     pub advice: Score,
     /// The fewest cold loads in the advice's idle memory-time, knowing each gap's length ahead.
     pub hindsight: Score,
@@ -32,8 +33,13 @@ pub struct Validation {
 }
 
 impl Validation {
-    /// `None` with under two observed days, or no map to tune.
-    pub(crate) fn of(world: &PolicyWorld, goal: Goal) -> Option<Self> {
+    /// `None` with under two observed days, or no map to tune. A forecast that wins its trial is
+    /// the advice.
+    pub(crate) fn of(
+        world: &PolicyWorld,
+        goal: Goal,
+        tries_forecast: bool,
+    ) -> Option<(Self, Option<ForecastTrial>)> {
         if world.subjects.iter().all(|subject| subject.stays_loaded()) {
             return None;
         }
@@ -46,23 +52,32 @@ impl Validation {
             (history.observed.ms_within(Span::new(span.start, midnight(*day))) - wanted as i64)
                 .abs()
         })?;
-        let plan = {
+        let (plan, forecast) = {
             let earlier = world.measure(Span::new(span.start, midnight(scored_from)));
-            Fit::new(world, &earlier, goal).plan(false)
+            let plan = Fit::new(world, &earlier, goal).plan(false);
+            let forecast = tries_forecast.then(|| forecast::fit(world, &earlier, &plan, goal));
+            (plan, forecast)
         };
         let later = world.measure(Span::new(midnight(scored_from), span.end));
-        let advice = plan.score(world, &later);
-        let fixed = fixed_cold_loads(world, &later, advice.idle_memory_time);
-        Some(Self {
+        let tried = |plan: &Plan| Tried::of(world, &later, plan.score(world, &later));
+        let timeouts = tried(&plan);
+        let trial = forecast.map(|forecast| match forecast {
+            None => ForecastTrial::untried(ForecastVerdict::NothingToDecide),
+            forecast => ForecastTrial::of(timeouts.clone(), tried(&Plan { forecast, ..plan })),
+        });
+        let winner = trial.as_ref().filter(|it| it.advised).and_then(|it| it.forecast.clone());
+        let Tried { score: advice, cold_load_ratio, .. } = winner.unwrap_or(timeouts);
+        let validation = Self {
             fitted_to: scored_from.pred_opt()?,
             scored_from,
             scored_days: (calendar.day_of(extent.end - 1) - scored_from).num_days() + 1,
             always_loaded: Score::always_loaded(world, &later),
             baseline: Plan::baseline(world).score(world, &later),
             hindsight: hindsight(world, &later, advice.idle_memory_time),
-            cold_load_ratio: (fixed > 0.0).then(|| advice.waits(world.tuned) as f64 / fixed),
+            cold_load_ratio,
             advice,
-        })
+        };
+        Some((validation, trial))
     }
 }
 
@@ -88,7 +103,7 @@ fn free_gaps<T>(
 }
 
 /// The cold loads of the longest single time-out that stays within `idle`.
-fn fixed_cold_loads(world: &PolicyWorld, period: &Period, idle: f64) -> f64 {
+pub(crate) fn fixed_cold_loads(world: &PolicyWorld, period: &Period, idle: f64) -> f64 {
     let (mut gaps, mut left) = free_gaps(world, period, idle, |gap, weight| {
         Some((gap.ms, gap.ends_in_entry, weight as f32))
     });

@@ -1,6 +1,14 @@
 //! What a policy would have done with a map's timeline.
 
-use maplens_summary::Span;
+mod keeper;
+mod ledger;
+pub(crate) mod walk;
+
+use chrono_tz::Tz;
+pub(crate) use keeper::{allowed_timeouts, replay_world};
+pub(crate) use ledger::StateChange;
+use maplens_keeper::decide::Abilities;
+use maplens_summary::{Residency, Span};
 
 use super::timeouts::Timeouts;
 use crate::model::MapHistory;
@@ -37,6 +45,9 @@ pub(crate) struct Replay {
     pub first_loads: u64,
     /// Entries that found the map loaded but its mobs gone.
     pub respawns: u64,
+    pub preloads: u64,
+    /// Those who arrived at the instant of a load; on a host that only evicts, of a spawn.
+    pub players_waiting: u64,
     pub occupied_ms: i64,
     pub idle_ms: i64,
     /// The part of `idle_ms` with the mobs still there.
@@ -49,19 +60,19 @@ impl Replay {
         map: &MapHistory,
         period: Span,
         timeouts: Timeouts,
-        on_resident: impl FnMut(Span),
+        mut on_resident: impl FnMut(Span),
     ) -> Self {
-        if timeouts != Timeouts::ALWAYS_LOADED {
-            return Self::on_demand(map, period, |_| timeouts, on_resident);
-        }
-        map.observed.within(period).for_each(on_resident);
-        let stretches = map.observed.within(period);
-        let occupied_ms = stretches.map(|stretch| map.occupied.ms_within(stretch)).sum();
-        let idle_ms = map.observed.ms_within(period) - occupied_ms;
-        Self { occupied_ms, idle_ms, idle_with_mobs_ms: idle_ms, ..Self::default() }
+        let (rule, mut loaded_at) = (timeouts.into(), period.start);
+        let mut on_change = |change: StateChange| match (change.from, change.to) {
+            (Residency::Unloaded, _) => loaded_at = change.at,
+            (_, Residency::Unloaded) => on_resident(Span::new(loaded_at, change.at)),
+            _ => {}
+        };
+        keeper::replay_alone((map, 0), (&rule, Tz::UTC), Abilities::ALL, period, &mut on_change)
     }
 
-    /// Each stretch starts unloaded, and `timeouts_for` decides each gap.
+    /// For hindsight, which no keeper has: each stretch starts unloaded, and `timeouts_for` sees
+    /// each gap before it decides it.
     pub fn on_demand(
         map: &MapHistory,
         period: Span,
@@ -75,6 +86,7 @@ impl Replay {
                 let Timeouts { evict_ms, unload_ms } = timeouts_for(gap);
                 let since = *loaded_at.get_or_insert(stay.start);
                 let idle_ms = gap.ms.min(unload_ms);
+                replay.players_waiting += if since == stay.start { map.party_at(since) } else { 0 };
                 replay.occupied_ms += stay.len_ms();
                 replay.idle_ms += idle_ms;
                 replay.idle_with_mobs_ms += gap.ms.min(evict_ms);

@@ -1,13 +1,13 @@
 //! A policy's outcome for the whole world.
 
-use maplens_keeper::policy::{NEVER, Timeouts};
-use maplens_summary::{Span, Timestamp, minutes};
+use maplens_keeper::policy::{NEVER, PolicyFile, Timeouts};
+use maplens_summary::{Residency, Span, Timestamp, minutes};
 use serde::Serialize;
 
 use super::curve::Curve;
 use super::tuned_step::TunedStep;
 use super::{Period, PolicyWorld, Subject};
-use crate::questions::advice::replaying::{Gap, Replay};
+use crate::questions::advice::replaying::{Gap, Replay, StateChange, replay_world};
 
 /// What a policy would have done. Days are observed days.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -20,8 +20,12 @@ pub struct Score {
     /// Entries that found their map loaded and its mobs gone.
     pub mob_respawns: u64,
     pub mob_respawns_per_day: f64,
-    /// The time that cold and first loads take, where it is measured. On a host that only evicts,
-    /// the time that spawning takes.
+    pub preloads: u64,
+    pub preloads_per_day: f64,
+    /// Those who arrived at the instant of a cold or first load; on a host that only evicts, of a
+    /// spawn.
+    pub players_waiting: u64,
+    /// The time that they wait, where it is measured.
     pub wait_seconds_per_day: Option<f64>,
     /// Time loaded and empty, summed over maps.
     pub idle_resident_minutes: f64,
@@ -43,35 +47,26 @@ pub struct Score {
 }
 
 impl Score {
-    /// `timeouts` are in the order of the world's maps, and so are the replays that `on_map` sees.
+    /// As a keeper would follow `policy`. `on_map` sees the replays in the order of the world's maps.
     pub(crate) fn of(
         world: &PolicyWorld,
         period: &Period,
-        timeouts: impl IntoIterator<Item = Timeouts>,
+        policy: &PolicyFile,
         mut on_map: impl FnMut(&Replay),
     ) -> Self {
         let mut scorer = Scorer::new(world, period);
-        for ((index, map), timeouts) in (0..).zip(world.with(period)).zip(timeouts) {
-            let replay = |timeouts, on_held: &mut dyn FnMut(Span)| {
-                Replay::of(map.0.map, period.span, timeouts, on_held)
-            };
-            let of_mobs = Timeouts::new(timeouts.evict_ms, timeouts.evict_ms);
-            let replay = if world.tuned == TunedStep::Evict {
-                scorer.evicting(index, map, |on_held| replay(of_mobs, on_held))
-            } else if map.0.weight.mobs > 0.0 {
-                replay(of_mobs, &mut |span| scorer.hold(index, Part::Mobs, span));
-                replay(timeouts, &mut |span| scorer.hold(index, Part::Rest, span))
-            } else {
-                replay(timeouts, &mut |span| scorer.hold(index, Part::Rest, span))
-            };
-            scorer.add(map.0, &replay);
-            on_map(&replay);
+        let maps = Vec::from_iter(world.subjects.iter().map(|subject| subject.map));
+        let (abilities, on_change) = (world.host.for_keeper(), |change| scorer.note(change));
+        let replays = replay_world(world.history, &maps, policy, abilities, period.span, on_change);
+        for (subject, replay) in world.subjects.iter().zip(&replays) {
+            scorer.add(subject, replay);
+            on_map(replay);
         }
         scorer.finish()
     }
 
     pub(crate) fn always_loaded(world: &PolicyWorld, period: &Period) -> Self {
-        Self::of(world, period, std::iter::repeat(Timeouts::ALWAYS_LOADED), |_| {})
+        Self::of(world, period, &PolicyFile::default(), |_| {})
     }
 
     /// Of a policy that sees each gap's length ahead, and either bridges it or lets go at once.
@@ -145,6 +140,16 @@ impl<'a> Scorer<'a> {
         }
     }
 
+    fn note(&mut self, StateChange { map, at, from, to, .. }: StateChange) {
+        if from == Residency::Unloaded || to == Residency::Unloaded {
+            self.changes.push((at, from == Residency::Unloaded, Part::Rest, map as u32));
+        }
+        let has_mobs = self.world.subjects[map].weight.mobs > 0.0;
+        if has_mobs && (from == Residency::Loaded || to == Residency::Loaded) {
+            self.changes.push((at, to == Residency::Loaded, Part::Mobs, map as u32));
+        }
+    }
+
     /// On a host that only evicts, a map is always there, and its mobs come and go as a whole map
     /// does elsewhere.
     fn evicting(
@@ -162,15 +167,17 @@ impl<'a> Scorer<'a> {
 
     fn add(&mut self, subject: &Subject, replay: &Replay) {
         let (score, costs) = (&mut self.score, &subject.costs);
-        let (idle_ms, waits, each_ms) = match self.world.tuned {
-            TunedStep::Unload => (replay.idle_ms, replay.cold_loads, costs.load_ms),
-            TunedStep::Evict => (replay.idle_with_mobs_ms, replay.respawns, costs.respawn_ms),
+        let (idle_ms, each_ms) = match self.world.tuned {
+            TunedStep::Unload => (replay.idle_ms, costs.load_ms),
+            TunedStep::Evict => (replay.idle_with_mobs_ms, costs.respawn_ms),
         };
-        let wait = each_ms.map(|ms| ms * (waits + replay.first_loads) as f64 / 1000.0);
+        let wait = each_ms.map(|ms| ms * replay.players_waiting as f64 / 1000.0);
         let per_day = |total: Option<f64>| total.map(|total| self.period.per_day(total));
         score.cold_loads += replay.cold_loads;
         score.first_loads += replay.first_loads;
         score.mob_respawns += replay.respawns;
+        score.preloads += replay.preloads;
+        score.players_waiting += replay.players_waiting;
         score.idle_resident_minutes += minutes(replay.idle_ms);
         score.idle_memory_time += self.world.freed_weight(subject) * idle_ms as f64;
         score.wait_seconds_per_day = sum(score.wait_seconds_per_day, per_day(wait));
@@ -184,7 +191,7 @@ impl<'a> Scorer<'a> {
         let Self { world, period, mut score, resident_ms, memory_time, mut changes } = self;
         // At one instant, what leaves sorts before what comes.
         changes.sort_unstable_by_key(|(at, comes, ..)| (*at, *comes));
-        let (mut maps, mut memory, mut peak_memory) = (0, 0.0, 0.0_f64);
+        let (mut maps, mut memory, mut peak_memory) = (0_i64, 0.0, 0.0_f64);
         for (_, comes, part, index) in changes {
             let weight = world.subjects[index as usize].weight;
             let (count, weight) = match part {
@@ -196,13 +203,14 @@ impl<'a> Scorer<'a> {
             } else {
                 (maps - count, memory - weight)
             };
-            score.peak_resident_maps = score.peak_resident_maps.max(maps);
+            score.peak_resident_maps = score.peak_resident_maps.max(maps.max(0) as u64);
             peak_memory = peak_memory.max(memory);
         }
         let full = world.full_memory_time(period);
         let share = |memory_time| if full > 0.0 { memory_time / full } else { 1.0 };
         Score {
             cold_loads_per_day: period.per_day(score.cold_loads as f64),
+            preloads_per_day: period.per_day(score.preloads as f64),
             mob_respawns_per_day: period.per_day(score.mob_respawns as f64),
             mean_resident_maps: resident_ms / period.observed_ms,
             memory_share: share(memory_time),
