@@ -2,7 +2,7 @@
 
 CARGO := scripts/cargo.sh
 
-.PHONY: demo build test dist bench bench-store bench-scale
+.PHONY: demo build test dist bench bench-advice bench-store bench-scale
 
 demo: build
 	target/release/maplens demo
@@ -27,10 +27,17 @@ bench: build
 	$(MAKE) bench-probe || missed=1; \
 	cargo bench --locked -p maplens-keeper --bench keeper || missed=1; \
 	benches/main_job.py || missed=1; \
-	$(CARGO) bench --locked --profile test --workspace --bench advice -- \
-		maplens-demo/maplens.duckdb 2026-06-20 15m || missed=1; \
+	$(MAKE) bench-advice || missed=1; \
 	benches/split.py --store maplens-demo/maplens.duckdb || missed=1; \
 	exit $$missed
+
+# A store, the last day to fit on, and baselines.
+ADVICE := maplens-demo/maplens.duckdb 2026-06-20 15m
+
+# The tests' libraries are at hand, and only the forecast's own code needs optimising.
+bench-advice: build
+	$(CARGO) bench --locked --profile test --workspace --bench advice \
+		$(foreach crate,keeper reports,--config profile.test.package.maplens-$(crate).opt-level=2) -- $(ADVICE)
 
 # Apart from the others, since it simulates a year.
 bench-store: build

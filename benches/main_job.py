@@ -39,6 +39,9 @@ def rows(scratch: Path) -> Iterator[Row]:
     cost = world.median("sql", "SELECT hour(starts_at), sum(cost_ms) FROM quarters GROUP BY 1")
     yield Row("sql over quarters, 30 days", cost.seconds, "s", at_most=3)
     yield Row("sql over quarters, 30 days", cost.megabytes, "MB", at_most=600)
+    forecast = world.median("recommend", "--forecast")
+    yield Row("recommend --forecast, 30 days", forecast.seconds, "s", at_most=10)
+    yield Row("recommend --forecast, 30 days", forecast.megabytes, "MB", at_most=600)
     page = scratch / "report.html"
     yield Row("report, 30 days", world.median("report", "--out", page).seconds, "s")
     yield Row("report, size", page.stat().st_size / 1e6, "MB", at_most=3)

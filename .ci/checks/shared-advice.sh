@@ -33,17 +33,27 @@ later=(--from 2008-07-16 --to 2008-07-28)
 for minutes in 20 30 40 50 60 70 80; do
     replay "${later[@]}" --unload-after "${minutes}m"
 done >"$scratch/fixed"
-for baseline in 30m 60m; do
-    maplens recommend --to 2008-07-15 --baseline-unload-after "$baseline" --out "$scratch/policy.json"
-    replay "${later[@]}" --policy "$scratch/policy.json"
-done >"$scratch/advised"
-awk 'NR == FNR { cold[NR] = $1; idle[NR] = $2; points = NR; next }
-    {
-        for (i = 2; i < points && idle[i] < $2; i++);
-        share = ($2 - idle[i - 1]) / (idle[i] - idle[i - 1])
-        mean += $1 / (cold[i - 1] + share * (cold[i] - cold[i - 1])) / 2
-    }
-    END {
-        printf "on unseen days the advice has %.3fx the cold loads of a fixed time-out\n", mean
-        exit !(FNR == 2 && mean <= 0.82)
-    }' "$scratch/fixed" "$scratch/advised"
+
+# expect_gain MOST FLAG...: the mean ratio of cold loads over two baselines. Loads of all kinds must
+# be no more than the fixed time-out's.
+expect_gain() {
+    for baseline in 30m 60m; do
+        maplens recommend --to 2008-07-15 --baseline-unload-after "$baseline" "${@:2}" --out "$scratch/policy.json"
+        echo "$(replay "${later[@]}" --policy "$scratch/policy.json")" \
+            "$(maplens backtest "${later[@]}" --policy "$scratch/policy.json" --decisions - | grep -c ',preload$')"
+    done >"$scratch/advised"
+    awk -v most="$1" 'NR == FNR { cold[NR] = $1; idle[NR] = $2; points = NR; next }
+        {
+            for (i = 2; i < points && idle[i] < $2; i++);
+            share = ($2 - idle[i - 1]) / (idle[i] - idle[i - 1])
+            fixed = cold[i - 1] + share * (cold[i] - cold[i - 1])
+            mean += $1 / fixed / 2
+            all += ($1 + $3) / fixed / 2
+        }
+        END {
+            printf "on unseen days: %.3fx the cold loads of a fixed time-out, and %.3fx its loads\n", mean, all
+            exit !(FNR == 2 && mean <= most && all <= 1)
+        }' "$scratch/fixed" "$scratch/advised"
+}
+expect_gain 0.82
+expect_gain 0.68 --forecast

@@ -3,11 +3,10 @@
 //!
 //! ```sh
 //! make demo
-//! scripts/cargo.sh bench --profile test --workspace --bench advice -- \
-//!     maplens-demo/maplens.duckdb 2026-06-20 15m
+//! make bench-advice
 //! ```
 //!
-//! The arguments are a store, the last day to fit on, and one or more baselines. Every map takes
+//! Its arguments are a store, the last day to fit on, and one or more baselines. Every map takes
 //! part, bosses too, and weighs the same.
 
 mod hybrid_histogram;
@@ -23,9 +22,12 @@ use maplens_reports::Settings;
 use maplens_reports::model::{History, Needs, Query, Reader};
 use maplens_reports::questions::advice::{self, Goal, MemoryBudget, RecommendOptions, Tested};
 use maplens_store::{Location, Store, World};
-use maplens_summary::{Day, Timestamp, Window, minutes};
+use maplens_summary::{Day, Parts, Timestamp, Window, minutes};
 
 const TIMED_RUNS: usize = 5;
+/// The forecast's cold loads against a fixed time-out's, as the mean over the baselines.
+const POLLED_TARGET: f64 = 0.68;
+const EXACT_TARGET: f64 = 0.63;
 
 #[derive(Clone, Copy)]
 struct Gap {
@@ -62,12 +64,24 @@ fn main() -> Result<()> {
             "{name:48} {:>10} {:>12.0} {ratio:>8.3}x",
             outcome.cold_loads, outcome.idle_minutes
         );
+        ratio
     };
     println!("{:48} {:>10} {:>12} {:>9}", "policy", "cold loads", "idle minutes", "vs fixed");
     let mut settings = Settings { durable_boss_timers: true, ..Settings::default() };
+    let mut forecast_ratios = Vec::new();
     for baseline in baselines {
         settings.baseline.unload_after = humantime::parse_duration(baseline)?;
-        show(&format!("maplens, {baseline} baseline"), ours(&earlier, &later, &settings, None)?);
+        show(
+            &format!("maplens, {baseline} baseline"),
+            ours(&earlier, &later, &settings, None, false)?.0,
+        );
+        let (outcome, preloads) = ours(&earlier, &later, &settings, None, true)?;
+        let ratio = show("  with --forecast", outcome);
+        let all = show(
+            "  with its preloads too",
+            Outcome { cold_loads: outcome.cold_loads + preloads, ..outcome },
+        );
+        forecast_ratios.push((ratio, all));
     }
     for range in [30, 60, 240] {
         let (fitted, scored) = hybrid_histogram(&past, &future, range, true);
@@ -77,16 +91,26 @@ fn main() -> Result<()> {
             "  the same, not unloading before the head",
             hybrid_histogram(&past, &future, range, false).1,
         );
-        let occupied = earlier.maps.iter().map(|map| minutes(map.occupied.total_ms()));
+        let occupied = earlier
+            .maps
+            .iter()
+            .filter(|map| !map.facts.is_template)
+            .map(|map| minutes(map.occupied.total_ms()));
         let maps =
             (occupied.sum::<f64>() + fitted.idle_minutes) / minutes(earlier.observed.total_ms());
         let budget = Some(MemoryBudget::Maps(maps));
         show(
             "  maplens, given its memory on the fitted days",
-            ours(&earlier, &later, &settings, budget)?,
+            ours(&earlier, &later, &settings, budget, false)?.0,
         );
     }
-    time_recommend(store, stored)
+    time_recommend(store, stored)?;
+    let is_polled = earlier.servers.iter().any(|server| server.summary.poll_interval_ms.is_some());
+    let target = if is_polled { POLLED_TARGET } else { EXACT_TARGET };
+    let mean = forecast_ratios.iter().map(|(cold, _)| cold).sum::<f64>() / baselines.len() as f64;
+    let is_met = mean <= target && forecast_ratios.iter().all(|(_, all)| *all <= 1.0);
+    ensure!(is_met, "MISSED: the forecast's target is {target}x, with no more loads in all");
+    Ok(())
 }
 
 /// A window's timelines, without anything that would give a map a weight.
@@ -94,17 +118,17 @@ fn read(world: &mut World<'_>, window: Window) -> Result<History> {
     let query = Query { from: Some(window.from), to: Some(window.to), ..Query::default() };
     let settings = Settings::default();
     let mut reader = Reader::new(world, &settings, query, Timestamp::default())?;
-    let mut history = reader.read(Needs::TOTALS)?.history.clone();
-    history.maps.retain(|map| !map.facts.is_template);
+    let needs = Needs { parts: Parts { moves: true, ..Parts::NONE }, ..Needs::TOTALS };
+    let mut history = reader.read(needs)?.history.clone();
     for map in &mut history.maps {
-        (map.totals, map.facts.catalog) = Default::default();
+        (map.totals, map.facts.catalog, map.mob_memory_bytes) = Default::default();
     }
     Ok(history)
 }
 
 /// Each map's gaps, in order: worked out apart from the product's own replay.
 fn gaps(history: &History) -> Vec<Vec<Gap>> {
-    let maps = history.maps.iter().map(|map| {
+    let maps = history.maps.iter().filter(|map| !map.facts.is_template).map(|map| {
         let stretches = map.observed.spans();
         let empty = map.observed.difference(&map.occupied);
         let after_a_stay =
@@ -118,15 +142,17 @@ fn gaps(history: &History) -> Vec<Vec<Gap>> {
     maps.collect()
 }
 
-/// Through the exported file, as an operator would do it.
+/// Through the exported file, as an operator would do it. It also gives the preloads.
 fn ours(
     earlier: &History,
     later: &History,
     settings: &Settings,
     memory_budget: Option<MemoryBudget>,
-) -> Result<Outcome> {
+    forecast: bool,
+) -> Result<(Outcome, f64)> {
     let options = RecommendOptions {
         goal: Goal { memory_budget, ..Goal::default() },
+        forecast,
         ..RecommendOptions::default()
     };
     let json = serde_json::to_string(&advice::recommend_for(earlier, settings, &options)?)?;
@@ -138,7 +164,8 @@ fn ours(
         false,
     )
     .total;
-    Ok(Outcome { cold_loads: total.cold_loads as f64, idle_minutes: total.idle_resident_minutes })
+    let (cold_loads, idle_minutes) = (total.cold_loads as f64, total.idle_resident_minutes);
+    Ok((Outcome { cold_loads, idle_minutes }, total.preloads as f64))
 }
 
 /// The peer's outcome on the earlier days and on the later ones. It learns all the way through.

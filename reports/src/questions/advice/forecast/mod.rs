@@ -19,7 +19,9 @@ use super::world::{Period, PolicyWorld, Rule};
 
 /// On the fitted days, loads of all kinds may come to this share of one fixed time-out's. The rest
 /// is room for other days to differ.
-const MOST_LOADS: f64 = 0.95;
+const MOST_LOADS: f64 = 0.97;
+/// Sweeping at every step of the moves doubles the work, and gains next to nothing.
+const EXACT_SWEEP_MS: i64 = 2 * MOVES_STEP_MS;
 /// Sweeps this far apart cannot follow a player from map to map.
 const COARSE_SWEEP_S: u32 = 300;
 /// How often the rates are chosen again, where a replay finds them over the goal.
@@ -111,14 +113,14 @@ fn is_free(world: &PolicyWorld, plan: &Plan, at: usize) -> bool {
 /// The constants were tuned on ten-minute polls of a real realm, and on the simulator's exact times.
 fn without_maps(world: &PolicyWorld) -> Forecast {
     let intervals = world.history.servers.iter().filter_map(|it| it.summary.poll_interval_ms);
-    let sweep_s = (intervals.max().unwrap_or(MOVES_STEP_MS) / 1000).clamp(1, 86_400) as u32;
+    let sweep_s = (intervals.max().unwrap_or(EXACT_SWEEP_MS) / 1000).clamp(1, 86_400) as u32;
     let is_coarse = sweep_s >= COARSE_SWEEP_S;
     Forecast {
         sweep_s,
         keep_rate: 1.0,
         preload_rate: None,
         settle_s: (sweep_s * 2 / 3).max(60),
-        settled_share: if is_coarse { 0.2 } else { 0.05 },
+        settled_share: if is_coarse { 0.2 } else { 0.02 },
         return_s: if is_coarse { 5400 } else { 1200 },
         mean_s: if is_coarse { 0 } else { 1800 },
         maps: Vec::new(),
@@ -150,7 +152,7 @@ fn entry(
         weight: rounded((subject.weight.whole / mean_weight).clamp(1e-5, 1e5)),
         min_idle_s: if is_polled && floor_s < sweep_s { 0 } else { floor_s },
         server_rate: rounded(rates.server),
-        return_rate: if sweep_s >= COARSE_SWEEP_S { 0.18 } else { 0.0 },
+        return_rate: if sweep_s >= COARSE_SWEEP_S { 0.18 } else { 1.0 },
         sources: sources.collect(),
     }
 }

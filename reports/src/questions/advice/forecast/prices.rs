@@ -10,13 +10,13 @@ use maplens_summary::{Span, Timestamp};
 
 use crate::questions::advice::replaying::walk::{Event, Follower, Server};
 
-/// Rates are tried at 32 levels to each doubling, which are the top bits of a float.
-const LEVEL_SHIFT: u32 = 18;
+/// Rates are tried at eight levels to each doubling, which are the top bits of a float.
+const LEVEL_SHIFT: u32 = 20;
 const LOWEST_RATE: f32 = 1.0 / 4096.0;
-const LEVELS: usize = 24 * 32;
-/// How many levels `preload_rate` may lie above `keep_rate`: about 1.25 to 32 times it, or never.
+const LEVELS: usize = 24 * 8;
+/// How many levels `preload_rate` may lie above `keep_rate`: about 1.3 to 11 times it, or never.
 const PRELOAD_MARGINS: [i16; 16] =
-    [10, 13, 16, 20, 24, 32, 40, 48, 56, 64, 76, 88, 104, 128, 160, LEVELS as i16];
+    [3, 4, 5, 6, 8, 11, 14, 16, 18, 19, 20, 21, 22, 24, 28, LEVELS as i16];
 
 /// For each margin, the number of levels under which a map is loaded.
 type Heights = [i16; PRELOAD_MARGINS.len()];
@@ -75,7 +75,15 @@ impl Prices {
         });
         let (states, forecaster) = (states.collect(), Forecaster::default());
         let slots = server.maps.iter().map(|(_, map)| map.name.key()).zip(0..).collect();
-        let mut replay = Replay { prices: self, forecast, linked, slots, forecaster, states };
+        let mut replay = Replay {
+            prices: self,
+            forecast,
+            linked,
+            slots,
+            forecaster,
+            states,
+            start: period.start,
+        };
         server.walk(period, Some(i64::from(forecast.sweep_s) * 1000), &mut replay);
     }
 
@@ -101,9 +109,9 @@ impl Prices {
 
 #[derive(Default)]
 struct MapState {
+    /// All 0 while it is occupied, which is no idle time.
     heights: Heights,
-    /// When they last changed, while the map is empty.
-    since: Option<Timestamp>,
+    is_observed: bool,
     kept_until: Timestamp,
     was_visited: bool,
     weight: f64,
@@ -112,13 +120,26 @@ struct MapState {
 }
 
 impl MapState {
-    /// Counts the idle time up to `now`.
-    fn settle(&mut self, now: Timestamp, prices: &mut Prices) {
-        let Some(since) = self.since.replace(now) else { return };
-        let idle = self.weight * (now - since) as f64;
-        for (changes, height) in prices.0.iter_mut().zip(self.heights) {
-            changes[0].idle_memory_time += idle;
-            changes[height as usize].idle_memory_time -= idle;
+    /// A level's idle time is the sum of the times at which it was left, less those at which it was
+    /// reached.
+    #[inline]
+    fn set_heights(
+        &mut self,
+        heights: Heights,
+        elapsed_ms: i64,
+        is_sweep: bool,
+        prices: &mut Prices,
+    ) {
+        let (before, idle) =
+            (std::mem::replace(&mut self.heights, heights), self.weight * elapsed_ms as f64);
+        for (changes, (before, after)) in prices.0.iter_mut().zip(before.into_iter().zip(heights)) {
+            let preloads = i32::from(is_sweep && after > before);
+            let left = &mut changes[before as usize];
+            (left.idle_memory_time, left.preloads) =
+                (left.idle_memory_time - idle, left.preloads + preloads);
+            let reached = &mut changes[after as usize];
+            (reached.idle_memory_time, reached.preloads) =
+                (reached.idle_memory_time + idle, reached.preloads - preloads);
         }
     }
 }
@@ -130,6 +151,7 @@ struct Replay<'a> {
     slots: HashMap<&'a str, usize>,
     forecaster: Forecaster,
     states: Vec<MapState>,
+    start: Timestamp,
 }
 
 impl Follower for Replay<'_> {
@@ -146,25 +168,26 @@ impl Follower for Replay<'_> {
     fn event(&mut self, at: Timestamp, map: usize, event: Event) {
         let state = &mut self.states[map];
         let Some(min_idle_ms) = state.min_idle_ms else { return };
-        state.settle(at, self.prices);
+        let mut heights = Heights::default();
         match event {
-            Event::Start => (state.heights, state.was_visited) = Default::default(),
+            Event::Start => state.was_visited = false,
             Event::Occupy => {
                 if std::mem::replace(&mut state.was_visited, true) {
                     for (changes, height) in self.prices.0.iter_mut().zip(state.heights) {
                         changes[height as usize].cold_loads += 1;
                     }
                 }
-                state.since = None;
                 self.forecaster.set_occupied(map, true);
             }
             Event::Vacate => {
-                state.heights.fill(LEVELS as i16);
+                heights.fill(LEVELS as i16);
                 state.kept_until = at + min_idle_ms;
                 self.forecaster.set_occupied(map, false);
             }
-            Event::Stop => state.since = None,
+            Event::Stop => {}
         }
+        state.is_observed = event != Event::Stop;
+        state.set_heights(heights, at - self.start, false, self.prices);
     }
 
     fn count(&mut self, map: usize, arrivals: u32, change: i32) {
@@ -178,18 +201,8 @@ impl Follower for Replay<'_> {
             let heights: Heights = std::array::from_fn(|margin| {
                 state.heights[margin].min(kept).max(wanted - PRELOAD_MARGINS[margin])
             });
-            if heights == state.heights || state.since.is_none() || at < state.kept_until {
-                return;
-            }
-            state.settle(at, self.prices);
-            let before = std::mem::replace(&mut state.heights, heights);
-            for (changes, (before, after)) in
-                self.prices.0.iter_mut().zip(before.into_iter().zip(heights))
-            {
-                if after > before {
-                    changes[before as usize].preloads += 1;
-                    changes[after as usize].preloads -= 1;
-                }
+            if heights != state.heights && state.is_observed && at >= state.kept_until {
+                state.set_heights(heights, at - self.start, true, self.prices);
             }
         });
     }
