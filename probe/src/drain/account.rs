@@ -20,7 +20,7 @@ pub(super) struct Account {
     counters: [u64; COUNTERS.len()],
     gauges: [Gauge; GAUGES.len()],
     pub mob_memory: Gauge,
-    pub histogram: Vec<(u16, u64)>,
+    pub histogram: Histogram,
     /// By the index of the loop, and of the phase.
     pub shares: Vec<(usize, LoopShare)>,
     pub phases: Vec<(usize, u64)>,
@@ -41,6 +41,39 @@ impl Gauge {
     pub fn take(&mut self, always: bool) -> Option<u64> {
         let written = mem::replace(&mut self.written, self.value);
         self.value.filter(|_| always || self.value != written)
+    }
+}
+
+/// Rising words, each a bucket above its count. These are most of the drain's memory, and of what
+/// it reads for each tick.
+#[derive(Default)]
+pub(super) struct Histogram(Vec<u64>);
+
+const COUNT_BITS: u32 = 48;
+const COUNT_MAX: u64 = (1 << COUNT_BITS) - 1;
+
+impl Histogram {
+    /// A full one grows by `growth`: doubling would waste megabytes across a world's maps.
+    #[inline]
+    fn add(&mut self, bucket: u16, count: u64, growth: usize) {
+        let empty = u64::from(bucket) << COUNT_BITS;
+        let place = self.0.partition_point(|&word| word < empty);
+        if self.0.get(place).is_none_or(|word| word & !COUNT_MAX != empty) {
+            if self.0.len() == self.0.capacity() {
+                self.0.reserve_exact(growth);
+            }
+            self.0.insert(place, empty);
+        }
+        self.0[place] = empty | (self.0[place] & COUNT_MAX).saturating_add(count).min(COUNT_MAX);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn take(&mut self) -> Vec<(u16, u64)> {
+        let words = mem::take(&mut self.0).into_iter();
+        words.map(|word| ((word >> COUNT_BITS) as u16, word & COUNT_MAX)).collect()
     }
 }
 
@@ -67,7 +100,7 @@ impl Account {
             counters: Default::default(),
             gauges: Default::default(),
             mob_memory: Gauge::default(),
-            histogram: Vec::new(),
+            histogram: Histogram::default(),
             shares: Vec::new(),
             phases: Vec::new(),
         }
@@ -120,21 +153,12 @@ impl Account {
         self.add_ticks(Ticks { bucket: bucket_of(nanos), count: 1, total_ns: nanos }, nanos, 16);
     }
 
-    /// A full histogram grows by `growth`: doubling would waste megabytes across a world's maps.
     #[inline]
     fn add_ticks(&mut self, ticks: Ticks, longest_ns: u64, growth: usize) {
         self.ticks = self.ticks.saturating_add(ticks.count);
         self.tick_ns = self.tick_ns.saturating_add(ticks.total_ns);
         self.tick_max_ns = self.tick_max_ns.max(longest_ns);
-        match self.histogram.binary_search_by_key(&ticks.bucket, |&(bucket, _)| bucket) {
-            Ok(found) => self.histogram[found].1 += ticks.count,
-            Err(place) => {
-                if self.histogram.len() == self.histogram.capacity() {
-                    self.histogram.reserve_exact(growth);
-                }
-                self.histogram.insert(place, (ticks.bucket, ticks.count));
-            }
-        }
+        self.histogram.add(ticks.bucket, ticks.count, growth);
     }
 
     #[inline]

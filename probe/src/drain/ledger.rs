@@ -32,11 +32,7 @@ impl LoopAccount {
             rounds: rounds.ticks,
             round_ns: rounds.tick_ns,
             round_max_ns: rounds.tick_max_ns,
-            histogram: if with_histogram {
-                mem::take(&mut self.rounds.histogram)
-            } else {
-                Vec::new()
-            },
+            histogram: if with_histogram { self.rounds.histogram.take() } else { Vec::new() },
             maps: Vec::new(),
         }
     }
@@ -194,7 +190,7 @@ impl Ledger {
             frame.totals.extend(account.take_totals(map, has_roster));
             frame.mob_memory.extend(account.mob_memory.take(has_roster).map(|bytes| (map, bytes)));
             if (with_histograms || account.released) && !account.histogram.is_empty() {
-                let counts = mem::take(&mut account.histogram);
+                let counts = account.histogram.take();
                 frame.histograms.push(TickBuckets { map, counts });
             }
             // A loop or a phase that was registered since the last poll waits for the next frame.

@@ -24,7 +24,6 @@ const VIRTUAL_ROUNDS: usize = 36_000;
 
 struct World {
     main: Loop,
-    scripts: Phase,
     maps: Vec<Map>,
     players_on: Vec<Vec<usize>>,
     map_of: Vec<usize>,
@@ -36,7 +35,6 @@ impl World {
     fn new(probe: &Probe) -> Self {
         let mut world = Self {
             main: probe.register_loop("main", LoopOptions::with_budget(ROUND)),
-            scripts: probe.register_phase("scripts"),
             maps: (0..MAPS).map(|map| probe.register(&map_name(map))).collect(),
             players_on: vec![Vec::new(); MAPS],
             map_of: vec![0; PLAYERS],
@@ -73,7 +71,7 @@ impl World {
             map.packets_in(players, players * 24);
             map.packets_out(players * 5, players * 300);
             if (round + index).is_multiple_of(10) {
-                recorder.work(map, self.scripts, Duration::from_nanos(nanos / 2));
+                recorder.work(map, Phase::NONE, Duration::from_nanos(nanos / 2));
                 map.mob_kills(players / 4 + nanos % 2);
                 map.npc_interactions(u64::from(nanos.is_multiple_of(16)));
                 map.set_mobs(120 + nanos % 10);
