@@ -82,7 +82,7 @@ impl Present for Lag {
                 .figure("Worst map tick", |it| {
                     it.slowest_map_tick_ms.filter(|_| it.worst_tick_ms.is_none()).map(millis)
                 })
-                .figure("Not in maps", |it| it.unaccounted_ms.map(millis))
+                .figure("Not in maps, a tick", |it| it.unaccounted_ms.map(millis))
                 .text("Heaviest maps", |it| heaviest(it))
                 .done()
         };

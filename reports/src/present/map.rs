@@ -55,7 +55,7 @@ impl Present for MapDetail {
             ("Tick p99", usage.tick_p99_ms.map(millis)),
             ("Worst tick", usage.tick_max_ms.map(millis)),
             ("Tick time", usage.tick_total_ms.map(millis)),
-            ("Other work", usage.work_ms.map(millis)),
+            ("Work outside ticks", usage.work_ms.map(millis)),
             ("Cost over expected", self.times_expected.map(times)),
             ("Cost, week on week", self.trend.and_then(|it| it.cost_ms).map(change)),
             ("Cost by phase", list(phases(&self.phases, usage).collect())),

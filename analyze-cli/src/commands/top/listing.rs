@@ -73,8 +73,14 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    /// The rows' order. What was not measured comes last, either way.
+    /// The rows' order. On a quiet server most maps tie, and then the costly ones come first.
     pub(super) fn order(&self, a: &MapRow, b: &MapRow) -> Ordering {
+        let load = |row: &MapRow| row.figures.load.unwrap_or(0.0);
+        self.order_by_column(a, b).then(load(b).total_cmp(&load(a)))
+    }
+
+    /// What was not measured comes last, either way.
+    fn order_by_column(&self, a: &MapRow, b: &MapRow) -> Ordering {
         let order = match (self.sort, self.sort.figure(a), self.sort.figure(b)) {
             (Column::Map, ..) => MapName::key_of(&a.map).cmp(&MapName::key_of(&b.map)),
             (Column::Server, ..) => a.server.cmp(&b.server),
