@@ -2,9 +2,15 @@
 //!
 //! It runs in a DuckDB in memory that can reach no file, so it cannot change a store.
 
+use std::sync::Arc;
+
 use chrono::DateTime;
-use duckdb::types::{TimeUnit, ToSqlOutput, ValueRef};
-use duckdb::{Config, Connection, appender_params_from_iter};
+use duckdb::arrow::array::{
+    ArrayRef, BooleanArray, Date32Array, Float64Array, Int64Array, RecordBatch, StringArray,
+    TimestampMicrosecondArray,
+};
+use duckdb::types::ValueRef;
+use duckdb::{Config, Connection};
 use maplens_summary::Day;
 
 use crate::model::{QuestionError, Reader, Result};
@@ -82,26 +88,27 @@ fn fill<Row: Field>(
 ) -> Result<()> {
     let mut appender = database.appender(table)?;
     for batch in Batch::all_of(rows) {
-        for row in 0..batch.row_count() {
-            let values = batch.columns.iter().map(|(_, cells)| {
-                let value = match cells {
-                    Cells::Flags(all) => all[row].map(ValueRef::Boolean),
-                    Cells::Whole(all) => all[row].map(ValueRef::BigInt),
-                    Cells::Real(all) => all[row].map(ValueRef::Double),
-                    Cells::Text(all) => {
-                        all[row].as_ref().map(|text| ValueRef::Text(text.as_bytes()))
-                    }
-                    Cells::Days(all) => all[row].map(|day| ValueRef::Date32(day.to_epoch_days())),
-                    Cells::Times(all) => all[row].map(|it| {
-                        ValueRef::Timestamp(TimeUnit::Microsecond, it.timestamp_micros())
-                    }),
-                };
-                ToSqlOutput::Borrowed(value.unwrap_or(ValueRef::Null))
-            });
-            appender.append_row(appender_params_from_iter(values))?;
-        }
+        let arrays = batch.columns.into_iter().map(|(name, cells)| (name, array_of(cells)));
+        let arrays = RecordBatch::try_from_iter(arrays)
+            .map_err(|error| QuestionError::Source(error.into()))?;
+        appender.append_record_batch(arrays)?;
     }
     Ok(appender.flush()?)
+}
+
+fn array_of(cells: Cells) -> ArrayRef {
+    match cells {
+        Cells::Flags(all) => Arc::new(BooleanArray::from_iter(all)),
+        Cells::Whole(all) => Arc::new(Int64Array::from_iter(all)),
+        Cells::Real(all) => Arc::new(Float64Array::from_iter(all)),
+        Cells::Text(all) => Arc::new(StringArray::from_iter(all)),
+        Cells::Days(all) => {
+            Arc::new(Date32Array::from_iter(all.into_iter().map(|day| Some(day?.to_epoch_days()))))
+        }
+        Cells::Times(all) => Arc::new(TimestampMicrosecondArray::from_iter(
+            all.into_iter().map(|time| Some(time?.timestamp_micros())),
+        )),
+    }
 }
 
 fn typed(database: &Connection, query: &str) -> Result<(String, Vec<(String, Cells)>)> {
