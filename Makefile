@@ -42,7 +42,7 @@ bench-advice: build
 # Apart from the others, since it simulates a year.
 bench-store: build
 	$(CARGO) build --locked --release -p maplens-sample --examples
-	benches/store.py
+	benches/store.py --keep target/bench
 
 bench-scale: build
 	benches/scale.py

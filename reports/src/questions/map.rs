@@ -112,7 +112,7 @@ pub fn map(reader: &mut Reader, name: &str) -> Result<Answer<MapDetail>> {
         expensive::expensive(reader, 0.0)?.body.maps.into_iter().find(|it| is_it(&it.usage.map));
 
     let mut arrivals = BTreeMap::<&str, u64>::new();
-    for (key, count) in &map.transitions {
+    for (key, count) in map.transitions.iter() {
         *arrivals.entry(world.scope.name_of(key).map_or(key, MapName::spelling)).or_default() +=
             count;
     }

@@ -22,7 +22,7 @@ const RETRY_AFTER: Duration = Duration::from_millis(25);
 const ROWS_PER_GROUP: u32 = 2048;
 /// DuckDB would otherwise help itself to most of a machine that a game server runs on. A reader
 /// meets each block once, so a larger cache would only cost it page faults.
-const READING_MEMORY: &str = "80MB";
+const READING_MEMORY: &str = "64MB";
 const WRITING_MEMORY: &str = "512MB";
 
 pub(crate) struct DuckDb(pub(crate) Connection);

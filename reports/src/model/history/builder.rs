@@ -116,18 +116,16 @@ impl<'a> HistoryBuilder<'a> {
             map.totals.merge(&row.totals);
             map.mob_memory_bytes = map.mob_memory_bytes.max(row.mob_memory_bytes);
             map.players.merge(&row.players);
-            map.tick_histogram.merge(&row.tick_histogram);
-            Merge::merge(&mut map.transitions, &row.transitions);
-            Merge::merge(&mut map.phases, &row.phases);
+            map.tick_histogram.add(&row.tick_histogram);
+            map.transitions.add(&row.transitions);
+            map.phases.add(&row.phases);
             Merge::merge(&mut map.parties, &row.parties);
             let host = host_on(&mut map.hosts, *server, &self.blank_host);
             if !row.decisions.all().is_empty() {
                 host.decisions.merge(&row.decisions);
             }
             host.occupied.merge(&row.occupied);
-            if row.lifecycle != *self.blank_host.lifecycle {
-                host.lifecycle.merge(&row.lifecycle);
-            }
+            host.lifecycle.add(&row.lifecycle);
         }
     }
 
@@ -164,7 +162,12 @@ impl<'a> HistoryBuilder<'a> {
                 [only] => take(&mut only.occupied),
                 several => union(several.iter().map(|host| &host.occupied)),
             };
-            for (from, count) in take(&mut map.transitions) {
+            let stored = if map.transitions.is_empty() {
+                BTreeMap::new()
+            } else {
+                take(&mut *map.transitions)
+            };
+            for (from, count) in stored {
                 let from = scope.name_of(&from).map_or(&*from, |name| name.key());
                 if from != map.name.key() {
                     *map.transitions.entry(from.to_owned()).or_default() += count;

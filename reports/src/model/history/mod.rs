@@ -95,11 +95,11 @@ pub struct MapHistory {
     /// The most memory that evicting its mobs would free, as its host reported.
     pub mob_memory_bytes: Option<u64>,
     pub players: Players,
-    pub tick_histogram: TickHistogram,
+    pub tick_histogram: Rare<TickHistogram>,
     /// Under the keys of this history's maps.
-    pub transitions: Transitions,
+    pub transitions: Rare<Transitions>,
     /// Nanoseconds of its cost, by phase.
-    pub phases: BTreeMap<Arc<str>, u64>,
+    pub phases: Rare<BTreeMap<Arc<str>, u64>>,
     /// Cost against players. It needs quarter hours and the lifecycle to have been read.
     pub cost: Rare<CostSums>,
     /// The same on the days that set prices.
@@ -125,9 +125,9 @@ impl MapHistory {
             totals: Totals::default(),
             mob_memory_bytes: None,
             players: Players::default(),
-            tick_histogram: TickHistogram::default(),
-            transitions: Transitions::new(),
-            phases: BTreeMap::new(),
+            tick_histogram: Rare::default(),
+            transitions: Rare::default(),
+            phases: Rare::default(),
             cost: Rare::default(),
             recent_cost: Rare::default(),
             daily_peaks: Vec::new(),

@@ -113,7 +113,7 @@ fn join(own: &Series, other: &MapLoad, axis: &[Quarter], stays: &mut [f64]) -> O
 
 fn add_travel(history: &History, maps: &[usize], items: &mut [Item]) {
     for (to, map) in maps.iter().enumerate() {
-        for (from, journeys) in &history.maps[*map].transitions {
+        for (from, journeys) in history.maps[*map].transitions.iter() {
             let from = history.index_of(from).and_then(|from| maps.binary_search(&from).ok());
             if let Some(from) = from.filter(|from| *from != to) {
                 items[to].travel.push((from, *journeys));
