@@ -5,7 +5,7 @@
 #include "cost.h"
 #include "hercules_api.h"
 
-enum { SAMPLE_ONE_IN = 16 };
+enum { SAMPLE_ONE_IN = 32 };
 
 static int map_of(const struct block_list *bl) {
     return bl == NULL ? MAPID_NONE : bl->m;

@@ -9,7 +9,7 @@
 #include "hercules_api.h"
 #include "maps.h"
 
-static struct sampler sampler = {.one_in = 128};
+static struct sampler sampler = {.one_in = 512};
 static struct span next_mob_span;
 static bool next_mob_is_timed;
 // Since the last sharing, which waits for a pass with a sample.
