@@ -88,14 +88,17 @@ def judge_counts(answers: Answers, truth: dict[str, dict[str, dict[str, int]]]) 
             yield Row(f"  differences from the {witness}", wrong.total(), "", at_most=0)
 
 
-def judge_cost(answers: Answers, cpu_share: float) -> Iterator[Row]:
+def judge_cost(answers: Answers, spool: Path, cpu_share: float) -> Iterator[Row]:
     expensive = {row["map"]: row for row in answers.ask("expensive")["maps"]}
     phases = expensive.pop(RUNAWAY_MAP, {}).get("phases", [])
     is_named = bool(phases) and max(phases, key=lambda row: row["cost_ms"])["phase"] == "scripts"
     yield Row("expensive names the runaway script, with its phase", is_named, "", at_least=1)
     yield Row(f"other maps named: {', '.join(expensive)}", len(expensive), "", at_most=0)
 
-    load = answers.ask("split")["servers"][0]["peak_load_before"]
+    # Over the whole run, as the share is. `split` would give its worst quarter hour.
+    load = answers.ask("top", str(spool.resolve()), "--once", "--window", "1h")["servers"][0][
+        "load"
+    ]
     yield Row("the main thread's CPU share", 100 * cpu_share, "%")
     yield Row("load, over that share", load / cpu_share, "x", at_least=0.8, at_most=1.2)
 
@@ -121,7 +124,7 @@ def judge(folder: Path, maplens: Path) -> Iterator[Row]:
             spool = Path(shutil.copytree(folder / mode, Path(stores, f"{mode}-spool")))
             answers = Answers(maplens, spool, Path(stores, mode), 'min_evidence = "5m"')
             yield from judge_counts(answers, truth)
-            yield from judge_cost(answers, truth["cpu_share"])
+            yield from judge_cost(answers, folder / mode, truth["cpu_share"])
             yield from judge_advice(answers, rss_off - rss_on)
 
 
