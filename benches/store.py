@@ -5,7 +5,7 @@
     scripts/cargo.sh build --release -p maplens-sample --examples
     benches/store.py                  # every row; the year takes some minutes to simulate
     benches/store.py backlog watch --sql-server 'Server=...;Database=empty;...'
-    benches/store.py log --sql-server '...' --log-bytes 'COMMAND'
+    benches/store.py log live_log --sql-server '...' --log-bytes 'COMMAND'
 
 The database that --sql-server names should be a scratch one: each run leaves worlds in it.
 --log-bytes is a shell command that prints how many bytes of transaction log the server has written
@@ -92,25 +92,30 @@ class Bench:
         yield Row("DuckDB: its memory", cost.megabytes, "MB", 300)
 
     def log(self) -> Iterator[Row]:
-        """Collects a day of 10-second frames in the commits of the default interval."""
+        """The reference world's frames hold a quarter hour, so each makes a commit."""
+        return self.log_of("the reference world", self.one_day(), 1)
+
+    def live_log(self) -> Iterator[Row]:
+        return self.log_of("10-second frames", self.live_day(), COMMIT_INTERVAL_S // FRAME_S)
+
+    def log_of(self, what: str, day: Path, frames_a_commit: int) -> Iterator[Row]:
         if not (self.sql_server and self.log_bytes):
             print("SKIPPED: the transaction log needs --sql-server and --log-bytes")
             return
-        command = self.log_bytes
         *_, store = self.stores()
         spool = Path(tempfile.mkdtemp(dir=self.folder))
-        positions = [int(subprocess.check_output(command, shell=True))]
-        for file in sorted(self.live_day().glob("*.spool")):
+        positions = [int(subprocess.check_output(self.log_bytes, shell=True))]
+        for file in sorted(day.glob("*.spool")):
             # A file opens with a frame of no length.
             head, *rest = frames(file)
             (spool / file.name).write_bytes(head)
-            for first in range(0, len(rest), COMMIT_INTERVAL_S // FRAME_S):
+            for first in range(0, len(rest), frames_a_commit):
                 with (spool / file.name).open("ab") as growing:
-                    growing.writelines(rest[first : first + COMMIT_INTERVAL_S // FRAME_S])
+                    growing.writelines(rest[first : first + frames_a_commit])
                 store.run("collect", spool / file.name)
-                positions.append(int(subprocess.check_output(command, shell=True)))
-        what = f"T-SQL: transaction log of a day, in {len(positions) - 1} commits"
-        yield Row(what, (positions[-1] - positions[0]) / 1e6, "MB", 250)
+                positions.append(int(subprocess.check_output(self.log_bytes, shell=True)))
+        megabytes = (positions[-1] - positions[0]) / 1e6
+        yield Row(f"T-SQL: a day's log, {what}, {len(positions) - 1} commits", megabytes, "MB", 250)
 
     def backlog(self) -> Iterator[Row]:
         costs: dict[str, list[Cost]] = {}
@@ -183,8 +188,8 @@ class Bench:
 
 
 def main() -> int:
-    every_group = (Bench.backlog, Bench.live, Bench.watch, Bench.log, Bench.scale, Bench.year)
-    groups = {group.__name__: group for group in every_group}
+    names = ("backlog", "live", "watch", "log", "live_log", "scale", "year")
+    groups = {name: getattr(Bench, name) for name in names}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
