@@ -27,7 +27,12 @@ impl TestStore {
     pub fn administer(statement: &str) -> maplens_store::Result<()> {
         let _turn = ONE_AT_A_TIME.lock();
         let server = Location::parse(&Self::server().unwrap_or_default())?;
-        plain_client::run(&server, &[statement]).map(drop)
+        // Babelfish's catalog is shared, so this can clash with another test's tables being made.
+        let run = || plain_client::run(&server, &[statement]).map(drop);
+        (0..10).fold(run(), |outcome, _| match outcome {
+            Err(error) if error.to_string().contains("concurrently updated") => run(),
+            outcome => outcome,
+        })
     }
 
     pub fn new(folder: &Path) -> Self {
