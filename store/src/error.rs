@@ -19,12 +19,7 @@ pub enum StoreError {
     ConnectionString(String),
     /// The server could not be reached, or refused the login.
     #[error("cannot connect to {store}: {cause}")]
-    Unreachable {
-        /// Which, without the password.
-        store: String,
-        /// Why.
-        cause: String,
-    },
+    Unreachable { store: String, cause: String },
     /// The server refused a statement, or the connection was lost.
     #[error("SQL Server: {0}")]
     SqlServer(String),
@@ -47,7 +42,7 @@ pub enum StoreError {
     /// A copy never merges: it would count twice whatever both stores hold.
     #[error("the target already holds world {0:?}; copy into a store that does not")]
     WorldExists(String),
-    /// The file is DuckDB's to complain about.
+    /// DuckDB refused the file or a statement.
     #[error("DuckDB: {0}")]
     DuckDb(String),
     /// The store's file could not be made.
@@ -70,12 +65,7 @@ pub enum StoreError {
         "the store cuts its days in {stored}, which was fixed when it was made; leave out \
          --timezone {asked}, or use a new store"
     )]
-    OtherTimezone {
-        /// The store's zone.
-        stored: Tz,
-        /// The zone that was asked for.
-        asked: Tz,
-    },
+    OtherTimezone { stored: Tz, asked: Tz },
     /// One player would be counted as two.
     #[error(
         "world {0:?} holds players hashed under another player key; use the same key for every \

@@ -1,6 +1,6 @@
 //! Spools to store.
 //!
-//! A pass keeps no place of its own: it asks the store which frames it holds and adds the rest, in
+//! A pass has no state of its own: it asks the store which frames it holds and adds the rest, in
 //! the same transaction as their sequence numbers. So a crash, a second collector, and a spool or
 //! store restored from a backup all need no special handling.
 
@@ -32,7 +32,6 @@ type Runs<'a> = Vec<(&'a Survey, u64)>;
 pub struct CollectOptions {
     /// Spool folders, or single files.
     pub spools: Vec<PathBuf>,
-    /// The store.
     pub store: Location,
     /// The time zone of the store, should it have to be made.
     pub timezone: Option<Tz>,

@@ -44,12 +44,7 @@ pub enum WatchError {
     Store(Error),
     /// The address for metrics is taken, or is not this machine's.
     #[error("cannot serve metrics on {address}: {cause}")]
-    Listen {
-        /// Which.
-        address: SocketAddr,
-        /// Why.
-        cause: io::Error,
-    },
+    Listen { address: SocketAddr, cause: io::Error },
     /// The system refused a thread or a signal handler.
     #[error("cannot start the collector: {0}")]
     System(#[from] io::Error),

@@ -1,4 +1,4 @@
-//! One pass after another, whatever becomes of each.
+//! Runs a pass at each interval, and retries when the store fails.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ pub(super) struct Rounds {
     metrics: Arc<Metrics>,
     has_reached_store: bool,
     outage: Option<Outage>,
-    /// The last pass's: one that lasts is logged once.
+    /// The last pass's warnings, so that one that persists is logged only once.
     warnings: BTreeSet<String>,
 }
 

@@ -33,7 +33,7 @@ pub(super) async fn serve(listener: TcpListener, metrics: Arc<Metrics>) {
             let service = service_fn(|request| answer(request, Arc::clone(&metrics)));
             let mut http = http1::Builder::new();
             let connection = http.keep_alive(false).serve_connection(TokioIo::new(socket), service);
-            // A client's failure is its own affair.
+            // A client that fails or stalls is only dropped.
             let _ = timeout(CLIENT_TIME, connection).await;
             drop(seat);
         });

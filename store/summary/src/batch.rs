@@ -44,7 +44,6 @@ impl Origin {
 /// One life of one server's process.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RunKey {
-    /// The server's name.
     pub server: Arc<str>,
     /// How its figures came.
     pub origin: Origin,
@@ -55,9 +54,7 @@ pub struct RunKey {
 /// Names a [`MapDay`] within its world.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MapDayKey {
-    /// The day.
     pub day: Day,
-    /// The server's name.
     pub server: Arc<str>,
     /// How the figures came.
     pub origin: Origin,
@@ -70,9 +67,7 @@ pub struct MapDayKey {
 /// Names a [`ServerDay`] within its world.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ServerDayKey {
-    /// The day.
     pub day: Day,
-    /// The run.
     pub run: RunKey,
     /// Empty where none was given.
     pub content_version: Arc<str>,
@@ -87,7 +82,6 @@ pub type Registration = BTreeMap<MapName, Day>;
 /// One stored day of one world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DayRows {
-    /// The day.
     pub day: Day,
     /// Its servers' rows.
     pub servers: Vec<(ServerDayKey, ServerDay)>,

@@ -57,9 +57,7 @@ fn next(day: Day) -> Day {
 /// A run of days, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Window {
-    /// The first day.
     pub from: Day,
-    /// The last day.
     pub to: Day,
 }
 

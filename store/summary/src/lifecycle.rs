@@ -48,20 +48,15 @@ pub enum Change {
     /// The map was unloaded.
     Unloaded,
     /// A reconcile removed players who were not really there.
-    GhostsRemoved {
-        /// How many.
-        players: u32,
-    },
+    GhostsRemoved { players: u32 },
 }
 
 /// A change, with the state that it met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LifecycleEvent {
-    /// When it happened.
     pub at: Timestamp,
     /// Its place among its server's lifecycle events of that instant.
     pub order: u32,
-    /// What happened.
     pub change: Change,
     /// It happened to one instance of a template. Then `before` and `players` say nothing.
     pub on_instance: bool,
@@ -100,19 +95,16 @@ impl Merge for Lifecycle {
 /// A boss died or appeared.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BossEvent {
-    /// When.
     pub at: Timestamp,
     /// Its place among its server's lifecycle events of that instant.
     pub order: u32,
     /// The server that reported it.
     pub server: String,
-    /// Where.
     pub map: MapName,
     /// It happened in one instance of a template.
     pub on_instance: bool,
     /// Names the spawn within its world.
     pub spawn: String,
-    /// Which of the two.
     pub change: BossChange,
 }
 

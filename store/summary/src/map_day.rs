@@ -237,7 +237,6 @@ impl Parts {
         moves: false,
         decisions: false,
     };
-    /// Everything.
     pub const ALL: Self = Self {
         sketches: true,
         quarters: true,

@@ -95,7 +95,6 @@ pub struct ServerDay {
     pub host: Host,
     /// It does not own presence, so what it reports for a map is its own work, not a runtime.
     pub is_gateway: bool,
-    /// Its named loops.
     pub loops: BTreeMap<Arc<str>, LoopDay>,
     /// The part of `observed` for which its maps have [`Moves`](crate::Moves).
     pub has_moves: Intervals,
