@@ -170,11 +170,15 @@ fn a_weekly_report_compares_its_week_with_the_one_before_its_window() {
     });
     let ticks = String::from_iter(ticks);
     let sandbox = Sandbox::with_events(&format!(
-        "2026-03-01T00:00:00Z,a,start\n{ticks}2026-03-14T23:59:59Z,a,stop"
+        "2026-03-01T00:00:00Z,a,start
+         2026-03-02T10:00:00Z,a,enter,fair,1
+         2026-03-02T11:00:00Z,a,leave,fair,1
+         {ticks}2026-03-14T23:59:59Z,a,stop"
     ));
     for window in ["", "--days 7", "--days 1"] {
         let page = report(&sandbox, window);
         assert_says(findings(&page), &["1 map got costlier in the last week", "cave (3x)"]);
+        assert_eq!(tagged(&data_of(&page), "newly unvisited"), ["fair"]);
         assert_says(&page, &["maplens compare --after 2026-03-08..2026-03-14"]);
     }
     let week = data_of(&report(&sandbox, "--days 7"));

@@ -145,17 +145,21 @@ fn expensive(answers: &Overview) -> Headline {
 }
 
 fn changes(found: &Comparison) -> Option<Headline> {
-    let mut detail = found.summary();
-    let head = match (found.maps_compared, found.maps.len()) {
-        (0, _) => return None,
-        (_, 0) => (Tone::Good, "No map got much costlier in the last week".into()),
-        (_, maps) => {
-            let worst = worst_few(found.maps.iter().map(|it| (&it.map, Some(it.times_expected))));
-            detail += &format!(" Start with {worst}.");
-            (Tone::Warn, format!("{} got costlier in the last week", counted(maps, "map")))
-        }
+    let left = found.usage.iter().filter(|it| it.newly_unvisited).count();
+    let (costlier, abandoned) = (counted(found.maps.len(), "map"), counted(left, "map"));
+    let head = match (found.maps_compared, found.maps.len(), left) {
+        (_, 1.., _) => (Tone::Warn, format!("{costlier} got costlier in the last week")),
+        (1.., ..) => (Tone::Good, "No map got much costlier in the last week".into()),
+        (.., 1..) => (Tone::Warn, format!("{abandoned} went unvisited in the last week")),
+        _ => return None,
     };
-    Some(Headline::new("changes", head, detail))
+    let worst = worst_few(found.maps.iter().map(|it| (&it.map, Some(it.times_expected))));
+    let sentences = [
+        (found.maps_compared > 0).then(|| found.summary()),
+        (!worst.is_empty()).then(|| format!("Start with {worst}.")),
+        (left > 0).then(|| format!("{abandoned} had players the week before, and none since.")),
+    ];
+    Some(Headline::new("changes", head, Vec::from_iter(sentences.into_iter().flatten()).join(" ")))
 }
 
 fn unvisited(answers: &Overview) -> Headline {

@@ -17,6 +17,9 @@ pub fn tiles(answers: &Overview) -> Vec<(&'static str, String)> {
     let visits = answers.usage().filter_map(|map| map.visits).reduce(u64::saturating_add);
     let about = if answers.players.is_exact() { "" } else { "≈" };
     let peak_load = answers.split.worst(|server| server.peak_load_before);
+    // It is a mean, but a part of a player only distracts where there are many.
+    let peak_players =
+        answers.timeline.peak_players().map(|it| if it < 10.0 { it } else { it.round() });
     let tiles = [
         ("Maps", Some(units::count(answers.maps().len() as u64))),
         (
@@ -24,7 +27,7 @@ pub fn tiles(answers: &Overview) -> Vec<(&'static str, String)> {
             visits.map(|_| about.to_owned() + &units::count(answers.players.count())),
         ),
         ("Visits", visits.map(units::count)),
-        ("Online at the peak", answers.timeline.peak_players().map(units::number)),
+        ("Online at the peak", peak_players.map(units::number)),
         ("Peak load", peak_load.map(|(_, load)| percent(load))),
         ("Overruns", answers.timeline.overruns().map(units::count)),
     ];
@@ -79,7 +82,7 @@ pub fn why_not_compared(cause: NoComparison) -> String {
     match cause {
         NoComparison::UnderTwoWeeks => "This takes two weeks of data, and there is less.".into(),
         NoComparison::TooManyMaps { last_week } => format!(
-            "Left out, since the world has so many maps. For the answer, run: maplens {}",
+            "Left out, since the world has so many maps. For the answer, run `maplens {}`.",
             compare_command(last_week)
         ),
     }

@@ -78,6 +78,11 @@ pub const TERMS: &[Term] = &[
         "The game server’s software. Advice uses only what it can do: some hosts can evict mobs, but not unload a map.",
     ),
     term(
+        "Keeper",
+        "keeper",
+        "A maplens library that a server can link, to follow the advice by itself.",
+    ),
+    term(
         "KeepWarm",
         "KeepWarm",
         "The policy of a map that players tend to return to: once empty, it is kept for longer than the baseline would keep it.",
@@ -144,7 +149,11 @@ pub const TERMS: &[Term] = &[
         "unloading|unload",
         "Taking an empty map out of memory, until a player next enters it.",
     ),
-    term("Visit", "visits", "One stay of one player on one map."),
+    term(
+        "Visit",
+        "visits",
+        "One stay of one player on one map. A map is unvisited if it was observed and had none, and newly unvisited if it had some in the week before the last, and none since.",
+    ),
     term(
         "boss_maps",
         "boss_maps",

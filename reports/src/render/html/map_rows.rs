@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::compact::{figure, wall_time};
 use crate::model::Reading;
-use crate::present::units::counted;
+use crate::present::units::{count, counted};
 use crate::questions::expensive::ExpensiveMap;
 use crate::questions::map_usage::MapUsage;
 use crate::questions::overview::Overview;
@@ -99,10 +99,10 @@ pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
     rows.sort_by_key(|(at, _)| *at);
     let note = (rows.len() < all.len()).then(|| {
         let left_out = counted(all.len() - rows.len(), "least played map");
-        let all = counted(all.len(), "map");
+        let all = count(all.len() as u64);
         format!(
             "To keep the page small, this table and the charts of maps leave out the {left_out} of \
-             {all}. The findings and totals count them all, and maplens maps lists them."
+             {all}. The findings and totals count them all, and `maplens maps` lists them."
         )
     });
     let rows = Vec::from_iter(rows.into_iter().map(|(_, values)| values));
@@ -159,16 +159,18 @@ fn plain_figures(usage: &MapUsage) -> [(&'static str, Value); 18] {
 
 /// Each label that the table can be filtered by, with the maps that bear it. The first three are
 /// the short lists that findings name.
-fn tagged(answers: &Overview) -> [(&'static str, HashSet<&str>); 8] {
+fn tagged(answers: &Overview) -> [(&'static str, HashSet<&str>); 9] {
     let Overview { reading, unvisited, expensive, advice, split, .. } = answers;
     let history = &reading.history;
     let templates = history.maps.iter().filter(|map| map.facts.is_template);
     let lairs = history.maps.iter().filter(|map| map.has_boss);
+    let changed = answers.changes.iter().flat_map(|found| &found.usage);
     [
         ("expensive", expensive.maps.iter().map(|it| it.usage.map.as_str()).collect()),
         ("to move", split.moves.iter().map(|it| it.map.as_str()).collect()),
         ("split candidate", split.candidates.iter().map(|it| it.map.as_str()).collect()),
         ("unvisited", unvisited.maps.iter().map(|it| it.map.as_str()).collect()),
+        ("newly unvisited", changed.filter(|it| it.newly_unvisited).map(|it| &*it.map).collect()),
         ("unobserved", unvisited.not_observed.iter().map(|it| it.map.as_str()).collect()),
         ("boss", lairs.map(|it| it.name.spelling()).collect()),
         ("instanced", templates.map(|it| it.name.spelling()).collect()),

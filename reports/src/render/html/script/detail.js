@@ -37,12 +37,14 @@ function drawBars(id, values, nameOf, format) {
     series: [
       {
         type: "bar",
+        barMaxWidth: 48,
         color: format === millis ? colors.violet : colors.accent,
         data: values.map((value) => value ?? "-"),
       },
       {
         // Marks the places that were not observed, so that they cannot pass for zero.
         type: "bar",
+        barMaxWidth: 48,
         barGap: "-100%",
         label: { show: true, position: "top", distance: 1, formatter: "×", color: colors.muted },
         data: values.map((value) => (value === null ? 0 : "-")),

@@ -69,5 +69,5 @@ export function shown(map, { key, format }) {
   if (Array.isArray(value)) return value.join(", ");
   if (typeof value !== "number" || !format) return String(value ?? NOT_MEASURED);
   const isEstimate = key === "unique_players" ? !map.are_players_exact : ESTIMATES.includes(key);
-  return (isEstimate ? "≈" : "") + format(value);
+  return isEstimate && value > 0 ? format(value).replace(/^\d/, "≈$&") : format(value);
 }

@@ -48,7 +48,7 @@ export const playerTime = (value) =>
 export const seconds = (value) => minutes(value / 60);
 
 /** @type {Format} */
-export const multiple = (value) => `${count(value)}x`;
+export const multiple = (value) => (value > 1000 ? "over 1,000x" : `${count(value)}x`);
 
 /** @type {Format} */
 export const hourOfDay = (hour) => `${String(hour).padStart(2, "0")}:00`;

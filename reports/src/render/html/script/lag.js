@@ -89,8 +89,8 @@ export function showLag(timeline) {
     const nothing = element("p", {}, "No load was measured at that time.");
     const shown = element("div", {}, ...(answer?.blocks.flatMap(blockElements) ?? [nothing]));
     shown.dataset.command = answer?.command ?? "";
-    explainTerms(shown);
     typeset(shown);
+    explainTerms(shown);
     title.textContent = "The chosen quarter hour";
     code.textContent = worst.code.replace(worstCommand, answer?.command ?? "lag");
     holder.replaceChildren(shown);

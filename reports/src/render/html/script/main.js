@@ -20,8 +20,8 @@ const withKeys = (row) => Object.fromEntries(data.maps.keys.map((key, at) => [ke
 const allMaps = /** @type {MapRow[]} */ (data.maps.rows.map(withKeys));
 
 followThemeAndPaper();
-document.querySelectorAll("section:not(#terms), .tiles").forEach(explainTerms);
 typeset(document.body);
+document.querySelectorAll("section:not(#terms), .tiles").forEach(explainTerms);
 showTable(allMaps);
 // A section with nothing to draw says why instead, and has no chart.
 if (document.getElementById("timeline-chart")) drawTimeline(data.timeline);

@@ -5,16 +5,25 @@ import { element } from "./dom.js";
 /** A date, or a number with its unit. A line must not break inside one. */
 const FIGURE = /(\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?|\d[\d,.]* (?:[KMGT]iB|[µm]?s|min|[Bhd])\b)/;
 
+const COMMAND = /`(maplens [^`]+)`/;
+
+/**
+ * @param {Iterable<Element>} parents
+ * @param {RegExp} pattern With one group.
+ * @param {(text: string) => Element} wrap
+ */
+function wrapMatches(parents, pattern, wrap) {
+  for (const text of [...parents].flatMap((it) => [...it.childNodes])) {
+    if (!(text instanceof Text)) continue;
+    text.replaceWith(...text.data.split(pattern).map((it, at) => (at % 2 ? wrap(it) : it)));
+  }
+}
+
 /** @param {Element} part */
 export function typeset(part) {
-  const sentences = part.querySelectorAll("p, code, td.long, h3 a");
-  for (const text of [...sentences].flatMap((it) => [...it.childNodes])) {
-    if (!(text instanceof Text)) continue;
-    const pieces = text.data.split(FIGURE);
-    text.replaceWith(
-      ...pieces.map((it, at) => (at % 2 ? element("span", { className: "figure" }, it) : it)),
-    );
-  }
+  wrapMatches(part.querySelectorAll("p"), COMMAND, (text) => element("code", {}, text));
+  const sentences = part.querySelectorAll("p, code, td.long, #changes td, h3 a");
+  wrapMatches(sentences, FIGURE, (text) => element("span", { className: "figure" }, text));
   // On a phone, a table with sentences becomes a list, where each cell needs its own heading.
   for (const table of part.querySelectorAll("table")) {
     if (!table.querySelector("td.long:not(:first-child)")) continue;
