@@ -58,6 +58,11 @@ fn the_page_of_a_simulated_world_says_so_and_agrees_with_the_commands() {
             assert_eq!(shown[key], advised[key]);
         }
     }
+
+    let advice = ask("recommend --forecast");
+    let page = sandbox.ok(&format!("{store} report --forecast --out -")).stdout;
+    let page = page.replace("&#x27;", "'");
+    assert_says(&page, &[advice["verdict"].as_str().unwrap(), "maplens recommend --forecast"]);
 }
 
 #[test]

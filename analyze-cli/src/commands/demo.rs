@@ -102,7 +102,7 @@ impl Args {
         let options = RecommendOptions { forecast: true, ..RecommendOptions::default() };
         let forecast = ask(context, query.clone(), |reader| recommend(reader, &options))?;
         let forecast = forecast.body.forecast_trial.map(|trial| Block::Text(trial.to_string()));
-        let answer = ask(context, query, overview)?;
+        let answer = ask(context, query, |reader| overview(reader, false))?;
         let (coverage, answers) = (answer.coverage, &answer.body);
         let style = Style { calendar: coverage.calendar, top: ROWS_SHOWN };
 

@@ -21,6 +21,9 @@ pub struct Args {
     /// The file to write; - is stdout
     #[arg(long, value_name = "FILE", default_value = "report.html")]
     out: PathBuf,
+    /// Advise as `recommend --forecast` does, and show the forecast's trial
+    #[arg(long)]
+    forecast: bool,
     #[command(flatten)]
     query: ServerQueryArgs,
 }
@@ -31,7 +34,8 @@ impl Args {
         let query = Query::from(self.query);
         let subject = [&context.explicit_world, &query.server].map(Option::as_deref);
         let subject: Vec<&str> = subject.into_iter().flatten().collect();
-        let page = html::page(&ask(context, query.clone(), overview)?, &subject)?;
+        let answer = ask(context, query.clone(), |reader| overview(reader, self.forecast))?;
+        let page = html::page(&answer, &subject)?;
         destination.write_bytes(page)?;
         if let Destination::File(path) = destination {
             console::note(format_args!("Wrote {}.", path.display()));

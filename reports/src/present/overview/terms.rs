@@ -62,6 +62,11 @@ pub const TERMS: &[Term] = &[
         "What a map’s players would explain: the cost of an ordinary map with as many, or in a comparison, the map’s own earlier cost.",
     ),
     term(
+        "Forecast",
+        "forecast",
+        "Keeps an empty map loaded, or loads it ahead, while there are players on the maps that its visitors usually come from.",
+    ),
+    term(
         "Gateway",
         "gateways?",
         "A process that does some work for maps that live on another server.",

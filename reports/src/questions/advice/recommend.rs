@@ -37,12 +37,17 @@ pub struct RecommendOptions {
     pub forecast: bool,
 }
 
+impl RecommendOptions {
+    pub(crate) fn needs(&self) -> Needs {
+        Needs { parts: Parts { moves: self.forecast, ..NEEDS.parts }, ..NEEDS }
+    }
+}
+
 pub fn recommend(
     reader: &mut Reader,
     options: &RecommendOptions,
 ) -> Result<Answer<Recommendation>> {
-    let parts = Parts { moves: options.forecast, ..NEEDS.parts };
-    let history = &reader.read(Needs { parts, ..NEEDS })?.history;
+    let history = &reader.read(options.needs())?.history;
     let is_chosen = reader.map_filter(history, NEEDS.view)?;
     let mut advice = recommend_for(history, reader.settings, options)?;
     // With one server chosen, the maps that it has not observed are another's.

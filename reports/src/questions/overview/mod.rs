@@ -67,14 +67,16 @@ impl Overview {
     }
 }
 
-pub fn overview(reader: &mut Reader) -> Result<Answer<Overview>> {
+/// `forecast` is `recommend`'s option.
+pub fn overview(reader: &mut Reader, forecast: bool) -> Result<Answer<Overview>> {
+    let advice_options = RecommendOptions { forecast, ..RecommendOptions::default() };
     let weeks = last_two_weeks(reader)?;
     let needs = [
         CHARTS,
         lists::NEEDS,
         never_visited::NEEDS,
         expensive::NEEDS,
-        advice::NEEDS,
+        advice_options.needs(),
         split::NEEDS,
         audit::NEEDS,
     ];
@@ -94,7 +96,7 @@ pub fn overview(reader: &mut Reader) -> Result<Answer<Overview>> {
     let overview = Overview {
         is_simulated: matches!(&history.servers[..], [only] if &*only.name == SIMULATED_SERVER),
         players,
-        advice: advice::recommend(reader, &RecommendOptions::default())?.body,
+        advice: advice::recommend(reader, &advice_options)?.body,
         split: split::split(reader, &SplitOptions::default())?.body,
         audit: audit::audit(reader, &AuditOptions::default())?.body,
         listed: lists::chosen(history, MapChoice::All, reader.query.server.is_none()),

@@ -84,6 +84,8 @@ pub fn page(answer: &Answer<Overview>, subject: &[&str]) -> io::Result<String> {
         "has_timeline": worst.is_some() || timeline.peak_players().is_some(),
         "has_cost": answers.expensive.maps_compared > 0,
         "has_players": history.maps.iter().any(|map| map.totals.player_ms > 0),
+        "tried_forecast": advice.forecast_trial.is_some(),
+        "could_forecast": curve.is_some() && !advice.only_evicts(),
         "has_curve": curve.is_some(),
         "lag": worst,
         "lag_answers": timeline::packed_answers(timeline, style)?,
