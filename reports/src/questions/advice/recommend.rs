@@ -6,7 +6,7 @@ use std::time::Duration;
 use maplens_keeper::policy::{NEVER, Policy, PolicyFile, Timeouts};
 use maplens_summary::{Parts, Step};
 
-use super::fitting::{Fit, Judged, eviction};
+use super::fitting::{Fit, Judged, Plan, eviction};
 use super::forecast::{self, ForecastTrial, ForecastVerdict};
 use super::judging::warnings::warnings;
 use super::timeouts::seconds;
@@ -112,13 +112,11 @@ pub fn recommend_for(
     let (validation, trial) = tested.unzip();
     let untried = || ForecastTrial::untried(obstacle.unwrap_or(ForecastVerdict::TooFewDays));
     let mut trial = options.forecast.then(|| trial.flatten().unwrap_or_else(untried));
-    let forecast = &mut fitted.judged.plan.forecast;
-    match &mut trial {
-        Some(trial) if !trial.advised => *forecast = None,
-        Some(trial) if forecast.is_none() => {
-            *trial = ForecastTrial::untried(ForecastVerdict::NothingToDecide);
+    if let Some(trial) = trial.as_mut().filter(|trial| trial.advised) {
+        match fitted.with_forecast.take() {
+            Some(plan) => fitted.judged.plan = plan,
+            None => *trial = ForecastTrial::untried(ForecastVerdict::NothingToDecide),
         }
-        _ => {}
     }
     let mut advice = fitted.into_advice(world, validation, options);
     advice.forecast_trial = trial;
@@ -130,6 +128,7 @@ pub fn recommend_for(
 struct Fitted {
     period: Period,
     judged: Judged,
+    with_forecast: Option<Plan>,
     global: GlobalSetting,
     curve: WorldCurve,
     bursts: Vec<WeeklyBurst>,
@@ -139,13 +138,12 @@ impl Fitted {
     fn of(world: &PolicyWorld, goal: Goal, fits_forecast: bool) -> Self {
         let period = world.measure(world.history.span());
         let fit = Fit::new(world, &period, goal);
-        let mut judged = fit.judged();
+        let judged = fit.judged();
         let (global, curve) = (GlobalSetting::of(&fit, &judged), WorldCurve::of(&fit));
         let bursts = fit.bursts.into_values().flatten().collect();
-        if fits_forecast {
-            judged.plan.forecast = forecast::fit(world, &period, &judged.plan, goal);
-        }
-        Self { period, judged, global, curve, bursts }
+        let with_forecast =
+            fits_forecast.then(|| forecast::fit(world, &period, &judged.plan, goal)).flatten();
+        Self { period, judged, with_forecast, global, curve, bursts }
     }
 
     /// All but the warnings.

@@ -4,8 +4,8 @@ mod prices;
 mod rates;
 mod trial;
 
-use maplens_keeper::policy::{Forecast, MapForecast, NEVER, Source};
-use maplens_summary::MOVES_STEP_MS;
+use maplens_keeper::policy::{Forecast, MapForecast, NEVER, Source, Timeouts};
+use maplens_summary::{DAY_MS, MOVES_STEP_MS};
 use prices::{Priced, Prices};
 use rates::Rates;
 pub use trial::{ForecastTrial, ForecastVerdict, Tried};
@@ -34,13 +34,10 @@ struct Cost {
     cold_loads: f64,
 }
 
-/// `None` if it would decide no map. The history must have its moves.
-pub(crate) fn fit(
-    world: &PolicyWorld,
-    period: &Period,
-    plan: &Plan,
-    goal: Goal,
-) -> Option<Forecast> {
+/// The plan with a forecast, or `None` if that would decide no map. The history must have its moves.
+pub(crate) fn fit(world: &PolicyWorld, period: &Period, plan: &Plan, goal: Goal) -> Option<Plan> {
+    let mut timed = world.subjects.iter().zip(&plan.timeouts);
+    timed.find(|(subject, timeouts)| subject.rule == Rule::Free && timeouts.unload_ms != NEVER)?;
     let maps = Vec::from_iter(world.subjects.iter().map(|subject| subject.map));
     let servers = Server::all(world.history, &maps);
     let (mut forecast, mut decided) = (without_maps(world), Vec::new());
@@ -89,15 +86,22 @@ pub(crate) fn fit(
     let is_exact = world.subjects.iter().all(|subject| subject.weight.mobs == 0.0);
     let allowed =
         (!is_exact && !is_by_cold_loads).then(|| plan.score(world, period).idle_memory_time);
+    // No time-out suits a map that is empty only at night, but a forecast does. It decides only maps
+    // that may be unloaded, so such a map gets a time-out that a host without it would seldom reach.
+    let mut plan = plan.clone();
+    for (at, ..) in &decided {
+        let Timeouts { evict_ms, unload_ms } = plan.timeouts[*at];
+        plan.timeouts[*at] = Timeouts::new(evict_ms, unload_ms.min(DAY_MS));
+    }
     let mut limit = own;
     for _ in 0..=CORRECTIONS {
         let best = choose(&prices, limit, most_loads, is_by_cold_loads)?;
         (forecast.keep_rate, forecast.preload_rate) = (best.keep_rate, best.preload_rate);
-        let Some(allowed) = allowed else { return Some(forecast) };
         let tried = Plan { forecast: Some(forecast.clone()), ..plan.clone() };
+        let Some(allowed) = allowed else { return Some(tried) };
         let excess = tried.score(world, period).idle_memory_time - allowed;
         if excess <= 0.0 {
-            return Some(forecast);
+            return Some(tried);
         }
         limit.idle_memory_time = best.idle_memory_time - excess;
     }
@@ -107,7 +111,7 @@ pub(crate) fn fit(
 /// Rules, pins and weekly crowds come before a forecast.
 fn is_free(world: &PolicyWorld, plan: &Plan, at: usize) -> bool {
     let has_windows = plan.preloads.get(&at).is_some_and(|windows| !windows.is_empty());
-    world.subjects[at].rule == Rule::Free && plan.timeouts[at].unload_ms != NEVER && !has_windows
+    world.subjects[at].rule == Rule::Free && !has_windows
 }
 
 /// The constants were tuned on ten-minute polls of a real realm, and on the simulator's exact times.

@@ -63,7 +63,7 @@ impl Validation {
         let timeouts = tried(&plan);
         let trial = forecast.map(|forecast| match forecast {
             None => ForecastTrial::untried(ForecastVerdict::NothingToDecide),
-            forecast => ForecastTrial::of(timeouts.clone(), tried(&Plan { forecast, ..plan })),
+            Some(plan) => ForecastTrial::of(timeouts.clone(), tried(&plan)),
         });
         let winner = trial.as_ref().filter(|it| it.advised).and_then(|it| it.forecast.clone());
         let Tried { score: advice, cold_load_ratio, .. } = winner.unwrap_or(timeouts);
