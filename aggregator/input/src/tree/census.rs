@@ -5,23 +5,49 @@ use maplens_summary::{CatalogEntry, MapName};
 use walkdir::WalkDir;
 
 use super::folder::Folder;
-use super::script::{self, Definition, Thing};
+use super::mobs::Mobs;
+use super::script::{self, Definition, Spawn, Thing};
+use super::summons::{self, Summons};
 use crate::error::{Fault, InputError};
 use crate::report::RowCounts;
+use crate::table::key_of;
+
+/// A monster that takes this long to come back is one that players keep a timer for.
+const BOSS_DELAY_MS: u64 = 3_600_000;
+
+/// These also come back slowly, but are scenery that drops herbs.
+const PLANT_IDS: std::ops::RangeInclusive<u32> = 1078..=1085;
+const PLANT_NAMES: [&str; 8] = [
+    "redplant",
+    "blueplant",
+    "greenplant",
+    "yellowplant",
+    "whiteplant",
+    "shiningplant",
+    "blackmushroom",
+    "redmushroom",
+];
 
 #[derive(Clone, Copy, Default)]
 struct Counts {
     mobs: u32,
     npcs: u32,
     bosses: u32,
+    is_nosave: bool,
 }
 
 #[derive(Default)]
 pub struct Census {
+    pub mobs: Option<Mobs>,
+    /// For each script, the file and lines of its summonses of an MVP whose map the text does not show.
+    pub unplaced_mvps: Vec<String>,
+    /// The same for summonses whose monster it does not show.
+    pub unknown_summonses: Vec<String>,
     by_map: HashMap<String, Counts>,
     warps: HashSet<String>,
     has_spawns: bool,
     has_npcs: bool,
+    has_flags: bool,
 }
 
 impl Census {
@@ -30,12 +56,12 @@ impl Census {
         files: &[String],
         rows: &mut RowCounts,
     ) -> Result<Self, InputError> {
-        let mut census = Self::default();
+        let mut census = Self { mobs: Mobs::read(folder)?, ..Self::default() };
         for file in files {
             let (path, text) = (folder.path(file), folder.listed_text(file)?);
             let mut refused = Vec::new();
             script::scan(&text, |line, definition| match definition {
-                Ok(definition) => census.add(definition),
+                Ok(definition) => census.add(definition, file, line),
                 Err(why) => refused.push((line, why)),
             });
             for (line, why) in refused {
@@ -45,32 +71,105 @@ impl Census {
         Ok(census)
     }
 
-    /// A tree with no spawns at all, or no NPCs, is a part of one: those figures are unknown.
+    /// A tree with no spawns at all, or no NPCs or flags, is a part of one: those figures are unknown.
     pub fn entry_of(&self, map: &MapName) -> CatalogEntry {
         let counts = self.by_map.get(map.key()).copied().unwrap_or_default();
         CatalogEntry {
             mob_count: self.has_spawns.then_some(counts.mobs),
             boss_spawns: self.has_spawns.then_some(counts.bosses),
             npc_count: self.has_npcs.then_some(counts.npcs),
+            nosave: self.has_flags.then_some(counts.is_nosave),
             ..CatalogEntry::default()
         }
     }
 
-    fn add(&mut self, Definition { map, thing }: Definition) {
-        let counts = self.by_map.entry(MapName::key_of(map)).or_default();
+    fn counts(&mut self, map: &str) -> &mut Counts {
+        self.by_map.entry(MapName::key_of(map)).or_default()
+    }
+
+    fn add(&mut self, Definition { map, thing }: Definition, file: &str, line: u64) {
         match thing {
-            Thing::Spawn { mobs, is_boss } => {
-                self.has_spawns = true;
-                counts.mobs = counts.mobs.saturating_add(mobs);
-                counts.bosses += u32::from(is_boss);
-            }
+            Thing::Spawn(spawn) => self.add_mobs(map, spawn.count, self.is_boss(&spawn)),
             Thing::Warp(name) => _ = self.warps.insert(name.to_owned()),
             Thing::Duplicate(original) if self.warps.contains(original) => {}
-            Thing::Npc | Thing::Duplicate(_) => {
-                self.has_npcs = true;
-                counts.npcs += 1;
+            Thing::Duplicate(_) => self.add_npc(map),
+            Thing::Npc { code } => {
+                self.add_npc(map);
+                let summonses = summons::find(code, line, self.mobs.as_ref());
+                self.add_summonses(&summonses, map, file);
+            }
+            Thing::Flag { is_nosave } => {
+                self.has_flags = true;
+                let counts = self.counts(map);
+                counts.is_nosave = is_nosave.unwrap_or(counts.is_nosave);
             }
         }
+    }
+
+    fn add_npc(&mut self, map: &str) {
+        self.has_npcs = true;
+        self.counts(map).npcs += 1;
+    }
+
+    fn add_mobs(&mut self, map: &str, count: u32, is_boss: bool) {
+        self.has_spawns = true;
+        let counts = self.counts(map);
+        counts.mobs = counts.mobs.saturating_add(count);
+        counts.bosses += u32::from(is_boss);
+    }
+
+    fn is_boss(&self, spawn: &Spawn) -> bool {
+        let is_slow = spawn.delay_ms >= BOSS_DELAY_MS;
+        let is_plant = || {
+            spawn.id.parse().is_ok_and(|id| PLANT_IDS.contains(&id))
+                || [spawn.id, spawn.name]
+                    .iter()
+                    .any(|name| PLANT_NAMES.contains(&key_of(name).as_str()))
+        };
+        spawn.is_declared_boss
+            || match self.mobs.as_ref().and_then(|mobs| mobs.get(mobs.id_of(spawn.id)?)) {
+                Some(mob) => mob.is_mvp() || (is_slow && mob.is_boss_class()),
+                None => is_slow && !is_plant(),
+            }
+    }
+
+    /// The summonses of one script are often alternatives, so it adds one boss to a map at most.
+    fn add_summonses(&mut self, summonses: &[Summons], own_map: &str, file: &str) {
+        let (mut boss_maps, mut unplaced, mut unknown) =
+            (HashSet::default(), Vec::new(), Vec::new());
+        let is_placed = !matches!(own_map, "-" | "function");
+        for Summons { line, map, mob, at_start } in summonses {
+            let mut maps = map.texts.clone();
+            // "this" is the map of the player who talks to the NPC.
+            let is_own_map = map.is_own_map || maps.contains(&"this");
+            maps.retain(|map| *map != "this");
+            maps.extend((is_own_map && is_placed).then_some(own_map));
+            if map.is_instance || (maps.is_empty() && own_map.contains('@')) {
+                continue;
+            }
+            let is_open = map.is_open || (is_own_map && !is_placed);
+            if let (Some(count), [map], false) = (at_start, maps.as_slice(), is_open) {
+                self.add_mobs(map, *count, false);
+            }
+            let Some(mobs) = &self.mobs else { continue };
+            let named = mob.texts.iter().filter_map(|name| mobs.id_of(name));
+            if named
+                .chain(mob.numbers.iter().copied())
+                .filter_map(|id| mobs.get(id))
+                .any(|mob| mob.is_mvp())
+            {
+                boss_maps.extend(maps);
+                unplaced.extend(is_open.then(|| line.to_string()));
+            } else if mob.is_open {
+                unknown.push(line.to_string());
+            }
+        }
+        let located = |lines: Vec<String>| {
+            (!lines.is_empty()).then(|| format!("{file}:{}", lines.join(", ")))
+        };
+        self.unplaced_mvps.extend(located(unplaced));
+        self.unknown_summonses.extend(located(unknown));
+        boss_maps.into_iter().for_each(|map| self.add_mobs(map, 0, true));
     }
 }
 

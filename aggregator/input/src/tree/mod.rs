@@ -4,10 +4,12 @@ mod census;
 mod folder;
 mod hercules;
 mod lists;
+mod mobs;
 mod rathena;
 mod scanner;
 mod script;
 mod sizes;
+mod summons;
 
 use std::path::Path;
 
@@ -66,6 +68,7 @@ pub fn read(
         rows.add(root, 0, Ok(()))?;
     }
     note_gaps(&catalog, &index, &folder, &mut rows.notes);
+    note_summonses(&census, &mut rows.notes);
     Ok((catalog, rows.finish(root)?))
 }
 
@@ -149,7 +152,29 @@ fn note_gaps(
         "maps in no map cache, so of unknown size",
         sizeless.map(|(map, _)| map.spelling()).collect(),
     );
-    notes.once("summoned bosses", || {
-        "bosses that scripts summon cannot be found this way; list their maps in boss_maps".into()
-    });
+}
+
+fn note_summonses(census: &Census, notes: &mut Notes) {
+    const SHOWN: usize = 50;
+    if census.mobs.is_none() {
+        notes.once("mob database", || {
+            "there is no mob database, so any monster that takes an hour to respawn counts as a \
+             boss, and bosses that scripts summon are not found; list their maps in boss_maps"
+                .into()
+        });
+    }
+    let lists = [
+        ("these lines summon an MVP on a map that the text does not show", &census.unplaced_mvps),
+        ("these lines summon a monster that the text does not show", &census.unknown_summonses),
+    ];
+    for (what, lines) in lists.into_iter().filter(|(_, lines)| !lines.is_empty()) {
+        notes.once(what, || {
+            let more = (lines.len() > SHOWN).then(|| format!("and {} more", lines.len() - SHOWN));
+            let lines: Vec<_> = lines.iter().take(SHOWN).cloned().chain(more).collect();
+            format!(
+                "{what}; if one is a boss on a timer, list its map in boss_maps:\n  {}",
+                lines.join("\n  ")
+            )
+        });
+    }
 }

@@ -1,5 +1,32 @@
 //! Steps through text that has C's comments and strings, as scripts and libconfig files do.
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token<'a> {
+    /// A name, a variable or a number.
+    Word(&'a str),
+    /// What a string holds.
+    Text(&'a str),
+    Mark(char),
+}
+
+/// A text's tokens, each with its line.
+pub fn tokens(text: &str, first_line: u64) -> Vec<(Token<'_>, u64)> {
+    let (mut scanner, mut tokens) = (Scanner { rest: text, line: first_line }, Vec::new());
+    let is_word = |char: char| char.is_ascii_alphanumeric() || "_.@$'#".contains(char);
+    while let Some(next) = scanner.skip_blanks() {
+        let token = match next {
+            '"' => Token::Text(scanner.take_string().unwrap_or_default()),
+            _ if is_word(next) => Token::Word(scanner.take_while(is_word)),
+            _ => {
+                scanner.skip(next.len_utf8());
+                Token::Mark(next)
+            }
+        };
+        tokens.push((token, scanner.line));
+    }
+    tokens
+}
+
 pub struct Scanner<'a> {
     rest: &'a str,
     line: u64,
@@ -64,9 +91,9 @@ impl<'a> Scanner<'a> {
         None
     }
 
-    /// At a `{`, moves past its `}`. Returns false if the text ends first.
-    pub fn skip_block(&mut self) -> bool {
-        let mut depth = 0_usize;
+    /// At a `{`, moves past its `}` and returns the block; `None` if the text ends first.
+    pub fn take_block(&mut self) -> Option<&'a str> {
+        let (start, mut depth) = (self.rest, 0_usize);
         while let Some(next) = self.skip_blanks() {
             if next == '"' {
                 self.take_string();
@@ -75,11 +102,11 @@ impl<'a> Scanner<'a> {
             self.skip(next.len_utf8());
             match next {
                 '{' => depth += 1,
-                '}' if depth == 1 => return true,
+                '}' if depth == 1 => return Some(&start[..start.len() - self.rest.len()]),
                 '}' => depth -= 1,
                 _ => _ = self.take_while(|char| !"{}\"/".contains(char)),
             }
         }
-        false
+        None
     }
 }

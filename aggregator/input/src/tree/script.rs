@@ -1,26 +1,9 @@
-//! Finds the spawns and NPCs that a script file defines.
+//! Finds the spawns, NPCs and map flags that a script file defines.
 //!
 //! A definition is a line of four fields between tabs: place, kind, name and details.
 
 use super::scanner::Scanner;
 use crate::error::quoted;
-use crate::table::key_of;
-
-/// A monster that takes this long to come back is one that players keep a timer for.
-const BOSS_DELAY_MS: u64 = 3_600_000;
-
-/// These also come back slowly, but are scenery that drops herbs.
-const PLANT_IDS: std::ops::RangeInclusive<u32> = 1078..=1085;
-const PLANT_NAMES: [&str; 8] = [
-    "redplant",
-    "blueplant",
-    "greenplant",
-    "yellowplant",
-    "whiteplant",
-    "shiningplant",
-    "blackmushroom",
-    "redmushroom",
-];
 
 pub struct Definition<'a> {
     /// `-` or `function` for what stands on no map.
@@ -28,12 +11,26 @@ pub struct Definition<'a> {
     pub thing: Thing<'a>,
 }
 
+pub struct Spawn<'a> {
+    /// A number or a name.
+    pub id: &'a str,
+    /// As players see it.
+    pub name: &'a str,
+    pub count: u32,
+    pub delay_ms: u64,
+    pub is_declared_boss: bool,
+}
+
 pub enum Thing<'a> {
-    Spawn {
-        mobs: u32,
-        is_boss: bool,
+    Spawn(Spawn<'a>),
+    /// With its braces; empty for a shop.
+    Npc {
+        code: &'a str,
     },
-    Npc,
+    /// `None` for any flag but `nosave`.
+    Flag {
+        is_nosave: Option<bool>,
+    },
     /// With the name by which a duplicate refers to it.
     Warp(&'a str),
     /// With the name of its original.
@@ -55,27 +52,34 @@ pub fn scan<'a>(text: &'a str, mut visit: impl FnMut(u64, Result<Definition<'a>,
         let search_from = if details.is_empty() { 0 } else { line.len() - details.len() };
         let code = line[search_from..].split("//").next().and_then(|code| code.find('{'));
         let has_code = matches!(kind.as_str(), "script" | "trader") || details.is_empty();
-        if let Some(start) = code.filter(|_| has_code) {
+        let code = if let Some(start) = code.filter(|_| has_code) {
             scanner.skip(search_from + start);
-            if !scanner.skip_block() {
+            let Some(code) = scanner.take_block() else {
                 return visit(
                     number,
                     Err("a { here is not closed, so the rest was not read".into()),
                 );
-            }
+            };
+            code
         } else {
             scanner.take_line();
-        }
+            ""
+        };
 
         let thing = match kind.as_str() {
-            "mapflag" => continue,
+            "mapflag" => {
+                let is_on = !details.trim_start().starts_with("off");
+                Ok(Thing::Flag {
+                    is_nosave: name.trim().eq_ignore_ascii_case("nosave").then_some(is_on),
+                })
+            }
             _ if details.trim().is_empty() => Err("it is not four fields between tabs"),
             "monster" | "boss_monster" | "miniboss_monster" => {
                 spawn_of(kind != "monster", name, details)
                     .ok_or("its last field is not id,count[,delay]")
             }
             "script" | "trader" | "shop" | "cashshop" | "itemshop" | "pointshop" | "marketshop" => {
-                Ok(Thing::Npc)
+                Ok(Thing::Npc { code })
             }
             "warp" | "warp2" => Ok(Thing::Warp(name.rsplit("::").next().unwrap_or(name))),
             "duplicate" => Ok(Thing::Duplicate(argument.strip_suffix(')').unwrap_or(argument))),
@@ -88,18 +92,13 @@ pub fn scan<'a>(text: &'a str, mut visit: impl FnMut(u64, Result<Definition<'a>,
 }
 
 /// `details` is `id,count[,delay ms[,...]]`, where the id may be a name.
-fn spawn_of(is_declared_boss: bool, name: &str, details: &str) -> Option<Thing<'static>> {
+fn spawn_of<'a>(is_declared_boss: bool, name: &'a str, details: &'a str) -> Option<Thing<'a>> {
     let mut parts = details.split(['\t', '/']).next()?.split(',').map(str::trim);
-    let (id, mobs) = (parts.next()?, parts.next()?.parse().ok()?);
+    let (id, count) = (parts.next()?, parts.next()?.parse().ok()?);
     let delay_ms: u64 = match parts.next().filter(|delay| !delay.is_empty()) {
         Some(delay) => delay.parse().ok()?,
         None => 0,
     };
-    let is_plant = || {
-        let names = [id, name.split(',').next().unwrap_or(name)].map(key_of);
-        id.parse().is_ok_and(|id| PLANT_IDS.contains(&id))
-            || names.iter().any(|name| PLANT_NAMES.contains(&name.as_str()))
-    };
-    let is_boss = is_declared_boss || (delay_ms >= BOSS_DELAY_MS && !is_plant());
-    Some(Thing::Spawn { mobs, is_boss })
+    let name = name.split(',').next().unwrap_or(name);
+    Some(Thing::Spawn(Spawn { id, name, count, delay_ms, is_declared_boss }))
 }

@@ -108,6 +108,101 @@ fn a_boss_is_declared_or_takes_an_hour_and_is_no_plant() {
     }
 }
 
+/// The same three monsters in each format: an MVP, one of the boss class, and a cat.
+fn mob_databases() -> [File; 3] {
+    let line = |start: &str, mode: &str, mvp_exp| {
+        format!("{start}{},{mode},0,0,0,0,{mvp_exp}\n", ",0".repeat(23))
+    };
+    let csv = [
+        line("1900,KING", "0x37B5", 500),
+        line("1901,GHOST", "0x6200081", 0),
+        line("1902,CAT", "129", 0),
+    ];
+    [
+        text(
+            "db/re/mob_db.yml",
+            "Header:\n  Type: MOB_DB\nBody:\n  - Id: 1900\n    AegisName: KING\n    Class: Boss\n    Modes:\n      Mvp: true\n  - Id: 1901\n    AegisName: GHOST\n    Class: Boss\n  - Id: 1902\n    AegisName: CAT\n",
+        ),
+        text(
+            "db/re/mob_db.conf",
+            r#"mob_db: ( /* { Id: 1902 MvpExp: 1 } */
+{ Id: 1900 SpriteName: "KING" Mode: { Boss: true } MvpExp: 500 },
+{ Id: 1901 SpriteName: "GHOST" Mode: { Boss: true } MvpExp: 0 },
+{ Id: 1902 SpriteName: "CAT" Mode: { CanMove: true } }, )"#,
+        ),
+        text("db/re/mob_db.txt", &csv.concat()),
+    ]
+}
+
+/// The mobs and bosses that a script puts on `cave`, and the notes.
+fn with_database(script: &str, database: &[File]) -> ([u32; 2], String) {
+    let tree = [text("conf/maps_athena.conf", "map: cave"), text("npc/a.txt", script)];
+    let (maps, notes) = read(&[&tree, database].concat(), false).unwrap();
+    let [_, _, mobs, _, bosses] = maps[0].1.map(Option::unwrap_or_default);
+    ([mobs, bosses], notes)
+}
+
+#[test]
+fn with_a_mob_database_a_boss_is_an_mvp_or_slow_and_of_the_boss_class() {
+    let cases = [
+        ("1900,1,5000", 1),
+        ("GHOST,1,3600000", 1),
+        ("1901,1,5000", 0),
+        ("1902,1,7200000", 0),
+        ("2999,1,7200000", 1),
+    ];
+    for database in mob_databases() {
+        for (details, bosses) in cases {
+            let (counts, _) = with_database(
+                &format!("cave,0,0~monster~A~{details}"),
+                std::slice::from_ref(&database),
+            );
+            assert_eq!(counts, [1, bosses], "{details} in {}", database.0);
+        }
+    }
+    let [yaml, ..] = mob_databases();
+    let promoted = text("db/import/mob_db.yml", "Body:\n  - Id: 1902\n    MvpExp: 10\n");
+    assert_eq!(with_database("cave,0,0~monster~A~CAT,1", &[yaml, promoted]).0, [1, 1]);
+}
+
+#[test]
+fn a_script_that_summons_an_mvp_makes_a_boss_map_and_only_sure_start_up_mobs_count() {
+    let cases = [
+        (r#"monster "cave",1,1,"A",1900,1; monster "cave",2,2,"A",1900,1;"#, [0, 1]),
+        (r#"areamonster("cave", 1, 1, 9, 9, _("A, B"), KING, 1, "x::OnDead");"#, [0, 1]),
+        (r#"set .@mob,rand(1899,1901); monster strnpcinfo(4),0,0,"A",.@mob,1;"#, [0, 1]),
+        (
+            r#".@map$ = "cave"; setarray .ids[0],1902,1900; monster .@map$,0,0,"A",.ids[rand(2)],1;"#,
+            [0, 1],
+        ),
+        (
+            r#"monster "cave",0,0,"A",1901+rand(2),1; mes "monster"; // monster "cave",0,0,"A",1900,1;"#,
+            [0, 0],
+        ),
+        (r#"monster instance_mapname("cave"),0,0,"A",1900,1;"#, [0, 0]),
+        (
+            r#"end; OnInit: monster "cave",0,0,"A",CAT,7; end; OnDead: monster "cave",0,0,"A",CAT,1;"#,
+            [7, 0],
+        ),
+        (
+            r#"OnInit: if (.on) monster "cave",0,0,"A",CAT,7; if (.on) { monster "cave",0,0,"A",CAT,7; }"#,
+            [0, 0],
+        ),
+    ];
+    for (code, counts) in cases {
+        let (found, notes) =
+            with_database(&format!("cave,1,1,0~script~S~-1,{{\n{code}\n}}"), &mob_databases());
+        assert_eq!((found, notes.contains("boss_maps")), (counts, false), "{code}");
+    }
+}
+
+#[test]
+fn a_summons_that_the_text_does_not_resolve_is_listed() {
+    let script = "function~script~F~{\nmonster getarg(0),0,0,\"A\",KING,1;\nmonster \"cave\",0,0,\"A\",getarg(1),1;\n}";
+    let (_, notes) = with_database(script, &mob_databases());
+    assert_says(&notes, &["an MVP on a map", "npc/a.txt:2", "a monster that", "npc/a.txt:3"]);
+}
+
 #[test]
 fn comments_and_code_hold_no_definitions_and_warps_are_no_npcs() {
     let mut script = text(
