@@ -11,7 +11,7 @@ use duckdb::types::{TimeUnit, ToSqlOutput, ValueRef};
 use duckdb::{Config, Connection, ToSql, appender_params_from_iter, params_from_iter};
 use maplens_summary::{Day, Timestamp};
 
-use super::{Access, Backend, OnRow, PATIENCE};
+use super::{Access, Backend, OnRow, PATIENCE, scratch};
 use crate::schema::Table;
 use crate::value::Value;
 use crate::{Dialect, Result, StoreError};
@@ -38,12 +38,13 @@ impl DuckDb {
     pub(crate) fn open(path: &Path, access: Access) -> Result<Self> {
         // The absolute path keeps a name such as `md:x` or `:memory:` a file name.
         let path = std::path::absolute(path).map_err(StoreError::Create)?;
+        let spill = scratch::folder_for(&path, access);
         let config = Config::default()
             .enable_autoload_extension(false)?
             .max_memory(if access == Access::Read { READING_MEMORY } else { WRITING_MEMORY })?
             // Our statements are small, and a thread that waits for another spins.
             .threads(1)?
-            .with("temp_directory", format!("{}.{}.tmp", path.display(), std::process::id()))?;
+            .with("temp_directory", spill.to_string_lossy())?;
         let connection = Connection::open_in_memory_with_flags(config)?;
         // Under its own name, a file called maplens.duckdb would be confused with the schema.
         let attach = format!(
@@ -55,7 +56,10 @@ impl DuckDb {
         let started = Instant::now();
         loop {
             match connection.execute_batch(&attach) {
-                Ok(()) => return Ok(Self(connection)),
+                Ok(()) => {
+                    scratch::remove_abandoned(&path, access, &spill);
+                    return Ok(Self(connection));
+                }
                 Err(error) if !is_lock_conflict(&error) => return Err(error.into()),
                 Err(error) if started.elapsed() > PATIENCE => {
                     return Err(StoreError::Busy(error.to_string()));

@@ -1,6 +1,7 @@
 //! What a database must do to be a store.
 
 mod duck;
+mod scratch;
 pub(crate) mod sql_server;
 
 use std::time::Duration;
