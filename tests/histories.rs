@@ -129,6 +129,58 @@ fn ids_that_an_export_lost_are_warned_of() {
 }
 
 #[test]
+fn polls_of_last_map_are_said_to_miss_nosave_maps_whichever_is_imported_first() {
+    let catalog = |sandbox: &Sandbox| {
+        for folder in ["tree/conf", "tree/npc"] {
+            std::fs::create_dir_all(sandbox.path(folder)).unwrap();
+        }
+        sandbox.write("tree/conf/maps_athena.conf", "map: harbor\nmap: arena\nmap: cave\n");
+        let flags = "arena\tmapflag\tnosave\tSavePoint\ncave\tmapflag\tnosave\toff\n";
+        sandbox.write("tree/npc/flags.txt", flags);
+        sandbox.ok("import catalog tree").stderr
+    };
+    let polls = |sandbox: &Sandbox, map: &str| {
+        import(
+            sandbox,
+            &format!("presence --interval 10m --columns time,char_id,{map}"),
+            THREE_POLLS,
+        )
+    };
+    let warning = ["cannot see players on nosave maps", "has 1, such as \"arena\""];
+    let (one, other) = (Sandbox::new(), Sandbox::new());
+    polls(&one, "last_map");
+    assert_says(&catalog(&one), &warning);
+    assert!(!(catalog(&other) + &polls(&other, "map")).contains("nosave"));
+    assert_says(&polls(&other, "last_map"), &warning);
+}
+
+#[test]
+fn ticks_of_two_loops_stay_two_and_a_log_that_gains_those_columns_is_not_doubled() {
+    let rows = "1741975200,tick,town,44000,east,ai
+        1741975200,tick,town,44000,west,ai
+        1741975200,work,town,2000,east,scripts
+        1741975260,stop,,,,";
+    let sandbox = Sandbox::new();
+    import(&sandbox, "events --columns time,event,map,value,a,b", rows);
+    let said = import(&sandbox, "events --columns time,event,map,value,loop,phase", rows);
+    assert_says(&said, &["Imported 3 rows"]);
+    let mut store = maplens_store::Store::open(&sandbox.store.parsed(), None).unwrap().unwrap();
+    let mut days = Vec::new();
+    let read = |world: &mut maplens_store::World| {
+        let window = world.stored_days()?.unwrap();
+        world.scan(window, maplens_summary::Parts::ALL, |day| {
+            days.extend(day.maps);
+            Ok::<_, maplens_store::StoreError>(())
+        })
+    };
+    store.read("default", read).unwrap();
+    let town = &days[0].1;
+    assert_eq!(town.totals.cost_ns(), 90_000_000);
+    assert_eq!(town.phases, [("ai".into(), 88_000_000), ("scripts".into(), 2_000_000)].into());
+    assert_eq!(town.loops["east"].entries()[0].1.cost_ns(), 46_000_000);
+}
+
+#[test]
 fn a_poll_that_found_nobody_is_observed_time() {
     let sandbox = Sandbox::new();
     let nobody = "2025-03-14 18:30:00,NULL,NULL\n2025-03-14 18:40:00,NULL,NULL\n";

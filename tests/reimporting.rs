@@ -103,10 +103,29 @@ fn an_old_day_leaves_the_later_days_unread_and_joins_their_run() {
     };
     let sandbox = Sandbox::with_events(&(2..=9).map(visit).collect::<String>());
     // Reading any of these would fail the import.
-    sandbox.store.sql(&["UPDATE maplens.imported_rows SET content = (SELECT MIN(totals) FROM maplens.server_days) WHERE day > '2026-03-03'"]);
+    sandbox.store.sql(&["UPDATE maplens.imported_rows SET content = (SELECT totals FROM maplens.server_days WHERE day = '2026-03-09') WHERE day > '2026-03-03'"]);
     sandbox.import_events(&visit(1));
     let whole = Sandbox::with_events(&(1..=9).map(visit).collect::<String>());
     assert!(derived_rows(&sandbox.store) == derived_rows(&whole.store));
+}
+
+#[test]
+fn the_next_command_removes_the_scratch_folder_of_a_killed_import_and_nothing_else() {
+    let mut sandbox = Sandbox::new();
+    sandbox.store = TestStore::duckdb(&sandbox.path("store.duckdb"));
+    sandbox.import_events("2026-03-01T10:00:00Z,s,enter,town,ann");
+    let files = [
+        "store.duckdb.41.tmp/duckdb_temp_storage_DEFAULT-0.tmp",
+        "store.duckdb.2025.tmp/notes.txt",
+        "other.duckdb.41.tmp/duckdb_temp_storage_DEFAULT-0.tmp",
+    ];
+    for file in files {
+        fs::create_dir(sandbox.path(file).parent().unwrap()).unwrap();
+        sandbox.write(file, "spilled");
+    }
+    sandbox.ok("status");
+    assert!(!sandbox.path("store.duckdb.41.tmp").exists());
+    assert!(files[1..].iter().all(|file| sandbox.path(file).exists()));
 }
 
 #[test]

@@ -102,10 +102,10 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
     world.boss_events(day)?;
     world.registrations(Window::day(day))?;
     let (source, part) = (ImportSource { server: "s", origin }, ImportedPart { day, number: 0 });
-    world.add_imported_part(source, part, b"")?;
+    world.add_imported_parts([(source, part, &b""[..])].into_iter())?;
     world.imported_parts(source)?;
     world.imported_part(source, part)?;
-    world.imported_on(origin, day)?;
+    world.imported_during(origin, Window::day(day))?;
     world.delete_imported_parts(source, day, -1..=-1)?;
     world.run_at(source, Timestamp(0), day)?;
     world.registered_keys(source, 1, Window::day(day))?;
@@ -116,7 +116,7 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
     let run = RunKey { server: "s".into(), origin: other.origin, run: 0 };
     copy.server_days.entry(ServerDayKey { day, run, content_version: "".into() }).or_default();
     world.add(copy)?;
-    world.delete_summaries(other, Window::day(day))?;
+    world.replace_summaries(other, Window::day(day), Batch::default())?;
     world.delete_registrations(source, Window::day(day))?;
     world.forget_unnamed_maps()
 }

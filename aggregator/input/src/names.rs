@@ -13,18 +13,23 @@ pub struct MapIndex(pub u32);
 pub struct MapTable {
     names: Vec<MapName>,
     by_key: HashMap<MapName, MapIndex>,
-    /// Spares each row the Unicode work of finding its key.
+    /// Spellings other than a key itself. Spares each row the Unicode work of finding its key.
     by_spelling: HashMap<Box<str>, MapIndex>,
 }
 
 impl MapTable {
     /// The map that a text names.
     pub fn index_of_text(&mut self, text: &str) -> Result<MapIndex, NameError> {
-        if let Some(index) = self.by_spelling.get(text) {
+        let is_spelling = |index: &&MapIndex| self.name(**index).spelling() == text;
+        if let Some(index) =
+            self.by_spelling.get(text).or_else(|| self.by_key.get(text).filter(is_spelling))
+        {
             return Ok(*index);
         }
         let index = self.index_of(&MapName::new(text)?);
-        self.by_spelling.insert(text.into(), index);
+        if self.name(index).key() != text || self.name(index).spelling() != text {
+            self.by_spelling.insert(text.into(), index);
+        }
         Ok(index)
     }
 

@@ -96,6 +96,7 @@ impl LogCounter {
     pub(crate) fn state_as_rows(&mut self, tally: &mut Tally) -> Vec<Row> {
         let Some(run) = self.run.as_mut().filter(|run| !run.stopping) else { return Vec::new() };
         run.reconcile(tally);
+        run.tracker.settle(tally);
         let row = |time, action| Row { time, map: None, instance: None, action };
         let start = Action::Start { owns_presence: run.owns_presence };
         let mut rows = vec![row(Timestamp(run.key.run), start)];

@@ -266,7 +266,10 @@ impl Tally {
         }
         let (run, version) = (&self.run, &self.content_version);
         let mut batch = Batch::default();
-        for ((day, map), summary) in take(&mut self.map_days) {
+        // Summaries are large, so only their keys are sorted.
+        let mut order: Vec<_> = self.map_days.keys().copied().collect();
+        order.sort_by_cached_key(|(day, map)| (*day, self.maps.name(*map).key()));
+        let keyed = order.into_iter().filter_map(|(day, map)| {
             let key = MapDayKey {
                 day,
                 server: run.server.clone(),
@@ -274,8 +277,9 @@ impl Tally {
                 content_version: version.clone(),
                 map: self.maps.name(map).clone(),
             };
-            batch.map_days.insert(key, summary);
-        }
+            Some((key, self.map_days.remove(&(day, map))?))
+        });
+        batch.map_days = keyed.collect();
         for (day, summary) in take(&mut self.server_days) {
             let key = ServerDayKey { day, run: run.clone(), content_version: version.clone() };
             batch.server_days.insert(key, summary);

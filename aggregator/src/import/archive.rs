@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use maplens_input::instance_hash;
 use maplens_store::{ImportSource, ImportedPart, StoreError, World};
-use maplens_summary::{Day, MapName};
+use maplens_summary::{Day, MapName, Origin};
 use serde::{Deserialize, Serialize};
 
 use crate::count::Polling;
@@ -17,6 +17,7 @@ use crate::{MapIndex, MapTable, Row};
 
 /// A few megabytes in memory.
 pub(super) const ROWS_PER_PART: usize = 1 << 16;
+const PACKED_BYTES_IN_MEMORY: usize = 16 << 20;
 
 /// The numbers of a day's parts.
 #[derive(Clone, Default)]
@@ -91,14 +92,49 @@ impl Part {
         }
         Some(Self { polling: Polling { interval_ms, is_last_map: rest.starts_with(&[1]) }, rows })
     }
+}
+
+/// The parts of one import. A statement costs far more than a part, so new ones are held back and
+/// written together.
+#[derive(Default)]
+pub(super) struct Archive<'a> {
+    unwritten: BTreeMap<(&'a str, Origin, ImportedPart), Vec<u8>>,
+    unwritten_bytes: usize,
+}
+
+impl<'a> Archive<'a> {
+    pub(super) fn add(
+        &mut self,
+        world: &mut World<'_>,
+        source: ImportSource<'a>,
+        part: ImportedPart,
+        packed: Vec<u8>,
+    ) -> Result<(), StoreError> {
+        self.unwritten_bytes += packed.len();
+        self.unwritten.insert((source.server, source.origin, part), packed);
+        if self.unwritten_bytes > PACKED_BYTES_IN_MEMORY { self.flush(world) } else { Ok(()) }
+    }
+
+    pub(super) fn flush(&mut self, world: &mut World<'_>) -> Result<(), StoreError> {
+        let Self { unwritten, .. } = std::mem::take(self);
+        let parts = unwritten.iter().map(|(&(server, origin, part), packed)| {
+            (ImportSource { server, origin }, part, packed.as_slice())
+        });
+        if unwritten.is_empty() { Ok(()) } else { world.add_imported_parts(parts) }
+    }
 
     pub(super) fn read(
+        &self,
         world: &mut World<'_>,
         source: ImportSource<'_>,
         part: ImportedPart,
         maps: &mut MapTable,
-    ) -> Result<Self, StoreError> {
-        Self::unpack(&world.imported_part(source, part)?, maps).ok_or_else(|| {
+    ) -> Result<Part, StoreError> {
+        let unpacked = match self.unwritten.get(&(source.server, source.origin, part)) {
+            Some(packed) => Part::unpack(packed, maps),
+            None => Part::unpack(&world.imported_part(source, part)?, maps),
+        };
+        unpacked.ok_or_else(|| {
             StoreError::Damaged(format!("the rows imported for {} cannot be read", part.day))
         })
     }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use maplens_store::{ImportSource, ImportedPart, World};
 use maplens_summary::{Day, Timestamp, Window};
 
-use super::archive::{Part, ROWS_PER_PART, StoredDay, StoredDays, stored_days};
+use super::archive::{Archive, Part, ROWS_PER_PART, StoredDay, StoredDays, stored_days};
 use super::sort::Sorted;
 use super::union::{self, Position};
 use super::{Extent, Imported};
@@ -15,8 +15,8 @@ use crate::count::Polling;
 use crate::{Error, MapTable, Progress, Row};
 
 /// One server's share of an import.
-pub(super) struct Incoming<'a> {
-    pub(super) source: ImportSource<'a>,
+pub(super) struct Incoming<'a, 's> {
+    pub(super) source: ImportSource<'s>,
     pub(super) server_index: u32,
     pub(super) rows: &'a mut Sorted,
     /// By file.
@@ -36,15 +36,16 @@ pub(super) struct Merged {
     pub(super) file_starts: BTreeSet<Timestamp>,
 }
 
-pub(super) struct Merge<'a, 'w> {
+pub(super) struct Merge<'a, 's, 'w> {
+    pub(super) archive: &'a mut Archive<'s>,
     pub(super) world: &'a mut World<'w>,
-    pub(super) incoming: Incoming<'a>,
+    pub(super) incoming: Incoming<'a, 's>,
     pub(super) maps: &'a mut MapTable,
     pub(super) done: &'a mut Imported,
     pub(super) progress: &'a dyn Progress,
 }
 
-impl Merge<'_, '_> {
+impl Merge<'_, '_, '_> {
     pub(super) fn run(mut self) -> Result<Merged, Error> {
         let calendar = self.world.calendar();
         let mut merged =
@@ -97,7 +98,12 @@ impl Merge<'_, '_> {
                     kept = old.rows.len() - unread.len() - 1;
                     rows.clear();
                 }
-                let part = Part::read(self.world, source, ImportedPart { day, number }, self.maps)?;
+                let part = self.archive.read(
+                    self.world,
+                    source,
+                    ImportedPart { day, number },
+                    self.maps,
+                )?;
                 if part.polling.interval_ms != polling.interval_ms {
                     return Err(Error::OtherInterval {
                         day,
@@ -122,7 +128,7 @@ impl Merge<'_, '_> {
             if is_full && self.done.new_rows > new_before {
                 number += 1;
                 let packed = Part { polling, rows: std::mem::take(&mut rows) }.pack(self.maps);
-                self.world.add_imported_part(source, ImportedPart { day, number }, &packed)?;
+                self.archive.add(self.world, source, ImportedPart { day, number }, packed)?;
                 parts.push(number);
             }
             if time.is_none() {

@@ -15,16 +15,17 @@ mod two_servers;
 mod union;
 mod warnings;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 
 pub use catalog::{CatalogChanges, import_catalog};
 use foldhash::HashMap;
 use maplens_input::HistoryKind;
 use maplens_store::{ImportSource, Store, StoreError, World};
-use maplens_summary::{Day, Origin, Timestamp};
+use maplens_summary::{Origin, Timestamp};
 pub use warnings::unseen_by_last_map;
 
+use self::archive::Archive;
 use self::merge::{Incoming, Merge};
 use self::recount::Recount;
 use self::sort::{Entry, ROWS_IN_MEMORY, Sorter};
@@ -152,12 +153,19 @@ impl Staged {
             (self.sorter.finish().map_err(Error::Scratch)?, Imported::default());
 
         progress.begin("storing", self.rows);
-        let mut sources = Vec::new();
+        let (mut sources, mut archive) = (Vec::new(), Archive::default());
         for (server_index, (server, extents)) in (0..).zip(&self.servers) {
             let (source, replace) = (ImportSource { server, origin }, options.replace);
             let incoming =
                 Incoming { source, server_index, rows: &mut rows, extents, polling, replace };
-            let merge = Merge { world, incoming, maps: &mut maps, done: &mut done, progress };
+            let merge = Merge {
+                archive: &mut archive,
+                world,
+                incoming,
+                maps: &mut maps,
+                done: &mut done,
+                progress,
+            };
             sources.push((source, merge.run()?));
         }
         drop(rows);
@@ -165,6 +173,7 @@ impl Staged {
         let mut tally = Tally::new(world.calendar(), maps);
         for (source, merged) in &sources {
             Recount {
+                archive: &mut archive,
                 world,
                 source: *source,
                 merged,
@@ -174,9 +183,14 @@ impl Staged {
             }
             .run()?;
         }
+        archive.flush(world)?;
         if matches!(origin, Origin::Events | Origin::Stays) {
             let days = sources.iter().flat_map(|(_, merged)| merged.changed.clone()).collect();
-            done.warnings.extend(check_handovers(world, origin, days, &mut tally.maps)?);
+            if let Some((first, count)) =
+                two_servers::overlaps(world, origin, &days, &mut tally.maps)?
+            {
+                done.warnings.push(warnings::two_servers(&first, count, world.calendar()));
+            }
         }
         if options.is_last_map {
             done.warnings.extend(unseen_by_last_map(world)?);
@@ -186,19 +200,4 @@ impl Staged {
         }
         Ok(done)
     }
-}
-
-fn check_handovers(
-    world: &mut World<'_>,
-    origin: Origin,
-    days: BTreeSet<Day>,
-    maps: &mut MapTable,
-) -> Result<Option<String>, StoreError> {
-    let (mut first, mut count) = (None, 0);
-    for day in days {
-        let overlaps = two_servers::overlaps(world, origin, day, maps)?;
-        count += overlaps.len() as u64;
-        first = first.or(overlaps.into_iter().next());
-    }
-    Ok(first.map(|first| warnings::two_servers(&first, count, world.calendar())))
 }

@@ -6,7 +6,7 @@
 use maplens_store::{ImportSource, ImportedPart, World};
 use maplens_summary::{Day, HOUR_MS, Origin, Timestamp};
 
-use super::archive::{Part, StoredDay};
+use super::archive::{Archive, Part, StoredDay};
 use super::counter::Counter;
 use super::merge::Merged;
 use super::summaries::{LaterRun, Summaries};
@@ -17,9 +17,10 @@ use crate::{Action, Error, Progress, Row};
 /// A longer silence between two files may be downtime that neither marks.
 const NOTABLE_SILENCE_MS: i64 = HOUR_MS;
 
-pub(super) struct Recount<'a, 'w> {
+pub(super) struct Recount<'a, 's, 'w> {
+    pub(super) archive: &'a mut Archive<'s>,
     pub(super) world: &'a mut World<'w>,
-    pub(super) source: ImportSource<'a>,
+    pub(super) source: ImportSource<'s>,
     pub(super) merged: &'a Merged,
     pub(super) tally: &'a mut Tally,
     pub(super) done: &'a mut Imported,
@@ -34,7 +35,7 @@ struct Pass<'a> {
     last_time: Option<Timestamp>,
 }
 
-impl<'a> Recount<'a, '_> {
+impl<'s> Recount<'_, 's, '_> {
     pub(super) fn run(mut self) -> Result<(), Error> {
         let (mut next, mut conflicts) = (self.merged.changed.first(), Conflicts::default());
         self.progress.begin("counting", self.merged.changed.len() as u64);
@@ -74,6 +75,10 @@ impl<'a> Recount<'a, '_> {
                     return Ok(Some(day));
                 }
             }
+            // The day of the last row is still open: what follows decides how it ended.
+            if let Some(open) = pass.last_time.map(|time| self.world.calendar().day_of(time)) {
+                pass.summaries.write_if_large(self.world, self.tally, open)?;
+            }
             pass.counter.take_conflicts();
             for &number in &stored.rows {
                 let part = self.read(day, number)?;
@@ -90,7 +95,7 @@ impl<'a> Recount<'a, '_> {
     }
 
     /// A counter as it stood at the start of a day.
-    fn resume(&mut self, day: Day) -> Result<Pass<'a>, Error> {
+    fn resume(&mut self, day: Day) -> Result<Pass<'s>, Error> {
         self.tally.floor = self.world.calendar().span_of(day).start;
         let mut counter = Counter::new(self.source, self.tally);
         let number = self.merged.days.get(&day).and_then(|stored| stored.state);
@@ -130,7 +135,7 @@ impl<'a> Recount<'a, '_> {
             self.world.delete_imported_parts(self.source, day, number..=number)?;
         }
         let part = ImportedPart { day, number: stored.state.unwrap_or(0) };
-        self.world.add_imported_part(self.source, part, &state.pack(&self.tally.maps))?;
+        self.archive.add(self.world, self.source, part, state.pack(&self.tally.maps))?;
         Ok((false, run))
     }
 
@@ -200,11 +205,16 @@ impl<'a> Recount<'a, '_> {
             pass.counter.instant(rows, part.polling, self.tally);
             pass.last_time = Some(first.time);
         }
-        Ok(pass.summaries.write_if_large(self.world, self.tally, day)?)
+        Ok(())
     }
 
     fn read(&mut self, day: Day, number: i64) -> Result<Part, Error> {
-        Ok(Part::read(self.world, self.source, ImportedPart { day, number }, &mut self.tally.maps)?)
+        Ok(self.archive.read(
+            self.world,
+            self.source,
+            ImportedPart { day, number },
+            &mut self.tally.maps,
+        )?)
     }
 }
 

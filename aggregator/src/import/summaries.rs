@@ -1,10 +1,11 @@
 //! Puts recounted summaries in the place of the stored ones.
 
+use std::collections::BTreeMap;
 use std::mem::take;
 
 use chrono::Days;
 use maplens_store::{ImportSource, StoreError, World};
-use maplens_summary::{Batch, Day, MapName, RunKey, Window};
+use maplens_summary::{Batch, Day, MapName, Merge, RunKey, Window, absorb, split_at};
 
 use crate::count::Tally;
 
@@ -58,15 +59,14 @@ impl<'a> Summaries<'a> {
         {
             return Ok(());
         }
-        self.unwritten.absorb(tally.take_batch());
-        let mut batch = self.take_days_before(world, today)?;
+        let mut batch = self.take_days_before(world, tally, today);
         if self.unwritten.registrations.values().map(|maps| maps.len()).sum::<usize>()
             > REGISTRATIONS_IN_MEMORY
         {
             self.delete_registrations_before(world, LAST_DAY)?;
             batch.registrations = take(&mut self.unwritten.registrations);
         }
-        world.add(batch)
+        self.write(world, today, batch)
     }
 
     /// Whether the registrations from a day on are right as stored. A run's map is stored once, under
@@ -98,8 +98,7 @@ impl<'a> Summaries<'a> {
         stop: Option<(Day, Option<LaterRun>)>,
     ) -> Result<(), StoreError> {
         let (end, later) = stop.unwrap_or((LAST_DAY, None));
-        self.unwritten.absorb(tally.take_batch());
-        let mut batch = self.take_days_before(world, end)?;
+        let mut batch = self.take_days_before(world, tally, end);
         (batch.maps, batch.registrations) =
             (take(&mut self.unwritten.maps), take(&mut self.unwritten.registrations));
         batch.registrations.values_mut().for_each(|maps| maps.retain(|_, day| *day < end));
@@ -117,23 +116,25 @@ impl<'a> Summaries<'a> {
                 world.rename_run(self.source, stored_as, run, end)?;
             }
         }
-        world.add(batch)
+        self.write(world, end, batch)
     }
 
-    /// Deletes the stored summaries up to a day, and gives the new ones.
-    fn take_days_before(&mut self, world: &mut World<'_>, end: Day) -> Result<Batch, StoreError> {
-        world.delete_summaries(self.source, before(self.written_before, end))?;
-        self.written_before = end;
-        let (Batch { map_days, server_days, boss_events, .. }, calendar) =
-            (&mut self.unwritten, world.calendar());
-        Ok(Batch {
-            map_days: map_days.extract_if(.., |key, _| key.day < end).collect(),
-            server_days: server_days.extract_if(.., |key, _| key.day < end).collect(),
-            boss_events: boss_events
-                .extract_if(.., |(_, event)| calendar.day_of(event.at) < end)
-                .collect(),
-            ..Batch::default()
-        })
+    fn take_days_before(&mut self, world: &World<'_>, tally: &mut Tally, end: Day) -> Batch {
+        let (mut new, held) = (tally.take_batch(), &mut self.unwritten);
+        let map_days =
+            take_early(&mut held.map_days, take(&mut new.map_days), |key| key.day >= end);
+        let server_days =
+            take_early(&mut held.server_days, take(&mut new.server_days), |key| key.day >= end);
+        held.absorb(new);
+        let calendar = world.calendar();
+        let boss_events =
+            held.boss_events.extract_if(.., |(_, event)| calendar.day_of(event.at) < end);
+        Batch { map_days, server_days, boss_events: boss_events.collect(), ..Batch::default() }
+    }
+
+    fn write(&mut self, world: &mut World<'_>, end: Day, batch: Batch) -> Result<(), StoreError> {
+        let days = before(std::mem::replace(&mut self.written_before, end), end);
+        world.replace_summaries(self.source, days, batch)
     }
 
     fn delete_registrations_before(
@@ -150,6 +151,20 @@ impl<'a> Summaries<'a> {
     fn run_key(&self, run: i64) -> RunKey {
         RunKey { server: self.source.server.into(), origin: self.source.origin, run }
     }
+}
+
+/// Merges new entries into held ones, and takes out the early ones. Splitting first spares moving
+/// each summary by itself.
+fn take_early<Key: Ord + Clone, Value: Merge>(
+    held: &mut BTreeMap<Key, Value>,
+    mut new: BTreeMap<Key, Value>,
+    is_late: impl Fn(&Key) -> bool,
+) -> BTreeMap<Key, Value> {
+    let mut late = split_at(held, &is_late);
+    absorb(&mut late, split_at(&mut new, &is_late));
+    let mut early = std::mem::replace(held, late);
+    absorb(&mut early, new);
+    early
 }
 
 fn before(from: Day, end: Day) -> Window {

@@ -1,12 +1,14 @@
 //! Finds players who are on two servers at once, which shows that a leave was lost. Each server is
 //! counted by itself, so nothing else would notice.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use maplens_probe::spool::LINGER_MS;
 use maplens_store::{ImportSource, ImportedPart, StoreError, World};
-use maplens_summary::{Day, MapName, Origin, Span, Timestamp};
+use maplens_summary::{Day, MapName, Origin, Span, Timestamp, Window};
 
-use super::archive::Part;
+use super::archive::Archive;
 use crate::{Action, MapIndex, MapTable, Row};
 
 pub(super) struct Overlap {
@@ -25,22 +27,41 @@ struct Presence {
     span: Span<Timestamp>,
 }
 
-/// The overlaps that a day's stored rows show, in time order. A handover may overlap briefly.
+/// The first overlap on some days, and how many there are. A handover may overlap briefly.
 pub(super) fn overlaps(
     world: &mut World<'_>,
     origin: Origin,
-    day: Day,
+    days: &BTreeSet<Day>,
+    maps: &mut MapTable,
+) -> Result<Option<(Overlap, u64)>, StoreError> {
+    let (Some(&from), Some(&to)) = (days.first(), days.last()) else { return Ok(None) };
+    let (parts, mut first, mut count) =
+        (world.imported_during(origin, Window { from, to })?, None, 0);
+    for of_day in parts.chunk_by(|a, b| a.0 == b.0).filter(|parts| days.contains(&parts[0].0)) {
+        let servers: Vec<_> = of_day.chunk_by(|a, b| a.1 == b.1).collect();
+        if servers.len() > 1 {
+            let found = overlaps_of_day(world, origin, &servers, maps)?;
+            count += found.len() as u64;
+            first = first.or(found.into_iter().min_by_key(|overlap| overlap.since));
+        }
+    }
+    Ok(first.map(|first| (first, count)))
+}
+
+/// `servers` has each server's parts of the day.
+fn overlaps_of_day(
+    world: &mut World<'_>,
+    origin: Origin,
+    servers: &[&[(Day, String, i64)]],
     maps: &mut MapTable,
 ) -> Result<Vec<Overlap>, StoreError> {
-    let servers = world.imported_on(origin, day)?;
-    if servers.len() < 2 {
-        return Ok(Vec::new());
-    }
+    let day = servers[0][0].0;
     let mut all = Vec::new();
-    for (index, (server, numbers)) in servers.iter().enumerate() {
+    for (index, parts) in servers.iter().enumerate() {
         let mut timeline = Timeline { server: index, ..Timeline::default() };
-        for &number in numbers {
-            let part = Part::read(
+        for (_, server, number) in *parts {
+            let number = *number;
+            let part = Archive::default().read(
                 world,
                 ImportSource { server, origin },
                 ImportedPart { day, number },
@@ -59,14 +80,13 @@ pub(super) fn overlaps(
             let both = longest.span.overlap(next.span).overlap(today);
             if next.server != longest.server && both.end - both.start > LINGER_MS {
                 let named = |presence: &Presence| {
-                    (servers[presence.server].0.clone(), maps.name(presence.place.0).clone())
+                    (servers[presence.server][0].1.clone(), maps.name(presence.place.0).clone())
                 };
                 found.push(Overlap { since: both.start, places: [named(longest), named(next)] });
             }
             longest = if next.span.end > longest.span.end { next } else { longest };
         }
     }
-    found.sort_by_key(|overlap| overlap.since);
     Ok(found)
 }
 

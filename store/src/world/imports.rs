@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use maplens_summary::{Day, Origin, Timestamp, Window};
+use maplens_summary::{Batch, Day, Origin, Timestamp, Window, split_at};
 
 use super::ONE_SOURCE_DAY;
+use super::commit::Content;
 use crate::schema::{
     BOSS_EVENTS, IMPORTED_ROWS, MAP_DAYS, OBSERVED_SPANS, RUN_MAPS, SERVER_DAYS, Table,
 };
@@ -51,18 +52,20 @@ impl World<'_> {
         Ok(parts)
     }
 
-    /// The servers that have parts for a day, each with their numbers in order.
-    pub fn imported_on(&mut self, origin: Origin, day: Day) -> Result<Vec<(String, Vec<i64>)>> {
-        let sql = "SELECT server, part_number FROM maplens.imported_rows \
-                   WHERE world = ? AND day = ? AND origin = ?";
-        let mut parts = self.select(sql, &values![self.name, day, origin.as_str()], |row| {
-            Ok((row[0].get::<&str>()?.to_owned(), row[1].get::<i64>()?))
+    /// Every server's parts for some days, by day, server and number.
+    pub fn imported_during(
+        &mut self,
+        origin: Origin,
+        days: Window,
+    ) -> Result<Vec<(Day, String, i64)>> {
+        let sql = "SELECT day, server, part_number FROM maplens.imported_rows \
+                   WHERE world = ? AND day >= ? AND day <= ? AND origin = ?";
+        let parameters = values![self.name, days.from, days.to, origin.as_str()];
+        let mut parts = self.select(sql, &parameters, |row| {
+            Ok((row[0].get()?, row[1].get::<&str>()?.to_owned(), row[2].get()?))
         })?;
         parts.sort();
-        let servers = parts.chunk_by(|a, b| a.0 == b.0);
-        Ok(servers
-            .map(|parts| (parts[0].0.clone(), parts.iter().map(|part| part.1).collect()))
-            .collect())
+        Ok(parts)
     }
 
     /// A part's content.
@@ -81,16 +84,17 @@ impl World<'_> {
             .ok_or_else(|| StoreError::Damaged(format!("rows imported for {} are gone", part.day)))
     }
 
-    /// Adds a part.
-    pub fn add_imported_part(
+    /// Adds parts, each with its content.
+    pub fn add_imported_parts<'p>(
         &mut self,
-        source: ImportSource<'_>,
-        part: ImportedPart,
-        content: &[u8],
+        parts: impl Iterator<Item = (ImportSource<'p>, ImportedPart, &'p [u8])>,
     ) -> Result<()> {
-        let origin = source.origin.as_str();
-        let row = values![self.name, part.day, source.server, origin, part.number, content];
-        self.backend.insert(&IMPORTED_ROWS, &mut std::iter::once(row.to_vec()))
+        let world = self.name;
+        let mut rows = parts.map(|(source, part, content)| {
+            let origin = source.origin.as_str();
+            values![world, part.day, source.server, origin, part.number, content].to_vec()
+        });
+        self.backend.insert(&IMPORTED_ROWS, &mut rows)
     }
 
     /// Deletes some parts of a day.
@@ -108,10 +112,23 @@ impl World<'_> {
         self.backend.execute(&sql, &source.parameters(self.name, &more))
     }
 
-    /// Deletes what was worked out from a source for some days, but for its registrations.
-    pub fn delete_summaries(&mut self, source: ImportSource<'_>, days: Window) -> Result<()> {
-        let tables = [&MAP_DAYS, &SERVER_DAYS, &OBSERVED_SPANS, &BOSS_EVENTS];
-        tables.into_iter().try_for_each(|table| self.delete_days(table, source, days))
+    /// Puts a batch of a source in the place of its summaries for some days. What the batch has for
+    /// earlier days, and its registrations, are merged.
+    pub fn replace_summaries(
+        &mut self,
+        source: ImportSource<'_>,
+        days: Window,
+        mut batch: Batch,
+    ) -> Result<()> {
+        for table in [&MAP_DAYS, &SERVER_DAYS, &OBSERVED_SPANS, &BOSS_EVENTS] {
+            self.delete_days(table, source, days)?;
+        }
+        // With nothing to merge, all these days go in at once.
+        let servers = split_at(&mut batch.server_days, |key| key.day >= days.from);
+        self.insert_server_days(&servers, Content::Summaries)?;
+        let maps = split_at(&mut batch.map_days, |key| key.day >= days.from);
+        self.insert_map_days(&maps, Content::Summaries)?;
+        if batch == Batch::default() { Ok(()) } else { self.add(batch) }
     }
 
     /// Deletes a source's registrations of the maps that its runs first named on some days.

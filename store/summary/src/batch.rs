@@ -139,3 +139,12 @@ pub fn absorb<Key: Ord, Value: Merge>(into: &mut BTreeMap<Key, Value>, from: BTr
         }
     }
 }
+
+/// Takes out the entries from the first key that is late, such as those from some day on.
+pub fn split_at<Key: Ord + Clone, Value>(
+    entries: &mut BTreeMap<Key, Value>,
+    is_late: impl Fn(&Key) -> bool,
+) -> BTreeMap<Key, Value> {
+    let first_late = entries.keys().find(|key| is_late(key)).cloned();
+    first_late.map_or_else(BTreeMap::new, |key| entries.split_off(&key))
+}

@@ -27,7 +27,9 @@ mod time;
 
 use std::collections::BTreeMap;
 
-pub use batch::{Batch, DayRows, MapDayKey, Origin, Registration, RunKey, ServerDayKey, absorb};
+pub use batch::{
+    Batch, DayRows, MapDayKey, Origin, Registration, RunKey, ServerDayKey, absorb, split_at,
+};
 pub use by_loop::{LoopName, loop_label};
 pub use calendar::{Calendar, Day, Window};
 pub use histogram::TickHistogram;

@@ -90,7 +90,14 @@ impl Parser {
     /// any, so a stray quote would swallow the rows after it.
     fn split(&mut self, row: &str, separator: u8, cells: &mut Cells) -> Result<(), BadRow> {
         if !row.contains('"') {
-            row.split([char::from(separator)]).for_each(|cell| cells.push(cell));
+            // Nothing to unquote, so the cells can stay where they are.
+            cells.text.push_str(row);
+            let mut start = 0;
+            for end in memchr::memchr_iter(separator, row.as_bytes()).chain([row.len()]) {
+                let cell = row[start..end].trim_start();
+                cells.ranges.push(end - cell.len()..end - cell.len() + cell.trim_end().len());
+                start = end + 1;
+            }
             return Ok(());
         }
         let known = self.readers.iter().position(|(known, _)| *known == separator);

@@ -13,7 +13,7 @@ static REMARK: LazyLock<Regex> = LazyLock::new(|| {
         r"(time|run time|elapsed): (real )?[0-9]|(mysql: \[warning\]|warning:) ",
         // The completion time of SSMS, in any language.
         r"[^0-9,;|\t]+[:：] ?[0-9-]{10}T[0-9:.]+[+-][0-9:]{5}$",
-        r"(mysql|sqlite|sql|mariadb \[.*\]|[0-9]+)> |[a-z0-9_]+=[#>] ",
+        r"(mysql|sqlite|sql|mariadb \[.*\]|[0-9]+)> |[a-z0-9_]+=[#>] |select .* from ",
     ])
 });
 

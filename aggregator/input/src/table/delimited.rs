@@ -1,5 +1,7 @@
 //! Reads the rows under a header.
 
+use std::ops::Range;
+
 use super::cells::{BadRow, Parser, Splitter};
 use super::client;
 use super::header::Header;
@@ -96,14 +98,15 @@ impl Delimited {
         if is_footer {
             self.rows_since_footer = 0;
         }
-        Ok(is_footer || client::is_remark(&line.text))
+        let is_farewell = line.text == "Bye" && matches!(splitter, Splitter::Bars { .. });
+        Ok(is_footer || is_farewell || client::is_remark(&line.text))
     }
 
     /// Joined files repeat their header. In a single column, that could as well be a name.
     fn is_blank_or_header(&self, line: &Line, record: &Record) -> bool {
         let (cells, header) = (&record.cells, &self.header);
         let is_header = line.text == header.text || cells.iter().eq(&header.headings.texts);
-        cells.text.is_empty() || (cells.ranges.len() > 1 && is_header)
+        cells.ranges.iter().all(Range::is_empty) || (cells.ranges.len() > 1 && is_header)
     }
 
     fn check_width(&mut self, line: &Line, record: &Record) -> Result<(), Fault> {

@@ -4,10 +4,12 @@ use std::fmt::Write;
 use std::fs::File;
 
 use chrono::{DateTime, NaiveDate};
-use polars_core::prelude::{AnyValue, DataFrame, PolarsResult, TimeUnit};
+use polars_core::prelude::{AnyValue, ArrowDataType, DataFrame, PolarsResult, TimeUnit};
 use polars_io::SerReader;
 use polars_io::parquet::metadata::FileMetadataRef;
-use polars_io::parquet::read::ParquetReader;
+use polars_io::parquet::read::{FileMetadata, ParquetReader, infer_schema};
+use polars_parquet::parquet::metadata::SchemaDescriptor;
+use polars_parquet::parquet::schema::types::{ParquetType, PhysicalType};
 
 use super::Source;
 use super::headings::Headings;
@@ -32,11 +34,11 @@ pub struct Parquet {
 impl Parquet {
     pub fn open(source: Source, file: File, notes: &mut Notes) -> Result<Self, InputError> {
         let describe = || -> PolarsResult<_> {
-            let mut reader = ParquetReader::new(file.try_clone()?);
-            let names: Vec<_> = reader.schema()?.iter_names().map(ToString::to_string).collect();
-            Ok((names, reader.get_metadata()?.clone()))
+            let metadata = with_plain_types(ParquetReader::new(file.try_clone()?).get_metadata()?)?;
+            Ok((infer_schema(&metadata)?, FileMetadataRef::new(metadata)))
         };
-        let (names, metadata) = describe().map_err(|error| unreadable(source, error))?;
+        let (schema, metadata) = describe().map_err(|error| unreadable(source, error))?;
+        let names: Vec<_> = schema.iter_names().map(ToString::to_string).collect();
         let all = Headings::new(
             source.form.columns.clone().unwrap_or_else(|| names.clone()),
             source.columns,
@@ -44,7 +46,15 @@ impl Parquet {
         all.check(source, notes).map_err(|why| InputError::in_file(source.path(), why))?;
         let in_use =
             names.into_iter().zip(all.texts.clone()).enumerate().filter(|(at, _)| all.is_used(*at));
-        let (used, texts) = in_use.map(|(_, pair)| pair).unzip();
+        let (used, texts): (Vec<_>, _) = in_use.map(|(_, pair)| pair).unzip();
+        let is_odd =
+            |name: &&String| schema.get(name).is_some_and(|field| !is_readable(field.dtype()));
+        if let Some(name) = used.iter().find(is_odd) {
+            let cause = format!(
+                "the column {name:?} is of an unusual type; export it as text or as integers"
+            );
+            return Err(unreadable(source, cause));
+        }
         let (headings, frame) = (Headings::new(texts, source.columns), DataFrame::empty());
         Ok(Self { file, metadata, headings, used, frame, rows_read: 0, cell: String::new() })
     }
@@ -81,10 +91,40 @@ impl Parquet {
     }
 }
 
+/// Our build of polars has no dictionaries or short integers. Without their annotations, such
+/// columns are the strings and 32-bit integers that the file holds.
+fn with_plain_types(metadata: &FileMetadata) -> PolarsResult<FileMetadata> {
+    use ArrowDataType::{Int8, Int16, UInt8, UInt16};
+    let mut metadata = FileMetadata { key_value_metadata: None, ..metadata.clone() };
+    let (schema, mut fields) = (infer_schema(&metadata)?, metadata.schema().fields().to_vec());
+    for field in &mut fields {
+        if let ParquetType::PrimitiveType(field) = field
+            && field.physical_type == PhysicalType::Int32
+            && let Some(Int8 | Int16 | UInt8 | UInt16) =
+                schema.get(&field.field_info.name).map(|field| field.dtype())
+        {
+            (field.logical_type, field.converted_type) = (None, None);
+        }
+    }
+    metadata.schema_descr = SchemaDescriptor::new(metadata.schema().name().into(), fields);
+    Ok(metadata)
+}
+
+/// polars panics on some of the others.
+fn is_readable(kind: &ArrowDataType) -> bool {
+    use ArrowDataType::*;
+    matches!(kind, Null | Boolean | Int32 | Int64 | UInt32 | UInt64 | Float32 | Float64)
+        || matches!(kind, Utf8View | BinaryView | FixedSizeBinary(_))
+        || matches!(kind, Date32 | Time32(_) | Time64(_) | Timestamp(..))
+}
+
 fn write_cell(value: AnyValue, cell: &mut String) -> std::fmt::Result {
     match value {
         AnyValue::Null => Ok(()),
-        AnyValue::Binary(bytes) => cell.write_str(&String::from_utf8_lossy(bytes)),
+        AnyValue::Binary(bytes) => match str::from_utf8(bytes) {
+            Ok(text) => cell.write_str(text),
+            Err(_) => bytes.iter().try_for_each(|byte| write!(cell, "{byte:02x}")),
+        },
         AnyValue::Float64(number) if number.is_nan() => Ok(()),
         AnyValue::Float64(number) => cell.write_str(&float_text(number)),
         AnyValue::Float32(number) => write!(cell, "{number}"),

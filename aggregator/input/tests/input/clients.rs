@@ -68,6 +68,7 @@ fn rules_frames_and_footers_are_not_rows_even_when_a_file_has_many_tables() {
     let tables = [
         MYSQL.to_owned(),
         format!("mysql> SELECT NOW(), char_id, last_map FROM `char`;\n{MYSQL}"),
+        format!("-----\nSELECT NOW(), char_id, last_map FROM `char`\n-----\n\n{MYSQL}\nBye\n"),
         PSQL.into(),
         PSQL.replace('|', "│").replace("--", "──").replace('+', "┼"),
         SSMS.replace('\n', "\r\n"),
