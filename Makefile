@@ -27,6 +27,7 @@ bench: build
 	$(MAKE) bench-probe || missed=1; \
 	cargo bench --locked -p maplens-keeper --bench keeper || missed=1; \
 	benches/main_job.py || missed=1; \
+	benches/imports.py || missed=1; \
 	$(MAKE) bench-advice || missed=1; \
 	benches/split.py --store maplens-demo/maplens.duckdb || missed=1; \
 	exit $$missed

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the demo, the import of real polls and the 30-day questions, against their targets.
+"""Times the demo and the 30-day questions, against their targets.
 
     make build
     benches/main_job.py
@@ -15,7 +15,6 @@ from pathlib import Path
 from measure import ROOT, Row, Store, report
 
 DEMO = ROOT / "maplens-demo"
-POLLS = ROOT.parent / "shared/data/wowah/presence-2008-06-19_07-28.csv.gz"
 QUESTIONS = ("maps", "never-visited", "quiet", "busy", "expensive", "status", "recommend")
 FOLLOW_UPS = (
     "maps --sort cost_ms",
@@ -45,14 +44,6 @@ def rows(scratch: Path) -> Iterator[Row]:
     page = scratch / "report.html"
     yield Row("report, 30 days", world.median("report", "--out", page).seconds, "s")
     yield Row("report, size", page.stat().st_size / 1e6, "MB", at_most=3)
-
-    if not POLLS.exists():
-        print(f"skipped: there is no {POLLS}")
-        return
-    stores = (Store("DuckDB", str(scratch / f"{number}.duckdb")) for number in range(3))
-    costs = [store.run("import", "presence", POLLS, "--interval", "10m") for store in stores]
-    yield Row("import of the real polls", sorted(c.seconds for c in costs)[1], "s", at_most=2)
-    yield Row("import of the real polls", max(c.megabytes for c in costs), "MB", at_most=300)
 
 
 if __name__ == "__main__":
