@@ -93,7 +93,11 @@ fn blobs_of_any_size_come_back_unchanged() {
     for len in [0, 1, 8000, 8001, 65_535, 65_536, 3_000_000] {
         let part = ImportedPart { day: june(1), number: len };
         let content: Vec<u8> = (0..len).map(|index| (index % 251) as u8).collect();
-        store.write("w", |world| world.add_imported_part(source, part, &content)).unwrap();
+        store
+            .write("w", |world| {
+                world.add_imported_parts([(source, part, &content[..])].into_iter())
+            })
+            .unwrap();
         assert!(store.read("w", |world| world.imported_part(source, part)).unwrap() == content);
     }
 }
