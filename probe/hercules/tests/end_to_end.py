@@ -289,7 +289,9 @@ class Settings(ServerTest):
         admin = await log_in(self.server, 0)
         status = await admin.ask("@maplens", "recording")
         await admin.log_out()
-        self.process.kill()
+        # Killed at once, it would leave the account marked as online.
+        await asyncio.sleep(1)
+        self.process.stop()
         return status
 
     async def test_the_sample_is_read_as_a_windows_editor_saves_it(self) -> None:
