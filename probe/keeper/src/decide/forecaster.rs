@@ -89,6 +89,7 @@ struct Target {
     is_occupied: bool,
     /// Somebody has been there since the last sweep.
     was_visited: bool,
+    has_had_players: bool,
     sources: [u32; MAX_SOURCES],
     rates: [f32; MAX_SOURCES],
     server_rate: f32,
@@ -132,8 +133,8 @@ impl Forecaster {
 
     /// Forgets a map's rates, and how well they have done.
     pub fn unlink(&mut self, slot: Slot) {
-        let Target { is_occupied, recency, .. } = self.targets[slot];
-        self.targets[slot] = Target { is_occupied, recency, ..Target::default() };
+        let Target { is_occupied, has_had_players, recency, .. } = self.targets[slot];
+        self.targets[slot] = Target { is_occupied, has_had_players, recency, ..Target::default() };
     }
 
     /// Forgets all of a map, whose slot may then be used again.
@@ -152,7 +153,8 @@ impl Forecaster {
     #[inline]
     pub fn set_occupied(&mut self, slot: Slot, is_occupied: bool) {
         let target = &mut self.targets[slot];
-        (target.is_occupied, target.was_visited) = (is_occupied, true);
+        (target.is_occupied, target.was_visited, target.has_had_players) =
+            (is_occupied, true, true);
     }
 
     pub(super) fn shift(&mut self, by_ms: i64) {
@@ -200,7 +202,9 @@ impl Forecaster {
             let now = target.expected * (target.came + CORRECTION_PRIOR)
                 / ((target.foretold + CORRECTION_PRIOR) * target.weight);
             target.mean = target.mean * kept_of_mean + now * (1.0 - kept_of_mean);
-            visit(slot, Outlook { now, lately: now.max(target.mean) });
+            // Rates are fitted on gaps, which say nothing of a map's first visit since a start.
+            let lately = now.max(target.mean);
+            visit(slot, Outlook { now: if target.has_had_players { now } else { 0.0 }, lately });
         }
     }
 }

@@ -96,6 +96,7 @@ fn the_forecast_loads_a_map_while_someone_is_next_door_and_unloads_it_when_they_
                       "sources": [{"map": "a", "rate": 3}]}]}"#,
     );
     // A newcomer on a gives 3 an hour, and once settled 1.5, which still keeps b.
-    let decided = decide(&json, Abilities::ALL, &[("a", 1, 4), ("b", 6, 7)], 8);
-    assert_eq!(decided, ["1 a load", "1 b preload", "4 b unload", "6 b load", "7 b unload"]);
+    // Nothing is preloaded before its first visit.
+    let decided = decide(&json, Abilities::ALL, &[("a", 1, 2), ("b", 3, 4), ("a", 5, 8)], 9);
+    assert_eq!(decided, ["1 a load", "3 b load", "4 b unload", "5 b preload", "8 b unload"]);
 }
