@@ -73,7 +73,8 @@ test("long names that differ only in the middle are told apart in every chart", 
   const yards = Array.from({ length: 20 }, (_, yard) => `yard${yard}`);
   const rows = [...zones, ...yards].flatMap((map, player) => [
     `2026-03-02T12:00:00Z,a,enter,${map},${player},`,
-    `2026-03-02T13:00:00Z,a,tick,${map},,${zones.includes(map) ? 900_000 : 1000}`,
+    `2026-03-02T12:10:00Z,a,tick,${map},,${zones.includes(map) ? 900_000 : 1000}`,
+    `2026-03-02T13:00:00Z,a,leave,${map},${player},`,
   ]);
   const check = async (/** @type {Page} */ page) => {
     assert.deepEqual(

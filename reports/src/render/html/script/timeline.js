@@ -207,7 +207,7 @@ export function drawTimeline(timeline) {
     grid: panes.map(({ top, height }) => ({
       top,
       height,
-      left: 52,
+      left: 64,
       right: 20,
       outerBoundsMode: "none",
     })),
