@@ -74,6 +74,47 @@ fn the_json_answer_is_a_policy_file_whose_backtest_is_what_it_predicted() {
 }
 
 #[test]
+fn a_backtest_of_one_map_does_not_warn_of_the_others_in_its_policy() {
+    let sandbox = week();
+    sandbox.ok("recommend --out policy.json");
+    assert_eq!(sandbox.json("backtest --policy policy.json --map remote")["warnings"], json!([]));
+}
+
+#[test]
+fn only_lists_one_kind_of_policy_with_the_greatest_saving_first() {
+    let stays = [("town", (50, 1)), ("road", (30, 90)), ("cave", (10, 230))];
+    let sandbox = Sandbox::with_events(&log(
+        7,
+        stays.into_iter().flat_map(|(name, rhythm)| every(name, rhythm, 7)),
+    ));
+    let (all, lazy) = (sandbox.json("recommend"), sandbox.json("recommend --only lazy"));
+    assert_eq!(names(&all["maps"]), ["cave", "road", "town"]);
+    assert_eq!(names(&lazy["maps"]), ["cave", "road"]);
+    assert_eq!((&lazy["predicted"], &lazy["version"]), (&all["predicted"], &all["version"]));
+    assert_eq!((&all["world"], &all["default"]), (&json!("default"), &json!("AlwaysLoaded")));
+    assert_says(&sandbox.fails(2, "recommend --only sleepy"), &["KeepWarm"]);
+}
+
+#[test]
+fn a_cap_on_loaded_maps_is_exported_and_kept_or_called_impossible() {
+    // One player tours three maps, and is back on each within the baseline's time-out.
+    let tour = (0..7 * DAY / 4)
+        .map(|stop| (["a", "b", "c"][stop as usize % 3], 1, stop * 4, stop * 4 + 3));
+    let sandbox = Sandbox::with_events(&log(7, tour.chain([("town", 1, 0, 7 * DAY)])));
+    assert_eq!(sandbox.json("recommend")["predicted"]["peak_resident_maps"], 4);
+    let capped = sandbox.json("recommend --max-loaded 2");
+    assert_eq!([&capped["max_loaded"], &capped["predicted"]["peak_resident_maps"]], [2, 2]);
+    assert_eq!(capped["goal"]["possible"], true);
+    sandbox.write("policy.json", capped.to_string());
+    let replayed = &sandbox.json("backtest --policy policy.json")["total"];
+    assert_eq!(replayed["cold_loads"], capped["predicted"]["cold_loads"]);
+
+    let goal = &sandbox.json("recommend --max-loaded 1")["goal"];
+    assert_eq!(goal["possible"], false);
+    assert_says(goal["nearest"].as_str().unwrap(), &["2 loaded at once"]);
+}
+
+#[test]
 fn a_map_whose_mobs_must_stay_is_pinned_and_the_advice_says_so() {
     let sandbox = week();
     sandbox.write("maplens.toml", "boss_maps = ['rem*']\n[pins]\n'gard*' = 'AlwaysLoaded'\n");
@@ -89,7 +130,7 @@ fn a_map_whose_mobs_must_stay_is_pinned_and_the_advice_says_so() {
 }
 
 #[test]
-fn a_crowd_on_one_day_of_each_week_is_flagged_and_a_daily_or_single_one_is_not() {
+fn a_crowd_on_one_day_of_each_week_is_preloaded_for_and_a_daily_or_single_one_is_not() {
     let crowd = |map, day: u64| {
         (0..20).map(move |player| (map, player, day * DAY + 1200, day * DAY + 1320))
     };
@@ -102,6 +143,12 @@ fn a_crowd_on_one_day_of_each_week_is_flagged_and_a_daily_or_single_one_is_not()
     assert_eq!(advice["weekly_bursts"], json!([burst]));
     assert_eq!(map(&advice, "castle")["weekly_burst"], true);
     assert_says(&advice["warnings"].to_string(), &["weekly crowd", "castle"]);
+    let window = json!({"weekday": "Saturday", "time": "19:50", "duration_s": 35 * 60});
+    assert_eq!(map(&advice, "castle")["preload"], json!([window]));
+    assert_eq!(map(&advice, "market")["preload"], json!([]));
+    // Without its window, both sieges would have found the castle unloaded.
+    let castle = map(&advice, "castle");
+    assert_eq!([&castle["cold_loads"], &castle["baseline_cold_loads"]], [0, 2]);
 }
 
 #[test]

@@ -2,4 +2,5 @@
 
 mod commands;
 mod decisions;
+mod evicting_host;
 mod obedient_host;

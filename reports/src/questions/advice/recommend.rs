@@ -21,6 +21,8 @@ use super::{
 use crate::model::{History, HostAbilities, Needs, QuestionError, Reader, Result, Settings};
 use crate::questions::Answer;
 
+const MOST_MAPS_IN_PARALLEL: usize = 50_000;
+
 #[derive(Clone, Debug, Default)]
 pub struct RecommendOptions {
     pub goal: Goal,
@@ -103,12 +105,17 @@ pub fn recommend_for(
     options.check(&world.host, world.weight_source)?;
     let obstacle = options.forecast.then(|| ForecastVerdict::obstacle(world)).flatten();
     let tries_forecast = options.forecast && obstacle.is_none();
-    // The trial and the final fit share nothing, so each gets a core.
-    let (tested, mut fitted) = thread::scope(|threads| {
-        let trial = threads.spawn(|| Validation::of(world, options.goal, tries_forecast));
-        let fitted = Fitted::of(world, options.goal, tries_forecast);
-        (trial.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), fitted)
-    });
+    let test = || Validation::of(world, options.goal, tries_forecast);
+    let fit = || Fitted::of(world, options.goal, tries_forecast);
+    // The trial and the final fit share nothing, so each gets a core where memory allows.
+    let (tested, mut fitted) = if world.subjects.len() > MOST_MAPS_IN_PARALLEL {
+        (test(), fit())
+    } else {
+        thread::scope(|threads| {
+            let (trial, fitted) = (threads.spawn(test), fit());
+            (trial.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), fitted)
+        })
+    };
     let (validation, trial) = tested.unzip();
     let untried = || ForecastTrial::untried(obstacle.unwrap_or(ForecastVerdict::TooFewDays));
     let mut trial = options.forecast.then(|| trial.flatten().unwrap_or_else(untried));

@@ -53,6 +53,13 @@ pub(super) fn choices(
     }
     let mut peers_by_class = BTreeMap::<i32, Vec<Band>>::new();
     let maps = world.with(period).map(|(subject, curve)| {
+        let mut offered = subject.offered(curve, world.baseline_ms());
+        if is_capped && subject.rule == Rule::Free && offered.len() > 1 {
+            offered.retain(|timeout_ms| *timeout_ms != NEVER);
+        }
+        if offered.len() == 1 {
+            return choices_of(world, (subject, curve), &offered, &[], eviction);
+        }
         let bands = Vec::from_iter(curve.bands(&world.rungs));
         let own = class_of(bands.iter().copied(), baseline_ms);
         let peers = peers_by_class.entry(own).or_insert_with(|| {
@@ -63,10 +70,6 @@ pub(super) fn choices(
             }
             peers
         });
-        let mut offered = subject.offered(curve, world.baseline_ms());
-        if is_capped && subject.rule == Rule::Free && offered.len() > 1 {
-            offered.retain(|timeout_ms| *timeout_ms != NEVER);
-        }
         choices_of(world, (subject, curve), &offered, &expected_returns(&bands, peers), eviction)
     });
     maps.collect()
