@@ -102,3 +102,14 @@ fn the_cost_with_mobs_comes_only_from_time_with_mobs() {
     cost.add_quarter(quarter(3.0 * 40.0 + 12.0, 0), QUARTER_MS, 12 * MINUTE_MS);
     assert_eq!(rounded(&cost), [40e6, 5e6]);
 }
+
+#[test]
+fn visits_that_are_all_alike_still_give_the_cost_of_a_minute_with_mobs() {
+    let mut cost = CostSums::default();
+    for _ in 0..24 {
+        cost.add_quarter(quarter(8.0 * 40.0 + 7.0, 3), QUARTER_MS, 7 * MINUTE_MS);
+        cost.add_quarter(quarter(15.0, 0), QUARTER_MS, QUARTER_MS);
+    }
+    assert_eq!(cost.split().empty_ms_per_minute, None);
+    assert_eq!(cost.with_mobs_ms_per_minute(), Some(40.0));
+}

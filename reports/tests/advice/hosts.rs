@@ -49,7 +49,7 @@ fn settings_override_the_probe_and_a_gateway_declares_nothing() {
 
     history.servers[0].summary.host = Host { preset: Some("Hercules".into()), ..Host::default() };
     let mut gateway = history.servers[0].clone();
-    gateway.summary.is_gateway = true;
+    gateway.is_gateway = true;
     gateway.summary.host = Host { can: steps(&[]), ..Host::default() };
     history.servers.push(gateway);
     let probed = HostAbilities::of(&history, &Settings::default());

@@ -11,6 +11,8 @@ const LEAST_PLAYER_VARIANCE: f64 = 0.01;
 
 /// Less empty time than this, beside an eviction, is mostly the rounding of a tick.
 const LEAST_EMPTY_MINUTES: f64 = 1.0;
+/// Sums by quarter hour cannot show that less time than this without mobs was any cheaper.
+const LEAST_EVICTED_MINUTES: f64 = 30.0;
 
 /// Sums over the quarter hours in which a map was loaded, on days on which it had any cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -79,6 +81,18 @@ impl CostSums {
     /// Milliseconds per minute without its mobs.
     pub fn evicted_ms_per_minute(&self) -> Option<f64> {
         (self.evicted_minutes > 0.0).then(|| self.evicted_cost_ms / self.evicted_minutes)
+    }
+
+    /// Milliseconds per minute with its mobs, its players' part included.
+    pub fn with_mobs_ms_per_minute(&self) -> Option<f64> {
+        if self.all.minutes <= LEAST_EMPTY_MINUTES {
+            None
+        } else if self.loaded_minutes - self.all.minutes < LEAST_EVICTED_MINUTES {
+            self.ms_per_minute()
+        } else {
+            let evicted = self.evicted_ms_per_minute().unwrap_or(0.0);
+            Some(self.all.net_cost_ms(evicted) / self.all.minutes)
+        }
     }
 
     /// The cost when empty is measured where the map had its mobs in a quarter hour without

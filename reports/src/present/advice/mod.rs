@@ -193,10 +193,11 @@ fn trial(trial: &Validation, forecast: Option<&ForecastTrial>, terms: Terms) -> 
         .figure("Empty ticks", |(_, it)| it.idle_tick_ms_per_day.map(millis));
     let title =
         format!("Tuned on days up to {}, tested from {}", trial.fitted_to, trial.scored_from);
+    let ticks = (trial.advice.idle_tick_ms_per_day)
+        .map_or("", |_| " Empty ticks are the time spent ticking empty maps.");
     let key = format!(
-        "Counts and times are for one day, and maps are those {}. Empty ticks are the time spent \
-         ticking empty maps. Hindsight is the best that anyone could do, knowing when each player \
-         would come.",
+        "Counts and times are for one day. A count of maps is of those {}.{ticks} Hindsight is the \
+         best that anyone could do, knowing when each player would come.",
         terms.held()
     );
     [Block::Heading(title), table.done(), Block::Text(key)]

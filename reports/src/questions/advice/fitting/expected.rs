@@ -34,8 +34,9 @@ const PRIOR_HALVED_AT: f64 = 10.0;
 /// A cold load that is only expected is worth at most this many baseline time-outs of idling, so
 /// that memory is not spent merely because it is there.
 const MAX_IDLE_PER_EXPECTED_LOAD: f64 = 20.0;
-/// A map that is mostly empty keeps a time-out, in case its few players stop coming.
-const LEAST_OCCUPANCY_FOR_FIRST_LOADS: f64 = 0.5;
+/// Breaks the tie for a map that is in use most of the time, though not busy. Counting its first
+/// loads in full takes memory from cold loads, which are far more.
+const FIRST_LOAD_TIE_BREAK: f64 = 0.25;
 
 /// Each map's time-outs on offer, rising, with their measured and their expected outcomes.
 /// Under a cap on loaded maps, every map that may be unloaded needs a time-out.
@@ -132,8 +133,12 @@ fn choices_of(
         let prior_idle = PRIOR_RETURNS * baseline_ms.min(reach) * (1.0 - covered / 2.0)
             + PRIOR_ABSENCES * reach * (1.0 - curve.occupancy());
         // Only a map that is always loaded spares its first player the wait.
-        let counts = timeout_ms != NEVER && curve.occupancy() >= LEAST_OCCUPANCY_FOR_FIRST_LOADS;
-        let first_loads = if counts { curve.first_loads as f64 } else { 0.0 };
+        let first_loads = match timeout_ms {
+            NEVER => 0.0,
+            _ if curve.is_busy() => curve.first_loads as f64,
+            _ if curve.occupancy() >= 0.5 => FIRST_LOAD_TIE_BREAK,
+            _ => 0.0,
+        };
         Choice {
             timeout_ms,
             cold_loads: point.cold_loads,

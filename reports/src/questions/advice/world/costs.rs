@@ -40,7 +40,10 @@ impl Costs {
             // A host that evicts may never have spawned this map's mobs.
             let by_count = (per_mob.zip(mob_count(map)).filter(|_| was_evicted(map)))
                 .map(|(each, mobs)| without_mobs + each.max(0.0) * mobs as f64);
-            let with_mobs = own_empty(map).or(by_count).or(empty[at]);
+            // Or it had them only around visits too alike to tell what the players add.
+            let around_visits =
+                map.recent_cost.with_mobs_ms_per_minute().filter(|_| was_evicted(map));
+            let with_mobs = own_empty(map).or(by_count).or(around_visits).or(empty[at]);
             let most = with_mobs.unwrap_or(0.0);
             Self {
                 load_ms: load[at],
