@@ -14,12 +14,7 @@ pub enum Error {
     Store(#[from] StoreError),
     /// A spool folder or file could not be read.
     #[error("cannot read the spool {}: {cause}", path.display())]
-    Spool {
-        /// Which.
-        path: PathBuf,
-        /// Why.
-        cause: ReadError,
-    },
+    Spool { path: PathBuf, cause: ReadError },
     /// Worlds never mix.
     #[error(
         "the spool {} was written for world {written:?}, not {asked:?}; leave out --world",

@@ -14,7 +14,7 @@ use maplens_summary::{Budget, Drops, HOUR_MS, MapName, Timestamp};
 use serde::Serialize;
 
 use crate::{DEFAULT_WORLD, Error};
-use run::Run;
+use run::LiveRun;
 use tail::Tail;
 
 /// Whether a server is still reporting.
@@ -90,7 +90,7 @@ pub struct LiveServer {
 pub struct LiveView {
     tails: Vec<Tail>,
     window_ms: i64,
-    runs: BTreeMap<u64, Run>,
+    runs: BTreeMap<u64, LiveRun>,
 }
 
 impl LiveView {
@@ -106,7 +106,7 @@ impl LiveView {
         let mut outcome = Ok(());
         for tail in &mut self.tails {
             outcome = outcome.and(tail.read(|frame, file_end| {
-                let run = self.runs.entry(frame.run).or_insert_with(|| Run::new(&frame));
+                let run = self.runs.entry(frame.run).or_insert_with(|| LiveRun::new(&frame));
                 run.take(frame, file_end, self.window_ms);
             }));
         }
@@ -149,7 +149,7 @@ impl LiveView {
         servers
     }
 
-    fn is_replaced(&self, run: &Run, for_ms: i64) -> bool {
+    fn is_replaced(&self, run: &LiveRun, for_ms: i64) -> bool {
         self.runs.values().any(|other| other.is_restart_of(run, for_ms))
     }
 }

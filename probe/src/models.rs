@@ -5,7 +5,7 @@ use std::time::UNIX_EPOCH;
 
 use loom::thread;
 
-use crate::cell::{Cell, Tally};
+use crate::cell::{Cell, Harvest};
 use crate::clock::Clock;
 use crate::link::Link;
 use crate::queue::Queue;
@@ -29,7 +29,7 @@ fn beside<T: 'static, R: 'static>(shared: &Arc<T>, work: fn(&T) -> R) -> thread:
 }
 
 /// How many ticks, and their total.
-fn ticks_of(tallies: &[Tally]) -> (u64, u64) {
+fn ticks_of(tallies: &[Harvest]) -> (u64, u64) {
     let ticks = tallies.iter().flat_map(|tally| &tally.ticks);
     ticks.fold((0, 0), |(count, total), ticks| (count + ticks.count, total + ticks.total_ns))
 }
@@ -98,7 +98,7 @@ fn a_full_word_goes_to_the_queue_or_to_the_harvest_but_not_both() {
         let writer = beside(&cell, |cell| cell.tick(MAP, 1));
         let early = cell.harvest(MAP);
         writer.join().unwrap();
-        let mut queued = Tally::default();
+        let mut queued = Harvest::default();
         if let Some((Record::Ticks(ticks), ..)) = cell.link.queue.pop().and_then(Record::unpack) {
             queued.ticks.push(ticks);
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::cell::{Cell, Tally};
+use crate::cell::{Cell, Harvest};
 use crate::clock::Stamp;
 use crate::config::is_name;
 use crate::cost::MAX_PHASES;
@@ -37,9 +37,9 @@ pub(crate) struct Change {
 
 pub(crate) enum ChangeKind {
     Registered(MapInfo, Arc<Cell>),
-    Released(MapId, Box<Tally>),
+    Released(MapId, Box<Harvest>),
     /// With what the cells recorded under the version before.
-    Version(NewVersion, Vec<(MapId, Tally)>),
+    Version(NewVersion, Vec<(MapId, Harvest)>),
 }
 
 pub(crate) struct NewVersion {

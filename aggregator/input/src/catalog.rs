@@ -10,7 +10,7 @@ use crate::event_name::Event;
 use crate::history::{bad_map, check_map_count};
 use crate::number::Numbers;
 use crate::report::{Notes, RowCounts};
-use crate::table::{Field, Input, Record, Shape, Source, Table, key_of};
+use crate::table::{Field, Input, InputTable, Record, Shape, Source, key_of};
 use crate::{CatalogOptions, InputError, ReadReport, tree};
 
 /// The maps of a table, or of a folder that is an rAthena or Hercules tree, each listed once.
@@ -41,7 +41,7 @@ fn read_table(
         Source { input: &input, form: &options.form, shape: Shape::Catalog, columns: &columns };
     let path = source.path();
     let mut counts = RowCounts::new(options.skip_bad_rows);
-    let mut table = Table::open(source, &(), &mut counts.notes)?;
+    let mut table = InputTable::open(source, &(), &mut counts.notes)?;
     let mut numbers = Numbers::new(source, table.separator());
     let (mut record, mut listing) = (Record::default(), Listing::default());
     while let Some(outcome) = table.read(&mut record, &mut counts.notes)? {

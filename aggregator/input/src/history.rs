@@ -10,7 +10,7 @@ use crate::number::Numbers;
 use crate::players::Players;
 use crate::report::{Notes, ReadReport, RowCounts};
 use crate::servers::Servers;
-use crate::table::{Column, Field, Input, Need, Record, Shape, Source, Table};
+use crate::table::{Column, Field, Input, InputTable, Need, Record, Shape, Source};
 use crate::time::Clock;
 use crate::{
     Action, HistoryKind, MapIndex, MapTable, Progress, ReadOptions, Row, RowSink, instance_hash,
@@ -66,7 +66,7 @@ pub fn read_history(
     let mut servers = Servers::new(&options.default_server).map_err(in_file)?;
     let mut players = Players::new(options).map_err(in_file)?;
     let mut counts = RowCounts::new(options.skip_bad_rows);
-    let mut table = Table::open(source, progress, &mut counts.notes)?;
+    let mut table = InputTable::open(source, progress, &mut counts.notes)?;
     let mut numbers = Numbers::new(source, table.separator());
     let (mut record, mut extent, mut is_shape_sure) = (Record::default(), Extent::default(), false);
 

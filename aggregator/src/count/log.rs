@@ -12,10 +12,10 @@ use crate::{Action, MapIndex, Row};
 /// Cuts one server's rows into runs: from a `start`, else a first row, to a `stop`, else a last.
 pub(crate) struct LogCounter {
     server: Arc<str>,
-    run: Option<Run>,
+    run: Option<LoggedRun>,
 }
 
-struct Run {
+struct LoggedRun {
     /// Its id is its start time.
     key: RunKey,
     owns_presence: bool,
@@ -62,7 +62,7 @@ impl LogCounter {
             tally.switch_to(&key, "");
             let mut tracker = Tracker::default();
             tracker.begin(row.time, Knowledge::Presence);
-            Run {
+            LoggedRun {
                 key,
                 owns_presence: true,
                 content_version: "".into(),
@@ -106,7 +106,7 @@ impl LogCounter {
     }
 }
 
-impl Run {
+impl LoggedRun {
     fn reconcile(&mut self, tally: &mut Tally) {
         for (place, players) in self.reconciling.drain(..) {
             self.tracker.reconcile(place, &players, tally);

@@ -32,7 +32,7 @@ impl Entry {
 pub(super) struct Sorter {
     limit: usize,
     entries: Vec<Entry>,
-    spilled: Vec<Run>,
+    spilled: Vec<SortedBlock>,
 }
 
 impl Sorter {
@@ -52,8 +52,10 @@ impl Sorter {
             let mut file = file.into_inner()?;
             file.rewind()?;
             self.entries.clear();
-            self.spilled
-                .push(Run { block: Vec::new().into_iter(), file: Some(BufReader::new(file)) });
+            self.spilled.push(SortedBlock {
+                block: Vec::new().into_iter(),
+                file: Some(BufReader::new(file)),
+            });
         }
         self.entries.push(entry);
         Ok(())
@@ -62,20 +64,20 @@ impl Sorter {
     /// The entries by server, then time.
     pub(super) fn finish(mut self) -> io::Result<Sorted> {
         self.entries.sort_by_key(Entry::key);
-        self.spilled.push(Run { block: self.entries.into_iter(), file: None });
+        self.spilled.push(SortedBlock { block: self.entries.into_iter(), file: None });
         let mut sorted = Sorted { runs: self.spilled, heads: BinaryHeap::new() };
         (0..sorted.runs.len()).try_for_each(|run| sorted.queue(run))?;
         Ok(sorted)
     }
 }
 
-struct Run {
+struct SortedBlock {
     block: std::vec::IntoIter<Entry>,
     file: Option<BufReader<File>>,
 }
 
 pub(super) struct Sorted {
-    runs: Vec<Run>,
+    runs: Vec<SortedBlock>,
     /// Each unfinished run's next key. Ties go to the earlier run.
     heads: BinaryHeap<Reverse<((u32, Timestamp), usize)>>,
 }

@@ -16,7 +16,7 @@ const HISTOGRAM_EVERY_MS: i64 = 6 * MINUTE_MS;
 const MISSED_FLUSHES: i64 = 3;
 const SHORTEST_SILENCE_MS: i64 = 30_000;
 
-pub(super) struct Run {
+pub(super) struct LiveRun {
     server: String,
     world: Option<String>,
     /// The time of the frames read.
@@ -32,7 +32,7 @@ pub(super) struct Run {
     expired: usize,
 }
 
-impl Run {
+impl LiveRun {
     pub(super) fn new(first: &Frame) -> Self {
         Self {
             server: first.server.clone(),

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Cell, Tally, saturating_sum};
+use super::{Cell, Harvest, saturating_sum};
 use crate::Phase;
 use crate::cost::MAX_PHASES;
 use crate::spool::{LoopShare, MapId, Measure};
@@ -74,8 +74,8 @@ impl Cell {
     }
 
     /// A tally with only the breakdown, and the loops' work.
-    pub(super) fn harvest_breakdown(&self, map: MapId) -> Tally {
-        let mut tally = Tally::default();
+    pub(super) fn harvest_breakdown(&self, map: MapId) -> Harvest {
+        let mut tally = Harvest::default();
         if self.touched.load(Relaxed) & TOUCHED == 0 {
             return tally;
         }

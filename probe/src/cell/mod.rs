@@ -53,7 +53,7 @@ pub(crate) struct Cell {
 
 /// What one harvest took from a cell.
 #[derive(Debug, Default)]
-pub(crate) struct Tally {
+pub(crate) struct Harvest {
     pub ticks: Vec<Ticks>,
     pub longest_ns: u64,
     pub counters: [u64; COUNTERS.len()],
@@ -196,7 +196,7 @@ impl Cell {
     }
 
     /// Takes all that `map` has recorded. Harvests may overlap: each tick goes to exactly one.
-    pub fn harvest(&self, map: MapId) -> Tally {
+    pub fn harvest(&self, map: MapId) -> Harvest {
         // First, so that a loop is not credited with a tick that the buckets have yet to show.
         let mut tally = self.harvest_breakdown(map);
         let touched = self.touched.load(Relaxed);
@@ -218,7 +218,7 @@ impl Cell {
         for (counter, word) in tally.counters.iter_mut().zip(&self.counters) {
             *counter += self.take(map, word);
         }
-        Tally {
+        Harvest {
             // A maximum whose tick is still on its way waits for it.
             longest_ns: if ticks.is_empty() { 0 } else { self.take(map, &self.longest_ns) },
             ticks,
@@ -229,7 +229,7 @@ impl Cell {
     }
 
     /// Turns the owner's handles into no-ops, and takes what they recorded.
-    pub fn vacate(&self) -> Tally {
+    pub fn vacate(&self) -> Harvest {
         // Relaxed: `wipe` publishes it.
         self.owner.store(VACANT, Relaxed);
         let tally = self.harvest(VACANT);

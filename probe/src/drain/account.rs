@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use crate::cell::{COUNTERS, Cell, GAUGES, Tally};
+use crate::cell::{COUNTERS, Cell, GAUGES, Harvest};
 use crate::cost::{Cost, CostKind};
 use crate::record::Ticks;
 use crate::spool::{LoopShare, MapId, MapInfo, MapTotals, Measure, Residency, bucket_of};
@@ -107,7 +107,7 @@ impl Account {
     }
 
     /// Adds what was taken from the cell.
-    pub fn post(&mut self, tally: &Tally) {
+    pub fn post(&mut self, tally: &Harvest) {
         self.tick_max_ns = self.tick_max_ns.max(tally.longest_ns);
         for ticks in &tally.ticks {
             // Ticks that came by the queue, or just behind their maximum, are at least their mean.

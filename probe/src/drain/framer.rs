@@ -74,11 +74,11 @@ impl Framer {
         let mut has_figures = false;
         let version = loop {
             let due = |(time, posting): &mut (i64, Posting)| match posting {
-                Posting::Tally(..) => *time <= before_ms || cut == Cut::Version,
+                Posting::Harvest(..) => *time <= before_ms || cut == Cut::Version,
                 Posting::Version(_) => cut == Cut::Version,
             };
             match intake.postings.pop_front_if(due) {
-                Some((_, Posting::Tally(map, tally))) => {
+                Some((_, Posting::Harvest(map, tally))) => {
                     has_figures |= !tally.ticks.is_empty() || tally.counters.iter().any(|&n| n > 0);
                     self.ledger.post(map, &tally);
                 }

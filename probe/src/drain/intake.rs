@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::ledger::Ledger;
 use crate::Host;
-use crate::cell::Tally;
+use crate::cell::Harvest;
 use crate::clock::{Anchor, Stamp};
 use crate::link::Link;
 use crate::record::Record;
@@ -16,7 +16,7 @@ use crate::sync::lock;
 
 /// Figures that arrived outside a harvest, and the changes of version that divide them.
 pub(super) enum Posting {
-    Tally(MapId, Box<Tally>),
+    Harvest(MapId, Box<Harvest>),
     Version(NewVersion),
 }
 
@@ -125,11 +125,11 @@ impl Intake {
         match change.kind {
             ChangeKind::Registered(info, cell) => ledger.open(info, cell),
             ChangeKind::Released(map, tally) => {
-                self.postings.push_back((time, Posting::Tally(map, tally)));
+                self.postings.push_back((time, Posting::Harvest(map, tally)));
                 self.events.push_back((time, EventKind::Released { map }));
             }
             ChangeKind::Version(version, tallies) => {
-                let tallies = tallies.into_iter().map(|(map, it)| Posting::Tally(map, it.into()));
+                let tallies = tallies.into_iter().map(|(map, it)| Posting::Harvest(map, it.into()));
                 let postings = tallies.chain([Posting::Version(version)]);
                 self.postings.extend(postings.map(|posting| (time, posting)));
             }
@@ -142,8 +142,8 @@ impl Intake {
         let kind = match record {
             Record::Member(player) => return self.members.push(player.hash(key)),
             Record::Ticks(ticks) => {
-                let tally = Tally { ticks: vec![ticks], ..Tally::default() };
-                return self.postings.push_back((time, Posting::Tally(map, tally.into())));
+                let tally = Harvest { ticks: vec![ticks], ..Harvest::default() };
+                return self.postings.push_back((time, Posting::Harvest(map, tally.into())));
             }
             Record::Decided { kind, policy_version } => {
                 let decision = Decision { offset_ms: 0, map, kind, policy_version };
@@ -178,7 +178,7 @@ impl Intake {
     pub fn next_version(&self) -> Option<(i64, &NewVersion)> {
         self.postings.iter().find_map(|(time, posting)| match posting {
             Posting::Version(version) => Some((*time, version)),
-            Posting::Tally(..) => None,
+            Posting::Harvest(..) => None,
         })
     }
 

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::account::Account;
 use super::readings::Readings;
-use crate::cell::{Cell, Tally};
+use crate::cell::{Cell, Harvest};
 use crate::cost::{Cost, WHOLE_ROUND};
 use crate::loops::LoopState;
 use crate::registry::Registry;
@@ -111,7 +111,7 @@ impl Ledger {
         true
     }
 
-    pub fn post(&mut self, map: MapId, tally: &Tally) {
+    pub fn post(&mut self, map: MapId, tally: &Harvest) {
         let account = match LoopState::index_of(map) {
             Some(index) => self.loops.get_mut(index).map(|it| &mut it.rounds),
             None => self.accounts.get_mut(&map),

@@ -52,7 +52,7 @@ impl<'a> Source<'a> {
     pub fn survey(self, mut visit: impl FnMut(&Record)) -> Result<(), Fault> {
         let (mut record, mut notes) = (Record::default(), Notes::default());
         let mut pass = || {
-            let mut table = Table::open(self, &(), &mut notes)?;
+            let mut table = InputTable::open(self, &(), &mut notes)?;
             while let Some(outcome) = table.read(&mut record, &mut notes)? {
                 if outcome.is_ok() {
                     visit(&record);
@@ -65,7 +65,7 @@ impl<'a> Source<'a> {
 }
 
 /// An open file.
-pub struct Table<'a> {
+pub struct InputTable<'a> {
     source: Source<'a>,
     line: Line,
     layout: Layout<'a>,
@@ -78,7 +78,7 @@ enum Layout<'a> {
     Empty,
 }
 
-impl<'a> Table<'a> {
+impl<'a> InputTable<'a> {
     pub fn open(
         source: Source<'a>,
         progress: &'a dyn Progress,
