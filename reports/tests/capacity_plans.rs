@@ -100,7 +100,8 @@ impl World {
         let mut rows = DayRows { day, ..DayRows::default() };
         for server in 0..self.servers {
             let run = RunKey { server: format!("s{server}").into(), origin: Origin::Probe, run: 0 };
-            let row = ServerDay { running: [span].into_iter().collect(), ..ServerDay::default() };
+            let all_day = || [span].into_iter().collect();
+            let row = ServerDay { running: all_day(), observed: all_day(), ..ServerDay::default() };
             rows.servers.push((ServerDayKey { day, run, content_version: "".into() }, row));
         }
         let mut facts = BTreeMap::new();

@@ -71,3 +71,12 @@ fn a_host_that_declares_its_preset_gets_only_eviction_until_the_settings_say_oth
     sandbox.write("maplens.toml", "min_evidence = '1h'\n[host]\ncan = ['evict', 'unload']");
     assert!(map(&sandbox.json("recommend"), "field")["unload_after_s"].is_u64());
 }
+
+#[test]
+fn a_policy_that_would_undo_the_hosts_eviction_for_lack_of_evidence_says_what_that_takes() {
+    let sandbox = run(Declaration::new().preset("hercules"));
+    let warnings = || sandbox.json("recommend")["warnings"].to_string();
+    assert!(!warnings().contains("evicts today"));
+    sandbox.write("maplens.toml", "min_evidence = '2d'");
+    assert_says(&warnings(), &["the mobs of 1 map that the host evicts today", "up to 80"]);
+}

@@ -92,7 +92,7 @@ impl Recommendation {
             ),
         };
         let ticks = self.eviction.saving.filter(|share| self.only_evicts() && *share > 0.0);
-        let ticks = ticks.map(|share| format!(" It also saves {} of tick time.", percent(share)));
+        let ticks = ticks.map(|share| format!(" It also saves {} of the maps' cost.", percent(share)));
         format!("{step} {lead}: {saving}.{}", ticks.unwrap_or_default())
     }
 
@@ -115,7 +115,7 @@ impl Recommendation {
             }
             None => format!("reach {} of the maps on average", percent(share)),
         });
-        let ticks = tick_share.map(|share| format!("save {} of tick time", percent(share)));
+        let ticks = tick_share.map(|share| format!("save {} of the maps' cost", percent(share)));
         Vec::from_iter(memory.into_iter().chain(ticks)).join(" and ")
     }
 

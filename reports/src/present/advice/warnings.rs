@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::present::units::{counted, millis};
+use crate::present::units::{bytes, counted, millis};
 use crate::questions::advice::{AdviceWarning, MemoryBudget, TunedStep};
 
 serialize_as_text!(AdviceWarning);
@@ -30,6 +30,12 @@ impl Display for AdviceWarning {
             Self::UnusedUnloadBaseline => "--baseline-unload-after has no effect, since this host \
                  cannot unload. Set evict_mobs_after under [baseline] instead."
                 .into(),
+            Self::UndoesEviction { maps, mob_bytes } => format!(
+                "For lack of evidence, the policy keeps the mobs of {} that the host evicts today. \
+                 Following it would take {} memory, so wait for more days.",
+                counted(*maps, "map"),
+                mob_bytes.map_or("more".into(), |size| format!("up to {} more", bytes(size))),
+            ),
             Self::UnusedPin(pattern) => format!("The pin {pattern:?} matches no map."),
             Self::UnusedBossPattern(pattern) => {
                 format!("The boss_maps pattern {pattern:?} matches no map.")

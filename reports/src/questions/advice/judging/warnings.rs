@@ -3,6 +3,7 @@
 use maplens_summary::Step;
 
 use crate::model::{Globs, Names, Policy};
+use crate::questions::advice::world::weights::was_evicted;
 use crate::questions::advice::world::{PolicyWorld, Rule};
 use crate::questions::advice::{
     MemoryBudget, Reached, RecommendOptions, Recommendation, StatedGoal, Terms,
@@ -18,6 +19,11 @@ pub enum AdviceWarning {
     PeakOverBudget(MemoryBudget, Terms),
     NoBossInformation,
     UnusedUnloadBaseline,
+    /// Maps that their host evicts today, and that the policy would keep full for lack of evidence.
+    UndoesEviction {
+        maps: u64,
+        mob_bytes: Option<f64>,
+    },
     UnusedPin(String),
     UnusedBossPattern(String),
     BossesOverrulePins(Names),
@@ -55,6 +61,12 @@ pub(crate) fn warnings(
     warnings.extend(peak.map(|peak| PeakOverBudget(peak, advice.basis.terms)));
     if options.baseline_unload_after.is_some() && advice.only_evicts() {
         warnings.push(UnusedUnloadBaseline);
+    }
+    let unproven =
+        world.subjects.iter().filter(|it| it.rule == Rule::ThinEvidence && was_evicted(it.map));
+    if let maps @ 1.. = unproven.clone().count() as u64 {
+        let mob_bytes = world.bytes(unproven.map(|it| it.weight.mobs).sum());
+        warnings.push(UndoesEviction { maps, mob_bytes });
     }
     let knows_bosses = history.maps.iter().any(|map| {
         map.has_boss || map.facts.catalog.is_some_and(|entry| entry.boss_spawns.is_some())

@@ -10,7 +10,7 @@ use crate::questions::advice::world::{Period, PolicyWorld};
 pub struct Worth {
     /// `None` where the data cannot say.
     pub worthwhile: Option<bool>,
-    /// The share saved: of memory by unloading, of tick time by eviction.
+    /// The share saved: of memory by unloading, of cost by eviction.
     pub saving: Option<f64>,
     /// The share of memory saved. Where all maps weigh the same, a share of maps.
     pub memory_saving: Option<f64>,
