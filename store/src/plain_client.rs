@@ -1,13 +1,16 @@
 //! Runs SQL as a user's own client would. For this workspace's tests: no part of the interface.
 
-use crate::backend::{Backend, DuckDb, SqlServer};
+use crate::backend::{Access, Backend, DuckDb, SqlServer};
 use crate::value::Value;
 use crate::{Location, Result};
 
 /// Runs statements on one connection, and gives all their rows as text. A null is `NULL`.
 pub fn run(location: &Location, statements: &[&str]) -> Result<Vec<Vec<String>>> {
     let mut backend: Box<dyn Backend> = match location {
-        Location::DuckDb(path) => Box::new(DuckDb(duckdb::Connection::open(path)?)),
+        Location::DuckDb(path) => {
+            let connection = duckdb::Connection::open(path)?;
+            Box::new(DuckDb { connection, access: Access::Write })
+        }
         Location::SqlServer(target) => {
             let mut server = SqlServer::new(target)?;
             server.connect()?;

@@ -21,11 +21,14 @@ const RETRY_AFTER: Duration = Duration::from_millis(25);
 /// commit replaces today's: at the default size, that would rewrite months.
 const ROWS_PER_GROUP: u32 = 2048;
 /// DuckDB would otherwise help itself to most of a machine that a game server runs on. A reader
-/// meets each block once, so a larger cache would only cost it page faults.
-const READING_MEMORY: &str = "64MB";
-const WRITING_MEMORY: &str = "512MB";
+/// meets each block once, so it starts with a small cache, and gets the rest if its rows need it.
+const READING_MEMORY: &str = "32MB";
+const MOST_MEMORY: &str = "512MB";
 
-pub(crate) struct DuckDb(pub(crate) Connection);
+pub(crate) struct DuckDb {
+    pub(crate) connection: Connection,
+    pub(crate) access: Access,
+}
 
 impl From<duckdb::Error> for StoreError {
     fn from(error: duckdb::Error) -> Self {
@@ -41,7 +44,7 @@ impl DuckDb {
         let spill = scratch::folder_for(&path, access);
         let config = Config::default()
             .enable_autoload_extension(false)?
-            .max_memory(if access == Access::Read { READING_MEMORY } else { WRITING_MEMORY })?
+            .max_memory(if access == Access::Read { READING_MEMORY } else { MOST_MEMORY })?
             // Our statements are small, and a thread that waits for another spins.
             .threads(1)?
             .with("temp_directory", spill.to_string_lossy())?;
@@ -58,7 +61,7 @@ impl DuckDb {
             match connection.execute_batch(&attach) {
                 Ok(()) => {
                     scratch::remove_abandoned(&path, access, &spill);
-                    return Ok(Self(connection));
+                    return Ok(Self { connection, access });
                 }
                 Err(error) if !is_lock_conflict(&error) => return Err(error.into()),
                 Err(error) if started.elapsed() > PATIENCE => {
@@ -75,6 +78,10 @@ fn is_lock_conflict(error: &duckdb::Error) -> bool {
     message.contains("Could not set lock") || message.contains("already open in")
 }
 
+fn is_out_of_memory(error: &duckdb::Error) -> bool {
+    error.to_string().starts_with("Out of Memory")
+}
+
 impl Backend for DuckDb {
     fn dialect(&self) -> Dialect {
         Dialect::DuckDb
@@ -82,25 +89,35 @@ impl Backend for DuckDb {
 
     fn begin(&mut self, _access: Access) -> Result<()> {
         // The lock on the file has already shut out every writer.
-        Ok(self.0.execute_batch("BEGIN")?)
+        Ok(self.connection.execute_batch("BEGIN")?)
     }
 
     fn commit(&mut self) -> Result<()> {
-        Ok(self.0.execute_batch("COMMIT")?)
+        Ok(self.connection.execute_batch("COMMIT")?)
     }
 
     fn rollback(&mut self) -> Result<()> {
-        Ok(self.0.execute_batch("ROLLBACK")?)
+        Ok(self.connection.execute_batch("ROLLBACK")?)
     }
 
     fn execute(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<()> {
-        self.0.execute(sql, params_from_iter(parameters))?;
+        self.connection.execute(sql, params_from_iter(parameters))?;
         Ok(())
     }
 
     fn query(&mut self, sql: &str, parameters: &[Value<'_>], on_row: &mut OnRow<'_>) -> Result<()> {
-        let mut statement = self.0.prepare(sql)?;
-        let mut rows = statement.query(params_from_iter(parameters))?;
+        let mut statement = self.connection.prepare_cached(sql)?;
+        let mut run = || statement.query(params_from_iter(parameters)).map(drop);
+        match run() {
+            Err(error) if self.access == Access::Read && is_out_of_memory(&error) => {
+                // The error has ended the transaction, but the file's lock keeps writers out.
+                let again = format!("ROLLBACK; SET memory_limit = '{MOST_MEMORY}'; BEGIN");
+                self.connection.execute_batch(&again)?;
+                run()?;
+            }
+            outcome => outcome?,
+        }
+        let mut rows = statement.raw_query();
         let width = rows.as_ref().map_or(0, |statement| statement.column_count());
         while let Some(row) = rows.next()? {
             let cells = (0..width).map(|column| from_duckdb(row.get_ref(column)?));
@@ -114,7 +131,8 @@ impl Backend for DuckDb {
         table: &Table,
         rows: &mut dyn Iterator<Item = Vec<Value<'_>>>,
     ) -> Result<()> {
-        let mut appender = self.0.appender_to_catalog_and_db(table.name, "store", "maplens")?;
+        let mut appender =
+            self.connection.appender_to_catalog_and_db(table.name, "store", "maplens")?;
         for row in rows {
             appender.append_row(appender_params_from_iter(&row))?;
         }
@@ -133,7 +151,7 @@ impl Backend for DuckDb {
     fn has_schema(&mut self) -> Result<bool> {
         let sql = "SELECT COUNT(*) > 0 FROM duckdb_tables() \
                    WHERE schema_name = 'maplens' AND table_name = 'store_info'";
-        Ok(self.0.query_row(sql, [], |row| row.get(0))?)
+        Ok(self.connection.query_row(sql, [], |row| row.get(0))?)
     }
 }
 
@@ -165,4 +183,31 @@ fn from_duckdb(cell: ValueRef<'_>) -> Result<Value<'_>> {
         ValueRef::Timestamp(unit, time) => Timestamp(unit.to_micros(time).div_euclid(1000)).into(),
         _ => return Err(unexpected()),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reader_gets_rows_that_are_too_large_for_its_small_cache() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("large.duckdb");
+        let fill = "CREATE TABLE large AS \
+                    SELECT encode(repeat(md5(n::TEXT), 1000)) AS sketch FROM range(2000) t(n)";
+        let mut writer = DuckDb::open(&path, Access::Write).unwrap();
+        writer.execute("SET force_compression = 'uncompressed'", &[]).unwrap();
+        writer.execute(fill, &[]).unwrap();
+        drop(writer);
+
+        let (mut reader, mut bytes) = (DuckDb::open(&path, Access::Read).unwrap(), 0);
+        reader.begin(Access::Read).unwrap();
+        let mut on_row = |row: &[Value<'_>]| row[0].get().map(|blob: &[u8]| bytes += blob.len());
+        reader.query("SELECT sketch FROM large", &[], &mut on_row).unwrap();
+        reader.commit().unwrap();
+        assert_eq!(bytes, 2000 * 32_000);
+        let limit = "SELECT current_setting('memory_limit')";
+        let limit: String = reader.connection.query_row(limit, [], |row| row.get(0)).unwrap();
+        assert_eq!(limit, "488.2 MiB");
+    }
 }

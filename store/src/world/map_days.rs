@@ -11,25 +11,19 @@ use crate::schema::MAP_DAYS;
 use crate::value::{Value, values};
 use crate::{Result, World};
 
-impl World<'_> {
-    /// Hands over the rows that meet a condition and hold their summaries, of some maps or of all.
-    pub(super) fn for_map_days(
-        &mut self,
-        filter: &str,
-        parameters: &[Value<'_>],
-        parts: Parts,
-        keys: Option<&[&str]>,
-        mut on_day: impl FnMut((MapDayKey, MapDay)),
-    ) -> Result<()> {
-        let blobs = MapDay::blobs_for(parts);
-        let sql = format!(
-            "SELECT day, server, origin, content_version, map_key, {} \
-             FROM maplens.map_days WHERE {filter}",
-            column_list(&blobs)
-        );
+/// Rows as they were fetched. Decoding them takes as long again, so it can be left to a thread.
+pub(super) struct FetchedMapDays {
+    rows: Vec<Vec<Value<'static>>>,
+    parts: Parts,
+}
+
+impl FetchedMapDays {
+    /// Those that hold their summaries.
+    pub(super) fn decode(self) -> impl Iterator<Item = Result<(MapDayKey, MapDay)>> {
+        let (blobs, parts) = (MapDay::blobs_for(self.parts), self.parts);
         let (mut server, mut version) = Default::default();
-        let mut on_row = |row: &[Value<'_>]| {
-            let Some(day) = summary_in(&row[5..], &blobs, parts)? else { return Ok(()) };
+        let mut decode = move |row: Vec<Value<'_>>| {
+            let Some(day) = summary_in(&row[5..], &blobs, parts)? else { return Ok(None) };
             let key = MapDayKey {
                 day: row[0].get()?,
                 server: shared(&mut server, row[1].get()?),
@@ -37,13 +31,36 @@ impl World<'_> {
                 content_version: shared(&mut version, row[3].get()?),
                 map: MapName::from_stored(row[4].get()?, row[4].get()?),
             };
-            on_day((key, day));
+            Ok(Some((key, day)))
+        };
+        self.rows.into_iter().filter_map(move |row| decode(row).transpose())
+    }
+}
+
+impl World<'_> {
+    /// The rows that meet a condition, of some maps or of all.
+    pub(super) fn fetch_map_days(
+        &mut self,
+        filter: &str,
+        parameters: &[Value<'_>],
+        parts: Parts,
+        keys: Option<&[&str]>,
+    ) -> Result<FetchedMapDays> {
+        let sql = format!(
+            "SELECT day, server, origin, content_version, map_key, {} \
+             FROM maplens.map_days WHERE {filter}",
+            column_list(&MapDay::blobs_for(parts))
+        );
+        let mut rows = Vec::new();
+        let mut on_row = |row: &[Value<'_>]| {
+            rows.push(row.iter().map(Value::owned).collect());
             Ok(())
         };
         match keys {
-            Some(keys) => self.for_maps(&sql, parameters, keys, Some(&mut on_row)),
-            None => self.backend.query(&sql, parameters, &mut on_row),
+            Some(keys) => self.for_maps(&sql, parameters, keys, Some(&mut on_row))?,
+            None => self.backend.query(&sql, parameters, &mut on_row)?,
         }
+        Ok(FetchedMapDays { rows, parts })
     }
 
     pub(super) fn insert_map_days(

@@ -16,14 +16,15 @@ impl World<'_> {
                    WHERE r.world = ? AND EXISTS (SELECT 1 FROM maplens.server_days s \
                    WHERE s.world = r.world AND s.server = r.server AND s.origin = r.origin \
                    AND s.run = r.run AND s.day >= ? AND s.day <= ?)";
-        let mut runs = BTreeMap::<RunKey, Registration>::new();
+        // Lists first, since a tree is built far faster from all its entries at once.
+        let mut runs = BTreeMap::<RunKey, Vec<_>>::new();
         self.backend.query(sql, &values![self.name, window.from, window.to], &mut |row| {
             let (server, key) = (row[0].get::<&str>()?.into(), row[3].get()?);
             let run = RunKey { server, origin: origin(&row[1])?, run: row[2].get()? };
-            runs.entry(run).or_default().insert(MapName::from_stored(key, key), row[4].get()?);
+            runs.entry(run).or_default().push((MapName::from_stored(key, key), row[4].get()?));
             Ok(())
         })?;
-        Ok(runs)
+        Ok(runs.into_iter().map(|(run, maps)| (run, Registration::from_iter(maps))).collect())
     }
 
     pub(super) fn add_registrations(

@@ -1,10 +1,14 @@
 //! Reads a window's days, from their rows and from the journal.
 
 use std::collections::BTreeMap;
+use std::sync::mpsc::channel;
+use std::thread;
 
 use chrono::Days;
 use maplens_summary::{Day, DayRows, Parts, Window};
 
+use super::map_days::FetchedMapDays;
+use super::source_day::{SourceDay, Summaries};
 use crate::schema::SERVER_DAYS;
 use crate::value::values;
 use crate::{Result, StoreError, World};
@@ -12,8 +16,10 @@ use crate::{Result, StoreError, World};
 /// Enough days to make the cost of a statement small, and few enough that a caller who merges them
 /// on another thread is not left waiting for the next lot.
 const DAYS_PER_READ: u64 = 2;
+/// The same for a few maps' rows, where the statements are most of the cost.
+const DAYS_PER_KEYED_READ: u64 = 32;
 /// With more maps than this, reading them all is as quick as picking them out.
-const MOST_KEYS: usize = 500;
+const MOST_KEYS: usize = 100;
 
 impl World<'_> {
     /// From the oldest stored day to the newest.
@@ -44,49 +50,76 @@ impl World<'_> {
         mut on_day: impl FnMut(DayRows) -> Result<(), E>,
     ) -> Result<(), E> {
         let keys = keys.filter(|keys| (1..=MOST_KEYS).contains(&keys.len()));
-        let is_wanted = |key: &str| keys.is_none_or(|keys| keys.contains(&key));
-        let journal = self.journal()?;
+        let journal = Vec::from_iter(self.journal()?.into_keys());
+        let days_per_read = if keys.is_some() { DAYS_PER_KEYED_READ } else { DAYS_PER_READ };
         // Only days that are stored are asked for, however far apart they lie.
         let mut stored = self.days_in(&SERVER_DAYS)?;
         stored.retain(|day| window.contains(*day));
         let mut unread = &stored[..];
-        while let Some(&from) = unread.first() {
-            let to = window.to.min(from + Days::new(DAYS_PER_READ - 1));
-            unread = &unread[unread.partition_point(|day| *day <= to)..];
-            let mut days = self.read_rows(Window { from, to }, parts, keys)?;
-            for source in journal.keys().filter(|source| (from..=to).contains(&source.day)) {
-                let summaries = self.read_entries(source, 0, parts, &is_wanted)?;
-                let rows = days.entry(source.day).or_default();
-                rows.servers.extend(summaries.servers);
-                rows.maps.extend(summaries.maps);
+        // Each lot is decoded while the next is fetched.
+        thread::scope(|threads| {
+            let ((to_decode, fetched), (to_hand_over, decoded)) = (channel(), channel());
+            threads.spawn(move || {
+                fetched.into_iter().try_for_each(|lot: Lot| to_hand_over.send(lot.decode()))
+            });
+            let mut hand_over = |days: Result<Vec<_>>| days?.into_iter().try_for_each(&mut on_day);
+            let mut lots_decoding = 0;
+            while let Some(&from) = unread.first() {
+                let to = window.to.min(from + Days::new(days_per_read - 1));
+                unread = &unread[unread.partition_point(|day| *day <= to)..];
+                // If this fails the other thread has panicked, which the scope passes on.
+                let _ = to_decode.send(self.fetch(Window { from, to }, parts, keys, &journal)?);
+                decoded.iter().take(lots_decoding).try_for_each(&mut hand_over)?;
+                lots_decoding = 1;
             }
-            for (day, mut rows) in days {
-                // A fixed order, so that sums of fractions come out the same on every back end.
-                rows.servers.sort_by(|a, b| a.0.cmp(&b.0));
-                if !rows.maps.is_sorted_by(|a, b| a.0 <= b.0) {
-                    rows.maps.sort_by_cached_key(|(key, _)| key.clone());
-                }
-                on_day(DayRows { day, ..rows })?;
-            }
-        }
-        Ok(())
+            decoded.iter().take(lots_decoding).try_for_each(hand_over)
+        })
     }
 
-    fn read_rows(
+    fn fetch(
         &mut self,
-        Window { from, to }: Window,
+        window: Window,
         parts: Parts,
         keys: Option<&[&str]>,
-    ) -> Result<BTreeMap<Day, DayRows>> {
+        journal: &[SourceDay],
+    ) -> Result<Lot> {
         let (filter, parameters) =
-            ("world = ? AND day >= ? AND day <= ?", values![self.name, from, to]);
+            ("world = ? AND day >= ? AND day <= ?", values![self.name, window.from, window.to]);
         let mut days = BTreeMap::<Day, DayRows>::new();
         for row in self.read_server_days(filter, &parameters, parts)? {
             days.entry(row.0.day).or_default().servers.push(row);
         }
-        self.for_map_days(filter, &parameters, parts, keys, |row| {
-            days.entry(row.0.day).or_default().maps.push(row);
-        })?;
-        Ok(days)
+        let is_wanted = |key: &str| keys.is_none_or(|keys| keys.contains(&key));
+        for source in journal.iter().filter(|source| window.contains(source.day)) {
+            let Summaries { servers, maps } = self.read_entries(source, 0, parts, &is_wanted)?;
+            let rows = days.entry(source.day).or_default();
+            rows.servers.extend(servers);
+            rows.maps.extend(maps);
+        }
+        Ok(Lot { days, maps: self.fetch_map_days(filter, &parameters, parts, keys)? })
+    }
+}
+
+/// A few days, with the bulk of them still to be decoded.
+struct Lot {
+    days: BTreeMap<Day, DayRows>,
+    maps: FetchedMapDays,
+}
+
+impl Lot {
+    fn decode(mut self) -> Result<Vec<DayRows>> {
+        for row in self.maps.decode() {
+            let row = row?;
+            self.days.entry(row.0.day).or_default().maps.push(row);
+        }
+        let in_order = self.days.into_iter().map(|(day, mut rows)| {
+            // A fixed order, so that sums of fractions come out the same on every back end.
+            rows.servers.sort_by(|a, b| a.0.cmp(&b.0));
+            if !rows.maps.is_sorted_by(|a, b| a.0 <= b.0) {
+                rows.maps.sort_by_cached_key(|(key, _)| key.clone());
+            }
+            DayRows { day, ..rows }
+        });
+        Ok(in_order.collect())
     }
 }

@@ -115,9 +115,7 @@ impl Batch {
         absorb(&mut self.frames, other.frames);
         for (run, maps) in other.registrations {
             let held = self.registrations.entry(run).or_default();
-            for (map, day) in maps {
-                held.entry(map).and_modify(|first| *first = day.min(*first)).or_insert(day);
-            }
+            combine(held, maps, |first, day| *first = day.min(*first));
         }
         self.boss_events.extend(other.boss_events);
         self.boss_events.sort();
@@ -126,13 +124,21 @@ impl Batch {
 
 /// Merges one map of summaries into another, without copying any.
 pub fn absorb<Key: Ord, Value: Merge>(into: &mut BTreeMap<Key, Value>, from: BTreeMap<Key, Value>) {
+    combine(into, from, |held, value| held.merge(&value));
+}
+
+fn combine<Key: Ord, Value>(
+    into: &mut BTreeMap<Key, Value>,
+    from: BTreeMap<Key, Value>,
+    merge: impl Fn(&mut Value, Value),
+) {
     if into.is_empty() {
         *into = from;
         return;
     }
     for (key, value) in from {
         match into.entry(key) {
-            Entry::Occupied(mut held) => held.get_mut().merge(&value),
+            Entry::Occupied(mut held) => merge(held.get_mut(), value),
             Entry::Vacant(free) => {
                 free.insert(value);
             }

@@ -83,6 +83,7 @@ impl Merge for Players {
             (Form::Sketch(ours), Form::Exact(theirs)) => {
                 theirs.iter().for_each(|hash| observe(ours, *hash))
             }
+            (Form::Exact(ours), _) if ours.is_empty() => *self = other.clone(),
             (Form::Exact(ours), Form::Exact(theirs)) => {
                 // One pass over both: a binary search would miss the cache at each step.
                 let (mut new, mut passed) = (Vec::new(), 0);

@@ -15,6 +15,11 @@ impl<T> Default for Quarters<T> {
 }
 
 impl<T> Quarters<T> {
+    /// From what [`entries`](Self::entries) once gave.
+    pub fn from_rising(entries: Vec<(Quarter, T)>) -> Self {
+        Self(entries)
+    }
+
     /// The quarter hours and their values.
     pub fn entries(&self) -> &[(Quarter, T)] {
         &self.0
@@ -48,8 +53,14 @@ impl<T> Quarters<T> {
 
 impl<T: Default + Merge> Merge for Quarters<T> {
     fn merge(&mut self, other: &Self) {
+        let Some((first, _)) = other.0.first() else { return };
+        // Later entries are set aside, or each new one would move them all.
+        let later = self.0.split_off(self.0.partition_point(|(held, _)| held < first));
+        let mut later = later.into_iter().peekable();
         for (quarter, value) in &other.0 {
+            self.0.extend(std::iter::from_fn(|| later.next_if(|(held, _)| held <= quarter)));
             self.at(*quarter).merge(value);
         }
+        self.0.extend(later);
     }
 }

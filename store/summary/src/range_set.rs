@@ -37,6 +37,7 @@ impl<T: Ord + Copy> Span<T> {
 
 impl Span {
     /// Its length; 0 if empty.
+    #[inline]
     pub fn len_ms(self) -> i64 {
         (self.end - self.start).max(0)
     }
@@ -150,6 +151,10 @@ impl Intervals {
 impl<T: Ord + Copy> Merge for RangeSet<T> {
     fn merge(&mut self, other: &Self) {
         let Some((first, rest)) = other.0.split_first() else { return };
+        if self.0.is_empty() {
+            // A copy has no spare room, and most sets of a large world never grow.
+            return self.0 = other.0.clone();
+        }
         // Only the spans that the other set can reach are touched, so adding a day to a year is
         // as cheap as adding it to nothing.
         if self.0.last().is_none_or(|last| last.end <= first.start) {

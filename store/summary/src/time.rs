@@ -97,6 +97,7 @@ impl Quarter {
     }
 
     /// All of it.
+    #[inline]
     pub fn span(self) -> Span {
         Span::new(self.start(), self.start() + QUARTER_MS)
     }
