@@ -40,10 +40,10 @@ FROM (
 
 
 def duckdb_seconds(query: str) -> float:
-    """Runs a query in memory, on all cores, with the library that maplens itself links."""
+    """Loads the library that maplens itself loads, and runs a query in memory on all cores."""
+    started = time.monotonic()
     library = ctypes.CDLL(str(RELEASE / "libduckdb.so"))
     database, connection = ctypes.c_void_p(), ctypes.c_void_p()
-    started = time.monotonic()
     library.duckdb_open(None, ctypes.byref(database))
     library.duckdb_connect(database, ctypes.byref(connection))
     if library.duckdb_query(connection, query.encode(), None) != 0:

@@ -66,12 +66,13 @@ pub fn read_history(
     let mut servers = Servers::new(&options.default_server).map_err(in_file)?;
     let mut players = Players::new(options).map_err(in_file)?;
     let mut counts = RowCounts::new(options.skip_bad_rows);
-    let mut table = InputTable::open(source, progress, &mut counts.notes)?;
+    let table = InputTable::open(source, progress, &mut counts.notes)?;
     let mut numbers = Numbers::new(source, table.separator());
-    let (mut record, mut extent, mut is_shape_sure) = (Record::default(), Extent::default(), false);
+    let (mut extent, mut is_shape_sure, mut is_last_map) = (Extent::default(), false, false);
 
-    while let Some(outcome) = table.read(&mut record, &mut counts.notes)? {
-        let (record, notes) = (&record, &mut counts.notes);
+    let of_table = table.for_each(|record, outcome| {
+        let notes = &mut counts.notes;
+        is_last_map |= record.is_last_map;
         let outcome = outcome.and_then(|()| {
             let time = clock.time_of(record, notes)?;
             let (clock, numbers, players) = (&mut clock, &mut numbers, &mut players);
@@ -90,8 +91,9 @@ pub fn read_history(
             sink(server, Row { time, map, instance, action })
                 .map_err(|error| Fault::File(format!("the row could not be kept: {error}")))
         });
-        counts.add(source.path(), record.line, outcome)?;
-    }
+        counts.add(source.path(), record.line, outcome)
+    })?;
+    counts.notes.absorb(of_table);
     servers.finish(&mut counts.notes);
     let names = (0..maps.count() as u32).map(|index| maps.name(MapIndex(index)));
     look_alikes::note(names, &mut counts.notes);
@@ -100,7 +102,6 @@ pub fn read_history(
     }
     let patterns = options.ignored_players.iter().zip(players.has_matched);
     let matched_patterns = patterns.filter(|(_, has)| *has).map(|(text, _)| text.clone()).collect();
-    let is_last_map = record.is_last_map;
     Ok(ReadReport { is_last_map, matched_patterns, ..counts.finish(source.path())? })
 }
 

@@ -30,6 +30,10 @@ impl Notes {
             self.0.push((kind, text()));
         }
     }
+
+    pub fn absorb(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(kind, text)| self.once(kind, || text));
+    }
 }
 
 /// Counts rows, and decides whether a fault ends the reading.

@@ -17,7 +17,7 @@ const SAMPLE_BYTES: u64 = 1 << 18;
 /// detector choose Windows-1252 among those.
 const WESTERN_DOMAIN: &[u8] = b"fr";
 
-pub(crate) type Stream<'a> = Box<dyn Read + 'a>;
+pub(crate) type Stream<'a> = Box<dyn Read + Send + 'a>;
 
 /// The whole of a small file.
 #[derive(Debug)]

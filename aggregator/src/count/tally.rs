@@ -21,9 +21,9 @@ pub(crate) struct Tally {
     /// Nothing before this instant is kept: it is stored already, and replayed only for its state.
     pub(crate) floor: Timestamp,
     calendar: Calendar,
-    days: HashMap<Quarter, Day>,
+    days: HashMap<Quarter, (Span, Day)>,
     /// The last one asked for, which is nearly always the next one too.
-    last_quarter: Option<(Span, Day)>,
+    last_day: Option<(Span, Day)>,
     run: RunKey,
     content_version: Arc<str>,
     map_days: HashMap<(Day, MapIndex), MapDay>,
@@ -41,7 +41,7 @@ impl Tally {
             floor: Timestamp(i64::MIN),
             calendar,
             days: HashMap::default(),
-            last_quarter: None,
+            last_day: None,
             run: RunKey { server: "".into(), origin: Origin::Probe, run: 0 },
             content_version: "".into(),
             map_days: HashMap::default(),
@@ -78,14 +78,27 @@ impl Tally {
     }
 
     fn day(&mut self, time: Timestamp) -> Option<Day> {
-        match self.last_quarter {
+        match self.last_day {
             _ if time < self.floor => None,
             Some((span, day)) if span.contains(time) => Some(day),
             _ => {
-                let (calendar, quarter) = (self.calendar, time.quarter());
-                let day = *self.days.entry(quarter).or_insert_with(|| calendar.day_of(time));
-                self.last_quarter = Some((quarter.span(), day));
-                Some(day)
+                let calendar = self.calendar;
+                let found = self.days.entry(time.quarter()).or_insert_with(|| {
+                    let day = calendar.day_of(time);
+                    (calendar.span_of(day), day)
+                });
+                Some(self.last_day.insert(*found).1)
+            }
+        }
+    }
+
+    /// Counts a player among a map's on each day of a span.
+    pub(super) fn player(&mut self, span: Span, map: MapIndex, player: u64) {
+        let mut counted_on = None;
+        for (_, part) in self.kept(span).by_quarter() {
+            if let Some(day) = self.day(part.start).filter(|day| counted_on != Some(*day)) {
+                self.map_days.entry((day, map)).or_default().players.insert(player);
+                counted_on = Some(day);
             }
         }
     }
@@ -284,11 +297,15 @@ impl Tally {
             let key = ServerDayKey { day, run: run.clone(), content_version: version.clone() };
             batch.server_days.insert(key, summary);
         }
-        for (map, (day, facts)) in take(&mut self.named) {
-            let name = self.maps.name(map);
-            batch.registrations.entry(run.clone()).or_default().insert(name.clone(), day);
-            batch.maps.insert(name.clone(), facts);
+        let mut named = Vec::from_iter(
+            take(&mut self.named).into_iter().map(|(map, first)| (self.maps.name(map), first)),
+        );
+        named.sort_unstable_by_key(|(name, _)| *name);
+        if !named.is_empty() {
+            let days = named.iter().map(|(name, (day, _))| ((*name).clone(), *day));
+            batch.registrations.insert(run.clone(), days.collect());
         }
+        batch.maps = named.into_iter().map(|(name, (_, facts))| (name.clone(), facts)).collect();
         self.finished.absorb(batch);
     }
 }

@@ -5,19 +5,22 @@
 //! never spans two of them. A part is zstd-compressed postcard.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use maplens_input::instance_hash;
 use maplens_store::{ImportSource, ImportedPart, StoreError, World};
 use maplens_summary::{Day, MapName, Origin};
 use serde::{Deserialize, Serialize};
 
+use super::sort::ROWS_IN_MEMORY;
 use crate::count::Polling;
 use crate::{MapIndex, MapTable, Row};
 
 /// A few megabytes in memory.
 pub(super) const ROWS_PER_PART: usize = 1 << 16;
-const PACKED_BYTES_IN_MEMORY: usize = 16 << 20;
 
 /// The numbers of a day's parts.
 #[derive(Clone, Default)]
@@ -43,7 +46,7 @@ pub(super) fn stored_days(
     Ok(days)
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Part {
     pub(super) polling: Polling,
     pub(super) rows: Vec<Row>,
@@ -63,15 +66,20 @@ impl Part {
         self.rows.chunk_by(|a, b| a.time == b.time)
     }
 
-    pub(super) fn pack(self, maps: &MapTable) -> Vec<u8> {
-        let Self { polling: Polling { interval_ms, is_last_map }, mut rows } = self;
-        let (mut names, mut places) = (Vec::new(), HashMap::default());
+    /// Its maps, in the order in which they first appear.
+    fn names(&self, maps: &MapTable) -> Vec<(MapIndex, MapName)> {
+        let mut seen = HashSet::default();
+        let distinct = self.rows.iter().filter_map(|row| row.map).filter(|map| seen.insert(*map));
+        distinct.map(|map| (map, maps.name(map).clone())).collect()
+    }
+
+    fn pack(&self, names: Vec<(MapIndex, MapName)>) -> Vec<u8> {
+        let Self { polling: Polling { interval_ms, is_last_map }, mut rows } = self.clone();
+        let places = HashMap::from_iter(names.iter().map(|(map, _)| *map).zip(0..));
         for map in rows.iter_mut().filter_map(|row| row.map.as_mut()) {
-            *map = *places.entry(*map).or_insert_with(|| {
-                names.push(maps.name(*map).clone());
-                MapIndex(names.len() as u32 - 1)
-            });
+            *map = MapIndex(places[map]);
         }
+        let names = names.into_iter().map(|(_, name)| name).collect();
         let bytes = postcard::to_stdvec(&(Packed { interval_ms, names, rows }, is_last_map));
         zstd::bulk::compress(&bytes.expect("rows always serialise"), 1)
             .expect("compressing in memory cannot fail")
@@ -94,48 +102,88 @@ impl Part {
     }
 }
 
+pub(super) fn read_stored(
+    world: &mut World<'_>,
+    source: ImportSource<'_>,
+    part: ImportedPart,
+    maps: &mut MapTable,
+) -> Result<Part, StoreError> {
+    Part::unpack(&world.imported_part(source, part)?, maps).ok_or_else(|| {
+        StoreError::Damaged(format!("the rows imported for {} cannot be read", part.day))
+    })
+}
+
+/// A part, its maps, and where its packed form goes.
+type Job = (Arc<Part>, Vec<(MapIndex, MapName)>, Sender<Vec<u8>>);
+
+struct Unwritten {
+    /// Kept until it is read, which is usually once.
+    part: Option<Arc<Part>>,
+    packed: Receiver<Vec<u8>>,
+}
+
 /// The parts of one import. A statement costs far more than a part, so new ones are held back and
-/// written together.
-#[derive(Default)]
+/// written together. Meanwhile a second thread packs them, and they can be counted as they are.
 pub(super) struct Archive<'a> {
-    unwritten: BTreeMap<(&'a str, Origin, ImportedPart), Vec<u8>>,
-    unwritten_bytes: usize,
+    unwritten: BTreeMap<(&'a str, Origin, ImportedPart), Unwritten>,
+    unwritten_rows: usize,
+    packer: Sender<Job>,
 }
 
 impl<'a> Archive<'a> {
+    pub(super) fn new() -> Self {
+        let (packer, jobs) = channel::<Job>();
+        thread::spawn(|| {
+            for (part, names, result) in jobs {
+                // Nobody waits for it once the import has failed.
+                let _ = result.send(part.pack(names));
+            }
+        });
+        Self { unwritten: BTreeMap::new(), unwritten_rows: 0, packer }
+    }
+
     pub(super) fn add(
         &mut self,
         world: &mut World<'_>,
         source: ImportSource<'a>,
-        part: ImportedPart,
-        packed: Vec<u8>,
+        place: ImportedPart,
+        mut part: Part,
+        maps: &MapTable,
     ) -> Result<(), StoreError> {
-        self.unwritten_bytes += packed.len();
-        self.unwritten.insert((source.server, source.origin, part), packed);
-        if self.unwritten_bytes > PACKED_BYTES_IN_MEMORY { self.flush(world) } else { Ok(()) }
+        part.rows.shrink_to_fit();
+        self.unwritten_rows += part.rows.len();
+        let (names, part, (result, packed)) = (part.names(maps), Arc::new(part), channel());
+        self.packer.send((part.clone(), names, result)).expect("the packer outlives the archive");
+        self.unwritten
+            .insert((source.server, source.origin, place), Unwritten { part: Some(part), packed });
+        if self.unwritten_rows > ROWS_IN_MEMORY { self.flush(world) } else { Ok(()) }
     }
 
     pub(super) fn flush(&mut self, world: &mut World<'_>) -> Result<(), StoreError> {
-        let Self { unwritten, .. } = std::mem::take(self);
-        let parts = unwritten.iter().map(|(&(server, origin, part), packed)| {
-            (ImportSource { server, origin }, part, packed.as_slice())
+        self.unwritten_rows = 0;
+        let packed = std::mem::take(&mut self.unwritten).into_iter().map(|(key, unwritten)| {
+            (key, unwritten.packed.recv().expect("the packer answers every job"))
         });
-        if unwritten.is_empty() { Ok(()) } else { world.add_imported_parts(parts) }
+        let packed = Vec::from_iter(packed);
+        let parts = packed.iter().map(|&((server, origin, place), ref packed)| {
+            (ImportSource { server, origin }, place, packed.as_slice())
+        });
+        if packed.is_empty() { Ok(()) } else { world.add_imported_parts(parts) }
     }
 
     pub(super) fn read(
-        &self,
+        &mut self,
         world: &mut World<'_>,
-        source: ImportSource<'_>,
-        part: ImportedPart,
+        source: ImportSource<'a>,
+        place: ImportedPart,
         maps: &mut MapTable,
-    ) -> Result<Part, StoreError> {
-        let unpacked = match self.unwritten.get(&(source.server, source.origin, part)) {
-            Some(packed) => Part::unpack(packed, maps),
-            None => Part::unpack(&world.imported_part(source, part)?, maps),
-        };
-        unpacked.ok_or_else(|| {
-            StoreError::Damaged(format!("the rows imported for {} cannot be read", part.day))
-        })
+    ) -> Result<Arc<Part>, StoreError> {
+        let held = self.unwritten.get_mut(&(source.server, source.origin, place));
+        match held.map(|unwritten| unwritten.part.take()) {
+            Some(Some(part)) => return Ok(part),
+            Some(None) => self.flush(world)?,
+            None => {}
+        }
+        read_stored(world, source, place, maps).map(Arc::new)
     }
 }

@@ -7,7 +7,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use maplens_store::{ImportSource, ImportedPart, World};
 use maplens_summary::{Day, Timestamp, Window};
 
-use super::archive::{Archive, Part, ROWS_PER_PART, StoredDay, StoredDays, stored_days};
+use super::archive::{
+    Archive, Part, ROWS_PER_PART, StoredDay, StoredDays, read_stored, stored_days,
+};
 use super::sort::Sorted;
 use super::union::{self, Position};
 use super::{Extent, Imported};
@@ -98,12 +100,8 @@ impl Merge<'_, '_, '_> {
                     kept = old.rows.len() - unread.len() - 1;
                     rows.clear();
                 }
-                let part = self.archive.read(
-                    self.world,
-                    source,
-                    ImportedPart { day, number },
-                    self.maps,
-                )?;
+                let part =
+                    read_stored(self.world, source, ImportedPart { day, number }, self.maps)?;
                 if part.polling.interval_ms != polling.interval_ms {
                     return Err(Error::OtherInterval {
                         day,
@@ -127,8 +125,14 @@ impl Merge<'_, '_, '_> {
             let is_full = rows.len() >= ROWS_PER_PART || (time.is_none() && !rows.is_empty());
             if is_full && self.done.new_rows > new_before {
                 number += 1;
-                let packed = Part { polling, rows: std::mem::take(&mut rows) }.pack(self.maps);
-                self.archive.add(self.world, source, ImportedPart { day, number }, packed)?;
+                let part = Part { polling, rows: std::mem::take(&mut rows) };
+                self.archive.add(
+                    self.world,
+                    source,
+                    ImportedPart { day, number },
+                    part,
+                    self.maps,
+                )?;
                 parts.push(number);
             }
             if time.is_none() {

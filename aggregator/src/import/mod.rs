@@ -153,7 +153,7 @@ impl Staged {
             (self.sorter.finish().map_err(Error::Scratch)?, Imported::default());
 
         progress.begin("storing", self.rows);
-        let (mut sources, mut archive) = (Vec::new(), Archive::default());
+        let (mut sources, mut archive) = (Vec::new(), Archive::new());
         for (server_index, (server, extents)) in (0..).zip(&self.servers) {
             let (source, replace) = (ImportSource { server, origin }, options.replace);
             let incoming =

@@ -3,6 +3,8 @@
 //! It starts a day before each change, and stops at the first later day that the counter reaches in
 //! the state that is stored for it, since nothing after that can differ.
 
+use std::sync::Arc;
+
 use maplens_store::{ImportSource, ImportedPart, World};
 use maplens_summary::{Day, HOUR_MS, Origin, Timestamp};
 
@@ -99,8 +101,8 @@ impl<'s> Recount<'_, 's, '_> {
         self.tally.floor = self.world.calendar().span_of(day).start;
         let mut counter = Counter::new(self.source, self.tally);
         let number = self.merged.days.get(&day).and_then(|stored| stored.state);
-        let mut state =
-            number.map(|number| self.read(day, number)).transpose()?.unwrap_or_default();
+        let state = number.map(|number| self.read(day, number)).transpose()?;
+        let mut state = Arc::unwrap_or_clone(state.unwrap_or_default());
         let last_time = state.rows.last().map(|row| row.time);
         // An older import may since have moved the start of the run back.
         if let (Some(Row { time, action: Action::Start { .. }, .. }), Some(now)) =
@@ -135,7 +137,7 @@ impl<'s> Recount<'_, 's, '_> {
             self.world.delete_imported_parts(self.source, day, number..=number)?;
         }
         let part = ImportedPart { day, number: stored.state.unwrap_or(0) };
-        self.archive.add(self.world, self.source, part, state.pack(&self.tally.maps))?;
+        self.archive.add(self.world, self.source, part, state, &self.tally.maps)?;
         Ok((false, run))
     }
 
@@ -208,7 +210,7 @@ impl<'s> Recount<'_, 's, '_> {
         Ok(())
     }
 
-    fn read(&mut self, day: Day, number: i64) -> Result<Part, Error> {
+    fn read(&mut self, day: Day, number: i64) -> Result<Arc<Part>, Error> {
         Ok(self.archive.read(
             self.world,
             self.source,

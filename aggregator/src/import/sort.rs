@@ -14,6 +14,8 @@ use crate::Row;
 pub(super) const ROWS_IN_MEMORY: usize = 1 << 20;
 /// How much of each spilled run is in memory during the merge.
 const ROWS_PER_BLOCK: usize = 1024;
+/// Rows in memory are held in runs this long, so that each can be freed once it is taken.
+const ROWS_PER_RUN: usize = 1 << 15;
 
 /// A row, and where it came from.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,41 +33,52 @@ impl Entry {
 
 pub(super) struct Sorter {
     limit: usize,
-    entries: Vec<Entry>,
+    held: Vec<Vec<Entry>>,
+    held_count: usize,
     spilled: Vec<SortedBlock>,
 }
 
 impl Sorter {
     pub(super) fn new(limit: usize) -> Self {
-        Self { limit, entries: Vec::new(), spilled: Vec::new() }
+        Self { limit, held: Vec::new(), held_count: 0, spilled: Vec::new() }
     }
 
     pub(super) fn push(&mut self, entry: Entry) -> io::Result<()> {
-        if self.entries.len() == self.limit {
-            self.entries.sort_by_key(Entry::key);
-            let mut file = BufWriter::new(tempfile::tempfile()?);
-            for block in self.entries.chunks(ROWS_PER_BLOCK) {
-                let bytes = postcard::to_stdvec(block).map_err(io::Error::other)?;
-                file.write_all(&(bytes.len() as u64).to_le_bytes())?;
-                file.write_all(&bytes)?;
-            }
-            let mut file = file.into_inner()?;
-            file.rewind()?;
-            self.entries.clear();
-            self.spilled.push(SortedBlock {
-                block: Vec::new().into_iter(),
-                file: Some(BufReader::new(file)),
-            });
+        if self.held_count == self.limit {
+            self.spill()?;
         }
-        self.entries.push(entry);
+        if self.held_count.is_multiple_of(ROWS_PER_RUN) {
+            self.held.push(Vec::with_capacity(ROWS_PER_RUN));
+        }
+        self.held[self.held_count / ROWS_PER_RUN].push(entry);
+        self.held_count += 1;
+        Ok(())
+    }
+
+    fn spill(&mut self) -> io::Result<()> {
+        let mut entries = Vec::with_capacity(std::mem::take(&mut self.held_count));
+        entries.extend(self.held.drain(..).flatten());
+        entries.sort_by_key(Entry::key);
+        let mut file = BufWriter::new(tempfile::tempfile()?);
+        for block in entries.chunks(ROWS_PER_BLOCK) {
+            let bytes = postcard::to_stdvec(block).map_err(io::Error::other)?;
+            file.write_all(&(bytes.len() as u64).to_le_bytes())?;
+            file.write_all(&bytes)?;
+        }
+        let mut file = file.into_inner()?;
+        file.rewind()?;
+        let file = Some(BufReader::new(file));
+        self.spilled.push(SortedBlock { block: Vec::new().into_iter(), file });
         Ok(())
     }
 
     /// The entries by server, then time.
-    pub(super) fn finish(mut self) -> io::Result<Sorted> {
-        self.entries.sort_by_key(Entry::key);
-        self.spilled.push(SortedBlock { block: self.entries.into_iter(), file: None });
+    pub(super) fn finish(self) -> io::Result<Sorted> {
         let mut sorted = Sorted { runs: self.spilled, heads: BinaryHeap::new() };
+        for mut entries in self.held {
+            entries.sort_by_key(Entry::key);
+            sorted.runs.push(SortedBlock { block: entries.into_iter(), file: None });
+        }
         (0..sorted.runs.len()).try_for_each(|run| sorted.queue(run))?;
         Ok(sorted)
     }
@@ -99,7 +112,7 @@ impl Sorted {
             for Entry { file, row, .. } in block.take(count) {
                 match files.last_mut() {
                     Some((last, rows)) if *last == file => rows.push(row),
-                    _ => files.push((file, vec![row])),
+                    _ => files.push_mut((file, Vec::with_capacity(count))).1.push(row),
                 }
             }
             self.queue(run)?;
@@ -120,8 +133,9 @@ impl Sorted {
             let block: Vec<Entry> = postcard::from_bytes(&bytes).map_err(io::Error::other)?;
             run.block = block.into_iter();
         }
-        if let Some(next) = run.block.as_slice().first() {
-            self.heads.push(Reverse((next.key(), index)));
+        match run.block.as_slice().first() {
+            Some(next) => self.heads.push(Reverse((next.key(), index))),
+            None => run.block = Vec::new().into_iter(),
         }
         Ok(())
     }
@@ -134,6 +148,7 @@ mod tests {
 
     #[test]
     fn spilling_to_disk_gives_the_order_of_a_stable_sort() {
+        const ROWS: u64 = 3 * ROWS_PER_RUN as u64 + 4000;
         let entry = |line: u64| Entry {
             server: (line * 7 % 3) as u32,
             file: 0,
@@ -144,12 +159,12 @@ mod tests {
                 action: Action::Enter(line),
             },
         };
-        let mut expected: Vec<Entry> = (0..5000).map(entry).collect();
+        let mut expected: Vec<Entry> = (0..ROWS).map(entry).collect();
         expected.sort_by_key(Entry::key);
 
-        let mut sorter = Sorter::new(1500);
-        (0..5000).for_each(|line| sorter.push(entry(line)).unwrap());
-        assert_eq!(sorter.spilled.len(), 3);
+        let mut sorter = Sorter::new(ROWS_PER_RUN + 1500);
+        (0..ROWS).for_each(|line| sorter.push(entry(line)).unwrap());
+        assert_eq!((sorter.spilled.len(), sorter.held.len()), (2, 2));
         let mut sorted = sorter.finish().unwrap();
         let instants = std::iter::from_fn(|| sorted.take(sorted.peek()?).unwrap().pop());
         let merged: Vec<_> = instants.flat_map(|(_, rows)| rows).collect();

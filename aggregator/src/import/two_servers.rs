@@ -8,7 +8,7 @@ use maplens_probe::spool::LINGER_MS;
 use maplens_store::{ImportSource, ImportedPart, StoreError, World};
 use maplens_summary::{Day, MapName, Origin, Span, Timestamp, Window};
 
-use super::archive::Archive;
+use super::archive::read_stored;
 use crate::{Action, MapIndex, MapTable, Row};
 
 pub(super) struct Overlap {
@@ -61,7 +61,7 @@ fn overlaps_of_day(
         let mut timeline = Timeline { server: index, ..Timeline::default() };
         for (_, server, number) in *parts {
             let number = *number;
-            let part = Archive::default().read(
+            let part = read_stored(
                 world,
                 ImportSource { server, origin },
                 ImportedPart { day, number },

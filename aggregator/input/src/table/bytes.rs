@@ -1,9 +1,9 @@
 //! Opens a file or a pipe, as often as need be, and unpacks it.
 
-use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use flate2::read::MultiGzDecoder;
 use tempfile::SpooledTempFile;
@@ -40,7 +40,7 @@ pub struct Input<'a> {
     /// As messages name it.
     pub path: &'a Path,
     /// A pipe and a copy of what it has given so far, since some files need a second pass.
-    pipe: Option<RefCell<(Stream<'static>, SpooledTempFile)>>,
+    pipe: Option<Mutex<(Stream<'static>, SpooledTempFile)>>,
 }
 
 impl<'a> Input<'a> {
@@ -55,7 +55,7 @@ impl<'a> Input<'a> {
             (path, Box::new(File::open(path).map_err(|error| InputError::in_file(path, error))?))
         };
         let copy = SpooledTempFile::new(PIPE_BYTES_IN_MEMORY);
-        Ok(Self { path, pipe: Some(RefCell::new((pipe, copy))) })
+        Ok(Self { path, pipe: Some(Mutex::new((pipe, copy))) })
     }
 
     /// What it holds, from the start.
@@ -94,13 +94,13 @@ impl<'a> Input<'a> {
 }
 
 struct Replayed<'a> {
-    pipe: &'a RefCell<(Stream<'static>, SpooledTempFile)>,
+    pipe: &'a Mutex<(Stream<'static>, SpooledTempFile)>,
     position: u64,
 }
 
 impl Read for Replayed<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (pipe, copy) = &mut *self.pipe.borrow_mut();
+        let (pipe, copy) = &mut *self.pipe.lock().unwrap_or_else(PoisonError::into_inner);
         copy.seek(SeekFrom::Start(self.position))?;
         let mut count = copy.read(buffer)?;
         if count == 0 {

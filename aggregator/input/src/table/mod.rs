@@ -11,6 +11,7 @@ mod headings;
 mod json;
 mod lines;
 mod parquet;
+mod read_ahead;
 mod record;
 mod shape;
 

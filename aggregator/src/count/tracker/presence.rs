@@ -151,12 +151,7 @@ impl Tracker {
         if self.knowledge != Knowledge::Presence || self.ignored.contains(&player) {
             return;
         }
-        let there = Span::new(stay.since, self.now).overlap(stretch);
-        for (_, part) in tally.kept(there).by_quarter() {
-            if let Some(day) = tally.map(part.start, stay.place.map) {
-                day.players.insert(player);
-            }
-        }
+        tally.player(Span::new(stay.since, self.now).overlap(stretch), stay.place.map, player);
     }
 
     pub(super) fn settle_stays(&mut self, stretch: Span, tally: &mut Tally) {
