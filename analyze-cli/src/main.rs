@@ -6,6 +6,7 @@ mod console;
 mod context;
 mod destination;
 mod input;
+mod memory;
 mod output;
 mod parse;
 mod query;
@@ -23,6 +24,7 @@ use crate::context::Context;
 use crate::usage_error::{UsageError, WRONG_USAGE};
 
 fn main() -> ExitCode {
+    memory::return_what_is_freed_soon();
     let Cli { global, command } = Cli::parse_or_exit();
     let outcome = Context::new(global).and_then(|context| command.run(&context, Cli::command));
     match outcome {

@@ -3,6 +3,8 @@
 //! It runs in a DuckDB in memory that can reach no file, so it cannot change a store.
 
 use std::sync::Arc;
+use std::sync::mpsc::sync_channel;
+use std::{panic, thread};
 
 use chrono::DateTime;
 use duckdb::arrow::array::{
@@ -19,6 +21,10 @@ use crate::questions::lists::{self, MapChoice};
 use crate::questions::map_usage::MapUsage;
 use crate::questions::{Answer, Coverage};
 use crate::render::{Batch, Cells, Field, ROWS_PER_BATCH};
+
+/// One of DuckDB's vectors, which also fits the processor's cache.
+const ROWS_PER_APPEND: usize = 2048;
+const APPENDS_QUEUED: usize = 16;
 
 impl From<duckdb::Error> for QuestionError {
     fn from(error: duckdb::Error) -> Self {
@@ -81,13 +87,24 @@ fn create<Row: Field>(database: &Connection, table: &str) -> Result<()> {
     Ok(database.execute_batch(&format!("CREATE TABLE {table} ({})", columns.join(", ")))?)
 }
 
+/// Making rows takes about as long as appending them, so each gets a thread.
 fn fill<Row: Field>(
     database: &mut Connection,
     table: &str,
     rows: impl Iterator<Item = Row>,
 ) -> Result<()> {
+    thread::scope(|threads| {
+        let (sender, batches) = sync_channel(APPENDS_QUEUED);
+        let appending = threads.spawn(move || append(database, table, batches.into_iter()));
+        // Sending fails only after the other thread has, and that one gives the cause.
+        let _ = Batch::all_of(rows, ROWS_PER_APPEND).try_for_each(move |it| sender.send(it));
+        appending.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+    })
+}
+
+fn append(database: &Connection, table: &str, batches: impl Iterator<Item = Batch>) -> Result<()> {
     let mut appender = database.appender(table)?;
-    for batch in Batch::all_of(rows) {
+    for batch in batches {
         let arrays = batch.columns.into_iter().map(|(name, cells)| (name, array_of(cells)));
         let arrays = RecordBatch::try_from_iter(arrays)
             .map_err(|error| QuestionError::Source(error.into()))?;

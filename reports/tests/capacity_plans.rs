@@ -205,7 +205,12 @@ fn on_a_given_number_of_servers_it_is_the_best_that_fits_or_else_has_the_lowest_
         let answer = world.split(Some(servers));
         let (rank, best) = (world.checked_rank(&answer), world.best(servers));
         let lowest = || world.every_rank(servers).min_by_key(|rank| (rank.3, *rank)).unwrap();
-        assert_eq!(rank, best.unwrap_or_else(lowest), "{world:?}");
+        if answer.needed || servers == world.servers {
+            assert_eq!(rank, best.unwrap_or_else(lowest), "{world:?}");
+        } else {
+            // Servers that are asked for and not needed can only be meant to lower the peak.
+            assert_eq!(rank.3, lowest().3, "{world:?}");
+        }
         assert_eq!(answer.reaches_target, best.is_some());
         outcomes[usize::from(best.is_some())] += 1;
     }

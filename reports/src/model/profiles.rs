@@ -65,6 +65,7 @@ impl Profiles {
             self.maps[map].drain(..).for_each(|(bin, [players, cost])| {
                 sums[bin] = [sums[bin][0] + players, sums[bin][1] + cost];
             });
+            self.maps[map].reserve_exact(sums.iter().filter(|sum| **sum != [0.0; 2]).count());
             let used = sums.iter_mut().map(std::mem::take).enumerate();
             self.maps[map].extend(used.filter(|(_, sum)| *sum != [0.0; 2]));
         }

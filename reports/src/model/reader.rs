@@ -135,18 +135,33 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn scope(&mut self, selection: Selection) -> Result<Scope> {
+        Ok(self.scopes(vec![selection])?.remove(0))
+    }
+
+    /// In a large world, reading its maps takes as long as reading its days, so it is done once.
+    fn scopes(&mut self, selections: Vec<Selection>) -> Result<Vec<Scope>> {
+        let mut scopes = self.scopes_without_runs(selections)?;
+        for scopes in scopes.chunk_by_mut(|a, b| a.selection.window == b.selection.window) {
+            let runs = self.source.registrations(scopes[0].selection.window)?;
+            scopes.iter_mut().for_each(|scope| scope.add_runs(&runs));
+        }
+        Ok(scopes)
+    }
+
+    /// These tell only under which names the maps are shown.
+    pub(crate) fn scopes_without_runs(&mut self, selections: Vec<Selection>) -> Result<Vec<Scope>> {
         let maps = self.source.maps()?;
         let unused =
             Names::of(self.settings.aliases.unused(maps.keys())).map(Notice::UnusedAliases);
         self.notices.extend(unused.filter(|notice| !self.notices.contains(notice)));
-        let window = selection.window;
-        let scope = Scope::new(self.source.calendar(), &maps, self.settings, selection);
-        if let Some(globs) = scope.selection.maps.as_ref().filter(|_| scope.shown.is_empty()) {
-            return Err(no_map_matches(globs, maps.keys()));
-        }
-        // In a large world the registrations take as much memory again.
-        drop(maps);
-        Ok(scope.with_runs(self.source.registrations(window)?))
+        let scopes = selections.into_iter().map(|selection| {
+            let scope = Scope::new(self.source.calendar(), &maps, self.settings, selection);
+            match scope.selection.maps.as_ref().filter(|_| scope.shown.is_empty()) {
+                Some(globs) => Err(no_map_matches(globs, maps.keys())),
+                None => Ok(scope),
+            }
+        });
+        scopes.collect()
     }
 
     /// The days of a window that the store holds. If it holds none, the window's last.
@@ -173,16 +188,16 @@ impl<'a> Reader<'a> {
         }
         stretches.push((priced, all.parts_of(true)));
 
-        let scopes = wanted.into_iter().map(|(of, needs)| Ok((self.scope(of)?, needs)));
-        let (scopes, settings) = (scopes.collect::<Result<Vec<_>>>()?, self.settings);
+        let (selections, needs): (_, Vec<Needs>) = wanted.into_iter().unzip();
+        let (scopes, settings) = (self.scopes(selections)?, self.settings);
         let finished = self.stream(&stretches, None, |days| {
-            let mut builders = Vec::from_iter(scopes.iter().map(|(scope, needs)| {
+            let mut builders = Vec::from_iter(scopes.iter().zip(&needs).map(|(scope, needs)| {
                 ReadingBuilder::new(*needs, scope, settings, [stored, priced])
             }));
             days.for_each(|day| builders.iter_mut().for_each(|builder| builder.add(&day)));
             Vec::from_iter(builders.into_iter().map(ReadingBuilder::finish))
         })?;
-        Ok(finished.into_iter().zip(scopes).map(|(with, (scope, _))| with(scope).into()).collect())
+        Ok(finished.into_iter().zip(scopes).map(|(with, scope)| with(scope).into()).collect())
     }
 
     /// Gives `consume` the days as they are fetched. The two take about as long, so each gets a

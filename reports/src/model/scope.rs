@@ -86,16 +86,16 @@ impl Scope {
         Self { calendar, selection, shown, named_by: BTreeMap::new(), stored }
     }
 
-    pub(super) fn with_runs(self, registrations: BTreeMap<RunKey, Registration>) -> Self {
+    pub(super) fn add_runs(&mut self, registrations: &BTreeMap<RunKey, Registration>) {
         let stored = &self.stored;
-        let named_by = registrations.into_iter().map(|(run, maps)| {
+        let named_by = registrations.iter().map(|(run, maps)| {
             let mut named =
                 Vec::from_iter(maps.keys().filter_map(|map| Some(stored.get(map)?.index)));
             named.sort_unstable();
             named.dedup();
-            (run, named)
+            (run.clone(), named)
         });
-        Self { named_by: named_by.collect(), ..self }
+        self.named_by = named_by.collect();
     }
 
     /// The same for some of its stored maps only. Its cost follows their number.

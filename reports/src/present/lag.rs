@@ -43,7 +43,7 @@ impl Present for Lag {
         };
         let (place, load) = (place(worst), percent(worst.load));
         let worst_of_all = match self.quarters.iter().all(|it| it.at == worst.at) {
-            true => format!("{place} had a load of {load}"),
+            true => format!("The load on {place} was {load}"),
             false => format!(
                 "The worst quarter hour began at {} on {place}, with a load of {load}",
                 time(worst.at)

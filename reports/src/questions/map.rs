@@ -16,8 +16,8 @@ use crate::model::{
     HostAbilities, Needs, Policy, QuestionError, Reader, Result, View, did_you_mean,
 };
 
-pub const NEEDS: Needs =
-    Needs { parts: Parts { loops: false, ..Parts::ALL }, days: true, ..Needs::TOTALS };
+const PARTS: Parts = Parts { loops: false, moves: false, decisions: false, ..Parts::ALL };
+pub const NEEDS: Needs = Needs { parts: PARTS, days: true, ..Needs::TOTALS };
 
 #[derive(Clone, Debug, Serialize)]
 pub struct WayIn {
@@ -90,7 +90,7 @@ pub struct MapDetail {
 }
 
 pub fn map(reader: &mut Reader, name: &str) -> Result<Answer<MapDetail>> {
-    let world = reader.scope(reader.selection(View::AllMaps))?;
+    let world = reader.scopes_without_runs(vec![reader.selection(View::AllMaps)])?.remove(0);
     let typed = MapName::new(name).ok();
     let wanted = typed.as_ref().map(|it| reader.settings.aliases.target_of(it).unwrap_or(it));
     let Some(shown) = world.shown_names().find(|shown| Some(*shown) == wanted) else {

@@ -65,10 +65,13 @@ impl Batch {
     }
 
     /// At least one, so that no rows still have their columns.
-    pub fn all_of<Row: Field>(mut rows: impl Iterator<Item = Row>) -> impl Iterator<Item = Self> {
+    pub fn all_of<Row: Field>(
+        mut rows: impl Iterator<Item = Row>,
+        rows_each: usize,
+    ) -> impl Iterator<Item = Self> {
         let mut is_first = true;
         std::iter::from_fn(move || {
-            let some: Vec<Row> = rows.by_ref().take(ROWS_PER_BATCH).collect();
+            let some: Vec<Row> = rows.by_ref().take(rows_each).collect();
             (std::mem::take(&mut is_first) || !some.is_empty()).then(|| Self::of(&some))
         })
     }

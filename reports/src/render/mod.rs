@@ -77,7 +77,11 @@ pub fn write<T: Present<Row: Field>>(
             write_json(coverage, verdict, body, out)?;
         }
         Format::Csv | Format::Parquet => {
-            frame::write(Batch::all_of(body.rows().drain(..).take(top)), format, out)?;
+            frame::write(
+                Batch::all_of(body.rows().drain(..).take(top), ROWS_PER_BATCH),
+                format,
+                out,
+            )?;
             notes.extend(verdict.into_iter().chain([coverage.to_string()]));
         }
     }
@@ -85,7 +89,7 @@ pub fn write<T: Present<Row: Field>>(
 }
 
 pub fn write_csv(rows: impl Iterator<Item: Field>, out: &mut dyn Write) -> io::Result<()> {
-    frame::write(Batch::all_of(rows), Format::Csv, out)
+    frame::write(Batch::all_of(rows, ROWS_PER_BATCH), Format::Csv, out)
 }
 
 /// Writes an export as its rows come. `table` makes their form for people.
@@ -104,7 +108,7 @@ pub fn write_rows<Rows: Iterator<Item: Serialize + Field>>(
         }
         Format::Json => write_json_rows(coverage, rows.take(top), out)?,
         Format::Csv | Format::Parquet => {
-            frame::write(Batch::all_of(rows.take(top)), format, out)?;
+            frame::write(Batch::all_of(rows.take(top), ROWS_PER_BATCH), format, out)?;
             asides.notes.push(coverage.to_string());
         }
     }

@@ -119,7 +119,7 @@ impl<'a> HistoryBuilder<'a> {
             map.tick_histogram.add(&row.tick_histogram);
             map.transitions.add(&row.transitions);
             map.phases.add(&row.phases);
-            Merge::merge(&mut map.parties, &row.parties);
+            map.parties.add(&row.parties);
             let host = host_on(&mut map.hosts, *server, &self.blank_host);
             if !row.decisions.all().is_empty() {
                 host.decisions.merge(&row.decisions);

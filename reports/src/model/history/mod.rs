@@ -107,7 +107,7 @@ pub struct MapHistory {
     /// For each day on which it had players, in order.
     pub daily_peaks: Vec<DailyPeak>,
     /// How many found it empty together, at each instant when several did.
-    pub parties: BTreeMap<Timestamp, u64>,
+    pub parties: Rare<BTreeMap<Timestamp, u64>>,
     /// The servers that registered it, in the order of [`History::servers`].
     pub hosts: Vec<Hosting>,
 }
@@ -131,7 +131,7 @@ impl MapHistory {
             cost: Rare::default(),
             recent_cost: Rare::default(),
             daily_peaks: Vec::new(),
-            parties: BTreeMap::new(),
+            parties: Rare::default(),
             hosts: Vec::new(),
         }
     }

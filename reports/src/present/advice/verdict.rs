@@ -92,7 +92,8 @@ impl Recommendation {
             ),
         };
         let ticks = self.eviction.saving.filter(|share| self.only_evicts() && *share > 0.0);
-        let ticks = ticks.map(|share| format!(" It also saves {} of the maps' cost.", percent(share)));
+        let ticks =
+            ticks.map(|share| format!(" It also saves {} of the maps' cost.", percent(share)));
         format!("{step} {lead}: {saving}.{}", ticks.unwrap_or_default())
     }
 

@@ -22,6 +22,7 @@ use crate::model::{History, HostAbilities, Needs, QuestionError, Reader, Result,
 use crate::questions::Answer;
 
 const MOST_MAPS_IN_PARALLEL: usize = 50_000;
+const MOST_STAYS_IN_PARALLEL: usize = 1_000_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct RecommendOptions {
@@ -108,7 +109,9 @@ pub fn recommend_for(
     let test = || Validation::of(world, options.goal, tries_forecast);
     let fit = || Fitted::of(world, options.goal, tries_forecast);
     // The trial and the final fit share nothing, so each gets a core where memory allows.
-    let (tested, mut fitted) = if world.subjects.len() > MOST_MAPS_IN_PARALLEL {
+    let stays: usize = world.subjects.iter().map(|it| it.map.occupied.spans().len()).sum();
+    let is_large = world.subjects.len() > MOST_MAPS_IN_PARALLEL || stays > MOST_STAYS_IN_PARALLEL;
+    let (tested, mut fitted) = if is_large {
         (test(), fit())
     } else {
         thread::scope(|threads| {
@@ -216,11 +219,11 @@ impl Fitted {
     fn each_map(&self, world: &PolicyWorld) -> (Score, Vec<MapAdvice>) {
         let Self { period, judged: Judged { plan, unloading, eviction, .. }, .. } = self;
         let step_pays = if world.tuned == TunedStep::Unload { unloading } else { eviction }.pays();
-        let mut maps = Vec::with_capacity(world.subjects.len());
+        let (score, replays) = Score::of(world, period, &plan.file(world));
+        let mut maps = Vec::with_capacity(replays.len());
         // In the order of the world's maps.
         let mut forecasts = plan.forecast.iter().flat_map(|forecast| &forecast.maps).peekable();
-        let score = Score::of(world, period, &plan.file(world), |replay| {
-            let at = maps.len();
+        for (at, replay) in replays.iter().enumerate() {
             let (subject, curve, timeouts) =
                 (&world.subjects[at], &period.curves[at], plan.timeouts[at]);
             let map = subject.map.name.to_string();
@@ -255,7 +258,7 @@ impl Fitted {
                 weight_source: subject.weight.source,
                 weekly_burst: burst.is_some(),
             });
-        });
+        }
         // In place, since a large world's list is the largest thing here.
         maps.sort_unstable_by(|a, b| {
             (b.memory_saved_bytes.cmp(&a.memory_saved_bytes))

@@ -43,6 +43,6 @@ impl Plan {
     }
 
     pub fn score(&self, world: &PolicyWorld, period: &Period) -> Score {
-        Score::of(world, period, &self.file(world), |_| {})
+        Score::of(world, period, &self.file(world)).0
     }
 }

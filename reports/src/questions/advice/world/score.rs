@@ -47,26 +47,24 @@ pub struct Score {
 }
 
 impl Score {
-    /// As a keeper would follow `policy`. `on_map` sees the replays in the order of the world's maps.
+    /// As a keeper would follow `policy`. The replays are in the order of the world's maps.
     pub(crate) fn of(
         world: &PolicyWorld,
         period: &Period,
         policy: &PolicyFile,
-        mut on_map: impl FnMut(&Replay),
-    ) -> Self {
+    ) -> (Self, Vec<Replay>) {
         let mut scorer = Scorer::new(world, period);
         let maps = Vec::from_iter(world.subjects.iter().map(|subject| subject.map));
         let (abilities, on_change) = (world.host.for_keeper(), |change| scorer.note(change));
         let replays = replay_world(world.history, &maps, policy, abilities, period.span, on_change);
         for (subject, replay) in world.subjects.iter().zip(&replays) {
             scorer.add(subject, replay);
-            on_map(replay);
         }
-        scorer.finish()
+        (scorer.finish(), replays)
     }
 
     pub(crate) fn always_loaded(world: &PolicyWorld, period: &Period) -> Self {
-        Self::of(world, period, &PolicyFile::default(), |_| {})
+        Self::of(world, period, &PolicyFile::default()).0
     }
 
     /// Of a policy that sees each gap's length ahead, and either bridges it or lets go at once.
