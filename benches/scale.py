@@ -45,7 +45,8 @@ def sparse(scratch: Path, zones: int, megabytes: int) -> Iterator[Row]:
     yield Row("  its page", page.stat().st_size / 1e6, "MB", at_most=5)
     if zones < SPARSE_ZONES:
         # A row for each zone and day, so its time follows those and not the visits.
-        yield from measured(store, f"{zones:,} zones: export", "export --format csv", None, megabytes)
+        what = f"{zones:,} zones: export"
+        yield from measured(store, what, "export --format csv", None, megabytes)
 
 
 def millennia(scratch: Path) -> Iterator[Row]:

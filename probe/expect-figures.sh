@@ -4,10 +4,10 @@
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# expect_figures SPOOL JSON: `maplens maps` must give the named maps these figures.
+# expect_figures SPOOL JSON [WORLD]: `maplens maps` must give the named maps these figures.
 expect_figures() {
     target/debug/maplens --store "$1.duckdb" collect "$1"
-    target/debug/maplens --store "$1.duckdb" maps --format json --out "$1.json"
+    target/debug/maplens --store "$1.duckdb" maps --world "${3:-default}" --format json --out "$1.json"
     node - "$1.json" "$2" <<'JS'
 const [file, expected] = process.argv.slice(2);
 const { maps } = JSON.parse(require("node:fs").readFileSync(file, "utf8"));

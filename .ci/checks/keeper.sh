@@ -14,7 +14,7 @@ cc -std=c11 -Wall -Wextra -Wpedantic -Werror -fsanitize=undefined -fno-sanitize-
     target/release/libmaplens_ffi.a -lpthread -ldl -lm
 mkdir "$work/spool"
 "$work/keeper" "$work/spool"
-expect_figures "$work/spool" '{"cave": {"visits": 1}}'
+expect_figures "$work/spool" '{"cave": {"visits": 1}}' asgard
 
 . .ci/dotnet.sh
 make --silent -f probe/probe.mk nupkg

@@ -61,7 +61,7 @@ impl Watcher {
                 None => "No map is evicted or unloaded until it is mended".into(),
             };
             let path = self.path.display();
-            self.problem = Some(format!("cannot use the policy file {path}: {error}. {outcome}"));
+            self.problem = Some(format!("cannot use the policy file {path} ({error}). {outcome}"));
             None
         })
     }
