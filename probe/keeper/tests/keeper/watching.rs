@@ -61,7 +61,7 @@ fn with_no_good_policy_everything_stays_loaded() {
     rig.map("marsh", 2, Loaded);
     assert_eq!(rig.after(1_000_000), []);
     assert_eq!(rig.keeper.status().policy_version, None);
-    assert!(rig.problem().contains("it is empty. No map is evicted or unloaded"));
+    assert!(rig.problem().contains("it is empty). No map is evicted or unloaded"));
 }
 
 #[test]
