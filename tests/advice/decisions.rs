@@ -1,6 +1,6 @@
 //! `backtest --decisions`, who waits, and what is said where there can be no forecast.
 
-use crate::sandbox::{Sandbox, map};
+use crate::sandbox::{Sandbox, assert_says, map};
 
 fn decisions(sandbox: &Sandbox, flags: &str) -> Vec<String> {
     sandbox.ok(&format!("backtest {flags} --decisions decisions.csv"));
@@ -69,4 +69,9 @@ fn where_there_can_be_no_forecast_the_cause_is_told_and_time_outs_are_exported()
     sandbox.write("counts.csv", "time,map,players\n2026-06-01T12:00:00Z,cave,3");
     sandbox.ok("import counts counts.csv --interval 10m");
     assert!(finding(&sandbox).contains("counts of players do not say"));
+}
+
+#[test]
+fn writing_a_policy_file_says_what_it_advises() {
+    assert_says(&polled().ok("recommend --out policy.json").stderr, &["Too early to advise"]);
 }

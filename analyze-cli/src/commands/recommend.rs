@@ -11,7 +11,9 @@ use maplens_reports::questions::advice::{
 };
 use maplens_reports::render::Format;
 
+use crate::console;
 use crate::context::Context;
+use crate::destination::Destination;
 use crate::output::{self, OutputArgs};
 use crate::query::{QueryArgs, ask};
 use crate::{input, parse};
@@ -72,7 +74,7 @@ impl Args {
         }
         // Only a new policy file may take the place of the previous one.
         let spared = self.previous.as_deref().filter(|_| self.output.format() != Format::Json);
-        self.output.destination(context, spared.as_slice())?;
+        let destination = self.output.destination(context, spared.as_slice())?;
         let mut options = RecommendOptions {
             goal: Goal {
                 memory_budget: self.memory_budget,
@@ -92,6 +94,12 @@ impl Args {
         };
         let settings = options.applied_to(&context.settings);
         options.previous = self.previous.map(|path| input::policy(&path, &settings)).transpose()?;
-        self.output.write(context, ask(context, self.query, |reader| recommend(reader, &options))?)
+        let answer = ask(context, self.query, |reader| recommend(reader, &options))?;
+        let headline = answer.body.headline();
+        self.output.write(context, answer)?;
+        if matches!(destination, Destination::File(_)) {
+            console::note(format_args!("{headline}."));
+        }
+        Ok(())
     }
 }

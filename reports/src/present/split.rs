@@ -160,7 +160,8 @@ impl Present for Split {
             ],
             (false, Some(_)) => vec![
                 format!("No split needed: {}", peak(before, before.0.peak_before_at)),
-                format!("To use the servers that you asked for: {}", self.remedy(after.1)),
+                "Here is a plan for the servers that you asked for.".into(),
+                self.remedy(after.1),
             ],
         };
         sentences.splice(0..0, self.premises());

@@ -81,12 +81,12 @@ impl Recommendation {
             [
                 "never unloaded",
                 "kept loaded longer than by the baseline",
-                "unloaded as soon as by the baseline, or sooner",
+                "kept loaded no longer than by the baseline",
             ],
             [
                 "never evicted",
                 "mobs kept longer than by the baseline",
-                "mobs evicted as soon as by the baseline, or sooner",
+                "mobs kept no longer than by the baseline",
             ],
         );
         let kinds = kinds.into_iter().zip(meanings).filter_map(|(policy, meaning)| {
