@@ -1,7 +1,8 @@
 //! Stores and spools written by a release open, whole, in every later one.
 //!
 //! The fixtures are never written anew. They hold made-up data: in world `probed` a spool with
-//! every kind of record, in `logged` an event log and a catalog, and in `polled` some polls.
+//! every kind of record, in `logged` an event log and a catalog, and in `polled` some polls. Format 2
+//! has stays in `stayed` and counts in `counted` too, and the last day of `probed` is in the journal.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -11,17 +12,19 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Ran, Sandbox, TestStore, assert_figures, assert_says, map, repository};
 
-fn fixture(name: &str) -> PathBuf {
-    repository().join("tests/fixtures/format-1").join(name)
+const FORMATS: [u32; 2] = [1, 2];
+
+fn fixture(format: u32, name: &str) -> PathBuf {
+    repository().join(format!("tests/fixtures/format-{format}")).join(name)
 }
 
 /// A sandbox with copies of the spool, as `spool`, and of the store, as `old.duckdb`.
-fn unpacked() -> Sandbox {
+fn unpacked(format: u32) -> Sandbox {
     let sandbox = Sandbox::new();
-    let mut store = GzDecoder::new(File::open(fixture("store.duckdb.gz")).unwrap());
+    let mut store = GzDecoder::new(File::open(fixture(format, "store.duckdb.gz")).unwrap());
     std::io::copy(&mut store, &mut File::create(sandbox.path("old.duckdb")).unwrap()).unwrap();
     fs::create_dir(sandbox.path("spool")).unwrap();
-    for entry in fs::read_dir(fixture("spool")).unwrap().map(Result::unwrap) {
+    for entry in fs::read_dir(fixture(format, "spool")).unwrap().map(Result::unwrap) {
         fs::copy(entry.path(), sandbox.path("spool").join(entry.file_name())).unwrap();
     }
     sandbox
@@ -45,9 +48,9 @@ fn assert_holds(found: &Value, expected: &Value, place: &str) {
 }
 
 /// Asks the recorded questions that mention a text.
-fn assert_answers(sandbox: &Sandbox, store: &str, about: &str) {
+fn assert_answers(sandbox: &Sandbox, format: u32, store: &str, about: &str) {
     let answers: Value =
-        serde_json::from_slice(&fs::read(fixture("answers.json")).unwrap()).unwrap();
+        serde_json::from_slice(&fs::read(fixture(format, "answers.json")).unwrap()).unwrap();
     let answers =
         answers.as_object().unwrap().iter().filter(|(question, _)| question.contains(about));
     let asked = answers.map(|(question, expected)| {
@@ -57,20 +60,43 @@ fn assert_answers(sandbox: &Sandbox, store: &str, about: &str) {
 }
 
 #[test]
-fn a_store_of_format_1_gives_the_answers_that_it_gave_when_it_was_written() {
-    assert_answers(&unpacked(), "--store old.duckdb", "--world");
+fn a_store_gives_the_answers_that_it_gave_when_it_was_written() {
+    for format in FORMATS {
+        assert_answers(&unpacked(format), format, "--store old.duckdb", "--world");
+    }
 }
 
 #[test]
-fn a_spool_of_format_1_gives_the_answers_that_it_gave_when_it_was_written() {
-    let sandbox = unpacked();
-    assert!(!sandbox.ok("collect spool --timezone Europe/Berlin").stderr.contains("warning"));
-    assert_answers(&sandbox, "", "--world probed");
+fn a_spool_gives_the_answers_that_it_gave_when_it_was_written() {
+    for format in FORMATS {
+        let sandbox = unpacked(format);
+        assert!(!sandbox.ok("collect spool --timezone Europe/Berlin").stderr.contains("warning"));
+        assert_answers(&sandbox, format, "", "--world probed");
+    }
+}
+
+#[test]
+fn a_store_of_format_2_knows_what_it_holds_and_its_copy_gives_its_answers() {
+    let sandbox = unpacked(2);
+    let journal = ["SELECT entry_number FROM maplens.journal"];
+    assert!(TestStore::duckdb(&sandbox.path("old.duckdb")).sql(&journal).len() > 1);
+    assert_says(&sandbox.ok("collect spool --store old.duckdb").stderr, &["Collected 0 frames"]);
+    let mut copy = sandbox.command("db copy --store old.duckdb --to");
+    assert!(copy.arg(&sandbox.store.location).output().unwrap().status.success());
+    assert_answers(&sandbox, 2, "", "--world");
+}
+
+#[test]
+fn a_forecast_names_the_days_that_are_in_too_old_a_format() {
+    let sandbox = unpacked(1);
+    sandbox.write("maplens.toml", "min_evidence = '1m'");
+    let advice = sandbox.ok("recommend --forecast --world probed --store old.duckdb --format json");
+    assert_says(&advice.stdout, &["days up to 2026-03-02 were stored in too old a format"]);
 }
 
 #[test]
 fn a_store_of_format_1_knows_what_it_holds_and_goes_on_from_there() {
-    let sandbox = unpacked();
+    let sandbox = unpacked(1);
     assert_says(&sandbox.ok("collect spool --store old.duckdb").stderr, &["Collected 0 frames"]);
     // The log ended at 01:00, local time, with ann in town since 23:00.
     sandbox.write_events("more.csv", "2026-03-02T01:30:00+01:00,s,leave,town,ann");
@@ -95,7 +121,7 @@ fn views(store: &TestStore) -> [Vec<Vec<String>>; 5] {
 
 /// A sandbox whose own store, on whichever back end, is the fixture's in format 1.
 fn in_format_1() -> Sandbox {
-    let mut sandbox = unpacked();
+    let mut sandbox = unpacked(1);
     if TestStore::server().is_none() {
         sandbox.store = TestStore::duckdb(&sandbox.path("old.duckdb"));
         return sandbox;
@@ -126,14 +152,14 @@ fn in_format_1() -> Sandbox {
 #[test]
 fn questions_leave_a_store_of_format_1_as_it_is_and_migrating_it_changes_no_answer() {
     let sandbox = in_format_1();
-    assert_answers(&sandbox, "", "--world");
+    assert_answers(&sandbox, 1, "", "--world");
     assert_eq!(schema_version(&sandbox.store), ["1"]);
     let before = views(&sandbox.store);
 
     assert_says(&sandbox.ok("db migrate").stderr, &["from schema version 1 to 2"]);
 
     assert_eq!(schema_version(&sandbox.store), ["2"]);
-    assert_answers(&sandbox, "", "--world");
+    assert_answers(&sandbox, 1, "", "--world");
     assert_eq!(views(&sandbox.store), before);
     assert_says(&sandbox.ok("db migrate").stderr, &["up to date"]);
 }
@@ -143,7 +169,7 @@ fn the_printed_script_migrates_a_store_of_format_1_and_keeps_its_time_zone() {
     let sandbox = in_format_1();
     sandbox.store.run_script(&sandbox.ok("db schema").stdout);
     assert_eq!(sandbox.store.sql(&["SELECT * FROM maplens.store_info"]), [["2", "Europe/Berlin"]]);
-    assert_answers(&sandbox, "", "--world polled");
+    assert_answers(&sandbox, 1, "", "--world polled");
 }
 
 #[test]
@@ -156,14 +182,14 @@ fn a_migration_that_fails_leaves_a_store_of_format_1_whole() {
     assert_eq!(schema_version(&sandbox.store), ["1"]);
     let journal = ["SELECT * FROM maplens.journal"];
     assert!(maplens_store::plain_client::run(&sandbox.store.parsed(), &journal).is_err());
-    assert_answers(&sandbox, "", "--world polled");
+    assert_answers(&sandbox, 1, "", "--world polled");
 }
 
 #[test]
 fn a_copy_of_a_store_of_format_1_gives_its_answers() {
-    let sandbox = unpacked();
+    let sandbox = unpacked(1);
     sandbox.ok("db copy --store old.duckdb --to new.duckdb");
-    assert_answers(&sandbox, "--store new.duckdb", "--world");
+    assert_answers(&sandbox, 1, "--store new.duckdb", "--world");
     assert_eq!(schema_version(&TestStore::duckdb(&sandbox.path("old.duckdb"))), ["1"]);
 }
 
