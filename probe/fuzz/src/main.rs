@@ -1,7 +1,7 @@
 //! Feeds the frame reader arbitrary bytes: bare, and behind a header whose checksums hold.
 #![no_main]
 
-use maplens_probe::spool::{Frame, FrameReader, Item, encode};
+use maplens_probe::spool::{Frame, FrameReader, Item, ReadError, encode};
 
 fn encoded(frame: &Frame) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -21,9 +21,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     forged.extend(crc32fast::hash(&forged).to_le_bytes());
     forged.extend(data);
 
-    // The frame is found behind any rubbish, and whatever decodes survives a round trip.
-    let found = frames(&[data, &forged].concat());
-    assert!(!found.is_empty());
+    // The frame is found behind any rubbish, unless that holds a newer format's header, at which
+    // reading stops. Whatever decodes survives a round trip.
+    let file = [data, &forged].concat();
+    let found = frames(&file);
+    let is_newer = || FrameReader::new(&*file).any(|item| matches!(item, Err(ReadError::Newer(_))));
+    assert!(!found.is_empty() || is_newer());
     for frame in found.into_iter().flatten() {
         assert_eq!(frames(&encoded(&frame)), [Some(frame)]);
     }
