@@ -15,3 +15,10 @@ pub fn return_what_is_freed_soon() {
 pub fn return_what_is_freed_at_once() {
     mimalloc::option_set(mi_option_purge_delay, 0);
 }
+
+/// With very many maps, every question is one of large steps.
+pub fn suit_to_world(maps: u64) {
+    if maps > 100_000 {
+        return_what_is_freed_at_once();
+    }
+}

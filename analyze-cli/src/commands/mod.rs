@@ -47,8 +47,7 @@ pub enum Command {
 impl Command {
     /// `definition` gives the whole command line, for the manual.
     pub fn run(self, context: &Context, definition: fn() -> clap::Command) -> Result<()> {
-        if let Self::Recommend(_) | Self::Report(_) | Self::Usage(usage::Command::Map { .. }) = self
-        {
+        if let Self::Report(_) = self {
             memory::return_what_is_freed_at_once();
         }
         match self {

@@ -1,6 +1,6 @@
 //! A world's maps: their spelling and lasting traits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use maplens_summary::{CatalogEntry, MapFacts, MapName, Merge, Parts, Timestamp};
 
@@ -13,6 +13,12 @@ impl World<'_> {
     /// Every map that the world has heard of, under its first spelling.
     pub fn maps(&mut self) -> Result<BTreeMap<MapName, MapFacts>> {
         Ok(self.select(&self.select_maps(), &values![self.name], read)?.into_iter().collect())
+    }
+
+    /// How many those are.
+    pub fn map_count(&mut self) -> Result<u64> {
+        let sql = "SELECT CAST(COUNT(*) AS BIGINT) FROM maplens.maps WHERE world = ?";
+        Ok(self.select(sql, &values![self.name], |row| row[0].get())?.pop().unwrap_or(0))
     }
 
     /// Each visited map's last visit among the stored days, by its key.
@@ -44,16 +50,17 @@ impl World<'_> {
             &keys,
             None,
         )?;
-        self.insert_maps(maps)
+        self.insert_maps(maps.iter())
     }
 
     pub(super) fn add_maps(&mut self, maps: &BTreeMap<MapName, MapFacts>) -> Result<()> {
         let keys: Vec<&str> = maps.keys().map(MapName::key).collect();
-        let (mut new, mut changed) = (maps.clone(), BTreeMap::new());
+        let (mut known, mut changed) = (BTreeSet::new(), BTreeMap::new());
         let mut on_stored = |row: &[Value<'_>]| {
             // The stored name is the one kept, so that its spelling stays.
             let (name, stored) = read(row)?;
-            if let Some(mut facts) = new.remove(&name) {
+            if let Some(mut facts) = maps.get(&name).cloned() {
+                known.insert(name.clone());
                 facts.merge(&stored);
                 if facts != stored {
                     changed.insert(name, facts);
@@ -63,16 +70,19 @@ impl World<'_> {
         };
         self.for_maps(&self.select_maps(), &values![self.name], &keys, Some(&mut on_stored))?;
         self.put_maps(&changed)?;
-        self.insert_maps(&new)
+        self.insert_maps(maps.iter().filter(|(name, _)| !known.contains(*name)))
     }
 
     fn select_maps(&self) -> String {
         format!("SELECT {} FROM maplens.maps WHERE world = ?", MAPS.columns_in(self.version))
     }
 
-    fn insert_maps(&mut self, maps: &BTreeMap<MapName, MapFacts>) -> Result<()> {
+    fn insert_maps<'m>(
+        &mut self,
+        maps: impl Iterator<Item = (&'m MapName, &'m MapFacts)>,
+    ) -> Result<()> {
         let world = self.name;
-        self.backend.insert(&MAPS, &mut maps.iter().map(|(name, facts)| write(world, name, facts)))
+        self.backend.insert(&MAPS, &mut maps.map(|(name, facts)| write(world, name, facts)))
     }
 }
 
