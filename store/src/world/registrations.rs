@@ -1,6 +1,6 @@
 //! Which runs named which maps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use maplens_summary::{MapName, Registration, RunKey, Window};
 
@@ -36,14 +36,14 @@ impl World<'_> {
         for (run, maps) in runs {
             let owner = values![self.name, &*run.server, run.origin.as_str(), run.run];
             let keys: Vec<&str> = maps.keys().map(MapName::key).collect();
-            let mut new = maps.clone();
+            let mut stored = BTreeSet::new();
             let mut on_stored = |row: &[Value<'_>]| {
-                new.remove(row[0].get::<&str>()?);
+                stored.insert(row[0].get::<&str>()?.to_owned());
                 Ok(())
             };
             self.for_maps(sql, &owner, &keys, Some(&mut on_stored))?;
-            let mut rows =
-                new.iter().map(|(map, day)| [&owner[..], &values![map.key(), *day]].concat());
+            let new = maps.iter().filter(|(map, _)| !stored.contains(map.key()));
+            let mut rows = new.map(|(map, day)| [&owner[..], &values![map.key(), *day]].concat());
             self.backend.insert(&RUN_MAPS, &mut rows)?;
         }
         Ok(())

@@ -63,7 +63,7 @@ impl MapName {
         let spelling = checked_name(text)?;
         let key = Self::key_of(spelling);
         checked_name(&key)?;
-        Ok(Self { key: key.into(), spelling: spelling.into() })
+        Ok(Self::from_stored(&key, spelling))
     }
 
     /// A name as a store holds it.
