@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../.."
 . probe/expect-figures.sh
 
 RUSTFLAGS='--cfg maplens_loom' cargo test --quiet --locked -p maplens-keeper --lib \
-    --target-dir target/probe-loom models:: | tee /dev/stderr | grep 'ok\. [1-9]' >/dev/null
+    --target-dir target/probe-loom models:: | tee >(cat >&2) | grep 'ok\. [1-9]' >/dev/null
 RUSTDOCFLAGS='-D warnings' cargo doc --quiet --locked --no-deps -p maplens-keeper
 
 make --silent -f probe/probe.mk probe-lib

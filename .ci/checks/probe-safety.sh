@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 RUSTFLAGS='--cfg maplens_loom' cargo test --quiet --locked -p maplens-probe --lib \
-    --target-dir target/probe-loom models:: | tee /dev/stderr | grep 'ok\. [1-9]' >/dev/null
+    --target-dir target/probe-loom models:: | tee >(cat >&2) | grep 'ok\. [1-9]' >/dev/null
 
 # Optimised code meets other races than a debug build does, so the usual tests run again too.
 tests=(cargo test --quiet --locked --release -p maplens-probe --test probe --)
