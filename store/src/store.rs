@@ -48,22 +48,14 @@ impl Store {
         if let Some(info) = found.filter(Info::is_current) {
             return Ok(Self { backend, info, version_found: Some(info.version) });
         }
-        let made = transaction(&mut *backend, Access::Write, |backend| {
+        let (found, info) = transaction(&mut *backend, Access::Write, |backend| {
             // Another writer may have had its turn first.
             let found = stored_info(backend, timezone)?;
             if found.is_none_or(|info| !info.is_current()) {
                 apply_schema(backend, timezone.unwrap_or(Tz::UTC), found)?;
             }
-            Ok((found, read_info(backend, timezone)?))
-        });
-        let (found, info) = match made {
-            // Babelfish may not see a schema that was made while it waited for its turn.
-            Err(failure @ (StoreError::NoSchema(_) | StoreError::Older { .. })) => {
-                let found = find_schema(&mut *backend, timezone)?.filter(Info::is_current);
-                (found, found.ok_or(failure)?)
-            }
-            made => made?,
-        };
+            Result::<_>::Ok((found, read_info(backend, timezone)?))
+        })?;
         Ok(Self { backend, info, version_found: found.map(|info| info.version) })
     }
 

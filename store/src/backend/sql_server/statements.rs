@@ -5,7 +5,9 @@ use crate::schema::Table;
 use crate::value::Value;
 
 pub(super) const COMMIT: &str = "COMMIT TRANSACTION";
-pub(super) const HAS_SCHEMA: &str = "SELECT OBJECT_ID(N'maplens.store_info', N'U')";
+/// Until it reads a table, Babelfish misses a schema that was made while it waited for the lock.
+pub(super) const HAS_SCHEMA: &str =
+    "SELECT OBJECT_ID(N'maplens.store_info', N'U') FROM sys.schemas WHERE name = N'maplens'";
 
 pub(super) fn begin(access: Access) -> String {
     let mode = if access == Access::Read { "Shared" } else { "Exclusive" };
