@@ -82,6 +82,24 @@ fn expensive_is_cost_out_of_proportion_to_players_per_loaded_minute() {
 }
 
 #[test]
+fn a_map_that_was_never_empty_shows_a_cost_when_empty_only_after_an_hour() {
+    let costs_after = |quarters: u32| {
+        let at = |n: u32| format!("2026-03-01T{}:{:02}:00Z,s", 10 + n / 4, n % 4 * 15);
+        // Each quarter hour brings a player, who adds 100 µs to each tick of 200 µs.
+        let rows = (0..quarters).map(|n| {
+            format!("{0},enter,inn,p{n}\n{0},tick,inn,,{1},,9000\n", at(n), 100 * (n + 3))
+        });
+        let sandbox =
+            Sandbox::with_events(&format!("{}{},stop", String::from_iter(rows), at(quarters)));
+        [sandbox.json("map inn"), map(&sandbox.json("expensive --factor 0"), "inn").clone()]
+    };
+    for (quarters, empty, each) in [(2, None, None), (4, Some(120.0), Some(60.0))] {
+        let costs = json!({"empty_cost_ms_per_minute": empty, "cost_ms_per_player_minute": each});
+        costs_after(quarters).iter().for_each(|answer| assert_figures(answer, costs.clone()));
+    }
+}
+
+#[test]
 fn paths_roll_up_patterns_filter_and_a_mistyped_name_gets_a_suggestion() {
     let sandbox = Sandbox::with_events(
         "2026-03-01T10:00:00Z,s,enter,WizardCity/WC_Hub,ann

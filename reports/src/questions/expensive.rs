@@ -8,9 +8,7 @@ use serde::Serialize;
 
 use super::Answer;
 use super::map_usage::{MapUsage, Phase};
-use crate::model::{
-    CostSplit, CostSums, History, MapHistory, Needs, Reader, Reading, Result, View,
-};
+use crate::model::{CostSplit, History, MapHistory, Needs, Reader, Reading, Result, View};
 
 pub const NEEDS: Needs = Needs {
     view: View::AllMaps,
@@ -22,8 +20,6 @@ pub const NEEDS: Needs = Needs {
 pub const DEFAULT_FACTOR: f64 = 3.0;
 /// Less player time than this cannot show what a player costs, so it sets no yardstick.
 const LEAST_PLAYER_MINUTES: f64 = 15.0;
-/// A line through fewer than four quarter hours cannot tell a map's own cost from its players'.
-const LEAST_FITTED_MINUTES: f64 = 60.0;
 /// Nobody needs to look into an excess that is under both a ten-thousandth of a core and this
 /// share of all maps' cost. On a host that evicts mobs, most maps cost next to nothing.
 const TRIFLING_MS_PER_MINUTE: f64 = 6.0;
@@ -76,11 +72,7 @@ impl Yardstick {
 
 /// The parts of a map's cost that count towards the yardsticks.
 fn reliable_parts(map: &MapHistory) -> CostSplit {
-    let CostSums { loaded_minutes, player_minutes, .. } = *map.cost;
-    let is_guess = map.cost.empty_minutes() == 0.0
-        && player_minutes > 0.0
-        && loaded_minutes < LEAST_FITTED_MINUTES;
-    let split = if is_guess { CostSplit::default() } else { map.cost.split() };
+    let split = map.cost.trusted_split();
     // Where the two cannot be told apart, the whole cost is the most that players can account for.
     let per_player =
         split.ms_per_player_minute.or(Some(map.cost.cost_ms / map.cost.player_minutes));
@@ -129,7 +121,7 @@ fn ranked(history: &History, factor: f64) -> Expensive {
             when_empty.without(own.empty_ms_per_minute).or(each).filter(|_| measured.len() > 1);
         let times_expected =
             base.map(|base| cost / (base + each.unwrap_or(0.0) * players).max(LEAST_EXPECTED_MS));
-        let split = map.cost.split();
+        let split = map.cost.trusted_split();
         let excess_share = 1.0 - 1.0 / times_expected.unwrap_or(1.0);
         let is_trifling = cost * excess_share < TRIFLING_MS_PER_MINUTE
             && map.cost.cost_ms * excess_share < TRIFLING_SHARE * total_ms;

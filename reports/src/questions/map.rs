@@ -120,7 +120,7 @@ pub fn map(reader: &mut Reader, name: &str) -> Result<Answer<MapDetail>> {
         arrivals.into_iter().map(|(map, arrivals)| WayIn { map: map.into(), arrivals }),
     );
     came_from.sort_by_cached_key(|way| (Reverse(way.arrivals), MapName::key_of(&way.map)));
-    let (catalog, cost) = (map.facts.catalog.unwrap_or_default(), map.cost.split());
+    let (catalog, cost) = (map.facts.catalog.unwrap_or_default(), map.cost.trusted_split());
     let days = reading.days.iter().flat_map(|day| rows_of(day.clone(), ExportOptions::default()));
     let days = Vec::from_iter(days.filter(|day| is_it(&day.usage.map)));
     let detail = MapDetail {

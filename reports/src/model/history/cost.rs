@@ -8,6 +8,8 @@ use maplens_summary::{
 
 /// With less spread in its mean players than this, a line through a map's quarter hours is noise.
 const LEAST_PLAYER_VARIANCE: f64 = 0.01;
+/// A line through fewer than four quarter hours cannot tell a map's own cost from its players'.
+const LEAST_FITTED_MINUTES: f64 = 60.0;
 
 /// Less empty time than this, beside an eviction, is mostly the rounding of a tick.
 const LEAST_EMPTY_MINUTES: f64 = 1.0;
@@ -121,6 +123,14 @@ impl CostSums {
         }
     }
 
+    /// The [split](Self::split), unless it is only a line through a few quarter hours.
+    pub fn trusted_split(&self) -> CostSplit {
+        let is_guess = self.empty.minutes == 0.0
+            && self.player_minutes > 0.0
+            && self.loaded_minutes < LEAST_FITTED_MINUTES;
+        if is_guess { CostSplit::default() } else { self.split() }
+    }
+
     /// Adds one map's rows of one day. `running` gives the time in which a row's server had it.
     pub(super) fn add_day<'a>(
         &mut self,
@@ -151,16 +161,26 @@ impl CostSums {
             }
         }
         let Some(extent) = loaded.extent() else { return };
-        let mut entries = quarters.entries().iter().peekable();
+        // Most quarter hours have mobs and no player. Those only add up, so they go in as one.
+        let (mut idle_ms, mut idle_ns) = (0, 0_u64);
+        let (mut entries, nothing) = (quarters.entries(), MapQuarter::default());
         for (quarter, _) in extent.by_quarter() {
-            while entries.next_if(|(earlier, _)| *earlier < quarter).is_some() {}
-            let figures =
-                entries.next_if(|(held, _)| *held == quarter).map(|(_, figures)| *figures);
-            let (loaded, evicted) =
-                (loaded.ms_within(quarter.span()), evicted.ms_within(quarter.span()));
-            if loaded > 0 {
-                self.add_quarter(figures.unwrap_or_default(), loaded, evicted);
+            while entries.first().is_some_and(|(earlier, _)| *earlier < quarter) {
+                entries = &entries[1..];
             }
+            let held = entries.first().filter(|(held, _)| *held == quarter);
+            let figures = held.map_or(&nothing, |(_, figures)| figures);
+            match (loaded.ms_within(quarter.span()), evicted.ms_within(quarter.span())) {
+                (0, _) => {}
+                (loaded, 0) if figures.player_ms == 0 => {
+                    idle_ms += loaded;
+                    idle_ns = idle_ns.saturating_add(figures.cost_ns());
+                }
+                (loaded, evicted) => self.add_quarter(*figures, loaded, evicted),
+            }
+        }
+        if idle_ms > 0 {
+            self.add_quarter(MapQuarter { work_ns: idle_ns, ..MapQuarter::default() }, idle_ms, 0);
         }
     }
 
