@@ -11,6 +11,12 @@ pub fn return_what_is_freed_soon() {
     mimalloc::option_set(mi_option_purge_delay, 3);
 }
 
+/// For a question that streams days and keeps little. Asking the system for the same memory again
+/// would be a tenth of its work.
+pub fn keep_what_is_freed_a_while() {
+    mimalloc::option_set(mi_option_purge_delay, 200);
+}
+
 /// For a question of many large steps, whose memory would add up. It reads a third more slowly.
 pub fn return_what_is_freed_at_once() {
     mimalloc::option_set(mi_option_purge_delay, 0);

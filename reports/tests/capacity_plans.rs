@@ -115,7 +115,7 @@ impl World {
                 arrivals.map(|(from, _, count)| (format!("m{from}"), *count)).collect();
             let (server, origin) = (format!("s{}", self.homes[map]).into(), Origin::Probe);
             let key = MapDayKey { day, server, origin, content_version: "".into(), map: name(map) };
-            rows.maps.push((key, row));
+            rows.maps.push((key, Box::new(row)));
             facts.insert(
                 name(map),
                 MapFacts { boss_reported: self.bosses[map], ..Default::default() },

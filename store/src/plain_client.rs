@@ -9,7 +9,7 @@ pub fn run(location: &Location, statements: &[&str]) -> Result<Vec<Vec<String>>>
     let mut backend: Box<dyn Backend> = match location {
         Location::DuckDb(path) => {
             let connection = duckdb::Connection::open(path)?;
-            Box::new(DuckDb { connection, access: Access::Write })
+            Box::new(DuckDb::new(connection, Access::Write))
         }
         Location::SqlServer(target) => {
             let mut server = SqlServer::new(target)?;

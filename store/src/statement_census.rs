@@ -117,7 +117,8 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
     let run = RunKey { server: "s".into(), origin: other.origin, run: 0 };
     copy.server_days.entry(ServerDayKey { day, run, content_version: "".into() }).or_default();
     world.add(copy)?;
-    world.replace_summaries(other, Window::day(day), Batch::default())?;
+    world.last_summarised_day(other)?;
+    world.delete_summaries(other, Window::day(day))?;
     world.delete_registrations(source, Window::day(day))?;
     world.forget_unnamed_maps()
 }

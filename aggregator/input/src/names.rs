@@ -1,6 +1,8 @@
 //! Gives each map a small number, so that rows need not carry names.
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use maplens_summary::{MapName, NameError};
 use serde::{Deserialize, Serialize};
 
@@ -11,8 +13,7 @@ pub struct MapIndex(pub u32);
 /// The maps met so far, each under the spelling in which it was first met.
 #[derive(Clone, Debug, Default)]
 pub struct MapTable {
-    names: Vec<MapName>,
-    by_key: HashMap<MapName, MapIndex>,
+    names: IndexSet<MapName, RandomState>,
     /// Spellings other than a key itself. Spares each row the Unicode work of finding its key.
     by_spelling: HashMap<Box<str>, MapIndex>,
 }
@@ -20,11 +21,11 @@ pub struct MapTable {
 impl MapTable {
     /// The map that a text names.
     pub fn index_of_text(&mut self, text: &str) -> Result<MapIndex, NameError> {
-        let is_spelling = |index: &&MapIndex| self.name(**index).spelling() == text;
-        if let Some(index) =
-            self.by_spelling.get(text).or_else(|| self.by_key.get(text).filter(is_spelling))
-        {
+        if let Some(index) = self.by_spelling.get(text) {
             return Ok(*index);
+        }
+        if let Some((index, _)) = self.names.get_full(text).filter(|it| it.1.spelling() == text) {
+            return Ok(MapIndex(index as u32));
         }
         let index = self.index_of(&MapName::new(text)?);
         if self.name(index).key() != text || self.name(index).spelling() != text {
@@ -35,10 +36,7 @@ impl MapTable {
 
     /// The map with a name.
     pub fn index_of(&mut self, name: &MapName) -> MapIndex {
-        *self.by_key.entry(name.clone()).or_insert_with(|| {
-            self.names.push(name.clone());
-            MapIndex(self.names.len() as u32 - 1)
-        })
+        MapIndex(self.names.insert_full(name.clone()).0 as u32)
     }
 
     /// A map's name.

@@ -26,7 +26,7 @@ pub(crate) struct Tally {
     last_day: Option<(Span, Day)>,
     run: RunKey,
     content_version: Arc<str>,
-    map_days: HashMap<(Day, MapIndex), MapDay>,
+    map_days: HashMap<(Day, MapIndex), Box<MapDay>>,
     transitions: HashMap<(Day, MapIndex, MapIndex), u64>,
     first_comers: HashMap<(Day, MapIndex, MapIndex), u64>,
     server_days: BTreeMap<Day, ServerDay>,
@@ -279,10 +279,10 @@ impl Tally {
         }
         let (run, version) = (&self.run, &self.content_version);
         let mut batch = Batch::default();
-        // Summaries are large, so only their keys are sorted.
-        let mut order: Vec<_> = self.map_days.keys().copied().collect();
-        order.sort_by_cached_key(|(day, map)| (*day, self.maps.name(*map).key()));
-        let keyed = order.into_iter().filter_map(|(day, map)| {
+        let mut map_days = Vec::from_iter(self.map_days.drain());
+        // Far quicker than sorting by whole keys.
+        map_days.sort_by_cached_key(|((day, map), _)| (*day, self.maps.name(*map).key()));
+        let keyed = map_days.into_iter().map(|((day, map), summary)| {
             let key = MapDayKey {
                 day,
                 server: run.server.clone(),
@@ -290,7 +290,7 @@ impl Tally {
                 content_version: version.clone(),
                 map: self.maps.name(map).clone(),
             };
-            Some((key, self.map_days.remove(&(day, map))?))
+            (key, summary)
         });
         batch.map_days = keyed.collect();
         for (day, summary) in take(&mut self.server_days) {

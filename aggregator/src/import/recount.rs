@@ -111,7 +111,7 @@ impl<'s> Recount<'_, 's, '_> {
             *time = self.world.run_at(self.source, now, Day::default())?.map_or(*time, Timestamp);
         }
         state.instants().for_each(|rows| counter.instant(rows, state.polling, self.tally));
-        Ok(Pass { counter, summaries: Summaries::new(self.source, day), last_time })
+        Ok(Pass { counter, summaries: Summaries::new(self.world, self.source, day)?, last_time })
     }
 
     /// Stores the counter's state for a day. Gives whether it was stored already, and its run.

@@ -30,6 +30,8 @@ pub(super) struct Summaries<'a> {
     from: Day,
     /// The stored summaries before this day have been replaced.
     written_before: Day,
+    /// After this day there is nothing to replace, so writing need not wait for the store's answer.
+    last_stored: Option<Day>,
     /// Registrations wait here until the end, since the day at which that comes decides which stay.
     unwritten: Batch,
     /// There were too many to wait, so the recount must go on to the last day.
@@ -37,14 +39,19 @@ pub(super) struct Summaries<'a> {
 }
 
 impl<'a> Summaries<'a> {
-    pub(super) fn new(source: ImportSource<'a>, from: Day) -> Self {
-        Self {
+    pub(super) fn new(
+        world: &mut World<'_>,
+        source: ImportSource<'a>,
+        from: Day,
+    ) -> Result<Self, StoreError> {
+        Ok(Self {
             source,
             from,
             written_before: from,
+            last_stored: world.last_summarised_day(source)?,
             unwritten: Batch::default(),
             has_written_registrations: false,
-        }
+        })
     }
 
     /// Writes the days before `today`, if enough has been counted.
@@ -134,7 +141,10 @@ impl<'a> Summaries<'a> {
 
     fn write(&mut self, world: &mut World<'_>, end: Day, batch: Batch) -> Result<(), StoreError> {
         let days = before(std::mem::replace(&mut self.written_before, end), end);
-        world.replace_summaries(self.source, days, batch)
+        if self.last_stored >= Some(days.from) {
+            world.delete_summaries(self.source, days)?;
+        }
+        world.add_summaries(days.from, batch)
     }
 
     fn delete_registrations_before(

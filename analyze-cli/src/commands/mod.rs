@@ -47,8 +47,10 @@ pub enum Command {
 impl Command {
     /// `definition` gives the whole command line, for the manual.
     pub fn run(self, context: &Context, definition: fn() -> clap::Command) -> Result<()> {
-        if let Self::Report(_) = self {
-            memory::return_what_is_freed_at_once();
+        match self {
+            Self::Report(_) => memory::return_what_is_freed_at_once(),
+            Self::Usage(_) => memory::keep_what_is_freed_a_while(),
+            _ => {}
         }
         match self {
             Self::Demo(args) => args.run(context),

@@ -28,6 +28,15 @@ pub(crate) enum Access {
 /// Called with each row of a result.
 pub(crate) type OnRow<'a> = dyn FnMut(&[Value<'_>]) -> Result<()> + 'a;
 
+pub(crate) type OwnedRow = Vec<Value<'static>>;
+
+pub(crate) fn keep_in(rows: &mut Vec<OwnedRow>) -> impl FnMut(&[Value<'_>]) -> Result<()> {
+    |row| {
+        rows.push(row.iter().map(Value::owned).collect());
+        Ok(())
+    }
+}
+
 /// A connection. Statements mark their parameters with `?`, and hold no other.
 pub(crate) trait Backend: Send {
     fn dialect(&self) -> Dialect;
@@ -43,7 +52,15 @@ pub(crate) trait Backend: Send {
 
     fn query(&mut self, sql: &str, parameters: &[Value<'_>], on_row: &mut OnRow<'_>) -> Result<()>;
 
-    /// Adds rows that hold each of the table's columns, in order.
+    /// All the rows of a query.
+    fn fetch(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<Vec<OwnedRow>> {
+        let mut rows = Vec::new();
+        self.query(sql, parameters, &mut keep_in(&mut rows))?;
+        Ok(rows)
+    }
+
+    /// Adds rows that hold each of the table's columns, in order. If the database refuses them, a
+    /// later call may be the one that fails, at the latest the commit.
     fn insert(
         &mut self,
         table: &Table,

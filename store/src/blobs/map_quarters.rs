@@ -7,6 +7,7 @@ use super::sections::Sections;
 
 /// Each takes at least a byte for each of its numbers.
 const LEAST_BYTES_EACH: usize = 8;
+const LONGEST_VARINT: usize = 10;
 
 /// The same as [`Sections::after`].
 pub(super) fn decode(blob: &[u8]) -> postcard::Result<(Quarters<MapQuarter>, Sections<'_>)> {
@@ -38,12 +39,23 @@ fn entries(rest: &mut &[u8]) -> Option<Vec<(Quarter, MapQuarter)>> {
 
 #[inline(always)]
 fn varint(rest: &mut &[u8]) -> Option<u64> {
+    // With a length that is known, the loop is unrolled and checks no bounds.
+    let (number, len) = match rest.first_chunk::<LONGEST_VARINT>() {
+        Some(bytes) => leading_varint(bytes)?,
+        None => leading_varint(rest)?,
+    };
+    *rest = &rest[len..];
+    Some(number)
+}
+
+/// A number and its length.
+#[inline(always)]
+fn leading_varint(bytes: &[u8]) -> Option<(u64, usize)> {
     let mut number = 0;
-    for place in 0..10 {
-        let byte = *rest.split_off_first()?;
+    for (place, byte) in bytes.iter().enumerate() {
         number |= u64::from(byte & 0x7f) << (7 * place);
-        if byte < 0x80 {
-            return Some(number);
+        if *byte < 0x80 {
+            return Some((number, place + 1));
         }
     }
     None

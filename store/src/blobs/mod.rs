@@ -12,6 +12,9 @@ use maplens_summary::{Merge, Parts};
 
 use crate::{Result, StoreError};
 
+/// Most blobs of a quiet map fit in this, and so are allocated once.
+const SHORT_BLOB_BYTES: usize = 64;
+
 /// A binary column. A question fetches only the ones that hold what it wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Blob {
@@ -90,5 +93,9 @@ impl From<postcard::Error> for StoreError {
 }
 
 pub(crate) fn encoded(value: &impl serde::Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("summaries always serialise")
+    appended(value, Vec::with_capacity(SHORT_BLOB_BYTES))
+}
+
+fn appended(value: &impl serde::Serialize, blob: Vec<u8>) -> Vec<u8> {
+    postcard::to_extend(value, blob).expect("summaries always serialise")
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::encoded;
+use super::{appended, encoded};
 
 /// Names a section. A number is never given a second meaning, and a section's type never changes.
 pub(super) type Tag = u32;
@@ -23,7 +23,9 @@ impl Writer {
         value: &T,
     ) -> Self {
         if *value != T::default() {
-            self.0.extend(encoded(&(tag, encoded(value))));
+            let content = encoded(value);
+            self.0 = appended(&(tag, content.len()), self.0);
+            self.0.extend(content);
         }
         self
     }

@@ -7,7 +7,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use maplens_summary::{Batch, HOUR_MS, MINUTE_MS, MapDay, Parts, Timestamp};
+use maplens_summary::{Batch, HOUR_MS, MINUTE_MS, Parts, Timestamp};
 
 use super::journal::Entry;
 use super::source_day::{ONE_SOURCE_DAY, SourceDay, Summaries};
@@ -236,6 +236,6 @@ fn is_small(day: &Summaries) -> bool {
         ROW_BYTES + T::BLOBS.iter().map(|blob| summary.encode(*blob).len()).sum::<usize>()
     }
     let rows =
-        day.servers.values().map(row_bytes).chain(day.maps.values().map(row_bytes::<MapDay>));
+        day.servers.values().map(row_bytes).chain(day.maps.values().map(|day| row_bytes(&**day)));
     rows.sum::<usize>() < SMALL_DAY_BYTES
 }

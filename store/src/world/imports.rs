@@ -15,6 +15,8 @@ use crate::{Result, StoreError, World};
 /// Few enough that no statement comes near a server's time-out.
 const DAYS_PER_DELETE: usize = 4;
 
+const SUMMARY_TABLES: [&Table; 4] = [&MAP_DAYS, &SERVER_DAYS, &OBSERVED_SPANS, &BOSS_EVENTS];
+
 const ONE_SOURCE: &str = "world = ? AND server = ? AND origin = ?";
 
 /// One server's imports of one kind.
@@ -112,21 +114,28 @@ impl World<'_> {
         self.backend.execute(&sql, &source.parameters(self.name, &more))
     }
 
-    /// Puts a batch of a source in the place of its summaries for some days. What the batch has for
-    /// earlier days, and its registrations, are merged.
-    pub fn replace_summaries(
-        &mut self,
-        source: ImportSource<'_>,
-        days: Window,
-        mut batch: Batch,
-    ) -> Result<()> {
-        for table in [&MAP_DAYS, &SERVER_DAYS, &OBSERVED_SPANS, &BOSS_EVENTS] {
-            self.delete_days(table, source, days)?;
+    /// The last day for which a source has summaries.
+    pub fn last_summarised_day(&mut self, source: ImportSource<'_>) -> Result<Option<Day>> {
+        let (parameters, mut last) = (source.parameters(self.name, &[]), None);
+        for Table { name, .. } in SUMMARY_TABLES {
+            let sql = format!("SELECT MAX(day) FROM maplens.{name} WHERE {ONE_SOURCE}");
+            last = last.max(self.select(&sql, &parameters, |row| row[0].get())?.pop().flatten());
         }
+        Ok(last)
+    }
+
+    /// Deletes a source's summaries for some days.
+    pub fn delete_summaries(&mut self, source: ImportSource<'_>, days: Window) -> Result<()> {
+        SUMMARY_TABLES.into_iter().try_for_each(|table| self.delete_days(table, source, days))
+    }
+
+    /// Adds a batch whose days from `from` on are not stored. What it has for earlier days, and its
+    /// registrations, are merged.
+    pub fn add_summaries(&mut self, from: Day, mut batch: Batch) -> Result<()> {
         // With nothing to merge, all these days go in at once.
-        let servers = split_at(&mut batch.server_days, |key| key.day >= days.from);
+        let servers = split_at(&mut batch.server_days, |key| key.day >= from);
         self.insert_server_days(&servers, Content::Summaries)?;
-        let maps = split_at(&mut batch.map_days, |key| key.day >= days.from);
+        let maps = split_at(&mut batch.map_days, |key| key.day >= from);
         self.insert_map_days(&maps, Content::Summaries)?;
         if batch == Batch::default() { Ok(()) } else { self.add(batch) }
     }

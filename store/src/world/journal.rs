@@ -146,7 +146,7 @@ fn unpack(
     {
         let (content_version, map) = (Arc::from(version), MapName::from_stored(map, map));
         let key = MapDayKey { day, server: server.clone(), origin, content_version, map };
-        summaries.maps.insert(key, row_at(index, blobs, &of_maps, parts)?);
+        summaries.maps.insert(key, Box::new(row_at(index, blobs, &of_maps, parts)?));
     }
     Ok(summaries)
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use maplens_summary::{MapDay, MapDayKey, MapName, Parts, millis, minutes};
 
 use super::{Content, blob_cells, origin, summary_in};
+use crate::backend::{OwnedRow, keep_in};
 use crate::blobs::{Stored, column_list};
 use crate::schema::MAP_DAYS;
 use crate::value::{Value, values};
@@ -13,13 +14,13 @@ use crate::{Result, World};
 
 /// Rows as they were fetched. Decoding them takes as long again, so it can be left to a thread.
 pub(super) struct FetchedMapDays {
-    rows: Vec<Vec<Value<'static>>>,
+    rows: Vec<OwnedRow>,
     parts: Parts,
 }
 
 impl FetchedMapDays {
     /// Those that hold their summaries.
-    pub(super) fn decode(self) -> impl Iterator<Item = Result<(MapDayKey, MapDay)>> {
+    pub(super) fn decode(self) -> impl Iterator<Item = Result<(MapDayKey, Box<MapDay>)>> {
         let (blobs, parts) = (MapDay::blobs_for(self.parts), self.parts);
         let (mut server, mut version) = Default::default();
         let mut decode = move |row: Vec<Value<'_>>| {
@@ -31,7 +32,7 @@ impl FetchedMapDays {
                 content_version: shared(&mut version, row[3].get()?),
                 map: MapName::from_stored(row[4].get()?, row[4].get()?),
             };
-            Ok(Some((key, day)))
+            Ok(Some((key, Box::new(day))))
         };
         self.rows.into_iter().filter_map(move |row| decode(row).transpose())
     }
@@ -52,25 +53,21 @@ impl World<'_> {
             column_list(&MapDay::blobs_for(parts))
         );
         let mut rows = Vec::new();
-        let mut on_row = |row: &[Value<'_>]| {
-            rows.push(row.iter().map(Value::owned).collect());
-            Ok(())
-        };
         match keys {
-            Some(keys) => self.for_maps(&sql, parameters, keys, Some(&mut on_row))?,
-            None => self.backend.query(&sql, parameters, &mut on_row)?,
+            Some(keys) => self.for_maps(&sql, parameters, keys, Some(&mut keep_in(&mut rows)))?,
+            None => rows = self.backend.fetch(&sql, parameters)?,
         }
         Ok(FetchedMapDays { rows, parts })
     }
 
     pub(super) fn insert_map_days(
         &mut self,
-        days: &BTreeMap<MapDayKey, MapDay>,
+        days: &BTreeMap<MapDayKey, Box<MapDay>>,
         content: Content,
     ) -> Result<()> {
         let world = self.name;
         let mut rows = days.iter().map(|(key, day)| {
-            figures(world, key, day).into_iter().chain(blob_cells(day, content)).collect()
+            figures(world, key, day).into_iter().chain(blob_cells(&**day, content)).collect()
         });
         self.backend.insert(&MAP_DAYS, &mut rows)
     }
@@ -84,12 +81,12 @@ fn shared(last: &mut Arc<str>, text: &str) -> Arc<str> {
     last.clone()
 }
 
-fn figures<'a>(world: &'a str, key: &'a MapDayKey, day: &MapDay) -> Vec<Value<'a>> {
+fn figures<'a>(world: &'a str, key: &'a MapDayKey, day: &MapDay) -> [Value<'a>; 27] {
     let totals = &day.totals;
     let ticks = (totals.ticks.count > 0).then_some(totals.ticks);
     let percentiles = day.tick_percentiles_ns();
     let measured = |nanos: u64| (nanos > 0).then(|| millis(nanos));
-    Vec::from(values![
+    values![
         world,
         key.day,
         &*key.server,
@@ -117,5 +114,5 @@ fn figures<'a>(world: &'a str, key: &'a MapDayKey, day: &MapDay) -> Vec<Value<'a
         percentiles.map(|[median, _]| millis(median)),
         percentiles.map(|[_, p99]| millis(p99)),
         ticks.map(|ticks| millis(ticks.max_ns)),
-    ])
+    ]
 }

@@ -9,16 +9,18 @@ use crate::schema::MAPS;
 use crate::value::{Value, values};
 use crate::{Result, World};
 
+const ALL_MAPS: &str = "maplens.maps WHERE world = ?";
+
 impl World<'_> {
     /// Every map that the world has heard of, under its first spelling.
     pub fn maps(&mut self) -> Result<BTreeMap<MapName, MapFacts>> {
-        Ok(self.select(&self.select_maps(), &values![self.name], read)?.into_iter().collect())
+        let sql = format!("SELECT {} FROM {ALL_MAPS}", MAPS.columns_in(self.version));
+        Ok(self.select(&sql, &values![self.name], read)?.into_iter().collect())
     }
 
     /// How many those are.
     pub fn map_count(&mut self) -> Result<u64> {
-        let sql = "SELECT CAST(COUNT(*) AS BIGINT) FROM maplens.maps WHERE world = ?";
-        Ok(self.select(sql, &values![self.name], |row| row[0].get())?.pop().unwrap_or(0))
+        self.count(ALL_MAPS, &values![self.name])
     }
 
     /// Each visited map's last visit among the stored days, by its key.
@@ -44,12 +46,7 @@ impl World<'_> {
     /// Overwrites the given maps' rows, or adds them.
     pub fn put_maps(&mut self, maps: &BTreeMap<MapName, MapFacts>) -> Result<()> {
         let keys: Vec<&str> = maps.keys().map(MapName::key).collect();
-        self.for_maps(
-            "DELETE FROM maplens.maps WHERE world = ?",
-            &values![self.name],
-            &keys,
-            None,
-        )?;
+        self.for_maps(&format!("DELETE FROM {ALL_MAPS}"), &values![self.name], &keys, None)?;
         self.insert_maps(maps.iter())
     }
 
@@ -68,13 +65,10 @@ impl World<'_> {
             }
             Ok(())
         };
-        self.for_maps(&self.select_maps(), &values![self.name], &keys, Some(&mut on_stored))?;
+        let columns = MAPS.columns_in(self.version);
+        self.read_at_least(&columns, ALL_MAPS, &values![self.name], &keys, &mut on_stored)?;
         self.put_maps(&changed)?;
         self.insert_maps(maps.iter().filter(|(name, _)| !known.contains(*name)))
-    }
-
-    fn select_maps(&self) -> String {
-        format!("SELECT {} FROM maplens.maps WHERE world = ?", MAPS.columns_in(self.version))
     }
 
     fn insert_maps<'m>(

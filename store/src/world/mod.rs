@@ -26,6 +26,9 @@ use crate::schema::{Table, WORLDS};
 use crate::value::{Value, values};
 use crate::{Result, StoreError};
 
+/// Sending more keys than this costs more than a statement that counts rows.
+const MANY_KEYS: usize = 1000;
+
 /// A world, open for the length of one transaction.
 pub struct World<'a> {
     pub(crate) backend: &'a mut dyn Backend,
@@ -78,6 +81,30 @@ impl World<'_> {
             Ok(())
         })?;
         Ok(rows)
+    }
+
+    /// Reads some maps' rows of a table, and perhaps others' too: where the keys outnumber the
+    /// rows, it is quicker not to send them.
+    fn read_at_least(
+        &mut self,
+        columns: &str,
+        rows: &str,
+        parameters: &[Value<'_>],
+        keys: &[&str],
+        on_row: &mut OnRow<'_>,
+    ) -> Result<()> {
+        let sql = format!("SELECT {columns} FROM {rows}");
+        if keys.len() > MANY_KEYS && self.count(rows, parameters)? <= keys.len() as u64 {
+            self.backend.query(&sql, parameters, on_row)
+        } else {
+            self.for_maps(&sql, parameters, keys, Some(on_row))
+        }
+    }
+
+    /// `rows` is a table and its `WHERE` clause.
+    fn count(&mut self, rows: &str, parameters: &[Value<'_>]) -> Result<u64> {
+        let sql = format!("SELECT CAST(COUNT(*) AS BIGINT) FROM {rows}");
+        Ok(self.select(&sql, parameters, |row| row[0].get())?.pop().unwrap_or(0))
     }
 
     /// Runs a statement that ends in a `WHERE` clause for the rows of some maps only.

@@ -31,8 +31,7 @@ impl World<'_> {
         &mut self,
         runs: &BTreeMap<RunKey, Registration>,
     ) -> Result<()> {
-        let sql = "SELECT map_key FROM maplens.run_maps \
-                   WHERE world = ? AND server = ? AND origin = ? AND run = ?";
+        let of_run = "maplens.run_maps WHERE world = ? AND server = ? AND origin = ? AND run = ?";
         for (run, maps) in runs {
             let owner = values![self.name, &*run.server, run.origin.as_str(), run.run];
             let keys: Vec<&str> = maps.keys().map(MapName::key).collect();
@@ -41,7 +40,7 @@ impl World<'_> {
                 stored.insert(row[0].get::<&str>()?.to_owned());
                 Ok(())
             };
-            self.for_maps(sql, &owner, &keys, Some(&mut on_stored))?;
+            self.read_at_least("map_key", of_run, &owner, &keys, &mut on_stored)?;
             let new = maps.iter().filter(|(map, _)| !stored.contains(map.key()));
             let mut rows = new.map(|(map, day)| [&owner[..], &values![map.key(), *day]].concat());
             self.backend.insert(&RUN_MAPS, &mut rows)?;

@@ -27,7 +27,7 @@ impl SourceDay {
 #[derive(Debug, Default)]
 pub(super) struct Summaries {
     pub(super) servers: BTreeMap<ServerDayKey, ServerDay>,
-    pub(super) maps: BTreeMap<MapDayKey, MapDay>,
+    pub(super) maps: BTreeMap<MapDayKey, Box<MapDay>>,
 }
 
 impl Summaries {

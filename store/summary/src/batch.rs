@@ -86,7 +86,7 @@ pub struct DayRows {
     /// Its servers' rows.
     pub servers: Vec<(ServerDayKey, ServerDay)>,
     /// Its maps' rows. A map on which nothing happened has none.
-    pub maps: Vec<(MapDayKey, MapDay)>,
+    pub maps: Vec<(MapDayKey, Box<MapDay>)>,
 }
 
 /// Additions to one world, committed whole or not at all.
@@ -94,8 +94,8 @@ pub struct DayRows {
 pub struct Batch {
     /// Every map that the other parts name.
     pub maps: BTreeMap<MapName, MapFacts>,
-    /// Merged into the stored rows.
-    pub map_days: BTreeMap<MapDayKey, MapDay>,
+    /// Merged into the stored rows. They are boxed, since they are large and often sorted.
+    pub map_days: BTreeMap<MapDayKey, Box<MapDay>>,
     /// Merged into the stored rows.
     pub server_days: BTreeMap<ServerDayKey, ServerDay>,
     /// Which runs named which maps.

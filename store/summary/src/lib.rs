@@ -65,6 +65,12 @@ impl Merge for u64 {
     }
 }
 
+impl<Value: Merge> Merge for Box<Value> {
+    fn merge(&mut self, other: &Self) {
+        Value::merge(self, other);
+    }
+}
+
 impl<Key: Ord + Clone, Value: Merge + Default> Merge for BTreeMap<Key, Value> {
     fn merge(&mut self, other: &Self) {
         for (key, value) in other {

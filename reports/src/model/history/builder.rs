@@ -14,7 +14,7 @@ use super::gateways::{as_work, is_gateway};
 use super::{DailyPeak, History, Hosting, MapHistory, MoveLog, RunHistory, ServerHistory};
 use crate::model::Scope;
 
-type Row = (MapDayKey, MapDay);
+type Row = (MapDayKey, Box<MapDay>);
 
 pub(in crate::model) struct HistoryBuilder<'a> {
     scope: &'a Scope,

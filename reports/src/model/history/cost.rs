@@ -134,7 +134,7 @@ impl CostSums {
     /// Adds one map's rows of one day. `running` gives the time in which a row's server had it.
     pub(super) fn add_day<'a>(
         &mut self,
-        rows: impl Iterator<Item = &'a (MapDayKey, MapDay)> + Clone,
+        rows: impl Iterator<Item = &'a (MapDayKey, Box<MapDay>)> + Clone,
         running: impl Fn(&MapDayKey) -> Intervals,
         is_template: bool,
     ) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use maplens_summary::{MapDay, MapDayKey, MapQuarter, Origin, Quarters, ServerDay, Totals};
 
-type Row = (MapDayKey, MapDay);
+type Row = (MapDayKey, Box<MapDay>);
 
 /// Format 1 has no mark for a gateway. There it is a probe that ran, lost nothing, and never knew
 /// who was where.
@@ -29,13 +29,13 @@ pub(super) fn as_work<'a>(rows: &[&'a Row], gateways: &[&Arc<str>]) -> Vec<Cow<'
             Totals { ticks: Default::default(), work_ns: row.totals.cost_ns(), ..row.totals };
         (
             key.clone(),
-            MapDay {
+            Box::new(MapDay {
                 totals,
                 quarters,
                 phases: row.phases.clone(),
                 lifecycle: row.lifecycle.clone(),
                 ..MapDay::default()
-            },
+            }),
         )
     };
     let rows = rows.iter().map(|row| match gateways.contains(&&row.0.server) {

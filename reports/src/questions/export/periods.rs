@@ -43,7 +43,7 @@ pub(super) fn rows_of(
         if let Some(index) = index.filter(|_| scope.selects(&key.server, &key.content_version)) {
             let is_gateway =
                 history.servers.iter().any(|it| it.is_gateway && it.name == key.server);
-            stored[index].push((is_gateway, row));
+            stored[index].push((is_gateway, *row));
         }
     }
     let maps = stored.into_iter().enumerate();

@@ -1,0 +1,248 @@
+//! The embedded back end.
+//!
+//! A DuckDB file has one writer or many readers, never both, so everyone opens it briefly and
+//! waits for their turn.
+
+mod cells;
+mod columns;
+mod write_behind;
+
+use std::path::Path;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use duckdb::{Config, Connection, Statement, params_from_iter};
+
+use self::cells::from_duckdb;
+use self::write_behind::WriteBehind;
+use super::{Access, Backend, OnRow, OwnedRow, PATIENCE, keep_in, scratch};
+use crate::schema::Table;
+use crate::value::Value;
+use crate::{Dialect, Result, StoreError};
+
+const RETRY_AFTER: Duration = Duration::from_millis(25);
+/// The least that DuckDB allows. It reclaims deleted rows by rewriting their whole group, and every
+/// commit replaces today's: at the default size, that would rewrite months.
+const ROWS_PER_GROUP: usize = 2048;
+/// DuckDB would otherwise help itself to most of a machine that a game server runs on. A reader
+/// meets each block once, so it starts with a small cache, and gets the rest if its rows need it.
+const READING_MEMORY: &str = "32MB";
+const MOST_MEMORY: &str = "512MB";
+
+pub(crate) struct DuckDb {
+    connection: WriteBehind,
+    access: Access,
+}
+
+impl From<duckdb::Error> for StoreError {
+    fn from(error: duckdb::Error) -> Self {
+        Self::DuckDb(error.to_string())
+    }
+}
+
+impl DuckDb {
+    pub(crate) fn new(connection: Connection, access: Access) -> Self {
+        Self { connection: WriteBehind::new(connection), access }
+    }
+
+    /// Opens a file; for writing, makes an empty one if need be.
+    pub(crate) fn open(path: &Path, access: Access) -> Result<Self> {
+        // The absolute path keeps a name such as `md:x` or `:memory:` a file name.
+        let path = std::path::absolute(path).map_err(StoreError::Create)?;
+        let spill = scratch::folder_for(&path, access);
+        let config = Config::default()
+            .enable_autoload_extension(false)?
+            .max_memory(if access == Access::Read { READING_MEMORY } else { MOST_MEMORY })?
+            // Our statements are small, and a thread that waits for another spins.
+            .threads(1)?
+            .with("temp_directory", spill.to_string_lossy())?;
+        let connection = Connection::open_in_memory_with_flags(config)?;
+        // Under its own name, a file called maplens.duckdb would be confused with the schema.
+        let attach = format!(
+            "ATTACH '{}' AS store (TYPE duckdb, READ_ONLY {}, \
+             ROW_GROUP_SIZE {ROWS_PER_GROUP}); USE store",
+            path.to_string_lossy().replace('\'', "''"),
+            access == Access::Read,
+        );
+        let started = Instant::now();
+        loop {
+            match connection.execute_batch(&attach) {
+                Ok(()) => {
+                    scratch::remove_abandoned(&path, access, &spill);
+                    return Ok(Self::new(connection, access));
+                }
+                Err(error) if !is_lock_conflict(&error) => return Err(error.into()),
+                Err(error) if started.elapsed() > PATIENCE => {
+                    return Err(StoreError::Busy(error.to_string()));
+                }
+                Err(_) => sleep(RETRY_AFTER),
+            }
+        }
+    }
+}
+
+fn is_lock_conflict(error: &duckdb::Error) -> bool {
+    let message = error.to_string();
+    message.contains("Could not set lock") || message.contains("already open in")
+}
+
+/// Tries again with all the memory, if a reader's small cache was not enough.
+fn with_enough_memory<T>(
+    connection: &Connection,
+    access: Access,
+    mut read: impl FnMut() -> Result<T>,
+) -> Result<T> {
+    match read() {
+        Err(StoreError::DuckDb(why)) if access == Access::Read && why.contains("Out of Memory") => {
+            // The error has ended the transaction, but the file's lock keeps writers out.
+            let again = format!("ROLLBACK; SET memory_limit = '{MOST_MEMORY}'; BEGIN");
+            connection.execute_batch(&again)?;
+            read()
+        }
+        outcome => outcome,
+    }
+}
+
+fn each_row(executed: &Statement<'_>, on_row: &mut OnRow<'_>) -> Result<()> {
+    let (mut rows, width) = (executed.raw_query(), executed.column_count());
+    while let Some(row) = rows.next()? {
+        let mut cells = Vec::with_capacity(width);
+        for column in 0..width {
+            cells.push(from_duckdb(row.get_ref(column)?)?);
+        }
+        on_row(&cells)?;
+    }
+    Ok(())
+}
+
+impl Backend for DuckDb {
+    fn dialect(&self) -> Dialect {
+        Dialect::DuckDb
+    }
+
+    fn begin(&mut self, _access: Access) -> Result<()> {
+        // The lock on the file has already shut out every writer.
+        Ok(self.connection.caught_up()?.execute_batch("BEGIN")?)
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        if let Err(error) = self.connection.caught_up().map(drop) {
+            let _ = self.rollback();
+            return Err(error);
+        }
+        Ok(self.connection.caught_up()?.execute_batch("COMMIT")?)
+    }
+
+    fn rollback(&mut self) -> Result<()> {
+        // Whether the last rows went in no longer matters.
+        drop(self.connection.caught_up());
+        Ok(self.connection.caught_up()?.execute_batch("ROLLBACK")?)
+    }
+
+    fn execute(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<()> {
+        self.connection.caught_up()?.execute(sql, params_from_iter(parameters))?;
+        Ok(())
+    }
+
+    fn query(&mut self, sql: &str, parameters: &[Value<'_>], on_row: &mut OnRow<'_>) -> Result<()> {
+        let connection = self.connection.caught_up()?;
+        let mut statement = connection.prepare_cached(sql)?;
+        let run = || Ok(statement.query(params_from_iter(parameters)).map(drop)?);
+        with_enough_memory(&connection, self.access, run)?;
+        each_row(&statement, on_row)
+    }
+
+    /// Rows that nobody has seen yet can be read again, so DuckDB need not first copy them all.
+    fn fetch(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<Vec<OwnedRow>> {
+        let connection = self.connection.caught_up()?;
+        let mut statement = connection.prepare_cached(sql)?;
+        with_enough_memory(&connection, self.access, || {
+            drop(statement.stream_arrow(params_from_iter(parameters))?);
+            let mut rows = Vec::new();
+            each_row(&statement, &mut keep_in(&mut rows))?;
+            Ok(rows)
+        })
+    }
+
+    fn insert(
+        &mut self,
+        table: &Table,
+        rows: &mut dyn Iterator<Item = Vec<Value<'_>>>,
+    ) -> Result<()> {
+        let mut rows = rows.fuse();
+        let next = || columns::next_batch(table, rows.by_ref().take(ROWS_PER_GROUP)).transpose();
+        let mut batches = std::iter::from_fn(next).peekable();
+        if batches.peek().is_none() { Ok(()) } else { self.connection.append(table.name, batches) }
+    }
+
+    /// With no index, each statement reads the whole table, so all the keys go in one.
+    fn among_keys<'k>(&self, keys: &[&'k str]) -> Vec<(String, Vec<Value<'k>>)> {
+        // No name holds a NUL.
+        let condition = "map_key IN (SELECT unnest(string_split(?, chr(0))))";
+        let joined = Value::Text(keys.join("\0").into());
+        Vec::from_iter((!keys.is_empty()).then(|| (condition.to_owned(), vec![joined])))
+    }
+
+    fn has_schema(&mut self) -> Result<bool> {
+        let sql = "SELECT COUNT(*) > 0 FROM duckdb_tables() \
+                   WHERE schema_name = 'maplens' AND table_name = 'store_info'";
+        Ok(self.connection.caught_up()?.query_row(sql, [], |row| row.get(0))?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schema::WORLDS;
+    use crate::value::values;
+
+    #[test]
+    fn a_reader_gets_rows_that_are_too_large_for_its_small_cache() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("large.duckdb");
+        let fill = "CREATE TABLE large AS \
+                    SELECT encode(repeat(md5(n::TEXT), 1000)) AS sketch FROM range(2000) t(n)";
+        let mut writer = DuckDb::open(&path, Access::Write).unwrap();
+        writer.execute("SET force_compression = 'uncompressed'", &[]).unwrap();
+        writer.execute(fill, &[]).unwrap();
+        drop(writer);
+
+        for is_streamed in [false, true] {
+            let mut reader = DuckDb::open(&path, Access::Read).unwrap();
+            reader.begin(Access::Read).unwrap();
+            let (sql, mut rows) = ("SELECT sketch FROM large", Vec::new());
+            match is_streamed {
+                true => rows = reader.fetch(sql, &[]).unwrap(),
+                false => reader.query(sql, &[], &mut keep_in(&mut rows)).unwrap(),
+            }
+            reader.commit().unwrap();
+            let bytes = rows.iter().map(|row| row[0].get::<&[u8]>().unwrap().len());
+            assert_eq!(bytes.sum::<usize>(), 2000 * 32_000);
+            let limit = reader.fetch("SELECT current_setting('memory_limit')", &[]).unwrap();
+            assert_eq!(limit, [[Value::from("488.2 MiB")]]);
+        }
+    }
+
+    #[test]
+    fn rows_that_are_refused_behind_the_writers_back_undo_the_whole_commit() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut writer = DuckDb::open(&folder.path().join("a.duckdb"), Access::Write).unwrap();
+        let table = "CREATE SCHEMA maplens; CREATE TABLE maplens.worlds \
+                     (world VARCHAR, key_fingerprint BIGINT CHECK (key_fingerprint <> 0))";
+        writer.connection.caught_up().unwrap().execute_batch(table).unwrap();
+        let mut commit = |keys: &[std::ops::Range<i64>]| {
+            writer.begin(Access::Write)?;
+            let inserted = keys.iter().try_for_each(|keys| {
+                writer.insert(&WORLDS, &mut keys.clone().map(|key| values!["w", key].to_vec()))
+            });
+            if inserted.is_ok() { writer.commit() } else { writer.rollback().and(inserted) }
+        };
+        // Refused last, first, and while more rows are still on their way.
+        for keys in [[1..9, 0..1], [0..1, 1..9], [0..1, 1..100_000]] {
+            assert!(commit(&keys).unwrap_err().to_string().contains("CHECK"), "{keys:?}");
+        }
+        commit(&[1..5000, 5000..5003]).unwrap();
+        let stored = writer.fetch("SELECT key_fingerprint FROM maplens.worlds", &[]).unwrap();
+        assert_eq!(stored, Vec::from_iter((1..5003_i64).map(|key| values![key])));
+    }
+}
