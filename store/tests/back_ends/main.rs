@@ -204,3 +204,28 @@ fn on_sql_server_writers_race_to_make_the_store_and_readers_never_see_half_a_com
     assert_eq!(makers, 1);
     assert_eq!(open(&scratch).read("w", visits).unwrap(), 4 * 5 * 2);
 }
+
+/// Each name is a letter longer than the last, so each table's rows end all through a packet.
+#[test]
+#[ignore = "needs MAPLENS_TEST_SQLSERVER"]
+fn on_sql_server_rows_are_stored_wherever_in_a_packet_they_end() {
+    let mut scratch = TestStore::sql_server();
+    scratch.location += ";Packet Size=515";
+    let mut store = open(&scratch);
+    let source = ImportSource { server: "s", origin: Origin::Events };
+    for len in 1..=130 {
+        let name = "x".repeat(len);
+        let mut batch = visit(&name, len as i64, &name, 1);
+        batch.absorb(visit(&name, len as i64, &format!("{name}🐉"), 1));
+        let add = |world: &mut World<'_>| {
+            world.add(batch)?;
+            (4 * len..4 * len + 4).try_for_each(|len| {
+                let part = ImportedPart { day: june(1), number: len as i64 };
+                world.add_imported_parts([(source, part, &vec![7; len][..])].into_iter())
+            })
+        };
+        store.write("w", add).unwrap();
+    }
+    assert_eq!(store.read("w", visits).unwrap(), 2 * 130);
+    assert_eq!(store.read("w", |world| world.imported_parts(source)).unwrap().len(), 4 * 130);
+}

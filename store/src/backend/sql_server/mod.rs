@@ -4,6 +4,7 @@
 //! any failure the connection is dropped, which undoes the transaction and frees the lock, so no
 //! later statement can run outside it.
 
+mod bulk;
 mod cells;
 mod connect;
 mod errors;
@@ -19,6 +20,7 @@ use tiberius::error::Error;
 use tiberius::{ToSql, TokenRow};
 use tokio::runtime::{Builder, Runtime};
 
+use self::bulk::BulkRows;
 use self::connect::Client;
 use self::errors::describe;
 use self::statements::{COMMIT, HAS_SCHEMA, numbered};
@@ -26,10 +28,6 @@ use super::{Access, Backend, OnRow, PATIENCE};
 use crate::schema::Table;
 use crate::value::Value;
 use crate::{ConnectionString, Dialect, Result, StoreError};
-
-/// A row with a longer blob goes by itself. tiberius refuses over 65,535 bytes in a bulk load, and
-/// SQL Server is reported to reject its large values there (tiberius-rs/tiberius#322).
-const BULK_BLOB_LIMIT: usize = 8000;
 
 pub(crate) struct SqlServer {
     target: ConnectionString,
@@ -192,18 +190,9 @@ impl Backend for SqlServer {
         table: &Table,
         rows: &mut dyn Iterator<Item = Vec<Value<'_>>>,
     ) -> Result<()> {
-        let mut oversized = Vec::new();
-        let mut ordinary = rows.filter_map(|row| {
-            let is_long =
-                |cell: &Value<'_>| matches!(cell, Value::Blob(b) if b.len() > BULK_BLOB_LIMIT);
-            if row.iter().any(is_long) {
-                oversized.push(row);
-                return None;
-            }
-            Some(row)
-        });
-        self.bulk_load(table, &mut ordinary)?;
-        oversized.into_iter().try_for_each(|mut row| {
+        let mut bulk = BulkRows::new(table, self.target.packet_size);
+        self.bulk_load(table, &mut rows.flat_map(|row| bulk.admit(row)))?;
+        bulk.left_over().try_for_each(|mut row| {
             let sql = statements::insert(table, &row);
             row.retain(|cell| *cell != Value::Null);
             self.execute(&sql, &row)
