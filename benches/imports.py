@@ -107,15 +107,20 @@ def old_day(scratch: Path) -> Iterator[Row]:
 
         return typical([once() for _ in range(RUNS)]).seconds
 
+    def grown_megabytes() -> float:
+        return (copy.stat().st_size - history.stat().st_size) / 1e6
+
     gap = HISTORY_DAYS // 10
     import_into(history, range(1, gap))
     import_into(history, range(gap + 1, HISTORY_DAYS + 2))
     newest = into_copy(HISTORY_DAYS + 2)
+    # Any commit leaves a copy of each table's last rows, whose room DuckDB uses again later.
+    usual_growth = grown_megabytes()
     yield Row(f"the next day after {HISTORY_DAYS}", newest, "s")
+    yield Row(f"  a store of {history.stat().st_size / 1e6:.0f} MB grows", usual_growth, "MB")
     for what, day in (("a day before them all", 0), ("a day in a gap", gap)):
         yield Row(f"{what}, against the next day", into_copy(day) / newest, "x", at_most=2)
-        growth = 100 * (copy.stat().st_size / history.stat().st_size - 1)
-        yield Row(f"{what}: the store grows", max(growth, 0), "%", at_most=15)
+        yield Row("  its growth, likewise", grown_megabytes() / usual_growth, "x", at_most=1.5)
     into_copy(gap + 1)
     is_written = not filecmp.cmp(history, copy, shallow=False)
     yield Row("a known day: files written", is_written, "", at_most=0)
