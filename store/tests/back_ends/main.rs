@@ -229,3 +229,22 @@ fn on_sql_server_rows_are_stored_wherever_in_a_packet_they_end() {
     assert_eq!(store.read("w", visits).unwrap(), 2 * 130);
     assert_eq!(store.read("w", |world| world.imported_parts(source)).unwrap().len(), 4 * 130);
 }
+
+/// A batch has more maps than the store, then as many, then fewer. That decides the look-up.
+#[test]
+fn maps_that_come_by_the_thousand_are_each_stored_once_under_their_first_spelling_and_day() {
+    let (scratch, _folder) = scratch();
+    let mut store = open(&scratch);
+    for (day, prefix, numbers) in [(1, "M", 0..1100), (2, "m", 600..1700), (3, "m", 690..1701)] {
+        let mut batch = Batch::default();
+        numbers.for_each(|number| batch.absorb(visit("s", 1, &format!("{prefix}{number}"), day)));
+        batch.map_days.clear();
+        store.write("w", |world| world.add(batch)).unwrap();
+    }
+    assert_eq!(store.read("w", |world| world.map_count()).unwrap(), 1701);
+    let maps = store.read("w", |world| world.maps()).unwrap();
+    assert_eq!(maps.keys().filter(|map| map.spelling().starts_with('M')).count(), 1100);
+    let (_, named) = store.read("w", |it| it.registrations(ALL_TIME)).unwrap().pop_first().unwrap();
+    let first_named_on = |day| named.values().filter(|first| **first == june(day)).count();
+    assert_eq!([1, 2, 3].map(first_named_on), [1100, 600, 1]);
+}
