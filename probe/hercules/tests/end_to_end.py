@@ -46,6 +46,15 @@ OnClose:
     end;
 }
 """
+# Mobs that a script places are never evicted.
+HORDES = """
+-\tscript\tHordes\tFAKE_NPC,{
+OnInit:
+    monster("guild_vs1-1", 0, 0, "Poring", 1002, 20000);
+    monster("guild_vs1-2", 0, 0, "Poring", 1002, 2000);
+    end;
+}
+"""
 
 place: Scratch
 
@@ -176,6 +185,19 @@ class Recording(ServerTest):
         charged = await admin.ask("@maplens", "charged to maps")
         await admin.log_out()
         self.assertIn(int(charged.partition("%")[0]), range(60, 101))
+
+    async def test_mobs_that_nobody_watches_are_charged_to_their_own_maps(self) -> None:
+        self.start(HORDES)
+        await asyncio.sleep(30)
+        answers = self.answers()
+
+        def lazy_ms(name: str) -> float:
+            phases = answers.ask("map", name)["phases"]
+            return sum(row["cost_ms"] for row in phases if row["phase"] == "lazy_ai")
+
+        self.assertGreater(lazy_ms("guild_vs1-1"), 3 * lazy_ms("guild_vs1-2"))
+        self.assertGreater(lazy_ms("guild_vs1-2"), 0)
+        self.assertEqual(lazy_ms("guild_vs3"), 0)
 
     async def test_only_a_reload_makes_a_boss_early_and_only_an_edit_a_new_version(self) -> None:
         self.start(mob_remove_delay=1000)
