@@ -21,10 +21,17 @@ fn entries(rest: &mut &[u8]) -> Option<Vec<(Quarter, MapQuarter)>> {
     let mut entries = Vec::with_capacity(count.min(rest.len() / LEAST_BYTES_EACH));
     for _ in 0..count {
         let quarter = Quarter(signed(varint(rest)?).try_into().ok()?);
+        // Most quarter hours have no players.
+        let (player_ms, peak_players, visits) = if let [0, 0, 0, after @ ..] = *rest {
+            *rest = after;
+            (0, 0, 0)
+        } else {
+            (varint(rest)?, varint(rest)?, varint(rest)?)
+        };
         let figures = MapQuarter {
-            player_ms: signed(varint(rest)?),
-            peak_players: varint(rest)?.try_into().ok()?,
-            visits: varint(rest)?.try_into().ok()?,
+            player_ms: signed(player_ms),
+            peak_players: peak_players.try_into().ok()?,
+            visits: visits.try_into().ok()?,
             ticks: TickTotals {
                 count: varint(rest)?,
                 total_ns: varint(rest)?,
@@ -42,10 +49,17 @@ fn varint(rest: &mut &[u8]) -> Option<u64> {
     // With a length that is known, the loop is unrolled and checks no bounds.
     let (number, len) = match rest.first_chunk::<LONGEST_VARINT>() {
         Some(bytes) => leading_varint(bytes)?,
-        None => leading_varint(rest)?,
+        None => varint_near_end(rest)?,
     };
     *rest = &rest[len..];
     Some(number)
+}
+
+/// Kept out of line, where it does not slow the usual case.
+#[cold]
+#[inline(never)]
+fn varint_near_end(bytes: &[u8]) -> Option<(u64, usize)> {
+    leading_varint(bytes)
 }
 
 /// A number and its length.
@@ -84,6 +98,9 @@ mod tests {
                 work_ns: number / 5,
             };
         }
+        *quarters.at(Quarter(1)) = MapQuarter { work_ns: 300, ..MapQuarter::default() };
+        *quarters.at(Quarter(2)) = MapQuarter { visits: 1, ..MapQuarter::default() };
+        *quarters.at(Quarter(i32::MAX)) = MapQuarter::default();
         let blob = Writer::new(&quarters).section(3, &300_u64).finish();
         let (read, sections) = decode(&blob).unwrap();
         assert_eq!((&read, sections.get(3)), (&quarters, Ok(300_u64)));
