@@ -28,14 +28,8 @@ pub(crate) enum Access {
 /// Called with each row of a result.
 pub(crate) type OnRow<'a> = dyn FnMut(&[Value<'_>]) -> Result<()> + 'a;
 
-pub(crate) type OwnedRow = Vec<Value<'static>>;
-
-pub(crate) fn keep_in(rows: &mut Vec<OwnedRow>) -> impl FnMut(&[Value<'_>]) -> Result<()> {
-    |row| {
-        rows.push(row.iter().map(Value::owned).collect());
-        Ok(())
-    }
-}
+/// Rows that have left the database. Calling it goes through them, on any thread.
+pub(crate) type Fetched = Box<dyn FnOnce(&mut OnRow<'_>) -> Result<()> + Send>;
 
 /// A connection. Statements mark their parameters with `?`, and hold no other.
 pub(crate) trait Backend: Send {
@@ -52,11 +46,14 @@ pub(crate) trait Backend: Send {
 
     fn query(&mut self, sql: &str, parameters: &[Value<'_>], on_row: &mut OnRow<'_>) -> Result<()>;
 
-    /// All the rows of a query.
-    fn fetch(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<Vec<OwnedRow>> {
+    /// All the rows of a query, to be read later.
+    fn fetch(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<Fetched> {
         let mut rows = Vec::new();
-        self.query(sql, parameters, &mut keep_in(&mut rows))?;
-        Ok(rows)
+        self.query(sql, parameters, &mut |row| {
+            rows.push(Vec::from_iter(row.iter().map(Value::owned)));
+            Ok(())
+        })?;
+        Ok(Box::new(|on_row| rows.into_iter().try_for_each(|row| on_row(&row))))
     }
 
     /// Adds rows that hold each of the table's columns, in order. If the database refuses them, a

@@ -182,9 +182,10 @@ impl World<'_> {
         } else {
             let parameters = source.parameters(self.name);
             let servers = self.read_server_days(ONE_SOURCE_DAY, &parameters, Parts::ALL)?;
-            let maps = self.fetch_map_days(ONE_SOURCE_DAY, &parameters, Parts::ALL, None)?;
-            let maps = maps.decode().collect::<Result<_>>()?;
-            Summaries { servers: servers.into_iter().collect(), maps }
+            let fetched = self.fetch_map_days(ONE_SOURCE_DAY, &parameters, Parts::ALL, None)?;
+            let mut maps = Vec::new();
+            fetched.decode(|key, day| maps.push((key, day)))?;
+            Summaries { servers: servers.into_iter().collect(), maps: maps.into_iter().collect() }
         };
         if !day.servers.is_empty() || !day.maps.is_empty() {
             self.delete_day(source, &[&SERVER_DAYS, &OBSERVED_SPANS, &MAP_DAYS])?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use maplens_summary::{MapDay, MapDayKey, MapName, Parts, millis, minutes};
 
 use super::{Content, blob_cells, origin, summary_in};
-use crate::backend::{OwnedRow, keep_in};
+use crate::backend::Fetched;
 use crate::blobs::{Stored, column_list};
 use crate::schema::MAP_DAYS;
 use crate::value::{Value, values};
@@ -14,17 +14,17 @@ use crate::{Result, World};
 
 /// Rows as they were fetched. Decoding them takes as long again, so it can be left to a thread.
 pub(super) struct FetchedMapDays {
-    rows: Vec<OwnedRow>,
+    rows: Vec<Fetched>,
     parts: Parts,
 }
 
 impl FetchedMapDays {
     /// Those that hold their summaries.
-    pub(super) fn decode(self) -> impl Iterator<Item = Result<(MapDayKey, Box<MapDay>)>> {
+    pub(super) fn decode(self, mut on_day: impl FnMut(MapDayKey, Box<MapDay>)) -> Result<()> {
         let (blobs, parts) = (MapDay::blobs_for(self.parts), self.parts);
         let (mut server, mut version) = Default::default();
-        let mut decode = move |row: Vec<Value<'_>>| {
-            let Some(day) = summary_in(&row[5..], &blobs, parts)? else { return Ok(None) };
+        let mut decode = |row: &[Value<'_>]| {
+            let Some(day) = summary_in(&row[5..], &blobs, parts)? else { return Ok(()) };
             let key = MapDayKey {
                 day: row[0].get()?,
                 server: shared(&mut server, row[1].get()?),
@@ -32,9 +32,10 @@ impl FetchedMapDays {
                 content_version: shared(&mut version, row[3].get()?),
                 map: MapName::from_stored(row[4].get()?, row[4].get()?),
             };
-            Ok(Some((key, Box::new(day))))
+            on_day(key, Box::new(day));
+            Ok(())
         };
-        self.rows.into_iter().filter_map(move |row| decode(row).transpose())
+        self.rows.into_iter().try_for_each(|rows| rows(&mut decode))
     }
 }
 
@@ -52,12 +53,12 @@ impl World<'_> {
              FROM maplens.map_days WHERE {filter}",
             column_list(&MapDay::blobs_for(parts))
         );
-        let mut rows = Vec::new();
-        match keys {
-            Some(keys) => self.for_maps(&sql, parameters, keys, Some(&mut keep_in(&mut rows)))?,
-            None => rows = self.backend.fetch(&sql, parameters)?,
-        }
-        Ok(FetchedMapDays { rows, parts })
+        let statements = match keys {
+            Some(keys) => self.narrowed(&sql, parameters, keys),
+            None => vec![(sql, parameters.to_vec())],
+        };
+        let rows = statements.iter().map(|(sql, parameters)| self.backend.fetch(sql, parameters));
+        Ok(FetchedMapDays { rows: rows.collect::<Result<_>>()?, parts })
     }
 
     pub(super) fn insert_map_days(
@@ -67,7 +68,10 @@ impl World<'_> {
     ) -> Result<()> {
         let world = self.name;
         let mut rows = days.iter().map(|(key, day)| {
-            figures(world, key, day).into_iter().chain(blob_cells(&**day, content)).collect()
+            let mut row = Vec::with_capacity(MAP_DAYS.columns.len());
+            row.extend(figures(world, key, day));
+            row.extend(blob_cells(&**day, content));
+            row
         });
         self.backend.insert(&MAP_DAYS, &mut rows)
     }

@@ -115,15 +115,26 @@ impl World<'_> {
         keys: &[&str],
         mut on_row: Option<&mut OnRow<'_>>,
     ) -> Result<()> {
-        for (condition, keys) in self.backend.among_keys(keys) {
-            let (sql, parameters) =
-                (format!("{sql} AND {condition}"), [parameters, &keys].concat());
+        for (sql, parameters) in self.narrowed(sql, parameters, keys) {
             match on_row.as_deref_mut() {
                 Some(on_row) => self.backend.query(&sql, &parameters, on_row)?,
                 None => self.backend.execute(&sql, &parameters)?,
             }
         }
         Ok(())
+    }
+
+    /// The statements, with their parameters, that between them do that.
+    fn narrowed<'v>(
+        &self,
+        sql: &str,
+        parameters: &[Value<'v>],
+        keys: &[&'v str],
+    ) -> Vec<(String, Vec<Value<'v>>)> {
+        let statements = self.backend.among_keys(keys).into_iter().map(|(condition, keys)| {
+            (format!("{sql} AND {condition}"), [parameters, &keys].concat())
+        });
+        statements.collect()
     }
 }
 

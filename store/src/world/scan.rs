@@ -108,10 +108,7 @@ struct Lot {
 
 impl Lot {
     fn decode(mut self) -> Result<Vec<DayRows>> {
-        for row in self.maps.decode() {
-            let row = row?;
-            self.days.entry(row.0.day).or_default().maps.push(row);
-        }
+        self.maps.decode(|key, day| self.days.entry(key.day).or_default().maps.push((key, day)))?;
         let in_order = self.days.into_iter().map(|(day, mut rows)| {
             // A fixed order, so that sums of fractions come out the same on every back end.
             rows.servers.sort_by(|a, b| a.0.cmp(&b.0));

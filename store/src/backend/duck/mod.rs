@@ -11,11 +11,12 @@ use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use duckdb::arrow::array::StructArray;
 use duckdb::{Config, Connection, Statement, params_from_iter};
 
-use self::cells::from_duckdb;
+use self::cells::each_row;
 use self::write_behind::WriteBehind;
-use super::{Access, Backend, OnRow, OwnedRow, PATIENCE, keep_in, scratch};
+use super::{Access, Backend, Fetched, OnRow, PATIENCE, scratch};
 use crate::schema::Table;
 use crate::value::Value;
 use crate::{Dialect, Result, StoreError};
@@ -103,16 +104,8 @@ fn with_enough_memory<T>(
     }
 }
 
-fn each_row(executed: &Statement<'_>, on_row: &mut OnRow<'_>) -> Result<()> {
-    let (mut rows, width) = (executed.raw_query(), executed.column_count());
-    while let Some(row) = rows.next()? {
-        let mut cells = Vec::with_capacity(width);
-        for column in 0..width {
-            cells.push(from_duckdb(row.get_ref(column)?)?);
-        }
-        on_row(&cells)?;
-    }
-    Ok(())
+fn chunks(executed: &Statement<'_>) -> impl Iterator<Item = Result<StructArray>> {
+    std::iter::from_fn(|| executed.step().map_err(Into::into).transpose())
 }
 
 impl Backend for DuckDb {
@@ -149,19 +142,18 @@ impl Backend for DuckDb {
         let mut statement = connection.prepare_cached(sql)?;
         let run = || Ok(statement.query(params_from_iter(parameters)).map(drop)?);
         with_enough_memory(&connection, self.access, run)?;
-        each_row(&statement, on_row)
+        chunks(&statement).try_for_each(|chunk| each_row(&chunk?, on_row))
     }
 
     /// Rows that nobody has seen yet can be read again, so DuckDB need not first copy them all.
-    fn fetch(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<Vec<OwnedRow>> {
+    fn fetch(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<Fetched> {
         let connection = self.connection.caught_up()?;
         let mut statement = connection.prepare_cached(sql)?;
-        with_enough_memory(&connection, self.access, || {
+        let all: Vec<StructArray> = with_enough_memory(&connection, self.access, || {
             drop(statement.stream_arrow(params_from_iter(parameters))?);
-            let mut rows = Vec::new();
-            each_row(&statement, &mut keep_in(&mut rows))?;
-            Ok(rows)
-        })
+            chunks(&statement).collect()
+        })?;
+        Ok(Box::new(|on_row| all.into_iter().try_for_each(|chunk| each_row(&chunk, on_row))))
     }
 
     fn insert(
@@ -192,9 +184,44 @@ impl Backend for DuckDb {
 
 #[cfg(test)]
 mod tests {
+    use maplens_summary::{Day, Timestamp};
+
     use super::*;
     use crate::schema::WORLDS;
     use crate::value::values;
+
+    fn rows_of(
+        store: &mut DuckDb,
+        sql: &str,
+        is_streamed: bool,
+    ) -> Result<Vec<Vec<Value<'static>>>> {
+        let mut rows = Vec::new();
+        let mut keep = |row: &[Value<'_>]| {
+            rows.push(row.iter().map(Value::owned).collect());
+            Ok(())
+        };
+        if is_streamed {
+            store.fetch(sql, &[])?(&mut keep)?
+        } else {
+            store.query(sql, &[], &mut keep)?
+        }
+        Ok(rows)
+    }
+
+    #[test]
+    fn every_kind_of_cell_is_read_null_or_not_and_a_foreign_kind_is_damage() {
+        let mut store = DuckDb::new(Connection::open_in_memory().unwrap(), Access::Write);
+        let sql = "VALUES (true, -7::BIGINT, 0.5::DOUBLE, '龍', '\\x00a'::BLOB, DATE '1970-01-03', \
+                   TIMESTAMP '1969-12-31 23:59:59.9985'), (NULL, NULL, NULL, NULL, NULL, NULL, NULL)";
+        let (day, time) = (Day::from_ymd_opt(1970, 1, 3).unwrap(), Timestamp(-2));
+        let cells = values![true, -7_i64, 0.5, "龍", &b"\0a"[..], day, time];
+        for is_streamed in [false, true] {
+            let rows = rows_of(&mut store, sql, is_streamed).unwrap();
+            assert_eq!(rows, [cells.to_vec(), vec![Value::Null; 7]]);
+            let refused = rows_of(&mut store, "SELECT [1]", is_streamed);
+            assert!(matches!(refused, Err(StoreError::Damaged(_))));
+        }
+    }
 
     #[test]
     fn a_reader_gets_rows_that_are_too_large_for_its_small_cache() {
@@ -210,15 +237,12 @@ mod tests {
         for is_streamed in [false, true] {
             let mut reader = DuckDb::open(&path, Access::Read).unwrap();
             reader.begin(Access::Read).unwrap();
-            let (sql, mut rows) = ("SELECT sketch FROM large", Vec::new());
-            match is_streamed {
-                true => rows = reader.fetch(sql, &[]).unwrap(),
-                false => reader.query(sql, &[], &mut keep_in(&mut rows)).unwrap(),
-            }
+            let rows = rows_of(&mut reader, "SELECT sketch FROM large", is_streamed).unwrap();
             reader.commit().unwrap();
             let bytes = rows.iter().map(|row| row[0].get::<&[u8]>().unwrap().len());
             assert_eq!(bytes.sum::<usize>(), 2000 * 32_000);
-            let limit = reader.fetch("SELECT current_setting('memory_limit')", &[]).unwrap();
+            let limit =
+                rows_of(&mut reader, "SELECT current_setting('memory_limit')", true).unwrap();
             assert_eq!(limit, [[Value::from("488.2 MiB")]]);
         }
     }
@@ -242,7 +266,8 @@ mod tests {
             assert!(commit(&keys).unwrap_err().to_string().contains("CHECK"), "{keys:?}");
         }
         commit(&[1..5000, 5000..5003]).unwrap();
-        let stored = writer.fetch("SELECT key_fingerprint FROM maplens.worlds", &[]).unwrap();
+        let stored =
+            rows_of(&mut writer, "SELECT key_fingerprint FROM maplens.worlds", true).unwrap();
         assert_eq!(stored, Vec::from_iter((1..5003_i64).map(|key| values![key])));
     }
 }
