@@ -72,6 +72,12 @@ impl Tally {
         take(&mut self.finished)
     }
 
+    /// The same, except the maps that this run has named. Sorting those once is quicker.
+    pub(crate) fn take_all_but_names(&mut self) -> Batch {
+        self.set_days_aside();
+        take(&mut self.finished)
+    }
+
     /// The part of a span that is kept.
     pub(super) fn kept(&self, span: Span) -> Span {
         Span::new(span.start.max(self.floor), span.end)
@@ -269,6 +275,11 @@ impl Tally {
     }
 
     fn set_aside(&mut self) {
+        self.set_days_aside();
+        self.set_names_aside();
+    }
+
+    fn set_days_aside(&mut self) {
         for ((day, from, to), count) in take(&mut self.transitions) {
             let from = self.maps.name(from).key().to_owned();
             self.map_days.entry((day, to)).or_default().transitions.insert(from, count);
@@ -297,13 +308,18 @@ impl Tally {
             let key = ServerDayKey { day, run: run.clone(), content_version: version.clone() };
             batch.server_days.insert(key, summary);
         }
+        self.finished.absorb(batch);
+    }
+
+    fn set_names_aside(&mut self) {
+        let mut batch = Batch::default();
         let mut named = Vec::from_iter(
             take(&mut self.named).into_iter().map(|(map, first)| (self.maps.name(map), first)),
         );
-        named.sort_unstable_by_key(|(name, _)| *name);
+        named.sort_by_cached_key(|(name, _)| name.key());
         if !named.is_empty() {
             let days = named.iter().map(|(name, (day, _))| ((*name).clone(), *day));
-            batch.registrations.insert(run.clone(), days.collect());
+            batch.registrations.insert(self.run.clone(), days.collect());
         }
         batch.maps = named.into_iter().map(|(name, (_, facts))| (name.clone(), facts)).collect();
         self.finished.absorb(batch);

@@ -66,7 +66,7 @@ impl<'a> Summaries<'a> {
         {
             return Ok(());
         }
-        let mut batch = self.take_days_before(world, tally, today);
+        let mut batch = self.take_days_before(world, tally.take_all_but_names(), today);
         if self.unwritten.registrations.values().map(|maps| maps.len()).sum::<usize>()
             > REGISTRATIONS_IN_MEMORY
         {
@@ -105,7 +105,7 @@ impl<'a> Summaries<'a> {
         stop: Option<(Day, Option<LaterRun>)>,
     ) -> Result<(), StoreError> {
         let (end, later) = stop.unwrap_or((LAST_DAY, None));
-        let mut batch = self.take_days_before(world, tally, end);
+        let mut batch = self.take_days_before(world, tally.take_batch(), end);
         (batch.maps, batch.registrations) =
             (take(&mut self.unwritten.maps), take(&mut self.unwritten.registrations));
         batch.registrations.values_mut().for_each(|maps| maps.retain(|_, day| *day < end));
@@ -126,8 +126,8 @@ impl<'a> Summaries<'a> {
         self.write(world, end, batch)
     }
 
-    fn take_days_before(&mut self, world: &World<'_>, tally: &mut Tally, end: Day) -> Batch {
-        let (mut new, held) = (tally.take_batch(), &mut self.unwritten);
+    fn take_days_before(&mut self, world: &World<'_>, mut new: Batch, end: Day) -> Batch {
+        let held = &mut self.unwritten;
         let map_days =
             take_early(&mut held.map_days, take(&mut new.map_days), |key| key.day >= end);
         let server_days =
