@@ -68,7 +68,8 @@ class Bench:
         """An empty world on each back end."""
         yield self.duckdb()
         if self.sql_server:
-            store = Store("T-SQL", self.sql_server, f"bench-{uuid.uuid4().hex}")
+            # As long as "default": the name is in every row and index entry, and so in the log.
+            store = Store("T-SQL", self.sql_server, f"b{uuid.uuid4().hex[:6]}")
             store.run("db", "migrate")
             yield store
 

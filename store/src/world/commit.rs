@@ -20,7 +20,8 @@ const MOST_UNPUBLISHED_MS: i64 = 12 * MINUTE_MS;
 /// The same by the clock, for a server that has stopped: two intervals after its commit.
 const LONGEST_WAIT_MS: i64 = 9 * MINUTE_MS;
 /// Every question about today reads all its entries, so this many short ones are merged into one.
-const MOST_SHORT_ENTRIES: usize = 36;
+/// Each takes a question some 5 ms, and each merge adds to the log.
+const MOST_SHORT_ENTRIES: usize = 60;
 /// Batches this long come so seldom that rewriting their day is cheap. Entries this long are few.
 const LONG_BATCH_MS: i64 = HOUR_MS;
 /// A day this small can be rewritten at every commit, for some 40 MB of log in all.

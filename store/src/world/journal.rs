@@ -17,8 +17,11 @@ use crate::schema::JOURNAL;
 use crate::value::{Value, values};
 use crate::{Result, StoreError, World};
 
-/// Higher levels save a few percent, at several times the cost.
-const ZSTD_LEVEL: i32 = 6;
+const QUICK_LEVEL: i32 = 6;
+/// Saves 7% of an entry, and so of much of a server's log, at nine times the cost.
+const THOROUGH_LEVEL: i32 = 16;
+/// Readers wait for a commit, and this much takes about a tenth of a second at the thorough level.
+const MOST_THOROUGH_BYTES: usize = 500_000;
 
 /// What is known of an entry without reading it.
 #[derive(Clone, Copy, Debug)]
@@ -113,7 +116,9 @@ impl World<'_> {
 }
 
 fn compressed(value: &impl serde::Serialize) -> Value<'static> {
-    let bytes = zstd::bulk::compress(&encoded(value), ZSTD_LEVEL);
+    let plain = encoded(value);
+    let level = if plain.len() <= MOST_THOROUGH_BYTES { THOROUGH_LEVEL } else { QUICK_LEVEL };
+    let bytes = zstd::bulk::compress(&plain, level);
     Value::Blob(bytes.expect("compressing in memory cannot fail").into())
 }
 

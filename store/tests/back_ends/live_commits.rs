@@ -81,12 +81,12 @@ fn entries(scratch: &TestStore) -> i64 {
 fn questions_see_each_commit_at_once_and_the_views_lack_at_most_two() {
     let (scratch, _folder) = scratch();
     let (mut lags, mut most_entries) = (Vec::new(), 0);
-    for commit in 0..42 {
+    for commit in 0..66 {
         commit_to_both(&scratch, 1, 1, commit);
         let town = "SELECT visits FROM maplens.map_days WHERE world = 'live' AND map_key = 'town'";
         lags.push(commit + 1 - number(&scratch, town));
         most_entries = most_entries.max(entries(&scratch));
-        if !(7..36).contains(&commit) {
+        if !(7..60).contains(&commit) {
             assert_same_answers(&scratch);
             assert_eq!(
                 usage(&scratch, "live") == usage(&scratch, "plain"),
@@ -96,7 +96,7 @@ fn questions_see_each_commit_at_once_and_the_views_lack_at_most_two() {
     }
     assert_eq!(lags[..8], [0, 0, 1, 2, 0, 1, 2, 0]);
     assert_eq!(lags.iter().max(), Some(&2));
-    assert_eq!((most_entries, entries(&scratch)), (36, 5), "the 37th merges them into one");
+    assert_eq!((most_entries, entries(&scratch)), (60, 5), "the 61st merges them into one");
 }
 
 /// The journal holds three entries, of which the views lack two.
