@@ -170,7 +170,7 @@ impl World<'_> {
         self.delete_day(source, &[&SERVER_DAYS, &OBSERVED_SPANS])?;
         let sql = format!("DELETE FROM maplens.map_days WHERE {ONE_SOURCE_DAY}");
         let keys = Vec::from_iter(changed);
-        self.for_maps(&sql, &source.parameters(self.name), &keys, None)?;
+        self.for_maps(&sql, &source.parameters(self.name), &keys)?;
         self.insert_rows(&day, Content::FiguresOnly)
     }
 

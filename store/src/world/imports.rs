@@ -197,7 +197,7 @@ impl World<'_> {
     ) -> Result<()> {
         let sql =
             format!("DELETE FROM maplens.run_maps WHERE {ONE_SOURCE} AND run = ? AND day >= ?");
-        self.for_maps(&sql, &source.parameters(self.name, &values![run, from]), keys, None)
+        self.for_maps(&sql, &source.parameters(self.name, &values![run, from]), keys)
     }
 
     /// Gives a run's rows another id, from a day on. Writers are not granted `UPDATE`.

@@ -46,7 +46,7 @@ impl World<'_> {
     /// Overwrites the given maps' rows, or adds them.
     pub fn put_maps(&mut self, maps: &BTreeMap<MapName, MapFacts>) -> Result<()> {
         let keys: Vec<&str> = maps.keys().map(MapName::key).collect();
-        self.for_maps(&format!("DELETE FROM {ALL_MAPS}"), &values![self.name], &keys, None)?;
+        self.for_maps(&format!("DELETE FROM {ALL_MAPS}"), &values![self.name], &keys)?;
         self.insert_maps(maps.iter())
     }
 

@@ -95,10 +95,10 @@ impl World<'_> {
     ) -> Result<()> {
         let sql = format!("SELECT {columns} FROM {rows}");
         if keys.len() > MANY_KEYS && self.count(rows, parameters)? <= keys.len() as u64 {
-            self.backend.query(&sql, parameters, on_row)
-        } else {
-            self.for_maps(&sql, parameters, keys, Some(on_row))
+            return self.backend.query(&sql, parameters, on_row);
         }
+        let statements = self.narrowed(&sql, parameters, keys);
+        statements.iter().try_for_each(|(sql, values)| self.backend.query(sql, values, on_row))
     }
 
     /// `rows` is a table and its `WHERE` clause.
@@ -108,20 +108,9 @@ impl World<'_> {
     }
 
     /// Runs a statement that ends in a `WHERE` clause for the rows of some maps only.
-    fn for_maps(
-        &mut self,
-        sql: &str,
-        parameters: &[Value<'_>],
-        keys: &[&str],
-        mut on_row: Option<&mut OnRow<'_>>,
-    ) -> Result<()> {
-        for (sql, parameters) in self.narrowed(sql, parameters, keys) {
-            match on_row.as_deref_mut() {
-                Some(on_row) => self.backend.query(&sql, &parameters, on_row)?,
-                None => self.backend.execute(&sql, &parameters)?,
-            }
-        }
-        Ok(())
+    fn for_maps(&mut self, sql: &str, parameters: &[Value<'_>], keys: &[&str]) -> Result<()> {
+        let statements = self.narrowed(sql, parameters, keys);
+        statements.iter().try_for_each(|(sql, values)| self.backend.execute(sql, values))
     }
 
     /// The statements, with their parameters, that between them do that.
