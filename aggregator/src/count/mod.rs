@@ -5,6 +5,7 @@ mod frame_sections;
 mod frames;
 mod log;
 mod map_state;
+mod named_maps;
 mod polls;
 mod stays;
 mod tally;
