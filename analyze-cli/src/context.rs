@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result, anyhow};
 use chrono_tz::Tz;
 use maplens_aggregator::DEFAULT_WORLD;
 use maplens_reports::Settings;
-use maplens_store::{Location, Store};
+use maplens_store::{Density, Location, Store};
 
 use crate::{console, parse, settings_file};
 
@@ -74,7 +74,11 @@ impl Context {
 
     /// The store, for writing; made if need be.
     pub fn open_or_create(&self) -> Result<Store> {
-        let store = Store::open_or_create(&self.store, self.timezone)
+        self.open_or_create_for(Density::Usual)
+    }
+
+    pub fn open_or_create_for(&self, density: Density) -> Result<Store> {
+        let store = Store::open_or_create_for(density, &self.store, self.timezone)
             .with_context(|| self.cannot_open())?;
         if store.is_new() {
             console::made_store(&self.store, store.calendar());

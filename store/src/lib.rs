@@ -18,6 +18,7 @@ mod store;
 mod value;
 mod world;
 
+pub use backend::Density;
 pub use connection_string::ConnectionString;
 pub use error::{Result, StoreError};
 pub use location::Location;

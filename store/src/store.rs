@@ -6,7 +6,7 @@ use std::path::Path;
 use chrono_tz::Tz;
 use maplens_summary::Calendar;
 
-use crate::backend::{Access, Backend, DuckDb, SqlServer};
+use crate::backend::{Access, Backend, Density, DuckDb, SqlServer};
 use crate::info::{Info, apply_schema, read_info, stored_info};
 use crate::{Location, Result, StoreError, World};
 
@@ -33,10 +33,19 @@ impl Store {
     /// Opens a store for writing. If there is none, makes one that cuts days in `timezone`, or UTC.
     /// One of an older version is migrated, in one transaction.
     pub fn open_or_create(location: &Location, timezone: Option<Tz>) -> Result<Self> {
+        Self::open_or_create_for(Density::Usual, location, timezone)
+    }
+
+    /// The same, for a writer that knows what it will add.
+    pub fn open_or_create_for(
+        density: Density,
+        location: &Location,
+        timezone: Option<Tz>,
+    ) -> Result<Self> {
         let backend: Box<dyn Backend> = match location {
             Location::DuckDb(path) => {
                 create_file(path)?;
-                Box::new(DuckDb::open(path, Access::Write)?)
+                Box::new(DuckDb::open_for(density, path, Access::Write)?)
             }
             Location::SqlServer(target) => Box::new(SqlServer::new(target)?),
         };

@@ -21,7 +21,7 @@ use std::io;
 pub use catalog::{CatalogChanges, import_catalog};
 use foldhash::HashMap;
 use maplens_input::HistoryKind;
-use maplens_store::{ImportSource, Store, StoreError, World};
+use maplens_store::{Density, ImportSource, Store, StoreError, World};
 use maplens_summary::{Origin, Timestamp};
 pub use warnings::unseen_by_last_map;
 
@@ -31,6 +31,10 @@ use self::recount::Recount;
 use self::sort::{Entry, ROWS_IN_MEMORY, Sorter};
 use crate::count::{Polling, Tally};
 use crate::{Error, MapTable, Progress, Row};
+
+/// An import is sparse if it has this many maps, and no more rows than this for each.
+const LEAST_SPARSE_MAPS: u64 = 20_000;
+const MOST_SPARSE_ROWS_PER_MAP: u64 = 20;
 
 /// Where an import goes, and how.
 #[derive(Clone, Copy, Debug)]
@@ -113,6 +117,13 @@ impl Staged {
     /// Whether no row was added.
     pub fn is_empty(&self) -> bool {
         self.rows == 0
+    }
+
+    /// How the store is best opened for these rows.
+    pub fn density(&self, maps: &MapTable) -> Density {
+        let maps = maps.count() as u64;
+        let is_sparse = maps >= LEAST_SPARSE_MAPS && self.rows <= maps * MOST_SPARSE_ROWS_PER_MAP;
+        if is_sparse { Density::Sparse } else { Density::Usual }
     }
 
     /// Stores the rows, whole or not at all. `maps` is the table that they point into.

@@ -25,6 +25,15 @@ pub(crate) enum Access {
     Write,
 }
 
+/// What a writer is about to add. It changes how DuckDB groups new rows, and no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Density {
+    /// Days of maps on which anything may have happened.
+    Usual,
+    /// Tens of thousands of maps, with little to keep of each.
+    Sparse,
+}
+
 /// Called with each row of a result.
 pub(crate) type OnRow<'a> = dyn FnMut(&[Value<'_>]) -> Result<()> + 'a;
 

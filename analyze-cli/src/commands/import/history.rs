@@ -230,7 +230,9 @@ impl Shared {
             key_fingerprint: options.player_key.fingerprint(),
             replace: self.replace,
         };
-        let done = staged.commit(maps, &mut context.open_or_create()?, options, &Bar::new())?;
+        let density = staged.density(&maps);
+        let done =
+            staged.commit(maps, &mut context.open_or_create_for(density)?, options, &Bar::new())?;
         done.warnings.iter().for_each(console::warn);
         let also = [
             (done.known_rows, "skipped", "row", " already known"),

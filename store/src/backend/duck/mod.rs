@@ -16,7 +16,7 @@ use duckdb::{Config, Connection, Statement, params_from_iter};
 
 use self::cells::each_row;
 use self::write_behind::WriteBehind;
-use super::{Access, Backend, Fetched, OnRow, PATIENCE, scratch};
+use super::{Access, Backend, Density, Fetched, OnRow, PATIENCE, scratch};
 use crate::schema::Table;
 use crate::value::Value;
 use crate::{Dialect, Result, StoreError};
@@ -25,6 +25,8 @@ const RETRY_AFTER: Duration = Duration::from_millis(25);
 /// The least that DuckDB allows. It reclaims deleted rows by rewriting their whole group, and every
 /// commit replaces today's: at the default size, that would rewrite months.
 const ROWS_PER_GROUP: usize = 2048;
+/// Each group has a cost of its own, which with rows this small is a tenth of an import's time.
+const SPARSE_ROWS_PER_GROUP: usize = 16_384;
 /// DuckDB would otherwise help itself to most of a machine that a game server runs on. A reader
 /// meets each block once, so it starts with a small cache, and gets the rest if its rows need it.
 const READING_MEMORY: &str = "32MB";
@@ -48,6 +50,14 @@ impl DuckDb {
 
     /// Opens a file; for writing, makes an empty one if need be.
     pub(crate) fn open(path: &Path, access: Access) -> Result<Self> {
+        Self::open_for(Density::Usual, path, access)
+    }
+
+    pub(crate) fn open_for(density: Density, path: &Path, access: Access) -> Result<Self> {
+        let rows_per_group = match density {
+            Density::Usual => ROWS_PER_GROUP,
+            Density::Sparse => SPARSE_ROWS_PER_GROUP,
+        };
         // The absolute path keeps a name such as `md:x` or `:memory:` a file name.
         let path = std::path::absolute(path).map_err(StoreError::Create)?;
         let spill = scratch::folder_for(&path, access);
@@ -61,7 +71,7 @@ impl DuckDb {
         // Under its own name, a file called maplens.duckdb would be confused with the schema.
         let attach = format!(
             "ATTACH '{}' AS store (TYPE duckdb, READ_ONLY {}, \
-             ROW_GROUP_SIZE {ROWS_PER_GROUP}); USE store",
+             ROW_GROUP_SIZE {rows_per_group}); USE store",
             path.to_string_lossy().replace('\'', "''"),
             access == Access::Read,
         );
@@ -221,6 +231,25 @@ mod tests {
             let refused = rows_of(&mut store, "SELECT [1]", is_streamed);
             assert!(matches!(refused, Err(StoreError::Damaged(_))));
         }
+    }
+
+    #[test]
+    fn a_sparse_writer_makes_large_groups_which_a_usual_one_can_change_and_add_to() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |density, changes: &str| {
+            let open = || DuckDb::open_for(density, &folder.path().join("a.duckdb"), Access::Write);
+            open().unwrap().execute(changes, &[]).unwrap();
+            let sql = "SELECT COUNT(*), SUM(n)::BIGINT, \
+                       (SELECT COUNT(DISTINCT row_group_id) FROM pragma_storage_info('t')) FROM t";
+            let figures = rows_of(&mut open().unwrap(), sql, false).unwrap().remove(0);
+            [0, 1, 2].map(|column| figures[column].get::<i64>().unwrap())
+        };
+        let made = write(Density::Sparse, "CREATE TABLE t AS FROM range(40000) r(n)");
+        assert_eq!(made, [40_000, (0..40_000).sum(), 3]);
+        let added = write(Density::Usual, "INSERT INTO t FROM range(40000, 45000)");
+        assert_eq!(added, [45_000, (0..45_000).sum(), 6]);
+        let [count, sum, _] = write(Density::Usual, "DELETE FROM t WHERE n % 50 > 0");
+        assert_eq!([count, sum], [900, (0..45_000).step_by(50).sum()]);
     }
 
     #[test]
