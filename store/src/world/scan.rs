@@ -18,8 +18,12 @@ use crate::{Result, StoreError, World};
 const DAYS_PER_READ: u64 = 2;
 /// The same for a few maps' rows, where the statements are most of the cost.
 const DAYS_PER_KEYED_READ: u64 = 32;
+/// The servers' rows are few as well, but each holds a day of histograms.
+const LEAST_DAYS_PER_SERVER_READ: u64 = 8;
 /// With more maps than this, reading them all is as quick as picking them out.
 const MOST_KEYS: usize = 100;
+
+const SOME_DAYS: &str = "world = ? AND day >= ? AND day <= ?";
 
 impl World<'_> {
     /// From the oldest stored day to the newest.
@@ -52,10 +56,8 @@ impl World<'_> {
         let keys = keys.filter(|keys| (1..=MOST_KEYS).contains(&keys.len()));
         let journal = Vec::from_iter(self.journal()?.into_keys());
         let days_per_read = if keys.is_some() { DAYS_PER_KEYED_READ } else { DAYS_PER_READ };
-        // Only days that are stored are asked for, however far apart they lie.
-        let mut stored = self.days_in(&SERVER_DAYS)?;
-        stored.retain(|day| window.contains(*day));
-        let mut unread = &stored[..];
+        let days_per_server_read = days_per_read.max(LEAST_DAYS_PER_SERVER_READ);
+        let stored = self.days_to_read(window)?;
         // Each lot is decoded while the next is fetched.
         thread::scope(|threads| {
             let ((to_decode, fetched), (to_hand_over, decoded)) = (channel(), channel());
@@ -64,29 +66,42 @@ impl World<'_> {
             });
             let mut hand_over = |days: Result<Vec<_>>| days?.into_iter().try_for_each(&mut on_day);
             let mut lots_decoding = 0;
-            while let Some(&from) = unread.first() {
-                let to = window.to.min(from + Days::new(days_per_read - 1));
-                unread = &unread[unread.partition_point(|day| *day <= to)..];
-                // If this fails the other thread has panicked, which the scope passes on.
-                let _ = to_decode.send(self.fetch(Window { from, to }, parts, keys, &journal)?);
-                decoded.iter().take(lots_decoding).try_for_each(&mut hand_over)?;
-                lots_decoding = 1;
+            for (stretch, stored) in stretches(&stored, days_per_server_read) {
+                let mut unsent = self.read_all_but_map_rows(stretch, parts, keys, &journal)?;
+                for (lot, _) in stretches(stored, days_per_read) {
+                    let days = unsent.extract_if(..=lot.to, |_, _| true).collect();
+                    let parameters = values![self.name, lot.from, lot.to];
+                    let maps = self.fetch_map_days(SOME_DAYS, &parameters, parts, keys)?;
+                    // If this fails the other thread has panicked, which the scope passes on.
+                    let _ = to_decode.send(Lot { days, maps });
+                    decoded.iter().take(lots_decoding).try_for_each(&mut hand_over)?;
+                    lots_decoding = 1;
+                }
             }
             decoded.iter().take(lots_decoding).try_for_each(hand_over)
         })
     }
 
-    fn fetch(
+    /// Only days that are stored are asked for, however far apart they lie. An older store may hold
+    /// the visits of a run's last midnight on a day that has no server's row.
+    fn days_to_read(&mut self, window: Window) -> Result<Vec<Day>> {
+        let listed = self.days_in(&SERVER_DAYS)?.into_iter();
+        let mut days = Vec::from_iter(listed.flat_map(|day| [day, day + Days::new(1)]));
+        days.retain(|day| window.contains(*day));
+        days.dedup();
+        Ok(days)
+    }
+
+    fn read_all_but_map_rows(
         &mut self,
         window: Window,
         parts: Parts,
         keys: Option<&[&str]>,
         journal: &[SourceDay],
-    ) -> Result<Lot> {
-        let (filter, parameters) =
-            ("world = ? AND day >= ? AND day <= ?", values![self.name, window.from, window.to]);
+    ) -> Result<BTreeMap<Day, DayRows>> {
+        let parameters = values![self.name, window.from, window.to];
         let mut days = BTreeMap::<Day, DayRows>::new();
-        for row in self.read_server_days(filter, &parameters, parts)? {
+        for row in self.read_server_days(SOME_DAYS, &parameters, parts)? {
             days.entry(row.0.day).or_default().servers.push(row);
         }
         let is_wanted = |key: &str| keys.is_none_or(|keys| keys.contains(&key));
@@ -96,8 +111,18 @@ impl World<'_> {
             rows.servers.extend(servers);
             rows.maps.extend(maps);
         }
-        Ok(Lot { days, maps: self.fetch_map_days(filter, &parameters, parts, keys)? })
+        Ok(days)
     }
+}
+
+/// Cuts rising days into windows no longer than `most_days`, each with the days in it.
+fn stretches(mut days: &[Day], most_days: u64) -> impl Iterator<Item = (Window, &[Day])> {
+    std::iter::from_fn(move || {
+        let from = *days.first()?;
+        let count = days.partition_point(|day| *day < from + Days::new(most_days));
+        let within = days.split_off(..count)?;
+        Some((Window { from, to: *within.last()? }, within))
+    })
 }
 
 /// A few days, with the bulk of them still to be decoded.

@@ -115,6 +115,21 @@ fn a_day_too_large_for_a_bulk_load_is_stored_beside_the_others() {
 }
 
 #[test]
+fn a_scan_gives_each_day_once_and_in_order_even_one_without_its_servers_row() {
+    let (scratch, _folder) = scratch();
+    let stored = [1, 2, 3, 7, 8, 9, 10, 11, 12, 19, 20, 29, 30];
+    let mut batch = Batch::default();
+    stored.iter().for_each(|day| batch.absorb(visit("s", 1, "town", *day)));
+    let unlisted = [june(3), june(20), june(30)];
+    batch.server_days.retain(|key, _| !unlisted.contains(&key.day));
+    let mut store = open(&scratch);
+    store.write("w", |world| world.add(batch)).unwrap();
+    let read = store.read("w", days).unwrap();
+    let read = Vec::from_iter(read.iter().map(|it| (it.day, it.servers.len(), it.maps.len())));
+    assert_eq!(read, stored.map(june).map(|day| (day, usize::from(!unlisted.contains(&day)), 1)));
+}
+
+#[test]
 fn a_failed_write_keeps_nothing_and_the_store_stays_usable() {
     let (scratch, _folder) = scratch();
     let mut store = open(&scratch);
