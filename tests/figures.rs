@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, assert_figures, map};
+use crate::sandbox::{Host, Sandbox, assert_figures, map};
 
 #[test]
 fn missing_leaves_give_one_presence_per_player() {
@@ -77,6 +77,21 @@ fn a_log_that_ends_at_midnight_has_a_new_day_only_if_something_begins_on_it() {
     let begun = Sandbox::with_events(&format!("{evening}enter,town,bob")).json("maps");
     assert_eq!(begun["window"]["to"], "2026-03-02");
     assert_figures(map(&begun, "town"), json!({"visits": 2, "player_minutes": 60.0}));
+}
+
+#[test]
+fn a_visit_in_the_midnight_at_which_a_server_stops_counts_on_the_new_day() {
+    let sandbox = Sandbox::new();
+    let host = Host::start(&sandbox, "s", "2026-03-01T23:00:00Z");
+    let town = host.probe.register("town");
+    town.enter(1_u64);
+    host.pass_minutes(60);
+    town.enter(2_u64);
+    host.probe.shutdown();
+    sandbox.ok("collect spool");
+    let answer = sandbox.json("maps");
+    assert_figures(map(&answer, "town"), json!({"visits": 2, "player_minutes": 60.0}));
+    assert_eq!(answer["window"]["to"], "2026-03-02");
 }
 
 #[test]
