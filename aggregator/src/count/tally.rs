@@ -295,8 +295,8 @@ impl Tally {
         // Far quicker than sorting by whole keys.
         map_days.sort_by_cached_key(|((day, map), _)| (*day, self.maps.name(*map).key()));
         // Questions find a day by its servers' rows, and a run may stop in the day's first instant.
-        for same_day in map_days.chunk_by(|a, b| a.0.0 == b.0.0) {
-            self.server_days.entry(same_day[0].0.0).or_default();
+        for ((day, _), _) in &map_days {
+            self.server_days.entry(*day).or_default();
         }
         let keyed = map_days.into_iter().map(|((day, map), summary)| {
             let key = MapDayKey {

@@ -113,7 +113,7 @@ impl World<'_> {
         statements.iter().try_for_each(|(sql, values)| self.backend.execute(sql, values))
     }
 
-    /// The statements, with their parameters, that between them do that.
+    /// A statement that ends in a `WHERE` clause, as one or more that reach only some maps' rows.
     fn narrowed<'v>(
         &self,
         sql: &str,
