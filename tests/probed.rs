@@ -3,7 +3,8 @@
 use std::fs;
 use std::time::Duration;
 
-use maplens_probe::{Config, spool};
+use maplens_probe::Config;
+use maplens_spool as spool;
 use serde_json::{Value, json};
 
 use crate::sandbox::{Host, Sandbox, assert_figures, assert_says, map, names, time};

@@ -213,7 +213,7 @@ fn a_page_stays_under_five_megabytes_and_says_which_maps_it_left_out() {
     let data = data_of(&page);
     let listed = names(&data["maps"]);
     assert!(page.len() < 5_000_000 && listed[0] == "zz_town");
-    let left_out = maplens_reports::present::units::count(6001 - listed.len() as u64);
+    let left_out = maplens_reports::core::units::count(6001 - listed.len() as u64);
     assert_says(&page, &[&format!("leave out the {left_out} least played maps of 6,001")]);
 }
 

@@ -4,7 +4,8 @@ use std::fs;
 use std::time::{Duration, SystemTime};
 
 use maplens_aggregator::live::LiveView;
-use maplens_probe::{Config, spool};
+use maplens_probe::Config;
+use maplens_spool as spool;
 use maplens_summary::Timestamp;
 use serde_json::{Value, json};
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use maplens_probe::spool::ReadError;
+use maplens_spool::ReadError;
 use maplens_store::StoreError;
 use maplens_summary::Day;
 

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use maplens_reports::Settings;
-use maplens_reports::questions::advice::{PolicyFile, PolicyFileError, read_policy};
-use maplens_reports::questions::split::Partitions;
+use maplens_reports::advice::{PolicyFile, PolicyFileError, read_policy};
+use maplens_reports::capacity::split::Partitions;
 
 use crate::console;
 

@@ -17,7 +17,7 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
-use maplens_reports::model::QuestionError;
+use maplens_reports::core::QuestionError;
 
 use crate::args::Cli;
 use crate::context::Context;

@@ -4,8 +4,7 @@ use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use maplens_reports::present::Present;
-use maplens_reports::questions::Answer;
+use maplens_reports::core::{Answer, Present};
 use maplens_reports::render::{self, Asides, Field, Format};
 use maplens_reports::units::counted;
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use chrono::Utc;
-use maplens_reports::model::{self, Query, Reader};
+use maplens_reports::core::{self, Query, Reader};
 use maplens_summary::Day;
 
 use crate::context::Context;
@@ -66,7 +66,7 @@ impl From<QueryArgs> for Query {
 pub fn ask<T>(
     context: &Context,
     query: impl Into<Query>,
-    question: impl FnOnce(&mut Reader) -> model::Result<T>,
+    question: impl FnOnce(&mut Reader) -> core::Result<T>,
 ) -> Result<T> {
     ask_knowing_worlds(context, query, |reader, _| question(reader))
 }
@@ -75,7 +75,7 @@ pub fn ask<T>(
 pub fn ask_knowing_worlds<T>(
     context: &Context,
     query: impl Into<Query>,
-    question: impl FnOnce(&mut Reader, Vec<String>) -> model::Result<T>,
+    question: impl FnOnce(&mut Reader, Vec<String>) -> core::Result<T>,
 ) -> Result<T> {
     let query: Query = query.into();
     query.check()?;

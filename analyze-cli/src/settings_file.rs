@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use maplens_reports::model::{Aliases, CheckSettings, HostSettings};
-use maplens_reports::questions::advice::MemoryBudget;
+use maplens_reports::advice::MemoryBudget;
+use maplens_reports::core::{Aliases, CheckSettings, HostSettings};
 use maplens_reports::{Baseline, Globs, Policy, Settings, did_you_mean};
 use maplens_summary::{Step, Steps};
 use serde::{Deserialize, Deserializer};

@@ -19,8 +19,8 @@ use std::{env, fs, thread};
 use anyhow::{Context, Result, bail, ensure};
 use hybrid_histogram::HybridHistogram;
 use maplens_reports::Settings;
-use maplens_reports::model::{History, Needs, Query, Reader};
-use maplens_reports::questions::advice::{self, Goal, MemoryBudget, RecommendOptions, Tested};
+use maplens_reports::advice::{self, Goal, MemoryBudget, RecommendOptions, Tested};
+use maplens_reports::core::{History, Needs, Query, Reader};
 use maplens_store::{Location, Store, World};
 use maplens_summary::{Day, Parts, Timestamp, Window, minutes};
 

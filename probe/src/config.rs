@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::VirtualClock;
-use crate::spool::PlayerKey;
+use maplens_spool::PlayerKey;
 
 /// A probe's settings. Only the spool folder and the server's name have no default.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! One piece of a map's cost, and how it is packed into a word of a ring.
 
-use crate::spool::MapId;
+use maplens_spool::MapId;
 
 /// The most phases that a probe can name. A model can afford only one.
 pub(crate) const MAX_PHASES: usize = if cfg!(all(test, maplens_loom)) { 1 } else { 31 };

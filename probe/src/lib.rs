@@ -87,7 +87,6 @@ mod config;
 mod cost;
 mod drain;
 mod health;
-mod host;
 mod lap;
 mod link;
 mod loops;
@@ -103,8 +102,6 @@ mod record;
 mod recorder;
 mod registry;
 mod ring;
-#[doc(hidden)]
-pub mod spool;
 mod sync;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "no host uses it")]
@@ -115,11 +112,10 @@ pub use clock::VirtualClock;
 pub use config::{Config, StartError};
 pub use cost::Phase;
 pub use health::Health;
-pub use host::{Host, Step, Steps};
 pub use lap::Lap;
 pub use loops::{Loop, LoopOptions};
 pub use map::{Map, MapOptions};
+pub use maplens_spool::{Host, LoadOutcome, Step, Steps};
 pub use player_id::PlayerId;
 pub use probe::Probe;
 pub use recorder::Recorder;
-pub use spool::LoadOutcome;

@@ -8,9 +8,9 @@ use crate::player_id::{Player, PlayerId};
 use crate::queue::Queue;
 use crate::record::Record;
 use crate::registry::Registry;
-use crate::spool::{MapId, PlayerKey};
 use crate::sync::AtomicU64;
 use crate::tap::Copies;
+use maplens_spool::{MapId, PlayerKey};
 
 /// A map's handle is its id in the low bits, and its probe's tag above them.
 pub(crate) const ID_BITS: u32 = 48;

@@ -9,8 +9,8 @@ use crate::clock::nanos;
 use crate::cost::CostKind;
 use crate::link::Link;
 use crate::ring::Ring;
-use crate::spool::{MapId, Measure};
 use crate::{Map, Phase, Recorder};
+use maplens_spool::{MapId, Measure};
 
 /// The rounds of loop number `n` are recorded as the ticks of this id plus `n`.
 const FIRST_LOOP_ID: MapId = 1 << 47;

@@ -8,9 +8,9 @@ use crate::cell::Cell;
 use crate::clock::{nanos, unix_nanos};
 use crate::link::{ID_BITS, Link};
 use crate::record::Record;
-use crate::spool::{LoadOutcome, MapId, Measure};
 use crate::sync::lock;
 use crate::{Phase, PlayerId};
+use maplens_spool::{LoadOutcome, MapId, Measure};
 
 /// What is known of a map when it is [registered](crate::Probe::register_with).
 #[derive(Clone, Copy, Debug, Default)]

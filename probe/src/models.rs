@@ -11,9 +11,9 @@ use crate::link::Link;
 use crate::queue::Queue;
 use crate::record::Record;
 use crate::ring::Ring;
-use crate::spool::{Measure, PlayerKey};
 use crate::tick_word;
 use crate::{Phase, VirtualClock};
+use maplens_spool::{Measure, PlayerKey};
 
 const MAP: u64 = 1;
 const NEXT_MAP: u64 = 2;

@@ -1,6 +1,6 @@
 //! The forms in which a host may name a player.
 
-use crate::spool::PlayerKey;
+use maplens_spool::PlayerKey;
 
 /// A player's id: an integer or a text. `42` and `"42"` are the same player. Only a hash of it
 /// leaves the process.

@@ -12,12 +12,12 @@ use crate::link::Link;
 use crate::player_id::Player;
 use crate::record::Record;
 use crate::registry::Registry;
-use crate::spool::WHOLE_SERVER;
 use crate::sync::lock;
 use crate::tap::Identity;
 use crate::{
     Config, Health, Host, Lap, Loop, LoopOptions, Map, MapOptions, Phase, PlayerId, StartError,
 };
+use maplens_spool::WHOLE_SERVER;
 
 /// One process's recorder. Share it by reference, in an `Arc` or in a `static`.
 ///
@@ -100,10 +100,10 @@ impl Probe {
     }
 
     /// Says what this server can do, in place of any earlier declaration.
-    pub fn declare_host(&self, host: Host) {
+    pub fn declare_host(&self, mut host: Host) {
         if let Some(running) = &self.0 {
-            let preset = host.preset.filter(|preset| is_name(preset));
-            lock(&running.registry).host = Host { preset, ..host };
+            host.preset.take_if(|preset| !is_name(preset));
+            lock(&running.registry).host = host;
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::clock::Stamp;
 use crate::player_id::Player;
-use crate::spool::{LoadOutcome, MapId};
+use maplens_spool::{LoadOutcome, MapId};
 
 /// A kind with its small argument, a stamp, a map and two more arguments.
 pub(crate) type Words = [u64; 5];

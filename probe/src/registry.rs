@@ -14,8 +14,8 @@ use crate::link::Link;
 use crate::loops::LoopState;
 use crate::record::Record;
 use crate::ring::Ring;
-use crate::spool::{MapId, MapInfo, WHOLE_SERVER};
 use crate::{Host, LoopOptions, MapOptions, Phase};
+use maplens_spool::{KeeperReport, MapId, MapInfo, WHOLE_SERVER};
 
 /// How many changes may wait for a stalled drain, beyond one for each map allowed.
 const BACKLOG: usize = 1 << 16;
@@ -61,6 +61,7 @@ pub(crate) struct Registry {
     pub loops: Vec<Arc<LoopState>>,
     pub phases: Vec<String>,
     pub host: Host,
+    pub keeper: Option<KeeperReport>,
     version: String,
     versions_waiting: usize,
     changes: Vec<Change>,
@@ -82,6 +83,7 @@ impl Registry {
             loops: Vec::new(),
             phases: Vec::new(),
             host: Host::default(),
+            keeper: None,
             version: String::new(),
             versions_waiting: 0,
             changes: Vec::new(),

@@ -13,9 +13,9 @@ use crate::clock::{Anchor, Clock, Stamp, nanos};
 use crate::link::{ID_BITS, Link};
 use crate::queue::{Claim, Queue};
 use crate::record::Record;
-use crate::spool::{LoadOutcome, MapId, MapInfo, WHOLE_SERVER};
 use crate::sync::lock;
 use crate::{Host, Map, Probe};
+use maplens_spool::{KeeperReport, LoadOutcome, MapId, MapInfo, WHOLE_SERVER};
 
 /// Maps whose ids differ by a multiple of 64 times this share a mark, which errs on the safe side.
 const MISS_WORDS: usize = 1024;
@@ -110,6 +110,13 @@ impl Tapped {
 
     pub fn host(&self) -> Host {
         self.0.registry.upgrade().map(|registry| lock(&registry).host.clone()).unwrap_or_default()
+    }
+
+    /// Every frame repeats this, until the next call.
+    pub fn report(&self, report: KeeperReport) {
+        if let Some(registry) = self.0.registry.upgrade() {
+            lock(&registry).keeper = Some(report);
+        }
     }
 
     /// For a no-op handle or another probe's, an id that no map has.

@@ -62,7 +62,7 @@ pub(crate) fn unpack(bucket: u16, word: u64) -> Option<Ticks> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::spool::bucket_of;
+    use maplens_spool::bucket_of;
 
     #[test]
     fn a_duration_too_long_for_a_word_has_no_index_of_one() {

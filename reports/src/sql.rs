@@ -15,12 +15,11 @@ use duckdb::types::ValueRef;
 use duckdb::{Config, Connection};
 use maplens_summary::Day;
 
-use crate::model::{QuestionError, Reader, Result};
-use crate::questions::export::{self, DayUsage, ExportOptions, Period, PeriodUsage};
-use crate::questions::lists::{self, MapChoice};
-use crate::questions::map_usage::MapUsage;
-use crate::questions::{Answer, Coverage};
+use crate::core::{Answer, Coverage, QuestionError, Reader, Result};
 use crate::render::{Batch, Cells, Field, ROWS_PER_BATCH};
+use crate::usage::export::{self, DayUsage, ExportOptions, Period, PeriodUsage};
+use crate::usage::lists::{self, MapChoice};
+use crate::usage::map_usage::MapUsage;
 
 /// One of DuckDB's vectors, which also fits the processor's cache.
 const ROWS_PER_APPEND: usize = 2048;

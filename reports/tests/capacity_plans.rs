@@ -5,8 +5,8 @@
 use std::collections::BTreeMap;
 
 use maplens_reports::Settings;
-use maplens_reports::model::{Query, Reader};
-use maplens_reports::questions::split::{Split, SplitOptions, split};
+use maplens_reports::capacity::split::{Split, SplitOptions, split};
+use maplens_reports::core::{Query, Reader};
 use maplens_summary::{
     BossEvent, Calendar, Day, DayRows, MapDay, MapDayKey, MapFacts, MapName, Origin, Parts,
     Quarter, Registration, RunKey, ServerDay, ServerDayKey, Source, SourceError, TickTotals,

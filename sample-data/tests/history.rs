@@ -6,10 +6,10 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use maplens_probe::spool::{
-    self, Drops, EventKind, Frame, FrameReader, Item, ReadError, WHOLE_SERVER,
-};
 use maplens_sample::{Simulation, SimulationError, Truth};
+use maplens_spool::{
+    self as spool, Drops, EventKind, Frame, FrameReader, Item, ReadError, WHOLE_SERVER,
+};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 

@@ -86,6 +86,6 @@ fn a_missing_spool_and_a_probe_with_another_key_hold_up_no_other() {
     assert_says(&sandbox.fails(1, "collect missing keyed spool"), &["missing", "player key"]);
 
     RECORDING.assert_stored(&sandbox);
-    let refused = maplens_probe::spool::list(&sandbox.path("keyed")).unwrap();
+    let refused = maplens_spool::list(&sandbox.path("keyed")).unwrap();
     assert_eq!(refused[0].collected_at(), None);
 }

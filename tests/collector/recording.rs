@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use maplens_probe::{Config, spool};
+use maplens_probe::Config;
+use maplens_spool as spool;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::Value;

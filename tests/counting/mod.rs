@@ -5,7 +5,7 @@ mod script;
 
 use std::fs;
 
-use maplens_probe::spool;
+use maplens_spool as spool;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;

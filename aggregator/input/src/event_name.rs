@@ -1,6 +1,6 @@
 //! The names of an event log's events.
 
-use maplens_probe::spool::Measure;
+use maplens_spool::Measure;
 use maplens_summary::LoadOutcome;
 
 use crate::error::{Fault, quoted};

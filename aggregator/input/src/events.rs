@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maplens_probe::spool::Measure;
+use maplens_spool::Measure;
 use maplens_summary::{BossChange, Change, MapName, checked_name};
 
 use crate::error::{Fault, quoted};

@@ -27,7 +27,7 @@ mod time;
 mod tree;
 
 use chrono_tz::Tz;
-use maplens_probe::spool::PlayerKey;
+use maplens_spool::PlayerKey;
 use maplens_summary::Calendar;
 
 pub use catalog::read_catalog;

@@ -1,7 +1,7 @@
 //! Reads a row's player: the id, and whether that is a bot or a vendor.
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use maplens_probe::spool::PlayerKey;
+use maplens_spool::PlayerKey;
 use maplens_summary::MapName;
 
 use crate::error::{Fault, quoted};

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use maplens_probe::spool::{Measure, PlayerKey};
+use maplens_spool::{Measure, PlayerKey};
 use maplens_summary::{BossChange, Change, Timestamp};
 use serde::{Deserialize, Serialize};
 

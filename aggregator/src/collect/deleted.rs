@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use maplens_probe::spool::Frame;
+use maplens_spool::Frame;
 use maplens_summary::{Batch, Calendar, Origin, RunKey, ServerDayKey, Timestamp};
 
 use super::CollectOptions;

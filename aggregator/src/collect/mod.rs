@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chrono_tz::Tz;
-use maplens_probe::spool::{self, ReadError, SpoolFile};
+use maplens_spool::{self as spool, ReadError, SpoolFile};
 use maplens_store::{Location, StoreError};
 use maplens_summary::{Calendar, Drops, Timestamp, checked_name};
 

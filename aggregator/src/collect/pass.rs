@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::Utc;
-use maplens_probe::spool::ReadError;
+use maplens_spool::ReadError;
 use maplens_store::Store;
 use maplens_summary::{Batch, Calendar, Merge, RangeSet, Timestamp};
 

@@ -6,7 +6,7 @@ use std::io::{Read, Take};
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
-use maplens_probe::spool::{Damage, Frame, FrameReader, Item, ReadError, SpoolFile};
+use maplens_spool::{Damage, Frame, FrameReader, Item, ReadError, SpoolFile};
 use maplens_summary::{RangeSet, Span};
 
 use crate::count::storable;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use maplens_probe::spool::{self, Frame, LoopTotals, MapId};
+use maplens_spool::{self as spool, Frame, LoopTotals, MapId};
 use maplens_summary::{
-    Host, KeeperDecision, KeeperNote, Merge, PolicyInForce, Step, Steps, TickHistogram, TickTotals,
-    Timestamp,
+    KeeperDecision, KeeperNote, KeeperReport, Merge, PolicyInForce, ServerDay, Span, TickHistogram,
+    TickTotals, Timestamp,
 };
 
 use super::Tally;
@@ -24,7 +24,16 @@ pub(super) fn count_sections(
         && let Some(day) = tally.server(start)
     {
         day.is_gateway |= !frame.owns_presence;
-        day.host.merge(&declared(&frame.host));
+        let mut host = frame.host.clone();
+        host.preset = host.preset.as_deref().map(storable);
+        day.host.merge(&host);
+        if let Some(bytes) = frame.resident_bytes {
+            let most = day.resident_bytes.entry(start.quarter()).or_default();
+            *most = bytes.max(*most);
+        }
+        if let Some(report) = &frame.keeper {
+            count_keeper_report(report, Span::new(start, Timestamp(frame.end_ms)), day);
+        }
     }
     for totals in &frame.loops {
         count_loop(start, totals, &map_of, tally);
@@ -44,6 +53,13 @@ pub(super) fn count_sections(
     for note in &frame.decisions {
         let at = Timestamp(frame.end_ms).min(start + i64::from(note.offset_ms));
         count_keeper_note(at, note, map_of(note.map), tally);
+    }
+}
+
+fn count_keeper_report(report: &KeeperReport, during: Span, day: &mut ServerDay) {
+    day.promises.extend(report.version.zip(report.promise));
+    if let Some(problem) = &report.problem {
+        day.policy_problems.entry(problem.clone()).or_default().insert(during);
     }
 }
 
@@ -97,26 +113,4 @@ pub(super) fn histogram(buckets: &[(u16, u64)]) -> TickHistogram {
         histogram.record(spool::bucket_midpoint_ns(*bucket), *count);
     }
     histogram
-}
-
-fn declared(host: &maplens_probe::Host) -> Host {
-    use maplens_probe::Step::{Evict, Move, Restart, Unload};
-    let steps = |declared: maplens_probe::Steps| -> Steps {
-        let pairs = [
-            (Evict, Step::Evict),
-            (Unload, Step::Unload),
-            (Restart, Step::Restart),
-            (Move, Step::Move),
-        ];
-        pairs
-            .into_iter()
-            .filter(|(step, _)| declared.contains(*step))
-            .map(|(_, step)| step)
-            .collect()
-    };
-    Host {
-        preset: host.preset.as_deref().map(storable),
-        can: host.can.map(steps),
-        boss_timers_survive: host.boss_timers_survive.map(steps),
-    }
 }

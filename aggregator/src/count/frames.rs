@@ -1,10 +1,10 @@
 //! Counts the frames of a spool file.
 
 use foldhash::HashMap;
-use maplens_probe::spool::{self, EventKind, Frame, MapId, Measure, Roster, WHOLE_SERVER};
+use maplens_spool::{EventKind, Frame, MapId, Measure, Roster, WHOLE_SERVER};
 use maplens_summary::{
-    BossChange, Change, Drops, LoadOutcome, MAX_NAME_CHARS, Merge, Origin, Quarter, Residency,
-    RunKey, ServerDay, TickTotals, Timestamp,
+    BossChange, Change, Drops, MAX_NAME_CHARS, Merge, Origin, Quarter, RunKey, ServerDay,
+    TickTotals, Timestamp,
 };
 
 use super::frame_sections::{count_sections, histogram};
@@ -113,8 +113,8 @@ impl FrameCounter {
         self.tracker.count_arrivals(tally);
 
         let maps = frame.drops.maps.saturating_add(unusable_names);
-        let drops = spool::Drops { maps, ..frame.drops };
-        if drops != spool::Drops::default()
+        let drops = Drops { maps, ..frame.drops };
+        if drops.any()
             && let Some(day) = tally.server(start)
         {
             add_drops(day, start, drops);
@@ -168,13 +168,8 @@ impl FrameCounter {
             }
         }
         for (map, residency) in &roster.residency {
-            let residency = match residency {
-                spool::Residency::Loaded => Residency::Loaded,
-                spool::Residency::Evicted => Residency::Evicted,
-                spool::Residency::Unloaded => Residency::Unloaded,
-            };
             if let Some(place) = self.place(*map) {
-                self.tracker.set_residency(place, residency, tally);
+                self.tracker.set_residency(place, *residency, tally);
             }
         }
     }
@@ -215,11 +210,6 @@ impl FrameCounter {
                 tracker.change(place(map)?, Change::LoadStarted, tally)
             }
             EventKind::LoadFinished { map, took_us, outcome } => {
-                let outcome = match outcome {
-                    spool::LoadOutcome::Ready => LoadOutcome::Ready,
-                    spool::LoadOutcome::Failed => LoadOutcome::Failed,
-                    spool::LoadOutcome::Interrupted => LoadOutcome::Interrupted,
-                };
                 tracker.change(place(map)?, Change::LoadFinished { took_us, outcome }, tally);
             }
             EventKind::MobsEvicted { map } => {
@@ -253,9 +243,7 @@ impl FrameCounter {
     }
 }
 
-pub(crate) fn add_drops(day: &mut ServerDay, time: Timestamp, drops: spool::Drops) {
-    let spool::Drops { events, frames, maps, clock_ms } = drops;
-    let drops = Drops { events, frames, maps, clock_ms };
+pub(crate) fn add_drops(day: &mut ServerDay, time: Timestamp, drops: Drops) {
     day.drops.merge(&drops);
     day.quarters.at(time.quarter()).drops.merge(&drops);
 }

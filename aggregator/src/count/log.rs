@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use maplens_input::Qualifiers;
-use maplens_probe::spool::Measure;
+use maplens_spool::Measure;
 use maplens_summary::{Merge, Origin, RunKey, TickTotals, Timestamp};
 
 use super::{Knowledge, Place, Tally, Tracker};

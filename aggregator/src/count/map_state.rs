@@ -1,6 +1,6 @@
 //! What holds for a map right now, and what that adds up to over time.
 
-use maplens_probe::spool::Measure;
+use maplens_spool::Measure;
 use maplens_summary::{Residency, Span, Timestamp};
 
 use super::{Knowledge, Tally};

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
 use maplens_input::Qualifiers;
-use maplens_probe::spool::LINGER_MS;
+use maplens_spool::LINGER_MS;
 use maplens_summary::{DAY_MS, Timestamp};
 
 use super::{Conflicts, Knowledge, Place, Tally, Tracker};

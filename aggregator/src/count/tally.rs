@@ -5,7 +5,7 @@ use std::mem::take;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use maplens_probe::spool::Measure;
+use maplens_spool::Measure;
 use maplens_summary::{
     Batch, BossChange, BossEvent, Calendar, Day, Flow, LoopDay, MOVES_STEP_MS, MapDay, MapDayKey,
     MapQuarter, Merge, Origin, Quarter, RunKey, ServerDay, ServerDayKey, ServerQuarter, Span,

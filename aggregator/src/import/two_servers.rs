@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
-use maplens_probe::spool::LINGER_MS;
+use maplens_spool::LINGER_MS;
 use maplens_store::{ImportSource, ImportedPart, StoreError, World};
 use maplens_summary::{Day, MapName, Origin, Span, Timestamp, Window};
 

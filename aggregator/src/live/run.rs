@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use maplens_probe::spool::Frame;
+use maplens_spool::Frame;
 use maplens_summary::{Budget, Calendar, MINUTE_MS, MapName, Merge, Span, Timestamp, millis};
 
 use super::slice::{Slice, SliceLoads, Usage};

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use maplens_probe::spool::{self, Frame, FrameReader, Item, RawFrame, ReadError, SpoolFile};
+use maplens_spool::{self as spool, Frame, FrameReader, Item, RawFrame, ReadError, SpoolFile};
 use maplens_summary::{HOUR_MS, Timestamp};
 
 use crate::Error;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use maplens_reports::questions::audit::{AuditOptions, audit};
+use maplens_reports::health::audit::{AuditOptions, audit};
 
 use crate::context::Context;
 use crate::output::OutputArgs;

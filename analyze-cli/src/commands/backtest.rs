@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use maplens_reports::questions::advice::{Tested, backtest};
+use maplens_reports::advice::{Tested, backtest};
 use maplens_reports::render;
 
 use crate::context::Context;

@@ -1,7 +1,7 @@
 //! The `check` command.
 
 use anyhow::Result;
-use maplens_reports::questions::check::check;
+use maplens_reports::health::check::check;
 
 use crate::context::Context;
 use crate::output::OutputArgs;

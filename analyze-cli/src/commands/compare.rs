@@ -1,8 +1,8 @@
 //! The `compare` command.
 
 use anyhow::Result;
-use maplens_reports::model::Query;
-use maplens_reports::questions::compare::{CompareOptions, DEFAULT_RISE, compare};
+use maplens_reports::capacity::compare::{CompareOptions, DEFAULT_RISE, compare};
+use maplens_reports::core::Query;
 use maplens_summary::Window;
 
 use crate::context::Context;

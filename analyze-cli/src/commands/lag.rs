@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use chrono::{DateTime, Datelike, NaiveDateTime};
-use maplens_reports::model::Query;
-use maplens_reports::questions::lag::{LagOptions, Moment, lag};
+use maplens_reports::core::Query;
+use maplens_reports::stalls::lag::{LagOptions, Moment, lag};
 
 use crate::context::Context;
 use crate::output::OutputArgs;

@@ -6,9 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use maplens_reports::Policy;
-use maplens_reports::questions::advice::{
-    Goal, MemoryBudget, PolicyFile, RecommendOptions, recommend,
-};
+use maplens_reports::advice::{Goal, MemoryBudget, PolicyFile, RecommendOptions, recommend};
 use maplens_reports::render::Format;
 
 use crate::console;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use maplens_reports::model::Query;
-use maplens_reports::questions::overview::overview;
+use maplens_reports::core::Query;
+use maplens_reports::overview::overview;
 use maplens_reports::render::html;
 
 use crate::console;

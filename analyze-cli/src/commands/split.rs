@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use maplens_reports::present::Present;
-use maplens_reports::questions::split::{Partitions, SplitOptions, split};
+use maplens_reports::capacity::split::{Partitions, SplitOptions, split};
+use maplens_reports::core::Present;
 
 use crate::context::Context;
 use crate::destination::Destination;

@@ -4,12 +4,13 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use anyhow::Result;
-use maplens_reports::model::{self, Query, Reader};
-use maplens_reports::present::{Present, daily_table, period_table};
-use maplens_reports::questions::export::{self, ExportOptions, Period};
-use maplens_reports::questions::lists::{self, MapChoice};
-use maplens_reports::questions::{Answer, expensive, map, never_visited, status};
+use maplens_reports::core::{self, Answer, Present, Query, Reader};
+use maplens_reports::map;
 use maplens_reports::render::{self, Field};
+use maplens_reports::usage::export::{self, ExportOptions, Period};
+use maplens_reports::usage::lists::{self, MapChoice};
+use maplens_reports::usage::sentences::{daily_table, period_table};
+use maplens_reports::usage::{expensive, never_visited, status};
 
 use crate::context::Context;
 use crate::output::OutputArgs;
@@ -43,7 +44,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  maplens busy --occupied 0.95")]
     Busy {
         /// Busy is occupied for at least this share of the observed time
-        #[arg(long, value_name = "SHARE", default_value_t = model::BUSY_OCCUPANCY)]
+        #[arg(long, value_name = "SHARE", default_value_t = core::BUSY_OCCUPANCY)]
         #[arg(value_parser = parse::share)]
         occupied: f64,
         #[command(flatten)]
@@ -128,7 +129,7 @@ impl ListArgs {
     fn answer<T: Present<Row: Field>>(
         self,
         context: &Context,
-        question: impl FnOnce(&mut Reader) -> model::Result<Answer<T>>,
+        question: impl FnOnce(&mut Reader) -> core::Result<Answer<T>>,
     ) -> Result<()> {
         let (query, output) = self.question.parts();
         let mut answer = ask(context, query, question)?;

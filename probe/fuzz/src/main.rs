@@ -1,7 +1,7 @@
 //! Feeds the frame reader arbitrary bytes: bare, and behind a header whose checksums hold.
 #![no_main]
 
-use maplens_probe::spool::{Frame, FrameReader, Item, ReadError, encode};
+use maplens_spool::{Frame, FrameReader, Item, ReadError, encode};
 
 fn encoded(frame: &Frame) -> Vec<u8> {
     let mut bytes = Vec::new();

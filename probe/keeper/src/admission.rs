@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use maplens_probe::spool::MapId;
+use maplens_spool::MapId;
 
 use crate::runtime::{Need, Runtime};
 use crate::{Action, Task};

@@ -7,13 +7,13 @@ use std::time::{Duration, SystemTime};
 
 use maplens_probe::tap::{self, Tap, Tapped};
 use maplens_probe::{Map, Probe};
-use maplens_summary::{MapName, Residency, Step, Steps};
+use maplens_spool::{MapName, Residency, Steps};
 
 use crate::bosses::{Bosses, Journal};
-use crate::decide::Abilities;
 use crate::runtime::Runtime;
 use crate::watch::Watcher;
 use crate::{Action, Admission, Config, LoadError, StartError, Task};
+use maplens_policy::decide::Abilities;
 
 /// How often the policy file is looked at, and a failed save is tried again.
 const CHORE_INTERVAL: Duration = Duration::from_secs(1);
@@ -63,8 +63,8 @@ impl Keeper {
         let bosses = Bosses::new(world.clone().unwrap_or_default(), probe.clone(), storage);
         let (bosses, host) = (Arc::new(bosses), probe.host());
         let abilities = Abilities {
-            can: host.can.map_or(Steps::ALL, steps),
-            boss_timers_survive: host.boss_timers_survive.map_or(Steps::NONE, steps),
+            can: host.can.unwrap_or(Steps::ALL),
+            boss_timers_survive: host.boss_timers_survive.unwrap_or(Steps::NONE),
         };
         let runtime = Arc::new(Runtime::new(tap, abilities, &config));
         let watcher =
@@ -260,12 +260,6 @@ fn repeat(
         }
     })?;
     Ok(wake)
-}
-
-fn steps(declared: maplens_probe::Steps) -> Steps {
-    let both =
-        [(maplens_probe::Step::Evict, Step::Evict), (maplens_probe::Step::Unload, Step::Unload)];
-    both.into_iter().filter(|(step, _)| declared.contains(*step)).map(|(_, step)| step).collect()
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -37,15 +37,9 @@
 mod admission;
 mod bosses;
 mod config;
-#[doc(hidden)]
-#[allow(missing_docs, reason = "no host uses it")]
-pub mod decide;
 mod keeper;
 #[cfg(all(test, maplens_loom))]
 mod models;
-#[doc(hidden)]
-#[allow(missing_docs, reason = "no host uses it")]
-pub mod policy;
 #[doc(hidden)]
 pub mod raw;
 mod runtime;
@@ -57,5 +51,5 @@ pub use admission::{Admission, LoadError, Readiness};
 pub use bosses::BossStorage;
 pub use config::{Config, StartError};
 pub use keeper::{Keeper, Status};
-pub use maplens_summary::{Action, Residency};
+pub use maplens_spool::{Action, Residency};
 pub use task::Task;

@@ -8,12 +8,12 @@ use loom::sync::atomic::Ordering::SeqCst;
 use loom::thread;
 use maplens_probe::tap::Tap;
 use maplens_probe::{Map, Probe, VirtualClock};
-use maplens_summary::MapName;
+use maplens_spool::MapName;
 
-use crate::decide::Abilities;
-use crate::policy::{PolicyFile, Timeouts, Version};
 use crate::runtime::Runtime;
 use crate::{Action, Admission, Config, Residency, Task};
+use maplens_policy::decide::Abilities;
+use maplens_policy::{PolicyFile, Timeouts, Version};
 
 /// One map, which is unloaded as soon as it is empty.
 struct Host {

@@ -1,20 +1,14 @@
 //! Files of the state folder.
 
 use std::fs::{self, File};
-use std::hash::Hasher;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use maplens_policy::stable_hash;
+
 /// A path that belongs to these names, whatever characters they hold. It has no extension.
 pub(crate) fn path_for(folder: &Path, prefix: &str, names: &[&str]) -> PathBuf {
-    folder.join(format!("{prefix}-{:016x}", hash(names.join("\0").as_bytes())))
-}
-
-/// The same on every machine and in every version.
-pub(crate) fn hash(bytes: &[u8]) -> u64 {
-    let mut hasher = siphasher::sip::SipHasher24::new();
-    hasher.write(bytes);
-    hasher.finish()
+    folder.join(format!("{prefix}-{:016x}", stable_hash(names.join("\0").as_bytes())))
 }
 
 /// After a crash or a power cut, the file is either as it was or wholly new.

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::policy::{PolicyFile, PolicyFileError, Timeouts, Version, read_bytes};
 use crate::state_folder;
+use maplens_policy::{PolicyFile, PolicyFileError, Version, read_bytes};
 
 /// Some file systems keep times this coarsely, so a younger file may change and keep its time.
 const COARSEST_FILE_TIME: Duration = Duration::from_secs(2);
@@ -68,7 +68,7 @@ impl Watcher {
 
     fn try_read(&mut self) -> Result<Option<(PolicyFile, Version)>, PolicyFileError> {
         let bytes = read_bytes(&self.path)?;
-        let hash = Some(state_folder::hash(&bytes));
+        let hash = Some(maplens_policy::stable_hash(&bytes));
         if hash == self.accepted {
             return Ok(None);
         }
@@ -83,7 +83,7 @@ impl Watcher {
     }
 
     fn validate(&self, bytes: &[u8]) -> Result<PolicyFile, PolicyFileError> {
-        let policy = PolicyFile::parse(bytes, Timeouts::BASELINE)?;
+        let policy = PolicyFile::parse(bytes, maplens_policy::BASELINE)?;
         match (&self.world, &policy.world) {
             (Some(ours), Some(theirs)) if !policy.suits(ours) => Err(PolicyFileError::Invalid(
                 format!("it is for the world {theirs:?}, and this server is in {ours:?}"),

@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{Cell, Harvest, saturating_sum};
 use crate::Phase;
 use crate::cost::MAX_PHASES;
-use crate::spool::{LoopShare, MapId, Measure};
 use crate::sync::AtomicU64;
+use maplens_spool::{LoopShare, MapId, Measure};
 
 /// How many loops a cell can tell apart. The cost of any more goes to the unnamed loop.
 const LOOPS: usize = if cfg!(all(test, maplens_loom)) { 1 } else { 4 };

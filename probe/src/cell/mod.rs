@@ -12,9 +12,9 @@ use breakdown::Breakdown;
 
 use crate::link::Link;
 use crate::record::{Record, Ticks};
-use crate::spool::{LoopShare, MapId, Measure, bucket_of};
 use crate::sync::AtomicU64;
 use crate::tick_word;
+use maplens_spool::{LoopShare, MapId, Measure, bucket_of};
 
 /// The owner of a cell that no map has.
 pub(crate) const VACANT: MapId = MapId::MAX;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::cell::{COUNTERS, Cell, GAUGES, Harvest};
 use crate::cost::{Cost, CostKind};
 use crate::record::Ticks;
-use crate::spool::{LoopShare, MapId, MapInfo, MapTotals, Measure, Residency, bucket_of};
+use maplens_spool::{LoopShare, MapId, MapInfo, MapTotals, Measure, Residency, bucket_of};
 
 pub(super) struct Account {
     /// `None` for a loop.

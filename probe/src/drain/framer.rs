@@ -7,8 +7,9 @@ use super::intake::{Intake, Posting};
 use super::ledger::Ledger;
 use super::presence::Presence;
 use super::writer::Writer;
-use crate::spool::{Decision, Drops, Event, EventKind, Frame, Roster, WHOLE_SERVER};
+use crate::clock::Clock;
 use crate::{Config, Health};
+use maplens_spool::{Decision, Drops, Event, EventKind, Frame, Roster, WHOLE_SERVER};
 
 /// How often rosters and histograms are written. It divides a quarter hour.
 const SUMMARY_MS: i64 = 300_000;
@@ -94,6 +95,12 @@ impl Framer {
             self.ledger.harvest();
         }
         self.blank.host.clone_from(&intake.host);
+        self.blank.keeper.clone_from(&intake.keeper);
+        // A simulation's own memory says nothing of the server that it stands for.
+        if matches!(intake.link.clock, Clock::Real(_)) {
+            let memory = memory_stats::memory_stats();
+            self.blank.resident_bytes = memory.map(|memory| memory.physical_mem as u64);
+        }
 
         // A version named before anything is recorded needs no frame for the time before it.
         if end_ms > start_ms || is_break || has_figures || self.blank.sequence > 0 {

@@ -11,8 +11,8 @@ use crate::clock::{Anchor, Stamp};
 use crate::link::Link;
 use crate::record::Record;
 use crate::registry::{Change, ChangeKind, NewVersion, Registry};
-use crate::spool::{Decision, EventKind, MapId};
 use crate::sync::lock;
+use maplens_spool::{Decision, EventKind, KeeperReport, MapId};
 
 /// Figures that arrived outside a harvest, and the changes of version that divide them.
 pub(super) enum Posting {
@@ -40,6 +40,7 @@ pub(super) struct Intake {
     pub postings: VecDeque<(i64, Posting)>,
     pub decisions: VecDeque<(i64, Decision)>,
     pub host: Host,
+    pub keeper: Option<KeeperReport>,
     /// Every map that the rings name before these positions has its account.
     ring_tails: Vec<u64>,
     pub loss: Option<Loss>,
@@ -60,6 +61,7 @@ impl Intake {
             postings: VecDeque::new(),
             decisions: VecDeque::new(),
             host: Host::default(),
+            keeper: None,
             ring_tails: Vec::new(),
             loss: None,
             taken: 0,
@@ -85,6 +87,9 @@ impl Intake {
             ledger.learn_names(&registry);
             if self.host != registry.host {
                 self.host = registry.host.clone();
+            }
+            if self.keeper != registry.keeper {
+                self.keeper = registry.keeper.clone();
             }
             (registry.take_changes(), self.link.queue.tail(), registry.ring_tails())
         };

@@ -12,7 +12,7 @@ use crate::cost::{Cost, WHOLE_ROUND};
 use crate::loops::LoopState;
 use crate::registry::Registry;
 use crate::ring;
-use crate::spool::{
+use maplens_spool::{
     EventKind, Frame, LoadOutcome, LoopShare, LoopTotals, MapId, MapInfo, PhaseTotals, Residency,
     TickBuckets, WHOLE_SERVER,
 };

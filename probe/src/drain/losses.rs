@@ -6,7 +6,7 @@
 use std::fs::File;
 use std::io::{Seek, SeekFrom};
 
-use crate::spool::{DeletedDrops, Drops, Frame, FrameReader, Item};
+use maplens_spool::{DeletedDrops, Drops, Frame, FrameReader, Item};
 
 /// One entry for each server.
 #[derive(Default)]

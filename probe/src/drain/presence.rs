@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::spool::{EventKind, LINGER_MS, MapId, RosterEntry};
+use maplens_spool::{EventKind, LINGER_MS, MapId, RosterEntry};
 
 /// How many absent players' ignored marks are kept. The oldest go first.
 const ABSENT_MARKS: usize = 1 << 16;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::spool::LoopTotals;
+use maplens_spool::LoopTotals;
 
 /// A map that has cost nothing for this long is forgotten, so that memory follows the live maps.
 const FORGET_AFTER_MS: i64 = 600_000;

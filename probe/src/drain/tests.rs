@@ -4,8 +4,8 @@ use std::fs::File;
 use std::time::{Duration, UNIX_EPOCH};
 
 use super::{Drain, Driver, Occasion};
-use crate::spool::{self, FrameReader, Item};
 use crate::{Config, Map, Probe, VirtualClock};
+use maplens_spool::{self as spool, FrameReader, Item};
 
 /// Each frame's start and end in milliseconds, and its ticks. The head is left out.
 fn frames_of(thread: impl FnOnce(&mut Drain, &VirtualClock, &Map)) -> Vec<(i64, i64, u64)> {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::losses::Losses;
-use crate::spool::{self, Frame, SpoolFile};
+use maplens_spool::{self as spool, Frame, SpoolFile};
 
 const FILE_SPAN_MS: i64 = 3_600_000;
 const FILE_BYTES: u64 = 32 << 20;

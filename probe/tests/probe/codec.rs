@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use maplens_probe::spool::{
-    self, Decision, DeletedDrops, Drops, Frame, FrameReader, Item, LoopShare, LoopTotals,
+use maplens_probe::{Host, Step};
+use maplens_spool::{
+    self as spool, Decision, DeletedDrops, Drops, Frame, FrameReader, Item, LoopShare, LoopTotals,
     MapTotals, Measure, PhaseTotals, ReadError, TickBuckets,
 };
-use maplens_probe::{Host, Step};
 use proptest::prelude::*;
 
 use crate::every_hook;

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use maplens_probe::spool::{self, Drops};
 use maplens_probe::{Config, Probe};
+use maplens_spool::{self as spool, Drops};
 
 use crate::rig::{self, Rig, hash};
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use maplens_probe::spool::{EventKind, Measure, PlayerKey, Residency};
 use maplens_probe::{Config, LoadOutcome, Map, MapOptions, Probe};
+use maplens_spool::{EventKind, Measure, PlayerKey, Residency};
 
 use crate::every_hook;
 use crate::rig::{self, Rig, START_MS, hash, sum};

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use maplens_probe::spool::{Decision, Frame, LoopShare, Measure, bucket_of};
 use maplens_probe::tap::Tap;
 use maplens_probe::{Config, Host, Loop, LoopOptions, Map, Phase, Probe, Step};
+use maplens_spool::{Decision, Frame, LoopShare, Measure, bucket_of};
 use proptest::prelude::*;
 
 use crate::rig::{self, Rig, seeded, sum};

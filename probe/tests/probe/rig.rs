@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use maplens_probe::spool::{self, Frame, FrameReader, Item, MapTotals, PlayerKey};
 use maplens_probe::{Config, Probe, VirtualClock};
+use maplens_spool::{self as spool, Frame, FrameReader, Item, MapTotals, PlayerKey};
 use proptest::test_runner::{self, RngSeed};
 
 /// On the hour.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use maplens_probe::spool::RosterEntry;
+use maplens_spool::RosterEntry;
 use proptest::prelude::*;
 
 use crate::rig::{Rig, START_MS, hash, seeded};

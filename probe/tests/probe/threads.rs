@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use maplens_probe::spool::{Frame, Measure};
 use maplens_probe::{Config, Probe};
+use maplens_spool::{Frame, Measure};
 
 use crate::rig::{self, sum, wait_until};
 

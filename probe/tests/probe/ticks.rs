@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use maplens_probe::spool::{bucket_midpoint_ns, bucket_of};
+use maplens_spool::{bucket_midpoint_ns, bucket_of};
 use proptest::prelude::*;
 
 use crate::rig::{Rig, seeded, sum};

@@ -1,7 +1,7 @@
 //! Blocks as Markdown.
 
 use super::printable;
-use crate::present::{Align, Block, Column};
+use crate::core::{Align, Block, Column};
 
 /// Keeps a text from being read as markup, HTML or the end of a cell.
 fn escaped(text: &str) -> String {

@@ -1,7 +1,5 @@
 //! Writes any answer in any format.
 
-mod cells;
-mod columns;
 mod frame;
 pub mod html;
 mod markdown;
@@ -11,15 +9,14 @@ use std::cell::Cell;
 use std::io::{self, Write};
 use std::rc::Rc;
 
-use cells::BatchRow;
-pub(crate) use cells::ROWS_PER_BATCH;
-pub use cells::{Batch, Cells, Field, sort};
+use crate::core::cells::BatchRow;
+pub(crate) use crate::core::cells::ROWS_PER_BATCH;
+pub use crate::core::cells::{Batch, Cells, Field, sort};
 use maplens_summary::{Day, minutes};
 use serde::{Serialize, Serializer};
 pub use terminal::printable;
 
-use crate::present::{Align, Block, Present, Style, Table, units};
-use crate::questions::{Answer, Coverage};
+use crate::core::{Align, Answer, Block, Coverage, Present, Style, Table, units};
 
 /// The rows of a long table that people are shown, unless they ask for more.
 const DEFAULT_TOP: usize = 20;

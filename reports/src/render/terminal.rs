@@ -2,7 +2,7 @@
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, presets};
 
-use crate::present::{Align, Block, Column, Table};
+use crate::core::{Align, Block, Column, Table};
 
 const LONGEST_UNBROKEN: usize = 24;
 

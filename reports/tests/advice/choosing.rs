@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use maplens_reports::model::History;
-use maplens_reports::questions::advice::{self, Confidence, Goal, MemoryBudget, RecommendOptions};
+use maplens_reports::advice::{self, Confidence, Goal, MemoryBudget, RecommendOptions};
+use maplens_reports::core::History;
 use maplens_reports::{Policy, Settings};
 use maplens_summary::Merge;
 use rand::{Rng, SeedableRng};

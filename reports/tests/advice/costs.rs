@@ -1,6 +1,6 @@
 use maplens_reports::Policy;
-use maplens_reports::model::{CostSums, History, MapHistory};
-use maplens_reports::questions::advice::WeightSource;
+use maplens_reports::advice::WeightSource;
+use maplens_reports::core::{CostSums, History, MapHistory};
 use maplens_summary::{CatalogEntry, Change, LoadOutcome, MINUTE_MS, MapQuarter, QUARTER_MS};
 
 use crate::worlds::*;

@@ -1,8 +1,9 @@
 //! Advice for hosts that cannot do everything.
 
-use maplens_reports::model::{Declared, History, HostAbilities, HostSettings, Preset};
-use maplens_reports::present::{Block, Present, Style};
-use maplens_reports::questions::advice::{self, Goal, MemoryBudget, RecommendOptions};
+use maplens_reports::advice::{self, Goal, MemoryBudget, RecommendOptions};
+use maplens_reports::core::{
+    Block, Declared, History, HostAbilities, HostSettings, Present, Preset, Style,
+};
 use maplens_reports::{Policy, Settings};
 use maplens_summary::{Calendar, CatalogEntry, Host, MINUTE_MS, Step, Steps};
 
@@ -47,10 +48,10 @@ fn settings_override_the_probe_and_a_gateway_declares_nothing() {
     assert!(assumed.can(Step::Unload) && !assumed.is_safe_for_bosses(Step::Evict));
     assert_eq!(assumed.can_source, Declared::Assumed);
 
-    history.servers[0].summary.host = Host { preset: Some("Hercules".into()), ..Host::default() };
+    history.servers[0].summary.host = Host::new().preset("Hercules");
     let mut gateway = history.servers[0].clone();
     gateway.is_gateway = true;
-    gateway.summary.host = Host { can: steps(&[]), ..Host::default() };
+    gateway.summary.host = Host::new().can([]);
     history.servers.push(gateway);
     let probed = HostAbilities::of(&history, &Settings::default());
     assert_eq!((Some(probed.can), probed.can_source), (steps(&[Step::Evict]), Declared::Probe));

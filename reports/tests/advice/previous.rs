@@ -1,7 +1,5 @@
-use maplens_reports::model::History;
-use maplens_reports::questions::advice::{
-    self, Goal, PolicyFile, RecommendOptions, Recommendation,
-};
+use maplens_reports::advice::{self, Goal, PolicyFile, RecommendOptions, Recommendation};
+use maplens_reports::core::History;
 use maplens_reports::{Policy, Settings};
 
 use crate::worlds::*;

@@ -1,12 +1,12 @@
 use maplens_reports::Settings;
-use maplens_reports::questions::advice::PolicyFile;
+use maplens_reports::advice::PolicyFile;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::worlds::*;
 
 fn parse(json: &str) -> Result<PolicyFile, String> {
-    maplens_reports::questions::advice::parse_policy(json, &Settings::default())
+    maplens_reports::advice::parse_policy(json, &Settings::default())
         .map_err(|error| error.to_string())
 }
 

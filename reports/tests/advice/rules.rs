@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use maplens_reports::questions::advice::{Confidence, Goal, MemoryBudget};
+use maplens_reports::advice::{Confidence, Goal, MemoryBudget};
 use maplens_reports::{Globs, Policy, Settings};
 use maplens_summary::{Intervals, MINUTE_MS};
 

@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use chrono::Days;
 use maplens_reports::Settings;
-use maplens_reports::model::{History, Hosting, MapHistory, ServerHistory};
-use maplens_reports::present::Present;
-use maplens_reports::questions::advice::{
+use maplens_reports::advice::{
     self, Backtest, Goal, MapAdvice, PolicyFile, RecommendOptions, Recommendation, Tested,
 };
+use maplens_reports::core::{History, Hosting, MapHistory, Present, ServerHistory};
 use maplens_summary::{
     Calendar, Change, Day, Intervals, LifecycleEvent, MINUTE_MS, MapName, Span, Timestamp, Window,
 };

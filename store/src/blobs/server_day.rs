@@ -16,6 +16,10 @@ const POLLS_SAVED_MAPS: Tag = 5;
 const HAS_MOVES: Tag = 10;
 const POLLS: Tag = 11;
 const POLICIES: Tag = 12;
+const HOST_TIMEOUTS: Tag = 50;
+const PROMISES: Tag = 51;
+const POLICY_PROBLEMS: Tag = 52;
+const RESIDENT_BYTES: Tag = 53;
 
 /// Each named loop's budget and threads.
 type LoopLimits = BTreeMap<Arc<str>, (Option<u64>, Option<u32>)>;
@@ -37,6 +41,10 @@ impl Stored for ServerDay {
                     .section(HAS_MOVES, &self.has_moves)
                     .section(POLLS, &self.polls)
                     .section(POLICIES, &self.policies)
+                    .section(HOST_TIMEOUTS, &self.host.timeouts)
+                    .section(PROMISES, &self.promises)
+                    .section(POLICY_PROBLEMS, &self.policy_problems)
+                    .section(RESIDENT_BYTES, &self.resident_bytes)
                     .section(LOOP_LIMITS, &limits.collect::<LoopLimits>())
                     .finish()
             }
@@ -57,6 +65,9 @@ impl Stored for ServerDay {
                 ((*running, *observed, *drops, *stray_leaves, *poll_interval_ms), sections) =
                     Sections::after(bytes)?;
                 self.host = sections.get(HOST)?;
+                self.host.timeouts = sections.get(HOST_TIMEOUTS)?;
+                self.promises = sections.get(PROMISES)?;
+                self.policy_problems = sections.get(POLICY_PROBLEMS)?;
                 self.is_gateway = sections.get(IS_GATEWAY)?;
                 self.polls_saved_maps = sections.get(POLLS_SAVED_MAPS)?;
                 self.has_moves = sections.get(HAS_MOVES)?;
@@ -65,6 +76,7 @@ impl Stored for ServerDay {
                 }
                 if parts.decisions {
                     self.policies = sections.get(POLICIES)?;
+                    self.resident_bytes = sections.get(RESIDENT_BYTES)?;
                 }
                 for (name, limits) in sections.get::<LoopLimits>(LOOP_LIMITS)? {
                     let day = self.loops.entry(name).or_default();

@@ -16,14 +16,12 @@ mod lifecycle;
 mod load;
 mod map_day;
 mod map_facts;
-mod map_name;
 mod moves;
 mod players;
 mod quarters;
 mod range_set;
 mod server_day;
 mod source;
-mod time;
 
 use std::collections::BTreeMap;
 
@@ -33,24 +31,22 @@ pub use batch::{
 pub use by_loop::{LoopName, loop_label};
 pub use calendar::{Calendar, Day, Window};
 pub use histogram::TickHistogram;
-pub use host::{Host, Step, Steps};
-pub use keeper::{Action, Decisions, KeeperDecision, KeeperNote, PolicyInForce};
-pub use lifecycle::{
-    BossChange, BossEvent, Change, Lifecycle, LifecycleEvent, LoadOutcome, Residency,
-};
+pub use keeper::{Decisions, KeeperDecision, PolicyInForce};
+pub use lifecycle::{BossChange, BossEvent, Change, Lifecycle, LifecycleEvent};
 pub use load::{Activity, Budget, Load, RoundCount};
 pub use map_day::{MapDay, MapQuarter, Parts, TickTotals, Totals, Transitions};
 pub use map_facts::{CatalogEntry, MapFacts};
-pub use map_name::{MAX_NAME_CHARS, MapName, NameError, checked_name};
+pub use maplens_spool::{
+    Action, DAY_MS, Drops, HOUR_MS, Host, KeeperNote, KeeperReport, LoadOutcome, MAX_NAME_CHARS,
+    MINUTE_MS, MapName, NameError, Promise, QUARTER_MS, Quarter, Residency, SAME_VISIT_MS, Span,
+    Step, Steps, Timeouts, Timestamp, checked_name, millis, minutes,
+};
 pub use moves::{Flow, Flows, MOVES_STEP_MS, Moves, PARTS_OF_A_GAP};
 pub use players::Players;
 pub use quarters::Quarters;
-pub use range_set::{Intervals, RangeSet, Span};
-pub use server_day::{Drops, LoopDay, ServerDay, ServerQuarter};
+pub use range_set::{Intervals, RangeSet};
+pub use server_day::{LoopDay, ServerDay, ServerQuarter};
 pub use source::{Source, SourceError};
-pub use time::{
-    DAY_MS, HOUR_MS, MINUTE_MS, QUARTER_MS, Quarter, SAME_VISIT_MS, Timestamp, millis, minutes,
-};
 
 /// Takes in another value. Commutative and associative; `Default` changes nothing.
 pub trait Merge {

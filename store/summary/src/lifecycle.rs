@@ -2,29 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Intervals, MapName, Merge, Timestamp};
-
-/// What a host last said of a map's runtime.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Residency {
-    /// Loaded, with its mobs.
-    Loaded,
-    /// Loaded, without its mobs.
-    Evicted,
-    /// Not loaded.
-    Unloaded,
-}
-
-/// How a load ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum LoadOutcome {
-    /// The map is ready for players.
-    Ready,
-    /// The load failed.
-    Failed,
-    /// The load was given up.
-    Interrupted,
-}
+use crate::{Intervals, LoadOutcome, MapName, Merge, Residency, Timestamp};
 
 /// Something that happened to a map's runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -2,53 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Merge, Quarter, Timestamp};
-
-/// From `start` up to, but not including, `end`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Span<T = Timestamp> {
-    /// The first point in it.
-    pub start: T,
-    /// The first point after it.
-    pub end: T,
-}
-
-impl<T: Ord + Copy> Span<T> {
-    /// `start..end`.
-    pub fn new(start: T, end: T) -> Self {
-        Self { start, end }
-    }
-
-    /// Whether it holds no point.
-    pub fn is_empty(self) -> bool {
-        self.start >= self.end
-    }
-
-    /// Whether it holds a point.
-    pub fn contains(self, point: T) -> bool {
-        self.start <= point && point < self.end
-    }
-
-    /// What both hold; perhaps empty.
-    pub fn overlap(self, other: Self) -> Self {
-        Self::new(self.start.max(other.start), self.end.min(other.end))
-    }
-}
-
-impl Span {
-    /// Its length; 0 if empty.
-    #[inline]
-    pub fn len_ms(self) -> i64 {
-        (self.end - self.start).max(0)
-    }
-
-    /// The quarter hours that it touches, each with its part of the span.
-    pub fn by_quarter(self) -> impl Iterator<Item = (Quarter, Span)> {
-        let first = self.start.quarter().0;
-        let last = if self.is_empty() { first - 1 } else { (self.end - 1).quarter().0 };
-        (first..last + 1).map(Quarter).map(move |quarter| (quarter, self.overlap(quarter.span())))
-    }
-}
+use crate::{Merge, Span, Timestamp};
 
 /// Spans in rising order, none empty and no two touching.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -6,29 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Host, Intervals, Merge, PolicyInForce, Quarters, TickHistogram, TickTotals, Timestamp,
-    add_fields,
+    Drops, Host, Intervals, Merge, PolicyInForce, Promise, Quarter, Quarters, TickHistogram,
+    TickTotals, Timestamp, add_fields,
 };
-
-/// Telemetry that a probe gave up to spare its host.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Drops {
-    /// Events that did not fit the probe's queue.
-    pub events: u64,
-    /// Frames that were never written, or were deleted uncollected.
-    pub frames: u64,
-    /// Maps that were refused: too many were live, or the name was unusable.
-    pub maps: u64,
-    /// Time that the wall clock stepped back over.
-    pub clock_ms: u64,
-}
-
-impl Drops {
-    /// Whether anything was lost.
-    pub fn any(&self) -> bool {
-        *self != Self::default()
-    }
-}
 
 impl Merge for Drops {
     fn merge(&mut self, other: &Self) {
@@ -102,6 +82,13 @@ pub struct ServerDay {
     pub polls: BTreeSet<Timestamp>,
     /// Its keeper's. Read with [`Parts::decisions`](crate::Parts::decisions).
     pub policies: BTreeSet<PolicyInForce>,
+    /// What each of those policies promised, by its version.
+    pub promises: BTreeMap<u64, Promise>,
+    /// Why its keeper could not use its policy file, and when.
+    pub policy_problems: BTreeMap<String, Intervals>,
+    /// The most memory that its process held in RAM. Read with
+    /// [`Parts::decisions`](crate::Parts::decisions).
+    pub resident_bytes: BTreeMap<Quarter, u64>,
 }
 
 impl Merge for ServerDay {
@@ -119,5 +106,18 @@ impl Merge for ServerDay {
         self.has_moves.merge(&other.has_moves);
         self.polls.extend(&other.polls);
         self.policies.extend(&other.policies);
+        keep_greater(&mut self.promises, &other.promises);
+        Merge::merge(&mut self.policy_problems, &other.policy_problems);
+        keep_greater(&mut self.resident_bytes, &other.resident_bytes);
+    }
+}
+
+fn keep_greater<Key: Ord + Copy, Value: Ord + Copy>(
+    into: &mut BTreeMap<Key, Value>,
+    from: &BTreeMap<Key, Value>,
+) {
+    for (&key, &value) in from {
+        let held = into.entry(key).or_insert(value);
+        *held = value.max(*held);
     }
 }

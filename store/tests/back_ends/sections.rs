@@ -29,8 +29,8 @@ fn with_sections() -> Batch {
         day.mob_memory_bytes = Some(0);
     }
     let server = batch.server_days.values_mut().next().unwrap();
-    let can = Some([Step::Evict, Step::Move].into_iter().collect());
-    server.host = Host { preset: Some("athena-net".into()), can, boss_timers_survive: None };
+    let host = Host::new().preset("athena-net").can([Step::Evict, Step::Move]);
+    server.host = host.timeouts(Some(std::time::Duration::from_mins(5)), None);
     (server.is_gateway, server.polls_saved_maps) = (true, true);
     let mut rounds = LoopDay { budget_ns: Some(0), threads: Some(2), ..LoopDay::default() };
     rounds.quarters.at(noon(1).quarter()).tick_histogram.record(5000, 3);

@@ -1,7 +1,7 @@
 //! Each event of a log becomes the right action.
 
 use maplens_input::Action::{self, *};
-use maplens_probe::spool::{Measure::*, PlayerKey};
+use maplens_spool::{Measure::*, PlayerKey};
 use maplens_summary::{BossChange, Change::*, LoadOutcome};
 
 use crate::reader::*;

@@ -7,7 +7,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use maplens_input::{Action, MapTable, Row};
 use maplens_input::{FileForm, HistoryKind, ReadOptions, ReadReport, read_history};
-use maplens_probe::spool::PlayerKey;
+use maplens_spool::PlayerKey;
 use maplens_summary::{Calendar, Timestamp};
 
 pub const POLLS: &str = include_str!("../../../../sample-data/files/polls.csv");

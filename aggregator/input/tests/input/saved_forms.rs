@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use maplens_input::{Action, MapTable, Progress};
 use maplens_input::{HistoryKind, ReadOptions, read_history};
-use maplens_probe::spool::PlayerKey;
+use maplens_spool::PlayerKey;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

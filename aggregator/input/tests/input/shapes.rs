@@ -2,7 +2,7 @@
 
 use maplens_input::HistoryKind::{self, *};
 use maplens_input::{Action, Qualifiers, ReadOptions};
-use maplens_probe::spool::PlayerKey;
+use maplens_spool::PlayerKey;
 
 use crate::catalogs;
 use crate::reader::*;

@@ -1,7 +1,7 @@
 //! Who is where: the rules for visits, and for the players behind player-minutes.
 
 use foldhash::HashSet;
-use maplens_probe::spool::LINGER_MS;
+use maplens_spool::LINGER_MS;
 use maplens_summary::{Change, PARTS_OF_A_GAP, SAME_VISIT_MS, Span, Timestamp};
 
 use super::{Arrival, Knowledge, Place, Stay, Tracker};

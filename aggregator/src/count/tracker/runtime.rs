@@ -1,7 +1,7 @@
 //! A map's runtime: loads, unloads, gauges and bosses.
 
 use foldhash::HashSet;
-use maplens_probe::spool::Measure;
+use maplens_spool::Measure;
 use maplens_summary::{BossChange, Change, LifecycleEvent, LoadOutcome, Residency};
 
 use super::{Place, Tracker};

@@ -7,8 +7,8 @@ use anyhow::Result;
 use chrono_tz::Tz;
 use maplens_aggregator::import::{ImportOptions, Staged};
 use maplens_input::{HistoryKind, MapTable, ReadOptions, Row, read_history};
-use maplens_probe::spool::PlayerKey;
 use maplens_reports::units::counted;
+use maplens_spool::PlayerKey;
 use maplens_summary::Calendar;
 
 use super::form::FormArgs;

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use maplens_reports::Globs;
-use maplens_reports::present::{Align, units};
+use maplens_reports::core::{Align, units};
 use maplens_summary::MapName;
 
 use super::snapshot::MapRow;

@@ -1,7 +1,7 @@
 //! Draws the live view.
 
 use maplens_aggregator::live::Pulse;
-use maplens_reports::present::{Align, units};
+use maplens_reports::core::{Align, units};
 use maplens_reports::render::printable;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};

@@ -2,7 +2,8 @@
 
 use chrono::{DateTime, Utc};
 use maplens_aggregator::live::{Figures, LiveServer, Pulse};
-use maplens_reports::present::{Align, Block, Table, losses, units};
+use maplens_reports::core::{Align, Block, Table, units};
+use maplens_reports::usage::sentences::losses;
 use maplens_summary::{Timestamp, loop_label};
 use serde::Serialize;
 

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use maplens_probe::tap::Tapped;
-use maplens_summary::DAY_MS;
+use maplens_spool::DAY_MS;
 use serde::{Deserialize, Serialize};
 
 use super::{BossStorage, keep_later, system_time, unix_ms};

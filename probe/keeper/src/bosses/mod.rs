@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub(crate) use journal::Journal;
 use maplens_probe::tap::Tapped;
-use maplens_summary::Timestamp;
+use maplens_spool::Timestamp;
 
 /// Where boss deadlines are kept. A host whose maps move between machines gives the keeper one
 /// that all of them share, such as a table in its database.
@@ -147,7 +147,7 @@ impl Bosses {
 
     pub fn problem(&self) -> Option<String> {
         let timers = self.timers();
-        let is_recent = |at: &i64| self.probe.now_ms() - at < maplens_summary::DAY_MS;
+        let is_recent = |at: &i64| self.probe.now_ms() - at < maplens_spool::DAY_MS;
         let lost = timers.lost_at_ms.filter(is_recent).map(|at| {
             let at = Timestamp(at).to_utc().format("%Y-%m-%d %H:%M UTC");
             format!(

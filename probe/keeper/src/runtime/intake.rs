@@ -1,13 +1,13 @@
 //! Follows what the host has told its probe, and lets time pass.
 
-use maplens_probe::spool::{MapId, WHOLE_SERVER};
 use maplens_probe::tap::Fact;
-use maplens_summary::{HOUR_MS, KeeperNote, Residency, Timestamp};
+use maplens_spool::{HOUR_MS, KeeperNote, Residency, Timestamp};
+use maplens_spool::{MapId, WHOLE_SERVER};
 
 use super::State;
 use super::players::{Change, Full};
 use crate::Action;
-use crate::decide::{NO_TIME, Slot};
+use maplens_policy::decide::{NO_TIME, Slot};
 
 /// After a longer stall, older sweeps are skipped, so that no round has to make up for them.
 const LONGEST_CATCH_UP_MS: i64 = HOUR_MS;

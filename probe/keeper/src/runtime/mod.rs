@@ -16,16 +16,16 @@ use foldhash::HashMap;
 #[cfg(all(test, maplens_loom))]
 use loom::sync::{Condvar, Mutex, MutexGuard};
 use maplens_probe::Map;
-use maplens_probe::spool::{MapId, MapInfo};
 use maplens_probe::tap::Tap;
-use maplens_summary::{MapName, Quarter, Residency, Timestamp};
+use maplens_spool::{MapId, MapInfo};
+use maplens_spool::{MapName, Quarter, Residency, Timestamp};
 use players::Players;
 pub use tasks::Outcome;
 pub(crate) use tasks::{Handout, Need};
 
 use crate::Config;
-use crate::decide::{Abilities, Decider, NO_TIME, Slot};
-use crate::policy::{PolicyFile, Version};
+use maplens_policy::decide::{Abilities, Decider, NO_TIME, Slot};
+use maplens_policy::{PolicyFile, Version};
 
 /// How often a waiting player looks whether the load that they wait for has timed out.
 const RECHECK: Duration = Duration::from_millis(100);

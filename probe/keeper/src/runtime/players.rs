@@ -1,8 +1,8 @@
 //! Who is where, by the same rules as the stored figures, in a table that never grows.
 
 use foldhash::HashMap;
-use maplens_probe::spool::MapId;
-use maplens_summary::{SAME_VISIT_MS, Timestamp};
+use maplens_spool::MapId;
+use maplens_spool::{SAME_VISIT_MS, Timestamp};
 
 /// A full table is searched for absent players no more often than this.
 const PURGE_INTERVAL_MS: i64 = 1000;

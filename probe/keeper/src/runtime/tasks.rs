@@ -1,13 +1,13 @@
 //! Hands out work on a map, one task at a time, and takes in its outcome.
 
-use maplens_probe::spool::MapId;
 use maplens_probe::tap::Done;
 use maplens_probe::{LoadOutcome, Map};
-use maplens_summary::{KeeperNote, Residency, Timestamp};
+use maplens_spool::MapId;
+use maplens_spool::{KeeperNote, Residency, Timestamp};
 
 use super::State;
 use crate::Action;
-use crate::decide::{NO_TIME, RETRY_MS, Slot};
+use maplens_policy::decide::{NO_TIME, RETRY_MS, Slot};
 
 /// How a task ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use maplens_keeper::decide::{Abilities, Decider, Decision};
-use maplens_summary::{MINUTE_MS, MapName, Residency, Step, Steps, Timestamp};
+use maplens_policy::decide::{Abilities, Decider, Decision};
+use maplens_spool::{MINUTE_MS, MapName, Residency, Step, Steps, Timestamp};
 
 use crate::policy_files::parse;
 

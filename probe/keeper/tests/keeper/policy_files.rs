@@ -1,12 +1,12 @@
-use maplens_keeper::policy::{MAX_FILE_BYTES, NEVER, PolicyFile, Timeouts};
-use maplens_summary::MapName;
+use maplens_policy::{MAX_FILE_BYTES, NEVER, PolicyFile};
+use maplens_spool::MapName;
 
 pub fn parse(json: &str) -> PolicyFile {
-    PolicyFile::parse(json.as_bytes(), Timeouts::BASELINE).unwrap()
+    PolicyFile::parse(json.as_bytes(), maplens_policy::BASELINE).unwrap()
 }
 
 fn refusal(json: &str) -> String {
-    PolicyFile::parse(json.as_bytes(), Timeouts::BASELINE).unwrap_err().to_string()
+    PolicyFile::parse(json.as_bytes(), maplens_policy::BASELINE).unwrap_err().to_string()
 }
 
 fn timeouts(json: &str, map: &str) -> (i64, i64) {
@@ -79,9 +79,9 @@ fn files_as_windows_saves_them_give_the_same_rules() {
     let marked = format!("\u{feff}{json}");
     let utf16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect();
     for bytes in [marked.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
-        assert_eq!(PolicyFile::parse(&bytes, Timeouts::BASELINE).unwrap(), parse(json));
+        assert_eq!(PolicyFile::parse(&bytes, maplens_policy::BASELINE).unwrap(), parse(json));
     }
-    let ansi = PolicyFile::parse(b"{\"maps\": [{\"map\": \"caf\xe9\"}]}", Timeouts::BASELINE);
+    let ansi = PolicyFile::parse(b"{\"maps\": [{\"map\": \"caf\xe9\"}]}", maplens_policy::BASELINE);
     assert!(ansi.unwrap_err().to_string().contains("save it as UTF-8"));
 }
 
@@ -89,7 +89,7 @@ fn files_as_windows_saves_them_give_the_same_rules() {
 fn a_file_over_the_limit_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(MAX_FILE_BYTES + 1).unwrap();
-    let refusal = PolicyFile::read(file.path(), Timeouts::BASELINE).unwrap_err();
+    let refusal = PolicyFile::read(file.path(), maplens_policy::BASELINE).unwrap_err();
     assert!(refusal.to_string().contains("256 MiB"));
 }
 

@@ -8,11 +8,11 @@ use maplens_summary::MapName;
 use serde_json::{Map, Value, json};
 
 use super::compact::{figure, wall_time};
-use crate::model::Reading;
-use crate::present::units::{count, counted};
-use crate::questions::expensive::ExpensiveMap;
-use crate::questions::map_usage::MapUsage;
-use crate::questions::overview::Overview;
+use crate::core::Reading;
+use crate::core::units::{count, counted};
+use crate::overview::Overview;
+use crate::usage::expensive::ExpensiveMap;
+use crate::usage::map_usage::MapUsage;
 
 /// The rest of the page takes at most 2.5 MB, so this keeps it under 5.
 const MOST_BYTES: usize = 2_300_000;

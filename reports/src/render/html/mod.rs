@@ -14,9 +14,9 @@ use minijinja::{Environment, UndefinedBehavior};
 use serde_json::json;
 use timeline::{LagAnswer, MOST_LINES};
 
-use crate::present::{Present, Style, overview, units};
-use crate::questions::Answer;
-use crate::questions::overview::Overview;
+use crate::core::{Answer, Present, Style, units};
+use crate::overview::Overview;
+use crate::overview::sentences as overview;
 
 /// A page is for reading: the commands give lists of any length.
 const MOST_ROWS: usize = 25;

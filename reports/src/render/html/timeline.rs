@@ -11,10 +11,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::compact::{axis_time, figure, wall_time};
-use crate::present::overview::lag_command;
-use crate::present::{Block, Present, Style};
-use crate::questions::lag::Lag;
-use crate::questions::overview::{LoadLine, Overview, Timeline};
+use crate::core::{Block, Present, Style};
+use crate::overview::sentences::lag_command;
+use crate::overview::{LoadLine, Overview, Timeline};
+use crate::stalls::lag::Lag;
 
 /// As many as have a colour of their own.
 pub(super) const MOST_LINES: usize = 10;

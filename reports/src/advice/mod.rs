@@ -1,0 +1,53 @@
+//! Which maps to keep loaded ([`recommend`]), and what a policy would have done ([`backtest`]).
+//!
+//! - `replaying` runs the keeper's decision code over the past.
+//! - `world` holds the maps that get a policy, what each costs, and what each may be given.
+//! - `fitting` chooses the time-outs.
+//! - `forecast` fits what may replace them.
+//! - `judging` tests that choice on later days, and gathers the evidence for it.
+
+mod backtest;
+mod fitting;
+mod forecast;
+mod judging;
+mod policy_file;
+mod recommend;
+mod recommendation;
+mod replaying;
+mod residency;
+mod rows;
+mod sentences;
+mod timeouts;
+mod trade_off;
+mod world;
+
+pub use backtest::*;
+pub use fitting::global::{Exempt, GlobalSetting, HostNote};
+pub use fitting::goal::{Goal, GoalOutcome, MemoryBudget, Reached, StatedGoal};
+pub use forecast::{ForecastTrial, ForecastVerdict, Tried};
+pub use judging::frontier::{CurvePoint, WorldCurve};
+pub use judging::reason::{Confidence, Reason};
+pub use judging::validation::Validation;
+pub use judging::warnings::AdviceWarning;
+pub use judging::worth::Worth;
+use maplens_summary::Parts;
+pub use policy_file::{PolicyFile, PolicyFileError, parse_policy, read_policy};
+pub use recommend::{RecommendOptions, recommend, recommend_for};
+pub use recommendation::*;
+pub(crate) use residency::residency;
+pub use trade_off::*;
+pub use world::Rule;
+pub use world::bursts::WeeklyBurst;
+pub(crate) use world::costs::mean_load_ms;
+pub use world::score::Score;
+pub use world::tuned_step::TunedStep;
+pub use world::weights::WeightSource;
+
+use crate::core::{Needs, View};
+
+pub const NEEDS: Needs = Needs {
+    view: View::AllMaps,
+    parts: Parts { lifecycle: true, ..Parts::NONE },
+    prices: true,
+    ..Needs::TOTALS
+};

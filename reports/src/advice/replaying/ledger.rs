@@ -1,0 +1,105 @@
+//! Adds up one map's figures from what happens to it.
+
+use maplens_summary::{Action, Residency, Timestamp};
+
+use super::Replay;
+use super::walk::Event;
+use crate::core::MapHistory;
+
+/// A map came into memory or left it, wholly or in part.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StateChange {
+    /// The map's place among those replayed.
+    pub map: usize,
+    pub at: Timestamp,
+    pub from: Residency,
+    pub to: Residency,
+    /// `None` where observation starts or stops, outside which a map counts as unloaded.
+    pub action: Option<Action>,
+}
+
+pub(super) struct Ledger<'a> {
+    pub replay: Replay,
+    /// The state in which each observed stretch finds it.
+    pub first_state: Residency,
+    map: &'a MapHistory,
+    place: usize,
+    state: Residency,
+    is_occupied: bool,
+    was_visited: bool,
+    since: Timestamp,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(map: &'a MapHistory, place: usize, first_state: Residency) -> Self {
+        let (replay, is_occupied, was_visited, since) = Default::default();
+        let state = Residency::Unloaded;
+        Self { replay, first_state, map, place, state, is_occupied, was_visited, since }
+    }
+
+    /// An entry comes after the load that it causes.
+    #[inline]
+    pub fn event(&mut self, at: Timestamp, event: Event, on_change: &mut impl FnMut(StateChange)) {
+        self.pass(at);
+        self.is_occupied = event == Event::Occupy;
+        self.was_visited = event != Event::Start;
+        match event {
+            Event::Start => self.change(at, self.first_state, None, on_change),
+            Event::Stop => self.change(at, Residency::Unloaded, None, on_change),
+            Event::Occupy | Event::Vacate => {}
+        }
+    }
+
+    #[inline]
+    pub fn decided(
+        &mut self,
+        at: Timestamp,
+        action: Action,
+        on_change: &mut impl FnMut(StateChange),
+    ) {
+        self.pass(at);
+        // On a host that only evicts, spawning is what loading is elsewhere.
+        let is_wait = action == Action::Load
+            || action == Action::Respawn && self.first_state == Residency::Evicted;
+        let replay = &mut self.replay;
+        match action {
+            _ if is_wait && !self.was_visited => replay.first_loads += 1,
+            Action::Load => replay.cold_loads += 1,
+            Action::Respawn => replay.respawns += 1,
+            Action::Preload => replay.preloads += 1,
+            Action::Evict | Action::Unload => {}
+        }
+        if is_wait {
+            replay.players_waiting += self.map.party_at(at);
+        }
+        self.change(at, action.leaves(), Some(action), on_change);
+    }
+
+    #[inline]
+    fn change(
+        &mut self,
+        at: Timestamp,
+        to: Residency,
+        action: Option<Action>,
+        on_change: &mut impl FnMut(StateChange),
+    ) {
+        let from = std::mem::replace(&mut self.state, to);
+        if from != to {
+            on_change(StateChange { map: self.place, at, from, to, action });
+        }
+    }
+
+    #[inline]
+    fn pass(&mut self, at: Timestamp) {
+        let (ms, replay) = (at - std::mem::replace(&mut self.since, at), &mut self.replay);
+        match self.state {
+            Residency::Unloaded => {}
+            _ if self.is_occupied => replay.occupied_ms += ms,
+            Residency::Evicted => replay.idle_ms += ms,
+            Residency::Loaded => {
+                replay.idle_ms += ms;
+                replay.idle_with_mobs_ms += ms;
+            }
+        }
+    }
+}

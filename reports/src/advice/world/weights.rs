@@ -1,0 +1,133 @@
+//! How much memory each map stands for, and how much of that is its mobs'.
+
+use maplens_summary::Step;
+use serde::Serialize;
+
+use super::median::median;
+use crate::core::{Declared, HostAbilities, MapHistory, UnitSizes};
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum WeightSource {
+    /// Nothing is known, so it weighs what a typical map does.
+    #[default]
+    Equal,
+    /// Estimated from its size, mobs and NPCs.
+    Catalog,
+    /// The memory that its host reported.
+    Measured,
+}
+
+/// In bytes, unless every map's source is [`WeightSource::Equal`]; then a map weighs 1.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Weight {
+    /// With its mobs.
+    pub whole: f64,
+    /// What eviction frees. Where that is not known, it is taken to free nothing.
+    pub mobs: f64,
+    pub source: WeightSource,
+}
+
+/// What is known of one map's memory.
+#[derive(Clone, Copy)]
+struct Known {
+    whole: f64,
+    mobs: Option<f64>,
+    source: WeightSource,
+}
+
+pub(crate) fn weigh(maps: &[&MapHistory], host: &HostAbilities) -> Vec<Weight> {
+    let estimator = Estimator {
+        sizes: host.unit_sizes(),
+        typical_cells: median(maps.iter().filter_map(|map| cells(map))).unwrap_or(0.0),
+        is_host_declared: host.can_source != Declared::Assumed,
+    };
+    let ratios = maps.iter().filter_map(|map| Some(measured(map)? / estimator.of(map)?.whole));
+    let scale = median(ratios).unwrap_or(1.0);
+    let known = || maps.iter().map(|map| known(map, estimator.of(map), scale));
+    let typical = median(known().flatten().map(|it| it.whole)).unwrap_or(1.0);
+    let shares = known().flatten().filter_map(|it| Some(it.mobs? / it.whole));
+    let mob_share = median(shares.filter(|share| *share > 0.0));
+    let weights = maps.iter().zip(known()).map(|(map, known)| {
+        let mobs_of = |whole| if has_no_mobs(map) { 0.0 } else { whole };
+        if mob_share.is_none() && !host.can(Step::Unload) {
+            // Only the mobs can go, so the memory of whole maps says nothing of the saving.
+            return Weight { whole: 1.0, mobs: mobs_of(1.0), source: WeightSource::Equal };
+        }
+        let Known { whole, mobs, source } =
+            known.unwrap_or(Known { whole: typical, mobs: None, source: WeightSource::Equal });
+        Weight { whole, mobs: mobs.unwrap_or(mobs_of(whole * mob_share.unwrap_or(0.0))), source }
+    });
+    weights.collect()
+}
+
+/// Measurements come first. `scale` makes estimates agree with the maps that are measured.
+fn known(map: &MapHistory, estimate: Option<Known>, scale: f64) -> Option<Known> {
+    let reported_mobs = map.mob_memory_bytes.map(|bytes| bytes as f64);
+    let (whole, source) = match (measured(map), estimate) {
+        (Some(bytes), _) => (bytes, WeightSource::Measured),
+        (None, Some(it)) => {
+            let correction = reported_mobs.zip(it.mobs).map(|(real, guess)| real - guess * scale);
+            (it.whole * scale + correction.unwrap_or(0.0), WeightSource::Catalog)
+        }
+        (None, None) => (reported_mobs.filter(|bytes| *bytes > 0.0)?, WeightSource::Measured),
+    };
+    let mobs = reported_mobs.or(estimate.and_then(|it| Some(whole * it.mobs? / it.whole)));
+    Some(Known { whole: whole.max(mobs.unwrap_or(0.0)), mobs, source })
+}
+
+fn measured(map: &MapHistory) -> Option<f64> {
+    let totals = &map.totals;
+    let most = totals.memory_bytes.map(|bytes| bytes as f64);
+    // Evictions lower the mean, and advice must not change because it was followed.
+    let bytes = if was_evicted(map) { most } else { totals.mean_memory_bytes().or(most) };
+    bytes.filter(|bytes| *bytes > 0.0)
+}
+
+pub(crate) fn was_evicted(map: &MapHistory) -> bool {
+    map.hosts.iter().any(|host| !host.lifecycle.evicted.is_empty())
+}
+
+/// The most that its host reported or the catalog lists.
+pub(crate) fn mob_count(map: &MapHistory) -> Option<u64> {
+    map.totals.mob_count.max(map.facts.catalog.and_then(|entry| entry.mob_count).map(u64::from))
+}
+
+/// Whether eviction is known to remove nothing.
+pub(crate) fn has_no_mobs(map: &MapHistory) -> bool {
+    map.mob_memory_bytes.or(mob_count(map)) == Some(0)
+}
+
+fn cells(map: &MapHistory) -> Option<f64> {
+    let entry = map.facts.catalog?;
+    Some(f64::from(entry.width?) * f64::from(entry.height?))
+}
+
+struct Estimator {
+    sizes: UnitSizes,
+    typical_cells: f64,
+    /// Of an unknown host, only the catalog is used, and only for whole maps.
+    is_host_declared: bool,
+}
+
+impl Estimator {
+    fn of(&self, map: &MapHistory) -> Option<Known> {
+        let (entry, cells, sizes) = (map.facts.catalog.unwrap_or_default(), cells(map), self.sizes);
+        let count = |listed: Option<u32>, reported: Option<u64>| {
+            let reported = reported.filter(|_| self.is_host_declared);
+            listed.map(f64::from).or(reported.map(|count| count as f64))
+        };
+        let mobs = count(entry.mob_count, map.totals.mob_count).map(|count| count * sizes.mob);
+        let npcs = count(entry.npc_count, map.totals.npc_count).map(|count| count * sizes.npc);
+        cells.or(mobs).or(npcs)?;
+        let ground = sizes.map + sizes.cell * cells.unwrap_or(self.typical_cells);
+        Some(Known {
+            whole: ground + mobs.unwrap_or(0.0) + npcs.unwrap_or(0.0),
+            mobs: mobs.filter(|_| self.is_host_declared),
+            source: WeightSource::Catalog,
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! Today's layout: which loop has each map, and the load that would go with it. To the planner,
+//! each loop that runs maps is a server.
+
+use std::borrow::Cow;
+
+use maplens_summary::{DAY_MS, Quarter, Step};
+
+use super::plan::{Item, Problem, SLACK, Server};
+use crate::core::{History, HostAbilities, Loads, MapLoad, Series, ServerHistory};
+
+pub(super) struct Layout<'a> {
+    pub problem: Problem<'a>,
+    /// Each item's place among the history's maps.
+    pub maps: Vec<usize>,
+    /// Each of the problem's servers' place among the loops.
+    pub loops: Vec<usize>,
+    /// The loops of servers that run with no player and no cost. They stand in for new ones.
+    pub spares: Vec<usize>,
+    /// How many maps brought load from a server that had them earlier.
+    pub handed_over: usize,
+}
+
+impl<'a> Layout<'a> {
+    /// Whether every loop is within a limit, with the maps where they are.
+    pub fn fits(&self, limit: f64) -> bool {
+        let totals = self.problem.totals(self.loops.len(), &self.problem.homes());
+        totals.iter().flatten().all(|load| *load <= limit + SLACK)
+    }
+
+    pub fn of(history: &History, loads: &'a Loads, host: HostAbilities, new_speed: f64) -> Self {
+        let hostings = loads.hostings();
+        let mut fixed = vec![vec![0.0; loads.axis.len()]; loads.loops.len()];
+        for (fixed, server) in fixed.iter_mut().zip(&loads.loops) {
+            for quarter in &server.quarters {
+                fixed[loads.axis.partition_point(|at| *at < quarter.quarter)] = quarter.other_load;
+            }
+        }
+        let (mut items, mut handed_over) = (Vec::new(), 0);
+        for (map, hostings) in &hostings {
+            let map = &history.maps[*map];
+            let (home, own) = hostings[0];
+            let mut load = Cow::Borrowed(&own.load);
+            for (server, other) in &hostings[1..] {
+                if map.facts.is_template {
+                    other.load.add_to(&mut fixed[*server], 1.0);
+                } else if let Some(joined) = join(&load, other, &loads.axis, &mut fixed[*server]) {
+                    load = Cow::Owned(joined);
+                }
+            }
+            handed_over += usize::from(matches!(load, Cow::Owned(_)));
+            let is_risky = map.has_boss && !host.is_safe_for_bosses(Step::Move);
+            items.push(Item { home, load, is_risky, travel: Vec::new() });
+        }
+        let maps: Vec<usize> = hostings.into_keys().collect();
+        add_travel(history, &maps, &mut items);
+
+        let last_report = |server: usize| {
+            // An event log's run may be a single instant.
+            let last_tick = loads.loops[server].quarters.last().map(|last| last.quarter.start());
+            history.servers[loads.loops[server].server]
+                .summary
+                .running
+                .extent()
+                .map(|span| span.end)
+                .max(last_tick)
+        };
+        let newest = (0..fixed.len()).filter_map(last_report).max();
+        let is_running = |server| last_report(server).map(|end| end + DAY_MS) >= newest;
+        let is_planned = |server: &usize| {
+            loads.loops[*server].runs_maps
+                && !loads.loops[*server].quarters.is_empty()
+                && (is_running(*server) || items.iter().any(|item| item.home == *server))
+        };
+        let servers: Vec<usize> = (0..fixed.len()).filter(is_planned).collect();
+        let is_spare = |server: &usize| {
+            let ServerHistory { summary, map_totals: used, .. } =
+                &history.servers[loads.loops[*server].server];
+            is_running(*server)
+                && loads.loops[*server].quarters.is_empty()
+                && !summary.observed.is_empty()
+                && !(used.had_players() || used.cost_ns() > 0 || used.packets() > 0)
+        };
+        let spares = (0..fixed.len()).filter(is_spare).collect();
+        for item in &mut items {
+            item.home = servers.partition_point(|server| *server < item.home);
+        }
+        let planned = servers.iter().map(|server| Server {
+            fixed: std::mem::take(&mut fixed[*server]),
+            takes_maps: is_running(*server),
+        });
+        let problem =
+            Problem { items, servers: planned.collect(), quarters: loads.axis.len(), new_speed };
+        Self { problem, maps, loops: servers, spares, handed_over }
+    }
+}
+
+/// A map's load together with what it cost while another server ran it, if that is anything. What
+/// the other did beside its owner, such as handling its packets, is added to `stays`.
+fn join(own: &Series, other: &MapLoad, axis: &[Quarter], stays: &mut [f64]) -> Option<Series> {
+    let mut joined: Vec<(usize, f64)> = Vec::new();
+    for (at, load) in other.load.entries() {
+        if own.at(at) == 0.0 && other.ticked.contains(axis[at].start()) {
+            joined.push((at, load));
+        } else {
+            stays[at] += load;
+        }
+    }
+    joined.first()?;
+    joined.extend(own.entries());
+    joined.sort_by_key(|(at, _)| *at);
+    Some(joined.into_iter().collect())
+}
+
+fn add_travel(history: &History, maps: &[usize], items: &mut [Item]) {
+    for (to, map) in maps.iter().enumerate() {
+        for (from, journeys) in history.maps[*map].transitions.iter() {
+            let from = history.index_of(from).and_then(|from| maps.binary_search(&from).ok());
+            if let Some(from) = from.filter(|from| *from != to) {
+                items[to].travel.push((from, *journeys));
+                items[from].travel.push((to, *journeys));
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What the operator has said about their world.
+
+use std::time::Duration;
+
+pub use maplens_policy::Policy;
+use maplens_policy::{NEVER, Timeouts};
+use maplens_summary::Budget;
+
+use super::{Aliases, Globs, HostSettings};
+
+/// A map that is occupied for this share of its observed time is busy.
+pub const BUSY_OCCUPANCY: f64 = 0.8;
+
+/// The one rule for all maps that advice is compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Baseline {
+    /// At most `unload_after`.
+    pub evict_mobs_after: Duration,
+    pub unload_after: Duration,
+}
+
+impl Baseline {
+    pub fn timeouts(self) -> Timeouts {
+        let millis = |duration: Duration| duration.as_millis().try_into().unwrap_or(NEVER);
+        Timeouts::new(millis(self.evict_mobs_after), millis(self.unload_after))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub tick_budget: Duration,
+    /// How many maps a server can tick at once.
+    pub tick_threads: u32,
+    /// Read these two through [`HostAbilities`](super::HostAbilities).
+    pub host: HostSettings,
+    /// Boss timers survive eviction, unloading, restarts and moves.
+    pub durable_boss_timers: bool,
+    /// Maps with a boss that nothing else tells of.
+    pub boss_maps: Globs,
+    /// The observed time that a map needs before anything is concluded about it.
+    pub min_evidence: Duration,
+    /// The share that unloading or eviction must save, against always loaded, to be advised.
+    pub min_saving: f64,
+    /// A saving of memory must also come to this much.
+    pub min_saving_bytes: f64,
+    /// No advised time-out is shorter.
+    pub min_timeout: Duration,
+    pub baseline: Baseline,
+    /// Policies fixed by the operator. The first that matches holds.
+    pub pins: Vec<(Globs, Policy)>,
+    pub aliases: Aliases,
+    pub check: super::CheckSettings,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            tick_budget: Duration::from_millis(100),
+            tick_threads: 1,
+            host: HostSettings::default(),
+            durable_boss_timers: false,
+            boss_maps: Globs::default(),
+            // A week, less its maintenance: every weekly event has then had its turn.
+            min_evidence: Duration::from_hours(6 * 24),
+            min_saving: 0.1,
+            min_saving_bytes: 8.0 * 1024.0 * 1024.0,
+            min_timeout: Duration::from_mins(1),
+            baseline: Baseline {
+                evict_mobs_after: Duration::from_mins(5),
+                unload_after: Duration::from_mins(15),
+            },
+            pins: Vec::new(),
+            aliases: Aliases::default(),
+            check: Default::default(),
+        }
+    }
+}
+
+impl Settings {
+    /// That of a loop which declares none.
+    pub fn budget(&self) -> Budget {
+        let round_ns = self.tick_budget.as_nanos().try_into().unwrap_or(u64::MAX);
+        Budget { round_ns, threads: self.tick_threads }
+    }
+
+    pub fn min_evidence_ms(&self) -> i64 {
+        self.min_evidence.as_millis().try_into().unwrap_or(i64::MAX)
+    }
+}

@@ -1,0 +1,4 @@
+//! When a server was slow, and why.
+
+pub mod lag;
+mod rows;

@@ -1,0 +1,10 @@
+//! Which maps are used, and what they cost.
+
+pub mod expensive;
+pub mod export;
+pub mod lists;
+pub mod map_usage;
+pub mod never_visited;
+mod rows;
+pub mod sentences;
+pub mod status;
