@@ -169,6 +169,7 @@ impl LoggedRun {
                 }
             }
             (Action::Leave(player), Some(place)) => tracker.leave(*player, place, tally),
+            (Action::Leave(player), None) => tracker.leave_any_map(*player, tally),
             (Action::Idle(player, idle), _) => tracker.set_idle(*player, *idle, tally),
             (Action::Ignore(player, ignored), _) => {
                 tracker.set_ignored(*player, *ignored || qualifiers.is_ignored, tally)

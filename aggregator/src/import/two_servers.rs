@@ -120,6 +120,7 @@ impl Timeline {
                 self.enter(player, place, None)
             }
             (&Action::Stay { player, until }, Some(place)) => self.enter(player, place, until),
+            (Action::Leave(player), None) => self.close(*player),
             (Action::Leave(player), Some(place))
                 if self.open.get(player).is_some_and(|open| open.place == place) =>
             {

@@ -33,6 +33,11 @@ impl Tracker {
         }
     }
 
+    /// A logout. It often follows the leave of the player's last map, so it is never a stray one.
+    pub(in crate::count) fn leave_any_map(&mut self, player: u64, tally: &mut Tally) {
+        self.step_off(player, tally);
+    }
+
     pub(in crate::count) fn set_idle(&mut self, player: u64, idle: bool, tally: &mut Tally) {
         if let Some(stay) = self.step_off(player, tally) {
             self.step_on(player, stay.place, idle, tally);
