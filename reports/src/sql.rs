@@ -7,12 +7,13 @@ use std::sync::mpsc::sync_channel;
 use std::{panic, thread};
 
 use chrono::DateTime;
+use duckdb::Connection;
 use duckdb::arrow::array::{
     ArrayRef, BooleanArray, Date32Array, Float64Array, Int64Array, RecordBatch, StringArray,
     TimestampMicrosecondArray,
 };
 use duckdb::types::ValueRef;
-use duckdb::{Config, Connection};
+use maplens_sandbox::{ResultColumn, SandboxError, Select};
 use maplens_summary::Day;
 
 use crate::core::{Answer, Coverage, QuestionError, Reader, Result};
@@ -27,7 +28,13 @@ const APPENDS_QUEUED: usize = 16;
 
 impl From<duckdb::Error> for QuestionError {
     fn from(error: duckdb::Error) -> Self {
-        Self::Source(error.to_string().into())
+        SandboxError::from(error).into()
+    }
+}
+
+impl From<SandboxError> for QuestionError {
+    fn from(error: SandboxError) -> Self {
+        Self::Source(error.into())
     }
 }
 
@@ -41,12 +48,10 @@ pub struct Prepared {
 }
 
 pub fn prepare(reader: &mut Reader, query: &str) -> Result<Prepared> {
-    let config = Config::default().enable_autoload_extension(false)?.with("temp_directory", "")?;
-    let mut database = Connection::open_in_memory_with_flags(config)?;
+    let mut database = maplens_sandbox::open()?;
     create::<MapUsage>(&database, "maps")?;
     create::<DayUsage>(&database, "days")?;
     create::<PeriodUsage>(&database, "quarters")?;
-    database.execute_batch("SET enable_external_access = false; SET lock_configuration = true")?;
     // Mistakes show before any day is read.
     let (typed_query, columns) = typed(&database, query)?;
 
@@ -128,22 +133,13 @@ fn array_of(cells: Cells) -> ArrayRef {
 }
 
 fn typed(database: &Connection, query: &str) -> Result<(String, Vec<(String, Cells)>)> {
-    // `query` takes one SELECT and nothing else, and makes repeated column names unique.
-    let source = format!("query('{}')", query.replace('\'', "''"));
-    let described =
-        database.prepare(&format!("DESCRIBE FROM {source}")).and_then(|mut statement| {
-            statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
-        });
-    let described: Vec<(String, String)> = described.map_err(|error: duckdb::Error| {
-        // The rest points into our own wrapping of the query.
-        let text = error.to_string();
-        let cause = text.split("\n\nLINE").next().unwrap_or(&text).trim_end();
+    let Select { source, columns } = Select::check(database, query).map_err(|cause| {
         QuestionError::Missing(format!(
             "{cause}\nThe query is one SELECT over the tables maps, days and quarters."
         ))
     })?;
-    let columns = Vec::from_iter(described.into_iter().map(|(name, kind)| {
-        let cells = match kind.as_str() {
+    let columns = Vec::from_iter(columns.into_iter().map(|ResultColumn { name, sql_type }| {
+        let cells = match sql_type.as_str() {
             list if list.ends_with(']') => Cells::Text(Vec::new()),
             "BOOLEAN" => Cells::Flags(Vec::new()),
             "DATE" => Cells::Days(Vec::new()),
