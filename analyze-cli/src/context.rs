@@ -26,6 +26,9 @@ pub struct Global {
     /// The IANA time zone in which a new store cuts its days [default: UTC]
     #[arg(long, global = true, value_name = "ZONE", value_parser = parse::timezone)]
     pub timezone: Option<Tz>,
+    /// Also print what the terms mean, how the answer was reached, and its other tables
+    #[arg(long, global = true)]
+    pub explain: bool,
 }
 
 #[derive(Clone)]
@@ -36,6 +39,7 @@ pub struct Context {
     /// What `--world` named, if anything.
     pub explicit_world: Option<String>,
     pub timezone: Option<Tz>,
+    pub explain: bool,
     pub settings: Settings,
     pub settings_file: Option<PathBuf>,
 }
@@ -49,6 +53,7 @@ impl Context {
             store_is_explicit: store.is_some(),
             explicit_world: global.world,
             timezone: global.timezone,
+            explain: global.explain,
             settings: settings_file
                 .as_deref()
                 .map(settings_file::load)

@@ -43,7 +43,9 @@ pub struct OutputArgs {
 
 impl OutputArgs {
     pub fn write(&self, context: &Context, answer: Answer<impl Present<Row: Field>>) -> Result<()> {
-        self.write_with(context, |format, out| Ok(render::write(answer, format, self.top, out)?))
+        self.write_with(context, |format, out| {
+            Ok(render::write(answer, format, self.top, context.explain, out)?)
+        })
     }
 
     /// Writes an answer, and then fails if it lists any of something.

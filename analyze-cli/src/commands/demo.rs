@@ -102,7 +102,8 @@ impl Args {
         let forecast = forecast.body.forecast_trial.map(|trial| Block::Text(trial.to_string()));
         let answer = ask(context, query, |reader| overview(reader, false))?;
         let (coverage, answers) = (answer.coverage, &answer.body);
-        let style = Style { calendar: coverage.calendar, top: ROWS_SHOWN };
+        let style =
+            Style { calendar: coverage.calendar, top: ROWS_SHOWN, explain: context.explain };
 
         let [store, page, policy] = [STORE_FILE, PAGE_FILE, POLICY_FILE].map(|f| self.out.join(f));
         let subject = Vec::from_iter(context.explicit_world.as_deref());
@@ -113,6 +114,7 @@ impl Args {
             Answer { coverage, body: answers.advice.clone() },
             Format::Json,
             None,
+            false,
             &mut json,
         )?;
         Destination::new(context, Some(&policy), &[])?.write_bytes(&json)?;

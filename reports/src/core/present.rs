@@ -13,6 +13,8 @@ pub struct Style {
     pub calendar: Calendar,
     /// Long lists are cut to this many rows.
     pub top: usize,
+    /// Adds glossaries, method and further tables to the verdict and the main table.
+    pub explain: bool,
 }
 
 /// An answer as people read it. Serialised, it is the JSON form, less the window and the verdict.

@@ -21,7 +21,8 @@ impl Present for MapDetail {
         &mut self.days
     }
 
-    fn blocks(&self, Style { calendar, top }: Style) -> Vec<Block> {
+    fn blocks(&self, style: Style) -> Vec<Block> {
+        let calendar = style.calendar;
         let usage = &self.usage;
         let time = |at| units::time(calendar, at);
         let list = |items: Vec<String>| Some(items.join(", ")).filter(|list| !list.is_empty());
@@ -69,7 +70,7 @@ impl Present for MapDetail {
         let figures = Table::whole(figures.into_iter().filter(|(_, value)| value.is_some()))
             .text("Figure", |(name, _)| name.to_string())
             .text("Value", |(_, value)| value.clone());
-        let days = daily_table(Style { calendar, top }, self.days.iter().rev().cloned());
+        let days = daily_table(style, self.days.iter().rev().cloned());
         let head = [Block::Heading(usage.map.clone()), figures.done(), days];
         head.into_iter().chain(trade_off(&self.trade_off, self.host_unloads)).collect()
     }

@@ -57,6 +57,7 @@ pub fn write<T: Present<Row: Field>>(
     Answer { coverage, mut body }: Answer<T>,
     format: Format,
     top: Option<usize>,
+    explain: bool,
     out: &mut dyn Write,
 ) -> io::Result<Asides> {
     let (calendar, top) = (coverage.calendar, format.rows_kept(top));
@@ -64,7 +65,7 @@ pub fn write<T: Present<Row: Field>>(
     let mut notes = Vec::new();
     match format {
         Format::Table(_) | Format::Markdown => {
-            let mut blocks = body.blocks(Style { calendar, top });
+            let mut blocks = body.blocks(Style { calendar, top, explain });
             warnings.retain(|warning| !blocks.contains(&Block::Text(warning.clone())));
             blocks.insert(0, Block::Text(coverage.to_string()));
             write_blocks(&blocks, format, out)?;
@@ -100,7 +101,7 @@ pub fn write_rows<Rows: Iterator<Item: Serialize + Field>>(
     let (top, mut asides) = (format.rows_kept(top), Asides::default());
     match format {
         Format::Table(_) | Format::Markdown => {
-            let table = table(Style { calendar: coverage.calendar, top }, rows);
+            let table = table(Style { calendar: coverage.calendar, top, explain: false }, rows);
             write_blocks(&[Block::Text(coverage.to_string()), table], format, out)?;
         }
         Format::Json => write_json_rows(coverage, rows.take(top), out)?,

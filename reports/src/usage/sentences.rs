@@ -136,7 +136,7 @@ impl Present for NeverVisited {
         &mut self.maps
     }
 
-    fn blocks(&self, Style { calendar, top }: Style) -> Vec<Block> {
+    fn blocks(&self, Style { calendar, top, .. }: Style) -> Vec<Block> {
         let last_visit = |map: &&UnvisitedMap| {
             map.last_visited_at.map_or("none on record".to_owned(), |at| units::time(calendar, at))
         };
@@ -195,7 +195,7 @@ impl Present for Status {
         &mut self.servers
     }
 
-    fn blocks(&self, Style { calendar, top }: Style) -> Vec<Block> {
+    fn blocks(&self, Style { calendar, top, .. }: Style) -> Vec<Block> {
         let mut summary =
             format!("World {:?} has {}.", self.world, counted(self.servers.len(), "server"));
         if self.worlds.len() > 1 {

@@ -171,7 +171,8 @@ fn nothing_is_said_of_memory_where_none_is_known() {
     history.servers[0].summary.poll_interval_ms = Some(10 * MINUTE_MS);
     for settings in [Settings::default(), preset(Preset::Rathena)] {
         let advice = advise_under(&history, &settings);
-        let blocks: Vec<Block> = advice.blocks(Style { calendar: Calendar::UTC, top: 100 });
+        let blocks: Vec<Block> =
+            advice.blocks(Style { calendar: Calendar::UTC, top: 100, explain: true });
         let said = format!("{blocks:?} {:?} {}", warnings(&advice), advice.headline());
         assert!(advice.tuned_worth().pays() && advice.goal.possible, "{said}");
         assert!(!said.to_lowercase().contains("memory"), "{said}");

@@ -197,7 +197,7 @@ impl Present for Split {
         texts(&self.warnings)
     }
 
-    fn blocks(&self, Style { calendar, top }: Style) -> Vec<Block> {
+    fn blocks(&self, Style { calendar, top, .. }: Style) -> Vec<Block> {
         let time = |at| units::time(calendar, at);
         let changes = |it: &ServerPlan| {
             self.needed || !self.moves.is_empty() || it.peak_load_after != it.peak_load_before

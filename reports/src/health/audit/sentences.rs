@@ -158,7 +158,7 @@ impl Present for Audit {
         &mut self.findings
     }
 
-    fn blocks(&self, Style { calendar, top }: Style) -> Vec<Block> {
+    fn blocks(&self, Style { calendar, top, .. }: Style) -> Vec<Block> {
         // A table to each kind, so that a common kind cannot crowd out a rare one.
         let kinds = self.by_kind().flat_map(|findings| {
             let table = Table::first(top, findings)

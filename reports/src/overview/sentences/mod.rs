@@ -54,7 +54,7 @@ pub fn curve_axes(advice: &Recommendation) -> [&'static str; 2] {
     [held, if advice.only_evicts() { "Respawns a day" } else { "Cold loads a day" }]
 }
 
-pub fn outage_table(outages: &[Outage], Style { calendar, top }: Style) -> Block {
+pub fn outage_table(outages: &[Outage], Style { calendar, top, .. }: Style) -> Block {
     Table::first(top, outages)
         .text("Server", |it| it.server.to_string())
         .text("Silent from", |it| units::time(calendar, it.span.start.to_utc()))

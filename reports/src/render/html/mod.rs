@@ -45,7 +45,7 @@ const SCRIPTS: [&str; 16] = [
 pub fn page(answer: &Answer<Overview>, subject: &[&str]) -> io::Result<String> {
     let Overview { reading, advice, timeline, .. } = &answer.body;
     let (answers, history, profiles) = (&answer.body, &reading.history, &reading.profiles);
-    let style = Style { calendar: history.calendar, top: MOST_ROWS };
+    let style = Style { calendar: history.calendar, top: MOST_ROWS, explain: true };
     // Without evidence every map stays loaded, and the curve is one point.
     let curve = (advice.curve.tuned.len() > 1).then_some(&advice.curve);
     let day_name = if profiles.days_per_bin > 1 { "From %-d %b" } else { "%a %-d %b" };

@@ -69,7 +69,7 @@ impl Present for Lag {
         Some(text)
     }
 
-    fn blocks(&self, Style { calendar, top }: Style) -> Vec<Block> {
+    fn blocks(&self, Style { calendar, top, .. }: Style) -> Vec<Block> {
         let has_many = self.quarters.windows(2).any(|pair| place(&pair[0]) != place(&pair[1]));
         let table = |top, quarters: Vec<&LagQuarter>| {
             Table::first(top, quarters)
