@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Host, KeeperReport};
+use crate::{ActivityTotals, Host, KeeperReport, StallReport};
 
 /// Names one registration of a map. Never used twice in a run.
 pub type MapId = u64;
@@ -81,6 +81,12 @@ pub struct Frame {
     /// The memory that the whole process holds in RAM, where the system tells.
     #[serde(skip)]
     pub resident_bytes: Option<u64>,
+    /// `None` from a probe that does not look for stalls, whose frames say nothing about them.
+    #[serde(skip)]
+    pub stalls: Option<StallReport>,
+    /// The activities that the host timed, in order of name.
+    #[serde(skip)]
+    pub activities: Vec<ActivityTotals>,
 }
 
 /// A registered map.

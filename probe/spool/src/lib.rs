@@ -15,6 +15,7 @@ mod keeper;
 mod map_name;
 mod player_key;
 mod sections;
+mod stall;
 #[cfg(feature = "compare")]
 mod time;
 mod timeouts;
@@ -32,6 +33,10 @@ pub use keeper::{Action, KeeperNote, KeeperReport, Promise};
 #[cfg(feature = "compare")]
 pub use map_name::{MAX_NAME_CHARS, MapName, NameError, checked_name};
 pub use player_key::PlayerKey;
+pub use stall::{
+    ACTIVITY_SEPARATOR, ActivityCost, ActivityTotals, HUNG_AFTER_NS, LOAD_PHASE, RESPAWN_PHASE,
+    SHORTEST_STALL_NS, Stall, StallCause, StallReport, StallsLeftOut, stall_threshold_ns,
+};
 #[cfg(feature = "compare")]
 pub use time::{
     DAY_MS, HOUR_MS, MINUTE_MS, QUARTER_MS, Quarter, SAME_VISIT_MS, Span, Timestamp, millis,

@@ -17,6 +17,8 @@ const PHASES: u32 = 3;
 const MOB_MEMORY: u32 = 4;
 const DELETED: u32 = 5;
 const DECISIONS: u32 = 6;
+const STALLS: u32 = 30;
+const ACTIVITIES: u32 = 31;
 const HOST_TIMEOUTS: u32 = 50;
 const KEEPER: u32 = 51;
 const RESIDENT_BYTES: u32 = 52;
@@ -30,6 +32,8 @@ pub(super) fn write(frame: &Frame, out: &mut Vec<u8>) -> io::Result<()> {
     put(out, PHASES, &frame.phases)?;
     put(out, MOB_MEMORY, &frame.mob_memory)?;
     put(out, DELETED, &frame.deleted)?;
+    put(out, STALLS, &frame.stalls)?;
+    put(out, ACTIVITIES, &frame.activities)?;
     put(out, DECISIONS, &frame.decisions)
 }
 
@@ -46,6 +50,8 @@ pub(super) fn read(mut bytes: &[u8], frame: &mut Frame) -> Option<()> {
             MOB_MEMORY => frame.mob_memory = get(body)?,
             DELETED => frame.deleted = get(body)?,
             DECISIONS => frame.decisions = get(body)?,
+            STALLS => frame.stalls = get(body)?,
+            ACTIVITIES => frame.activities = get(body)?,
             _ => {}
         }
         bytes = rest;

@@ -4,8 +4,9 @@ use std::fs;
 
 use maplens_probe::{Host, Step};
 use maplens_spool::{
-    self as spool, Decision, DeletedDrops, Drops, Frame, FrameReader, Item, LoopShare, LoopTotals,
-    MapTotals, Measure, PhaseTotals, ReadError, TickBuckets,
+    self as spool, ActivityCost, ActivityTotals, Decision, DeletedDrops, Drops, Frame, FrameReader,
+    Item, LoopShare, LoopTotals, MapTotals, Measure, PhaseTotals, ReadError, Stall, StallCause,
+    StallReport, StallsLeftOut, TickBuckets,
 };
 use proptest::prelude::*;
 
@@ -124,7 +125,14 @@ fn frame_with_sections() -> Frame {
         ..LoopTotals::default()
     };
     let drops = Drops { frames: 3, ..Drops::default() };
+    let cause =
+        StallCause { activity: Some("Arena::OnInit".into()), nanos: 8, ..StallCause::default() };
+    let stall = Stall { duration_ns: 9, cpu_ns: Some(8), causes: vec![cause], ..Stall::default() };
+    let left_out = vec![StallsLeftOut { loop_name: Some("a".into()), count: 2, nanos: 11 }];
+    let cost = ActivityCost { map: 1, runs: 2, nanos: 30, longest_ns: 20 };
     Frame {
+        stalls: Some(StallReport { stall_after_ns: Some(5), stalls: vec![stall], left_out }),
+        activities: vec![ActivityTotals { name: "SELECT ?".into(), phase: None, maps: vec![cost] }],
         totals: (1..=5).map(totals).collect(),
         host: Host::new().preset("hercules").can([Step::Evict]).boss_timers_survive([]),
         loops: vec![
