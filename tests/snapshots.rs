@@ -28,42 +28,114 @@ fn small_world() -> Sandbox {
     Sandbox::with_events(&log)
 }
 
+/// Compares what a command prints with the file in `tests/snapshots` that has this name.
+fn assert_prints(name: &str, command: &str) {
+    let ran = small_world().run(command);
+    let printed = format!(
+        "$ maplens {command}\n{}\n(exit {}; stderr:)\n{}",
+        ran.stdout,
+        ran.code.unwrap(),
+        ran.stderr
+    );
+    let mut settings = insta::Settings::clone_current();
+    settings.set_snapshot_path(crate::sandbox::repository().join("tests/snapshots"));
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    settings.bind(|| insta::assert_snapshot!(name, printed));
+}
+
+/// The same for a question about all the world's days. The file is named after the command.
+fn assert_answers(question: &str) {
+    let name = question.replace(" --", "-").replace(' ', "-");
+    assert_prints(&name, &format!("{question} --to 2026-03-08 --days 8"));
+}
+
 #[test]
-fn each_command_prints_what_it_did() {
-    let sandbox = small_world();
-    let commands = [
-        "maps",
-        "maps --format json --top 1",
-        "maps --format csv",
-        "maps --format markdown",
-        "map field",
-        "never-visited",
-        "quiet",
-        "busy",
-        "expensive",
-        "status",
-        "export --top 5",
-        "recommend",
-        "backtest --unload-after 15m",
-        "split",
-        "audit",
-        "compare",
-        "check",
-    ];
-    let dated = commands.map(|command| (command, format!("{command} --to 2026-03-08 --days 8")));
-    for (name, command) in dated.into_iter().chain([("lag", "lag --from 2026-03-08".into())]) {
-        let ran = sandbox.run(&command);
-        let name = name.replace(" --", "-").replace(' ', "-");
-        let printed = format!(
-            "$ maplens {command}\n{}\n(exit {}; stderr:)\n{}",
-            ran.stdout,
-            ran.code.unwrap(),
-            ran.stderr
-        );
-        let mut settings = insta::Settings::clone_current();
-        settings.set_snapshot_path(crate::sandbox::repository().join("tests/snapshots"));
-        settings.set_prepend_module_to_snapshot(false);
-        settings.set_omit_expression(true);
-        settings.bind(|| insta::assert_snapshot!(name, printed));
-    }
+fn maps() {
+    assert_answers("maps");
+}
+
+#[test]
+fn maps_as_json() {
+    assert_answers("maps --format json --top 1");
+}
+
+#[test]
+fn maps_as_csv() {
+    assert_answers("maps --format csv");
+}
+
+#[test]
+fn maps_as_markdown() {
+    assert_answers("maps --format markdown");
+}
+
+#[test]
+fn map() {
+    assert_answers("map field");
+}
+
+#[test]
+fn never_visited() {
+    assert_answers("never-visited");
+}
+
+#[test]
+fn quiet() {
+    assert_answers("quiet");
+}
+
+#[test]
+fn busy() {
+    assert_answers("busy");
+}
+
+#[test]
+fn expensive() {
+    assert_answers("expensive");
+}
+
+#[test]
+fn status() {
+    assert_answers("status");
+}
+
+#[test]
+fn export() {
+    assert_answers("export --top 5");
+}
+
+#[test]
+fn recommend() {
+    assert_answers("recommend");
+}
+
+#[test]
+fn backtest() {
+    assert_answers("backtest --unload-after 15m");
+}
+
+#[test]
+fn split() {
+    assert_answers("split");
+}
+
+#[test]
+fn audit() {
+    assert_answers("audit");
+}
+
+#[test]
+fn compare() {
+    assert_answers("compare");
+}
+
+#[test]
+fn check() {
+    assert_answers("check");
+}
+
+#[test]
+fn lag() {
+    assert_prints("lag", "lag --from 2026-03-08");
 }
