@@ -40,7 +40,7 @@ fn the_printed_schema_makes_a_store_and_changes_nothing_when_it_is_run_again() {
     assert_eq!(before["window"]["timezone"], "Asia/Kolkata");
 
     sandbox.store.run_script(&sandbox.ok("db schema --timezone Asia/Tokyo").stdout);
-    assert_eq!(sandbox.store.sql(&["SELECT * FROM maplens.store_info"]), [["2", "Asia/Kolkata"]]);
+    assert_eq!(sandbox.store.sql(&["SELECT * FROM maplens.store_info"]), [["3", "Asia/Kolkata"]]);
     assert_eq!(sandbox.json("maps"), before);
 }
 

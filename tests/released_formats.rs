@@ -134,6 +134,7 @@ fn in_format_1() -> Sandbox {
     let script = include_str!("fixtures/sql-server-schema-1.sql");
     let created = |kind| script.split(kind).skip(1).map(|rest| rest.split(' ').next().unwrap());
     store.sql(&["DROP VIEW maplens.daily_cost", "DROP TABLE maplens.journal"]);
+    store.sql(&["DROP VIEW maplens.stalls", "DROP TABLE maplens.stall_reports"]);
     for view in created("CREATE VIEW maplens.").collect::<Vec<_>>().into_iter().rev() {
         store.sql(&[&format!("DROP VIEW maplens.{view}")]);
     }
@@ -156,9 +157,9 @@ fn questions_leave_a_store_of_format_1_as_it_is_and_migrating_it_changes_no_answ
     assert_eq!(schema_version(&sandbox.store), ["1"]);
     let before = views(&sandbox.store);
 
-    assert_says(&sandbox.ok("db migrate").stderr, &["from schema version 1 to 2"]);
+    assert_says(&sandbox.ok("db migrate").stderr, &["from schema version 1 to 3"]);
 
-    assert_eq!(schema_version(&sandbox.store), ["2"]);
+    assert_eq!(schema_version(&sandbox.store), ["3"]);
     assert_answers(&sandbox, 1, "", "--world");
     assert_eq!(views(&sandbox.store), before);
     assert_says(&sandbox.ok("db migrate").stderr, &["up to date"]);
@@ -168,7 +169,7 @@ fn questions_leave_a_store_of_format_1_as_it_is_and_migrating_it_changes_no_answ
 fn the_printed_script_migrates_a_store_of_format_1_and_keeps_its_time_zone() {
     let sandbox = in_format_1();
     sandbox.store.run_script(&sandbox.ok("db schema").stdout);
-    assert_eq!(sandbox.store.sql(&["SELECT * FROM maplens.store_info"]), [["2", "Europe/Berlin"]]);
+    assert_eq!(sandbox.store.sql(&["SELECT * FROM maplens.store_info"]), [["3", "Europe/Berlin"]]);
     assert_answers(&sandbox, 1, "", "--world polled");
 }
 

@@ -9,6 +9,7 @@ use maplens_summary::{
 };
 
 use super::Tally;
+use super::frame_stalls::{count_activities, count_stalls};
 use super::frames::storable;
 use crate::MapIndex;
 
@@ -35,6 +36,8 @@ pub(super) fn count_sections(
             count_keeper_report(report, Span::new(start, Timestamp(frame.end_ms)), day);
         }
     }
+    count_stalls(frame, tally);
+    count_activities(frame, &map_of, tally);
     for totals in &frame.loops {
         count_loop(start, totals, &map_of, tally);
     }

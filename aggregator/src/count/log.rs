@@ -6,6 +6,7 @@ use maplens_input::Qualifiers;
 use maplens_spool::Measure;
 use maplens_summary::{Merge, Origin, RunKey, TickTotals, Timestamp};
 
+use super::log_stalls::LogStalls;
 use super::{Knowledge, Place, Tally, Tracker};
 use crate::{Action, MapIndex, Row};
 
@@ -25,6 +26,7 @@ struct LoggedRun {
     stopping: bool,
     /// The lists that this instant's `reconcile` rows are building.
     reconciling: Vec<(Place, Vec<u64>)>,
+    stalls: LogStalls,
 }
 
 impl LogCounter {
@@ -48,6 +50,7 @@ impl LogCounter {
     pub(crate) fn pass(&mut self, time: Timestamp, tally: &mut Tally) {
         if let Some(run) = &mut self.run {
             run.reconcile(tally);
+            run.stalls.settle(tally);
             run.tracker.end(time, tally);
         }
     }
@@ -69,6 +72,7 @@ impl LogCounter {
                 tracker,
                 stopping: false,
                 reconciling: Vec::new(),
+                stalls: LogStalls::default(),
             }
         });
         if row.time > run.tracker.now() || !matches!(row.action.parts().0, Action::Reconcile(_)) {
@@ -79,6 +83,8 @@ impl LogCounter {
             // A run may have no running time in this row's day, which must still be listed.
             tally.server(row.time);
         }
+        let players = || run.tracker.players_by_map().map(|(_, players)| players).sum();
+        run.stalls.row(row, || run.owns_presence.then(players), tally);
         run.apply(row, tally);
     }
 
@@ -86,6 +92,7 @@ impl LogCounter {
     pub(crate) fn finish(&mut self, tally: &mut Tally) {
         let Some(mut run) = self.run.take() else { return };
         run.reconcile(tally);
+        run.stalls.settle(tally);
         if run.stopping {
             run.tracker.forget_everyone(tally);
         }
@@ -101,6 +108,8 @@ impl LogCounter {
         let start = Action::Start { owns_presence: run.owns_presence };
         let mut rows = vec![row(Timestamp(run.key.run), start)];
         rows.extend(run.tracker.state_as_rows());
+        rows.extend(run.stalls.state_as_rows(run.tracker.now(), tally));
+        rows.sort_by_key(|row| row.time);
         rows.push(row(run.tracker.now(), Action::Version(run.content_version.clone())));
         rows
     }

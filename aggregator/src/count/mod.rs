@@ -2,8 +2,10 @@
 
 mod conflicts;
 mod frame_sections;
+mod frame_stalls;
 mod frames;
 mod log;
+mod log_stalls;
 mod map_state;
 mod named_maps;
 mod polls;

@@ -16,6 +16,8 @@ const POLLS_SAVED_MAPS: Tag = 5;
 const HAS_MOVES: Tag = 10;
 const POLLS: Tag = 11;
 const POLICIES: Tag = 12;
+const STALLS: Tag = 30;
+const ACTIVITIES: Tag = 31;
 const HOST_TIMEOUTS: Tag = 50;
 const PROMISES: Tag = 51;
 const POLICY_PROBLEMS: Tag = 52;
@@ -51,7 +53,11 @@ impl Stored for ServerDay {
             Blob::Quarters => {
                 let rounds: LoopRounds =
                     loops.map(|(name, day)| (name, day.quarters.clone())).collect();
-                Writer::new(&self.quarters).section(LOOP_ROUNDS, &rounds).finish()
+                Writer::new(&self.quarters)
+                    .section(LOOP_ROUNDS, &rounds)
+                    .section(STALLS, &self.stalls)
+                    .section(ACTIVITIES, &self.activities)
+                    .finish()
             }
             _ => Vec::new(),
         }
@@ -85,6 +91,10 @@ impl Stored for ServerDay {
             }
             Blob::Quarters if parts.quarters => {
                 (self.quarters, sections) = Sections::after(bytes)?;
+                self.stalls = sections.get(STALLS)?;
+                if parts.activities {
+                    self.activities = sections.get(ACTIVITIES)?;
+                }
                 for (name, rounds) in sections.get::<LoopRounds>(LOOP_ROUNDS)? {
                     self.loops.entry(name).or_default().quarters = rounds;
                 }

@@ -45,7 +45,8 @@ impl Dialect {
             let added = table.columns.iter().filter(|column| column.since > 1);
             statements.extend(added.map(|column| self.add_column(table, column)));
         }
-        statements.extend(OUTDATED_VIEWS.map(|name| self.drop_outdated_view(name)));
+        statements
+            .extend(OUTDATED_VIEWS.map(|(name, version)| self.drop_outdated_view(name, version)));
         statements.extend(VIEWS.map(|(name, query)| self.create_view(name, query)));
         let insert = "INSERT INTO maplens.store_info (schema_version, timezone)";
         let older = format!("FROM maplens.store_info WHERE schema_version < {SCHEMA_VERSION}");
@@ -93,12 +94,12 @@ impl Dialect {
         }
     }
 
-    fn drop_outdated_view(self, name: &str) -> String {
+    fn drop_outdated_view(self, name: &str, changed_in: i64) -> String {
         let drop = format!("DROP VIEW IF EXISTS maplens.{name}");
         match self {
             Self::DuckDb => drop,
             // Only when needed: dropping a view also drops the rights that were granted on it.
-            Self::SqlServer => if_older_than(SCHEMA_VERSION, &drop),
+            Self::SqlServer => if_older_than(changed_in, &drop),
         }
     }
 

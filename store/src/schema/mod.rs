@@ -10,7 +10,7 @@ use Kind::{Blob, Date, Flag, Integer, Name, Real, Time, Word};
 pub use ddl::Dialect;
 
 /// The newest schema that this build reads, and the one that it writes.
-pub const SCHEMA_VERSION: i64 = 2;
+pub const SCHEMA_VERSION: i64 = 3;
 
 const MAX_WORD_CHARS: usize = 16;
 
@@ -75,7 +75,7 @@ const fn since(version: i64, column: Column) -> Column {
     Column { since: version, ..column }
 }
 
-pub(crate) const TABLES: [&Table; 11] = [
+pub(crate) const TABLES: [&Table; 12] = [
     &STORE_INFO,
     &WORLDS,
     &MAPS,
@@ -83,6 +83,7 @@ pub(crate) const TABLES: [&Table; 11] = [
     &SERVER_DAYS,
     &JOURNAL,
     &OBSERVED_SPANS,
+    &STALL_REPORTS,
     &RUN_MAPS,
     &BOSS_EVENTS,
     &COLLECTED_FRAMES,
@@ -226,6 +227,32 @@ pub(crate) const OBSERVED_SPANS: Table = Table {
         column("run", Integer),
         column("start_ms", Integer),
         column("end_ms", Integer),
+    ],
+};
+
+/// A row for each stall that a server day keeps, with its largest cause. For the views. A stall that
+/// hung past midnight has a row on each day.
+pub(crate) const STALL_REPORTS: Table = Table {
+    name: "stall_reports",
+    order: &["world", "day", "server", "origin"],
+    columns: &[
+        since(3, column("world", Name)),
+        column("day", Date),
+        column("server", Name),
+        column("origin", Word),
+        nullable("loop_name", Name),
+        column("started_at", Time),
+        column("duration_ms", Real),
+        column("ended", Flag),
+        nullable("players", Integer),
+        nullable("cpu_ms", Real),
+        nullable("waiting_for_cpu_ms", Real),
+        nullable("blocked_ms", Real),
+        nullable("gc_ms", Real),
+        nullable("map_key", Name),
+        nullable("phase", Name),
+        nullable("activity", Name),
+        nullable("cause_ms", Real),
     ],
 };
 

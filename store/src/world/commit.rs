@@ -12,7 +12,7 @@ use maplens_summary::{Batch, HOUR_MS, MINUTE_MS, Parts, Timestamp};
 use super::journal::Entry;
 use super::source_day::{ONE_SOURCE_DAY, SourceDay, Summaries};
 use crate::blobs::Stored;
-use crate::schema::{MAP_DAYS, OBSERVED_SPANS, SERVER_DAYS, Table};
+use crate::schema::{MAP_DAYS, OBSERVED_SPANS, SERVER_DAYS, STALL_REPORTS, Table};
 use crate::{Result, World};
 
 /// The third commit at the default interval of five minutes passes this, and the second does not.
@@ -167,7 +167,7 @@ impl World<'_> {
         let parts = Parts { sketches: true, quarters: true, ..Parts::NONE };
         let day = self.read_entries(source, 0, parts, &|key| changed.contains(key))?;
 
-        self.delete_day(source, &[&SERVER_DAYS, &OBSERVED_SPANS])?;
+        self.delete_day(source, &[&SERVER_DAYS, &OBSERVED_SPANS, &STALL_REPORTS])?;
         let sql = format!("DELETE FROM maplens.map_days WHERE {ONE_SOURCE_DAY}");
         let keys = Vec::from_iter(changed);
         self.for_maps(&sql, &source.parameters(self.name), &keys)?;
@@ -189,7 +189,7 @@ impl World<'_> {
             Summaries { servers: servers.into_iter().collect(), maps: maps.into_iter().collect() }
         };
         if !day.servers.is_empty() || !day.maps.is_empty() {
-            self.delete_day(source, &[&SERVER_DAYS, &OBSERVED_SPANS, &MAP_DAYS])?;
+            self.delete_day(source, &[&SERVER_DAYS, &OBSERVED_SPANS, &STALL_REPORTS, &MAP_DAYS])?;
         }
         Ok(day)
     }

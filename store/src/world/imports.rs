@@ -7,7 +7,8 @@ use maplens_summary::{Batch, Day, Origin, Timestamp, Window, split_at};
 use super::ONE_SOURCE_DAY;
 use super::commit::Content;
 use crate::schema::{
-    BOSS_EVENTS, IMPORTED_ROWS, MAP_DAYS, OBSERVED_SPANS, RUN_MAPS, SERVER_DAYS, Table,
+    BOSS_EVENTS, IMPORTED_ROWS, MAP_DAYS, OBSERVED_SPANS, RUN_MAPS, SERVER_DAYS, STALL_REPORTS,
+    Table,
 };
 use crate::value::{Value, values};
 use crate::{Result, StoreError, World};
@@ -15,7 +16,8 @@ use crate::{Result, StoreError, World};
 /// Few enough that no statement comes near a server's time-out.
 const DAYS_PER_DELETE: usize = 4;
 
-const SUMMARY_TABLES: [&Table; 4] = [&MAP_DAYS, &SERVER_DAYS, &OBSERVED_SPANS, &BOSS_EVENTS];
+const SUMMARY_TABLES: [&Table; 5] =
+    [&MAP_DAYS, &SERVER_DAYS, &OBSERVED_SPANS, &STALL_REPORTS, &BOSS_EVENTS];
 
 const ONE_SOURCE: &str = "world = ? AND server = ? AND origin = ?";
 

@@ -14,6 +14,7 @@ mod scan;
 mod server_days;
 mod source;
 mod source_day;
+mod stalls;
 
 pub use imports::{ImportSource, ImportedPart};
 use maplens_summary::{Calendar, Day, Origin, Parts};

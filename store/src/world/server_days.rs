@@ -58,6 +58,7 @@ impl World<'_> {
             })
         });
         self.backend.insert(&OBSERVED_SPANS, &mut spans)?;
+        self.insert_stalls(days)?;
         let mut rows = days.iter().map(|(key, day)| {
             figures(world, key, day).into_iter().chain(blob_cells(day, content)).collect()
         });

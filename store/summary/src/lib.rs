@@ -6,13 +6,16 @@
 //! These types are stored with postcard, so the order of their fields and variants is part of the
 //! store's format.
 
+mod activities;
 mod batch;
+mod blame;
 mod by_loop;
 mod calendar;
 mod histogram;
 mod host;
 mod keeper;
 mod lifecycle;
+mod listed_stall;
 mod load;
 mod map_day;
 mod map_facts;
@@ -22,17 +25,21 @@ mod quarters;
 mod range_set;
 mod server_day;
 mod source;
+mod stalls;
 
 use std::collections::BTreeMap;
 
+pub use activities::{Activities, ActivityCosts};
 pub use batch::{
     Batch, DayRows, MapDayKey, Origin, Registration, RunKey, ServerDayKey, absorb, split_at,
 };
+pub use blame::Blame;
 pub use by_loop::{LoopName, loop_label};
 pub use calendar::{Calendar, Day, Window};
 pub use histogram::TickHistogram;
 pub use keeper::{Decisions, KeeperDecision, PolicyInForce};
 pub use lifecycle::{BossChange, BossEvent, Change, Lifecycle, LifecycleEvent};
+pub use listed_stall::{ListedCause, ListedStall};
 pub use load::{Activity, Budget, Load, RoundCount};
 pub use map_day::{MapDay, MapQuarter, Parts, TickTotals, Totals, Transitions};
 pub use map_facts::{CatalogEntry, MapFacts};
@@ -47,6 +54,7 @@ pub use quarters::Quarters;
 pub use range_set::{Intervals, RangeSet};
 pub use server_day::{LoopDay, ServerDay, ServerQuarter};
 pub use source::{Source, SourceError};
+pub use stalls::{MOST_STALLS_AN_HOUR, Stall, StallCause, StallCount, Stalls, ThreadTime};
 
 /// Takes in another value. Commutative and associative; `Default` changes nothing.
 pub trait Merge {

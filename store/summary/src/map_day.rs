@@ -224,6 +224,8 @@ pub struct Parts {
     pub moves: bool,
     /// What a keeper decided.
     pub decisions: bool,
+    /// What scripts, queries and other activities cost. It takes `quarters` too.
+    pub activities: bool,
 }
 
 impl Parts {
@@ -236,6 +238,7 @@ impl Parts {
         loops: false,
         moves: false,
         decisions: false,
+        activities: false,
     };
     pub const ALL: Self = Self {
         sketches: true,
@@ -245,6 +248,7 @@ impl Parts {
         loops: true,
         moves: true,
         decisions: true,
+        activities: true,
     };
 
     /// The parts that either wants.
@@ -257,6 +261,7 @@ impl Parts {
             loops: self.loops || other.loops,
             moves: self.moves || other.moves,
             decisions: self.decisions || other.decisions,
+            activities: self.activities || other.activities,
         }
     }
 }

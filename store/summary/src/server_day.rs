@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Drops, Host, Intervals, Merge, PolicyInForce, Promise, Quarter, Quarters, TickHistogram,
-    TickTotals, Timestamp, add_fields,
+    Activities, Drops, Host, Intervals, Merge, PolicyInForce, Promise, Quarter, Quarters, Stalls,
+    TickHistogram, TickTotals, Timestamp, add_fields,
 };
 
 impl Merge for Drops {
@@ -89,6 +89,10 @@ pub struct ServerDay {
     /// The most memory that its process held in RAM. Read with
     /// [`Parts::decisions`](crate::Parts::decisions).
     pub resident_bytes: BTreeMap<Quarter, u64>,
+    /// Read with [`Parts::quarters`](crate::Parts::quarters).
+    pub stalls: Stalls,
+    /// Read with [`Parts::activities`](crate::Parts::activities).
+    pub activities: Activities,
 }
 
 impl Merge for ServerDay {
@@ -109,6 +113,8 @@ impl Merge for ServerDay {
         keep_greater(&mut self.promises, &other.promises);
         Merge::merge(&mut self.policy_problems, &other.policy_problems);
         keep_greater(&mut self.resident_bytes, &other.resident_bytes);
+        self.stalls.merge(&other.stalls);
+        Merge::merge(&mut self.activities, &other.activities);
     }
 }
 
