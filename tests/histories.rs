@@ -95,12 +95,6 @@ fn counts_give_minutes_and_peaks_and_show_the_map_that_nobody_is_on() {
         json!({"player_minutes": 100.0, "occupied_minutes": 20.0}),
     );
     assert_eq!(names(&sandbox.json("never-visited")["maps"]), ["attic"]);
-
-    let channels = "time,map,count\n2025-03-15 18:00,harbor,3\n2025-03-15 18:00,harbor,4\n";
-    assert_says(
-        &import(&sandbox, "counts --interval 10m", channels),
-        &["several counts in one poll"],
-    );
 }
 
 #[test]
@@ -117,15 +111,6 @@ fn standard_input_reads_as_a_file_does_even_where_that_takes_two_passes() {
     assert_eq!(usage(&sandbox, "harbor"), json!([2, 30.0, 2]));
     assert_eq!(usage(&sandbox, "marsh"), json!([2, 40.0, 2]));
     assert_eq!(usage(&sandbox, "attic"), json!([1, 10.0, 1]));
-}
-
-#[test]
-fn ids_that_an_export_lost_are_warned_of() {
-    let lost = ["101", "102", "103"]
-        .iter()
-        .fold(THREE_POLLS.to_owned(), |rows, id| rows.replace(id, "???"));
-    let said = import(&Sandbox::new(), "presence --interval 10m --columns time,player,map", lost);
-    assert_says(&said, &["one player id stands on several maps in one poll: 3 times"]);
 }
 
 #[test]

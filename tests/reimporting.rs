@@ -14,9 +14,9 @@ const DAYS: usize = 7;
 
 const KINDS: [(&str, &str); 4] = [
     ("events", "time,event,map,player,value"),
-    ("presence --interval 4h", "time,player,map"),
+    ("presence --interval 4h --trust-interval", "time,player,map"),
     ("stays", "entry,exit,player,map"),
-    ("counts --interval 4h", "time,map,count"),
+    ("counts --interval 4h --trust-interval", "time,map,count"),
 ];
 
 /// A day's rows. Some days are missing, and each has maps that others lack.

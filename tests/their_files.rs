@@ -1,5 +1,8 @@
 //! Operators' files, as they are, through `import`.
 
+mod readings;
+mod recipes;
+
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, assert_says, map, names};
@@ -15,6 +18,13 @@ fn imported(words: &str, content: impl AsRef<[u8]>) -> Sandbox {
     sandbox.write("their.file", content);
     sandbox.ok(&format!("import {words} their.file"));
     sandbox
+}
+
+/// Each map's player-minutes.
+fn minutes(sandbox: &Sandbox) -> Value {
+    let answer = sandbox.json("maps");
+    let names = names(&answer["maps"]).into_iter();
+    names.map(|name| (name, map(&answer, name)["player_minutes"].clone())).collect()
 }
 
 fn figures(answer: &Value, keys: &str) -> Value {
@@ -52,7 +62,7 @@ fn the_sample_log_gives_the_figures_worked_out_from_its_rows_in_every_form() {
 }
 
 #[test]
-fn the_sample_polls_and_catalog_show_the_map_that_nobody_visits() {
+fn the_sample_polls_with_their_catalog_show_the_map_that_nobody_visits() {
     let sandbox = imported("presence --interval 10m", as_spreadsheet(POLLS));
     sandbox.write("catalog.csv", as_spreadsheet(CATALOG));
     sandbox.ok("import catalog catalog.csv");
@@ -73,7 +83,7 @@ fn a_file_saved_another_way_is_known_as_the_same_rows() {
 }
 
 #[test]
-fn times_without_a_zone_are_in_the_stores_and_the_import_says_so() {
+fn times_without_a_zone_are_in_the_stores_zone() {
     let sandbox = imported("catalog --timezone Asia/Kolkata", CATALOG);
     sandbox.write("polls.csv", POLLS.replace('Z', ""));
     assert_says(&sandbox.ok("import presence polls.csv --interval 10m").stderr, &["Asia/Kolkata"]);
@@ -117,14 +127,14 @@ fn a_bad_row_in_any_file_leaves_the_store_as_it_was_unless_it_is_skipped() {
 }
 
 #[test]
-fn a_missing_file_is_named_and_makes_no_store() {
+fn a_missing_file_makes_no_store() {
     let sandbox = Sandbox::new();
     assert_says(&sandbox.fails(1, "import events lost.csv"), &["lost.csv"]);
     sandbox.fails(1, "maps");
 }
 
 #[test]
-fn a_server_tree_gives_its_bosses_and_warns_of_those_it_cannot_see() {
+fn a_server_tree_gives_the_bosses_of_its_mode() {
     let sandbox = Sandbox::new();
     for folder in ["tree/conf", "tree/npc/re", "tree/npc/pre-re"] {
         std::fs::create_dir_all(sandbox.path(folder)).unwrap();

@@ -7,10 +7,11 @@ use maplens_summary::{CatalogEntry, MapName};
 
 use crate::error::{Fault, quoted};
 use crate::event_name::Event;
-use crate::history::{bad_map, check_map_count};
+use crate::names::{bad_map, check_new_map};
 use crate::number::Numbers;
 use crate::report::{Notes, RowCounts};
-use crate::table::{Field, Input, InputTable, Record, Shape, Source, key_of};
+use crate::rivals::Rivals;
+use crate::table::{Field, InputTable, Record, Shape, Source, open_input, says_total};
 use crate::{CatalogOptions, InputError, ReadReport, tree};
 
 /// The maps of a table, or of a folder that is an rAthena or Hercules tree, each listed once.
@@ -34,31 +35,37 @@ fn read_table(
     path: &Path,
     options: &CatalogOptions,
 ) -> Result<(Vec<(MapName, CatalogEntry)>, ReadReport), InputError> {
-    let (input, mut columns) = (Input::new(path)?, Shape::Catalog.columns());
-    let map = columns.remove(0).named(options.map_column.as_deref());
-    columns.insert(0, map);
-    let source =
-        Source { input: &input, form: &options.form, shape: Shape::Catalog, columns: &columns };
-    let path = source.path();
     let mut counts = RowCounts::new(options.skip_bad_rows);
+    let input = open_input(path, &options.form, Shape::Catalog, &(), &mut counts)?;
+    let columns = Shape::Catalog.columns_with_flags(&options.form.named_columns);
+    let source = Source::new(&input, &options.form, Shape::Catalog, &columns);
     let mut table = InputTable::open(source, &(), &mut counts.notes)?;
     let mut numbers = Numbers::new(source, table.separator());
-    let (mut record, mut listing) = (Record::default(), Listing::default());
-    while let Some(outcome) = table.read(&mut record, &mut counts.notes)? {
+    let mut rivals = Rivals::default();
+    let mut listing = Listing::default();
+    let mut record = Record::default();
+    while let Some(outcome) = table.read(&mut record)? {
         let outcome = outcome.and_then(|()| {
             check_shape(&record, &listing)?;
+            rivals.check_catalog(&table, &record)?;
             let text = record.required(Field::Map)?;
             let name = MapName::new(text).map_err(|error| bad_map(text, error))?;
-            listing.add(name, entry_of(&record, &mut numbers, &mut counts.notes)?, record.line)
+            listing.add(name, entry_of(&record, &mut numbers, &mut counts.notes)?, record.line)?;
+            check_new_map(&table, source, &record, listing.maps.len())
         });
-        counts.add(path, record.line, outcome)?;
+        match outcome {
+            Err(Fault::Row(_)) if record.is_total() => counts.leave_out("of totals", 1),
+            outcome => counts.add(source.path(), record.line, outcome)?,
+        }
     }
-    if let Some((name, _)) = listing.maps.pop_if(|(name, _)| is_total(name)) {
-        counts.notes.once("total", || {
-            format!("the last row, {}, was taken for a sum and left out", quoted(name.spelling()))
-        });
-    }
-    Ok((listing.maps, counts.finish(path)?))
+    // In a list of names alone there is nothing to add up.
+    let is_sum = |(name, _): &mut (MapName, CatalogEntry)| {
+        says_total(name.spelling()) && table.headings().len() > 1
+    };
+    let sums = u64::from(listing.maps.pop_if(is_sum).is_some());
+    counts.leave_out("of totals", sums);
+    let report = counts.finish_table(source.path(), &table, |field| source.needs(field))?;
+    Ok((listing.maps, ReadReport { rows: report.rows - sums, ..report }))
 }
 
 /// A history names maps too, but taken for the catalog it would retire all that nobody visited.
@@ -108,10 +115,6 @@ fn entry_of(
     })
 }
 
-fn is_total(name: &MapName) -> bool {
-    matches!(key_of(name.key()).as_str(), "total" | "totals" | "grandtotal" | "sum")
-}
-
 #[derive(Default)]
 struct Listing {
     maps: Vec<(MapName, CatalogEntry)>,
@@ -130,7 +133,7 @@ impl Listing {
             None => {
                 self.seen.insert(name.clone(), (self.maps.len(), line));
                 self.maps.push((name, entry));
-                check_map_count(self.maps.len())
+                Ok(())
             }
         }
     }

@@ -15,7 +15,11 @@ pub enum Event {
     Release,
     Version,
     Enter,
+    /// The same, but the map may be left to a later row.
+    Login,
     Leave,
+    /// The player leaves the server, from whatever map.
+    Logout,
     Idle(bool),
     Ignore(bool),
     Reconcile,
@@ -74,6 +78,24 @@ const EVENTS: &[(&str, Event)] = &[
     ("version", Event::Version),
 ];
 
+/// What other logs call a player's comings and goings, without spacing or punctuation.
+const USUAL_WORDS: [(&str, Event); 4] = [
+    ("login logon loggedin loggedon signin signedin join joined connect connected", Event::Login),
+    (
+        "enter entered arrive arrived entermap mapenter enterzone zoneenter zonein mapchange \
+         changemap zonechange changezone warp",
+        Event::Enter,
+    ),
+    (
+        "leave left exit exited depart departed leavemap mapleave leavezone zoneleave zoneout",
+        Event::Leave,
+    ),
+    (
+        "logout logoff loggedout loggedoff signout signedout quit disconnect disconnected",
+        Event::Logout,
+    ),
+];
+
 impl Event {
     /// Case, spacing and punctuation do not matter.
     pub fn named(text: &str) -> Result<Self, Fault> {
@@ -82,7 +104,12 @@ impl Event {
         }
         let key = key_of(text);
         let spells = |name: &str| name.bytes().filter(|byte| *byte != b'_').eq(key.bytes());
-        match EVENTS.iter().find(|(name, _)| spells(name)) {
+        if let Some((_, event)) = EVENTS.iter().find(|(name, _)| spells(name)) {
+            return Ok(*event);
+        }
+        let word = key.strip_prefix("player").or(key.strip_prefix("user")).unwrap_or(&key);
+        let usual = USUAL_WORDS.iter().find(|(words, _)| words.split(' ').any(|own| own == word));
+        match usual {
             Some((_, event)) => Ok(*event),
             None => Err(Fault::Row(format!("unknown event {}; {}", quoted(text), advice(&key)))),
         }
@@ -96,6 +123,9 @@ fn advice(key: &str) -> String {
     let nearest = near.map(|name| (strsim::osa_distance(key, name), name)).min();
     match nearest {
         Some((distance, name)) if distance <= SLIPS => format!("did you mean {name}?"),
-        _ => format!("the events are {}", names.collect::<Vec<_>>().join(", ")),
+        _ => format!(
+            "the events are {}; --query can rename others",
+            names.collect::<Vec<_>>().join(", ")
+        ),
     }
 }

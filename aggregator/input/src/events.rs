@@ -7,7 +7,7 @@ use maplens_summary::{BossChange, Change, MapName, checked_name};
 
 use crate::error::{Fault, quoted};
 use crate::event_name::Event;
-use crate::history::{OnMap, RowReader};
+use crate::history::{Meaning, OnMap, RowReader};
 use crate::table::{Field, key_of};
 use crate::{Action, Qualifiers};
 
@@ -15,14 +15,30 @@ const MICROSECOND_NS: u64 = 1000;
 const MILLISECOND_NS: u64 = 1_000_000;
 
 impl RowReader<'_, '_> {
-    pub fn event(&mut self) -> Result<(Action, OnMap), Fault> {
+    pub fn event(&mut self) -> Result<Meaning, Fault> {
         let event = Event::named(self.record.required(Field::Event)?)?;
+        if matches!(event, Event::Login) && self.record.get(Field::Map).is_empty() {
+            self.cells.has_login_without_map = true;
+            return Ok(Meaning::LeftOut("of logins that name no map"));
+        }
+        self.meaning_of(event)
+    }
+
+    /// In a log of moves, a row without a map is a logout.
+    pub fn player_move(&mut self) -> Result<Meaning, Fault> {
+        let has_map = !self.record.get(Field::Map).is_empty();
+        self.meaning_of(if has_map { Event::Enter } else { Event::Logout })
+    }
+
+    fn meaning_of(&mut self, event: Event) -> Result<Meaning, Fault> {
         let on_map = match event {
             Event::Start | Event::Stop | Event::Version | Event::ServerTick => OnMap::Never,
-            Event::Idle(_) | Event::Ignore(_) => OnMap::IfNamed,
+            // Logs often repeat the map of the login here, which the player has long left.
+            Event::Logout => OnMap::Never,
+            Event::Leave | Event::Idle(_) | Event::Ignore(_) => OnMap::IfNamed,
             _ => OnMap::Always,
         };
-        Ok((self.action(event)?.with(self.qualifiers(event)?), on_map))
+        Ok(Meaning::Fact(self.action(event)?.with(self.qualifiers(event)?), on_map))
     }
 
     fn qualifiers(&mut self, event: Event) -> Result<Qualifiers, Fault> {
@@ -35,11 +51,12 @@ impl RowReader<'_, '_> {
                 Qualifiers { loop_name: name(Field::Loop)?, ..Qualifiers::default() }
             }
             Event::Tick | Event::Spent(Measure::WorkNs) => {
-                let (loop_name, phase) = (name(Field::Loop)?, name(Field::Phase)?);
+                let loop_name = name(Field::Loop)?;
+                let phase = name(Field::Phase)?;
                 Qualifiers { loop_name, phase, ..Qualifiers::default() }
             }
-            Event::Enter | Event::Reconcile | Event::Ignore(_) => {
-                self.players.qualifiers(self.record)?
+            Event::Enter | Event::Login | Event::Reconcile | Event::Ignore(_) => {
+                self.cells.players.qualifiers(self.record)?
             }
             _ => Qualifiers::default(),
         })
@@ -55,8 +72,8 @@ impl RowReader<'_, '_> {
                 return Err(self.lacks("the content version"));
             }
             Event::Version => Action::Version(self.stored_name(Field::Value)?),
-            Event::Enter => Action::Enter(self.player()?),
-            Event::Leave => Action::Leave(self.player()?),
+            Event::Enter | Event::Login => Action::Enter(self.player()?),
+            Event::Leave | Event::Logout => Action::Leave(self.player()?),
             Event::Idle(is_idle) => Action::Idle(self.player()?, is_idle),
             Event::Ignore(is_ignored) => Action::Ignore(self.player()?, is_ignored),
             Event::Reconcile if self.record.get(Field::Player).is_empty() => {
@@ -71,7 +88,7 @@ impl RowReader<'_, '_> {
                 Action::Measure(measure, self.weighted(nanos)?)
             }
             Event::Happened(measure) => {
-                let count = self.times()?;
+                let count = self.times(measure)?;
                 Action::Measure(measure, self.weighted(count)?)
             }
             Event::Bytes(measure) => {
@@ -89,9 +106,8 @@ impl RowReader<'_, '_> {
             Event::BossKill => {
                 let Self { record, time, .. } = *self;
                 let stated = record.stated(Field::Value);
-                let read = stated.map(|text| {
-                    self.clock.later_time("respawn time", text, record, time, self.notes)
-                });
+                let read = stated
+                    .map(|text| self.cells.clock.respawn_time(text, record, time, self.notes));
                 Action::Boss(self.spawn()?, BossChange::Killed { respawn_at: read.transpose()? })
             }
             Event::BossSpawn => Action::Boss(self.spawn()?, BossChange::Spawned),
@@ -124,37 +140,37 @@ impl RowReader<'_, '_> {
     }
 
     fn nanos_spent(&mut self) -> Result<u64, Fault> {
-        let nanos = self.numbers.nanos(self.record, MICROSECOND_NS, self.notes)?;
+        let nanos = self.cells.numbers.nanos(self.record, MICROSECOND_NS, self.notes)?;
         nanos.ok_or_else(|| self.lacks("a duration in microseconds"))
     }
 
     fn took_us(&mut self) -> Result<u64, Fault> {
-        let nanos = self.numbers.nanos(self.record, MILLISECOND_NS, self.notes)?;
+        let nanos = self.cells.numbers.nanos(self.record, MILLISECOND_NS, self.notes)?;
         Ok(nanos.unwrap_or(0) / MICROSECOND_NS)
     }
 
     fn amount(&mut self) -> Result<u64, Fault> {
-        let amount = self.numbers.count(self.record, Field::Value, self.notes)?;
-        amount.ok_or_else(|| self.lacks("a whole number"))
+        self.whole(Field::Value)?.ok_or_else(|| self.lacks("a whole number"))
     }
 
-    /// A word in place of a count names the one thing that it happened to, such as a mob.
-    fn times(&mut self) -> Result<u64, Fault> {
+    /// A word or an id in place of a count names the one thing that it happened to, such as a mob.
+    fn times(&mut self, measure: Measure) -> Result<u64, Fault> {
         let Self { record, .. } = *self;
         let is_name =
-            |text: &&str| text.starts_with(char::is_alphabetic) && text.parse::<f64>().is_err();
-        let Some(name) = record.stated(Field::Value).filter(is_name) else {
-            return Ok(self.numbers.count(record, Field::Value, self.notes)?.unwrap_or(1));
-        };
-        self.notes.once("named count", || {
-            let (name, line) = (quoted(name), record.line);
-            format!("the value {name} on line {line} is not a count; such rows count once")
-        });
-        Ok(1)
+            |text: &str| text.starts_with(char::is_alphabetic) && text.parse::<f64>().is_err();
+        let may_be_id = matches!(measure, Measure::MobKills | Measure::NpcInteractions);
+        if is_name(record.get(Field::Value)) || (may_be_id && self.cells.kill_values.are_ids()) {
+            return Ok(1);
+        }
+        let Some(count) = self.whole(Field::Value)? else { return Ok(1) };
+        if may_be_id {
+            self.cells.kill_values.check(count, !record.get(Field::Player).is_empty())?;
+        }
+        Ok(count)
     }
 
     fn weight(&mut self) -> Result<u64, Fault> {
-        match self.numbers.count(self.record, Field::Weight, self.notes)?.unwrap_or(1) {
+        match self.whole(Field::Weight)?.unwrap_or(1) {
             weight if (1..=u32::MAX.into()).contains(&weight) => Ok(weight),
             weight => Err(Fault::Row(format!("the weight {weight} is not from 1 to {}", u32::MAX))),
         }
@@ -166,7 +182,8 @@ impl RowReader<'_, '_> {
     }
 
     fn lacks(&self, what: &str) -> Fault {
-        let (event, value) = (self.record.get(Field::Event), self.record.get(Field::Value));
+        let event = self.record.get(Field::Event);
+        let value = self.record.get(Field::Value);
         Fault::Row(format!(
             "the event {} needs {what} as its value, not {}",
             quoted(event),

@@ -2,20 +2,37 @@
 
 use std::path::Path;
 
-use maplens_summary::{DAY_MS, NameError, Timestamp};
+use maplens_summary::{DAY_MS, Timestamp};
 
-use crate::error::{Fault, InputError, quoted};
-use crate::limits::{MAX_MAPS, MAX_SPAN_DAYS};
+use crate::counts::TotalRows;
+use crate::error::{Fault, InputError, listed};
+use crate::instances::Instances;
+use crate::kill_values::KillValues;
+use crate::limits::MAX_SPAN_DAYS;
 use crate::number::Numbers;
 use crate::players::Players;
+use crate::repeats::Repeats;
 use crate::report::{Notes, ReadReport, RowCounts};
+use crate::rivals::Rivals;
 use crate::servers::Servers;
-use crate::table::{Column, Field, Input, InputTable, Need, Record, Shape, Source};
+use crate::table::{Field, InputTable, Record, Shape, Source, heading_key, open_input};
 use crate::time::Clock;
 use crate::{
-    Action, HistoryKind, MapIndex, MapTable, Progress, ReadOptions, Row, RowSink, instance_hash,
-    look_alikes,
+    Action, HistoryKind, MapIndex, MapTable, Progress, ReadOptions, Row, RowSink, look_alikes,
+    names,
 };
+
+/// The map column of rAthena and Hercules. It holds the map on which a player was last saved.
+const LAST_MAP: &str = "lastmap";
+
+/// What a row comes to.
+pub enum Meaning {
+    Fact(Action, OnMap),
+    /// The row is sound, but is no fact of the history. The reason completes "3 rows ...".
+    LeftOut(&'static str),
+    /// The same, but it shows that a poll was taken.
+    OnlyPoll(&'static str),
+}
 
 /// Whether an action happens on a map.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,17 +47,30 @@ pub struct RowReader<'r, 'a> {
     pub source: Source<'a>,
     pub record: &'r Record,
     pub time: Timestamp,
-    pub clock: &'r mut Clock<'a>,
-    pub numbers: &'r mut Numbers<'a>,
-    pub players: &'r mut Players,
+    pub cells: &'r mut CellReaders<'a>,
     pub notes: &'r mut Notes,
-    /// Earlier rows have shown that the file is of the kind asked for.
-    pub is_shape_sure: &'r mut bool,
+}
+
+/// What reads each kind of cell, and remembers what the earlier rows have shown.
+pub struct CellReaders<'a> {
+    pub clock: Clock<'a>,
+    pub numbers: Numbers<'a>,
+    pub players: Players,
+    pub kill_values: KillValues,
+    pub total_rows: TotalRows,
+    /// The file is of the kind asked for.
+    pub is_shape_sure: bool,
+    pub has_login_without_map: bool,
 }
 
 impl RowReader<'_, '_> {
-    pub fn player(&mut self) -> Result<u64, Fault> {
-        self.players.hash(self.record, self.notes)
+    pub fn player(&self) -> Result<u64, Fault> {
+        self.cells.players.hash(self.record)
+    }
+
+    /// A whole number, if the cell states one.
+    pub fn whole(&mut self, field: Field) -> Result<Option<u64>, Fault> {
+        self.cells.numbers.count(self.record, field, self.notes)
     }
 }
 
@@ -53,120 +83,231 @@ pub fn read_history(
     progress: &dyn Progress,
     sink: &mut RowSink,
 ) -> Result<ReadReport, InputError> {
-    let (shape, action_of): (_, fn(&mut RowReader) -> _) = match kind {
-        HistoryKind::Events => (Shape::Events, |reader| reader.event()),
-        HistoryKind::Presence => (Shape::Presence, |reader| reader.listing()),
-        HistoryKind::Stays => (Shape::Stays, |reader| reader.stay()),
-        HistoryKind::Counts => (Shape::Counts, |reader| reader.count()),
+    let shape = match kind {
+        HistoryKind::Events if options.rows_are_moves => Shape::Moves,
+        HistoryKind::Events => Shape::Events,
+        HistoryKind::Presence => Shape::Presence,
+        HistoryKind::Stays => Shape::Stays,
+        HistoryKind::Counts => Shape::Counts,
     };
-    let (input, columns) = (Input::new(path)?, columns_of(shape, options));
-    let source = Source { input: &input, form: &options.form, shape, columns: &columns };
-    let in_file = |cause| InputError::in_file(source.path(), cause);
-    let mut clock = Clock::new(source, options).map_err(in_file)?;
-    let mut servers = Servers::new(&options.default_server).map_err(in_file)?;
-    let mut players = Players::new(options).map_err(in_file)?;
     let mut counts = RowCounts::new(options.skip_bad_rows);
-    let table = InputTable::open(source, progress, &mut counts.notes)?;
-    let mut numbers = Numbers::new(source, table.separator());
-    let (mut extent, mut is_shape_sure, mut is_last_map) = (Extent::default(), false, false);
+    let input = open_input(path, &options.form, shape, progress, &mut counts)?;
+    let columns = shape.columns_with_flags(&options.form.named_columns);
+    let source = Source::new(&input, &options.form, shape, &columns);
+    let mut table = InputTable::open(source, progress, &mut counts.notes)?;
+    let mut history = History::new(source, options, &table, maps, sink)
+        .map_err(|cause| InputError::in_file(source.path(), cause))?;
 
-    let of_table = table.for_each(|record, outcome| {
-        let notes = &mut counts.notes;
-        is_last_map |= record.is_last_map;
-        let outcome = outcome.and_then(|()| {
-            let time = clock.time_of(record, notes)?;
-            let (clock, numbers, players) = (&mut clock, &mut numbers, &mut players);
-            let is_shape_sure = &mut is_shape_sure;
-            let mut reader =
-                RowReader { source, record, time, clock, numbers, players, notes, is_shape_sure };
-            let (action, on_map) = action_of(&mut reader)?;
-            let server = servers.of(record, notes)?;
-            // Last, so that a bad row adds no map to the table.
-            let map = map_of(record, on_map, maps)?;
-            let instance = map.and_then(|_| instance_of(record));
-            extent.add(time, record.line)?;
-            if let Action::Stay { until: Some(until), .. } = action.parts().0 {
-                extent.add(*until, record.line)?;
-            }
-            sink(server, Row { time, map, instance, action })
-                .map_err(|error| Fault::File(format!("the row could not be kept: {error}")))
-        });
-        counts.add(source.path(), record.line, outcome)
-    })?;
-    counts.notes.absorb(of_table);
-    servers.finish(&mut counts.notes);
-    let names = (0..maps.count() as u32).map(|index| maps.name(MapIndex(index)));
-    look_alikes::note(names, &mut counts.notes);
-    if extent.0.is_none() {
-        counts.notes.once("no rows", || "the file is empty, or has only a header".to_owned());
+    let mut record = Record::default();
+    while let Some(outcome) = table.read(&mut record)? {
+        match outcome.and_then(|()| history.add(&table, &record, &mut counts.notes)) {
+            Ok(None) => counts.add(source.path(), record.line, Ok(()))?,
+            Ok(Some(reason)) => counts.leave_out(reason, 1),
+            Err(Fault::Row(_)) if record.is_total() => counts.leave_out("of totals", 1),
+            Err(fault) => counts.add(source.path(), record.line, Err(fault))?,
+        }
     }
-    let patterns = options.ignored_players.iter().zip(players.has_matched);
-    let matched_patterns = patterns.filter(|(_, has)| *has).map(|(text, _)| text.clone()).collect();
-    Ok(ReadReport { is_last_map, matched_patterns, ..counts.finish(source.path())? })
+    history.finish(&table, options, counts)
 }
 
-fn columns_of(shape: Shape, options: &ReadOptions) -> Vec<Column> {
-    let idle = options.idle_column.as_ref().map(|_| Column::new(Field::Idle, Need::Required));
-    let named = |column: Column| {
-        let name = match column.field {
-            _ if column.need == Need::Incidental => &None,
-            Field::Time => &options.time_column,
-            Field::Exit => &options.exit_column,
-            Field::Player => &options.player_column,
-            Field::Map => &options.map_column,
-            Field::Count => &options.count_column,
-            Field::Idle => &options.idle_column,
-            _ => &None,
+/// One file's rows so far.
+struct History<'a, 'b, 'sink> {
+    source: Source<'a>,
+    cells: CellReaders<'a>,
+    servers: Servers,
+    instances: Instances,
+    rivals: Rivals,
+    repeats: Repeats,
+    extent: Extent,
+    maps: &'b mut MapTable,
+    sink: &'b mut RowSink<'sink>,
+    /// The time and server of the last row that only showed a poll.
+    last_poll: Option<(Timestamp, String)>,
+}
+
+impl<'a, 'b, 'sink> History<'a, 'b, 'sink> {
+    fn new(
+        source: Source<'a>,
+        options: &ReadOptions,
+        table: &InputTable,
+        maps: &'b mut MapTable,
+        sink: &'b mut RowSink<'sink>,
+    ) -> Result<Self, String> {
+        let cells = CellReaders {
+            clock: Clock::new(source, options)?,
+            numbers: Numbers::new(source, table.separator()),
+            players: Players::new(options)?,
+            kill_values: KillValues::new(options.kill_value),
+            total_rows: TotalRows::default(),
+            is_shape_sure: false,
+            has_login_without_map: false,
         };
-        column.named(name.as_deref())
-    };
-    shape.columns().into_iter().chain(idle).map(named).collect()
+        Ok(Self {
+            source,
+            cells,
+            servers: Servers::new(options.default_server.as_deref())?,
+            instances: Instances::new(source),
+            rivals: Rivals::default(),
+            repeats: Repeats::new(source, options.interval),
+            extent: Extent::default(),
+            maps,
+            sink,
+            last_poll: None,
+        })
+    }
+
+    /// Sends a row to the sink, or says why it is left out.
+    fn add(
+        &mut self,
+        table: &InputTable,
+        record: &Record,
+        notes: &mut Notes,
+    ) -> Result<Option<&'static str>, Fault> {
+        let time = self.cells.clock.time_of(record, notes)?;
+        let source = self.source;
+        let mut reader = RowReader { source, record, time, cells: &mut self.cells, notes };
+        let meaning = match source.shape {
+            Shape::Presence => reader.listing(),
+            Shape::Stays => reader.stay(),
+            Shape::Counts => reader.count(),
+            Shape::Moves => reader.player_move(),
+            Shape::Events | Shape::Catalog => reader.event(),
+        };
+        match meaning? {
+            Meaning::Fact(action, on_map) => {
+                self.rivals.check_history(table, record, time, &action, &mut self.cells.clock)?;
+                self.send(table, record, time, action, on_map)?;
+                Ok(None)
+            }
+            Meaning::LeftOut(reason) => Ok(Some(reason)),
+            Meaning::OnlyPoll(reason) => {
+                let server = record.get(Field::Server);
+                if self.last_poll.as_ref().is_none_or(|last| last.0 != time || last.1 != server) {
+                    self.send(table, record, time, Action::Nobody, OnMap::Never)?;
+                    self.last_poll = Some((time, server.to_owned()));
+                }
+                Ok(Some(reason))
+            }
+        }
+    }
+
+    fn send(
+        &mut self,
+        table: &InputTable,
+        record: &Record,
+        time: Timestamp,
+        action: Action,
+        on_map: OnMap,
+    ) -> Result<(), Fault> {
+        let server = self.servers.of(record)?;
+        // Last, so that a bad row adds no map to the table.
+        let map = map_of(table, self.source, record, on_map, self.maps)?;
+        let instance = match map {
+            Some(map) => self.instances.of(table, record, map)?,
+            None => None,
+        };
+        self.extent.add(time, record.line)?;
+        if let Action::Stay { until: Some(until), .. } = action.parts().0 {
+            self.extent.add(*until, record.line)?;
+        }
+        let row = Row { time, map, instance, action };
+        self.repeats.check(table, record, server, &row)?;
+        (self.sink)(server, row)
+            .map_err(|error| Fault::File(format!("the row could not be kept: {error}")))
+    }
+
+    fn finish(
+        self,
+        table: &InputTable,
+        options: &ReadOptions,
+        mut counts: RowCounts,
+    ) -> Result<ReadReport, InputError> {
+        let path = self.source.path();
+        let doubts = [
+            self.servers.doubt(),
+            self.instances.doubt(),
+            self.repeats.doubt(),
+            self.cells.kill_values.doubt(),
+            self.cells.has_login_without_map.then(|| missing_maps(table)).flatten(),
+        ];
+        if let Some(cause) = doubts.into_iter().flatten().next() {
+            return Err(InputError::in_file(path, cause));
+        }
+        let names = (0..self.maps.count() as u32).map(|index| self.maps.name(MapIndex(index)));
+        look_alikes::note(names, &mut counts.notes);
+        if counts.is_empty() {
+            counts.notes.once("no rows", || "the file is empty, or has only a header".to_owned());
+        }
+        let report = counts.finish_table(path, table, |field| match field {
+            Field::Date | Field::ExitDate => self.cells.clock.has_joined_dates,
+            Field::PlayerName => !options.ignored_players.is_empty(),
+            _ => self.source.needs(field),
+        })?;
+        let is_last_map = |(field, heading): &(Field, String)| {
+            *field == Field::Map && heading_key(heading) == LAST_MAP
+        };
+        let patterns = options.ignored_players.iter().zip(self.cells.players.has_matched);
+        let matched = patterns.filter(|(_, has_matched)| *has_matched);
+        Ok(ReadReport {
+            is_last_map: report.columns.iter().any(is_last_map),
+            matched_patterns: matched.map(|(pattern, _)| pattern.clone()).collect(),
+            span: self.extent.0.map(|[first, last]| first.time..=last.time),
+            ..report
+        })
+    }
 }
 
-fn map_of(record: &Record, on_map: OnMap, maps: &mut MapTable) -> Result<Option<MapIndex>, Fault> {
+/// The cause for refusing a log of logins in which no column of maps was found.
+fn missing_maps(table: &InputTable) -> Option<String> {
+    table.places().iter().all(|(field, _)| *field != Field::Map).then(|| {
+        format!(
+            "there is no map column among {}; name it with --map-column. If the server has one \
+             map, add it with --query \"SELECT *, 'lobby' AS map FROM rows\"",
+            listed(&table.headings(), 12)
+        )
+    })
+}
+
+fn map_of(
+    table: &InputTable,
+    source: Source,
+    record: &Record,
+    on_map: OnMap,
+    maps: &mut MapTable,
+) -> Result<Option<MapIndex>, Fault> {
     if on_map == OnMap::Never || (on_map == OnMap::IfNamed && record.get(Field::Map).is_empty()) {
         return Ok(None);
     }
     let text = record.required(Field::Map)?;
-    let map = maps.index_of_text(text).map_err(|error| bad_map(text, error))?;
-    check_map_count(maps.count())?;
+    let known = maps.count();
+    let map = maps.index_of_text(text).map_err(|error| names::bad_map(text, error))?;
+    if maps.count() > known {
+        names::check_new_map(table, source, record, maps.count())?;
+    }
     Ok(Some(map))
 }
 
-pub fn bad_map(text: &str, error: NameError) -> Fault {
-    Fault::Row(format!("the map {}: {error}", quoted(text)))
-}
-
-pub fn check_map_count(count: usize) -> Result<(), Fault> {
-    if count <= MAX_MAPS {
-        return Ok(());
-    }
-    Err(Fault::File(format!(
-        "there are more than the limit of {MAX_MAPS} different maps; if their names are \
-         generated, put the template in the map column and the rest in an instance column"
-    )))
-}
-
-/// Databases write "no instance" as 0, -1 or a GUID of zeros.
-fn instance_of(record: &Record) -> Option<u64> {
-    let is_none = |name: &str| name == "-1" || name.bytes().all(|byte| b"0.,-".contains(&byte));
-    record.stated(Field::Instance).filter(|name| !is_none(name)).map(instance_hash)
-}
-
-/// The earliest and the latest row so far, each with its line.
+/// The earliest and the latest row so far.
 #[derive(Default)]
-struct Extent(Option<[(Timestamp, u64); 2]>);
+struct Extent(Option<[DatedLine; 2]>);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct DatedLine {
+    time: Timestamp,
+    line: u64,
+}
 
 impl Extent {
     fn add(&mut self, time: Timestamp, line: u64) -> Result<(), Fault> {
-        let row = (time, line);
+        let row = DatedLine { time, line };
         let [first, last] = self.0.get_or_insert([row; 2]);
-        (*first, *last) = (row.min(*first), row.max(*last));
-        if last.0 - first.0 <= MAX_SPAN_DAYS * DAY_MS {
+        *first = row.min(*first);
+        *last = row.max(*last);
+        if last.time - first.time <= MAX_SPAN_DAYS * DAY_MS {
             return Ok(());
         }
         let [from, to] = [first, last]
-            .map(|(time, line)| format!("{} (line {line})", time.to_utc().date_naive()));
+            .map(|row| format!("{} (line {})", row.time.to_utc().date_naive(), row.line));
         Err(Fault::File(format!(
             "the rows run from {from} to {to}, over the limit of {MAX_SPAN_DAYS} days; \
              mend the date that is wrong, or split the file"

@@ -1,8 +1,8 @@
 //! Reads operators' files as they come: event logs, polls, stays, counts and catalogs.
 //!
 //! Bytes become text (`text`), text becomes records with named cells (`table`), and each kind of
-//! file gives those cells their meaning. Nothing is guessed in silence: a reading that could be
-//! wrong is either refused or named in the report's notes.
+//! file gives those cells their meaning. The report says which column was taken for what. Where
+//! two readings fit and differ, the file is refused with the flag that settles it.
 
 mod catalog;
 mod counts;
@@ -10,6 +10,8 @@ mod error;
 mod event_name;
 mod events;
 mod history;
+mod instances;
+mod kill_values;
 mod limits;
 mod look_alikes;
 mod names;
@@ -17,14 +19,19 @@ mod number;
 mod players;
 mod presence;
 mod progress;
+mod repeats;
 mod report;
+mod rivals;
 mod row;
 mod servers;
+mod spacing;
 mod stays;
 mod table;
 mod text;
 mod time;
 mod tree;
+
+use std::time::Duration;
 
 use chrono_tz::Tz;
 use maplens_spool::PlayerKey;
@@ -34,10 +41,14 @@ pub use catalog::read_catalog;
 pub use encoding_rs::Encoding;
 pub use error::InputError;
 pub use history::read_history;
+pub use kill_values::KillValue;
 pub use names::{MapIndex, MapTable};
 pub use progress::Progress;
 pub use report::ReadReport;
 pub use row::{Action, Qualifiers, Row, instance_hash};
+pub use servers::DEFAULT_SERVER;
+pub use spacing::{PollTimes, Spacing, begins_new_poll, stands_until_next};
+pub use table::Field;
 pub use text::{TextFile, read_text};
 
 /// What the rows of a history are.
@@ -60,9 +71,13 @@ pub struct FileForm {
     pub encoding: Option<&'static Encoding>,
     /// Headings for a file that has none.
     pub columns: Option<Vec<String>>,
+    /// The heading of each column that a flag names; `none` where the file has no such column.
+    pub named_columns: Vec<(Field, String)>,
+    /// One SELECT over the table `rows`, whose result is read in place of the file.
+    pub query: Option<String>,
 }
 
-/// How to read a history. A column needs naming only if it has no common name.
+/// How to read a history.
 #[derive(Clone, Debug)]
 pub struct ReadOptions {
     pub form: FileForm,
@@ -74,19 +89,18 @@ pub struct ReadOptions {
     pub player_key: PlayerKey,
     /// A strftime pattern for the times; without one, their form is recognised.
     pub time_format: Option<String>,
+    /// The time between polls.
+    pub interval: Option<Duration>,
     /// Count and list bad rows instead of stopping at the first.
     pub skip_bad_rows: bool,
-    pub time_column: Option<String>,
-    pub exit_column: Option<String>,
-    pub player_column: Option<String>,
-    pub map_column: Option<String>,
-    pub count_column: Option<String>,
-    /// Says whether the player is idle or, in counts, how many are.
-    pub idle_column: Option<String>,
+    /// An event log has no event column: each row is a player's move to a map.
+    pub rows_are_moves: bool,
+    /// Without it, a number is a count unless it looks like an id.
+    pub kill_value: Option<KillValue>,
     /// Globs for the ids or names of bots and staff.
     pub ignored_players: Vec<String>,
     /// The server of rows that name none.
-    pub default_server: String,
+    pub default_server: Option<String>,
 }
 
 /// How to read a catalog.
@@ -97,7 +111,6 @@ pub struct CatalogOptions {
     pub pre_renewal: bool,
     /// Count and list bad rows instead of stopping at the first.
     pub skip_bad_rows: bool,
-    pub map_column: Option<String>,
 }
 
 /// Takes each row, in file order, with its server's checked name.

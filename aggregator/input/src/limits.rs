@@ -8,6 +8,12 @@ pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// The header must be among this many first lines that are not blank.
 pub const MAX_HEADER_LINE: usize = 50;
 
+/// In a file that a query reads.
+pub const MAX_COLUMNS: usize = 10_000;
+
+/// How far past the present a row may be dated: more than a wrong time zone can cause.
+pub const MAX_HOURS_AHEAD: i64 = 24;
+
 /// Different maps in one import.
 pub const MAX_MAPS: usize = 1_000_000;
 

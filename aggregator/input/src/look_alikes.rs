@@ -13,7 +13,8 @@ pub fn note<'a>(names: impl Iterator<Item = &'a MapName> + Clone, notes: &mut No
         typeset.map(|name| (name.key().chars().map(plain).collect(), name)).collect();
     for (name, twin) in names.filter_map(|name| Some((name, by_plain_key.get(name.key())?))) {
         notes.once("look-alike maps", || {
-            let (name, twin) = (quoted(name.spelling()), quoted(twin.spelling()));
+            let name = quoted(name.spelling());
+            let twin = quoted(twin.spelling());
             format!("{name} and {twin} were read as two maps; the [aliases] setting can join them")
         });
     }

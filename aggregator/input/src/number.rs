@@ -104,7 +104,8 @@ impl<'a> Numbers<'a> {
         is_count: bool,
         notes: &mut Notes,
     ) -> Result<char, Fault> {
-        let (own, other) = if text.contains('.') { ('.', ',') } else { (',', '.') };
+        let own = if text.contains('.') { '.' } else { ',' };
+        let other = if own == '.' { ',' } else { '.' };
         if own == '.' && self.separator.is_none() {
             return Ok('.');
         }
@@ -169,7 +170,8 @@ fn survey(source: Source, separator: Option<u8>) -> Result<[Evidence; Field::COU
             let is_count = field != Field::Value && (text.contains(',') || separator != Some(b','));
             let fits =
                 |mark| parse(text, mark).is_some_and(|number| !is_count || number.fract() == 0.0);
-            let (point, comma) = (fits('.'), fits(','));
+            let point = fits('.');
+            let comma = fits(',');
             columns[field as usize].for_point |= point && !comma;
             columns[field as usize].for_comma |= comma && !point;
         }

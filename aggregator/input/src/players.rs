@@ -1,11 +1,13 @@
 //! Reads a row's player: the id, and whether that is a bot or a vendor.
 
+use std::borrow::Cow;
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use maplens_spool::PlayerKey;
 use maplens_summary::MapName;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Fault, quoted};
-use crate::report::Notes;
 use crate::table::{Field, Record};
 use crate::{Qualifiers, ReadOptions};
 
@@ -32,37 +34,25 @@ impl Players {
     }
 
     /// The hash of the row's player.
-    pub fn hash(&self, record: &Record, notes: &mut Notes) -> Result<u64, Fault> {
+    pub fn hash(&self, record: &Record) -> Result<u64, Fault> {
         let id = record.required(Field::Player)?;
         if is_rounded(id) {
             return Err(Fault::Row(format!(
-                "the player {} is a long id that has been rounded, so different players would \
-                 count as one; export the ids as text",
+                "the player {} is an id that has been rounded, so different players would count \
+                 as one; export the ids as text",
                 quoted(id)
             )));
         }
-        if is_respelled(id) {
-            notes.once("respelled id", || {
-                format!(
-                    "the player {} on line {} looks like a number that a program has rewritten; \
-                     ids are compared as text, so it matches no other spelling",
-                    quoted(id),
-                    record.line
-                )
-            });
+        if id == "NaN" {
+            return Err(Fault::Row("the row has no player, but NaN".into()));
         }
-        Ok(self.key.hash(id))
+        Ok(self.key.hash(plain_spelling(id).as_ref()))
     }
 
     /// What the flags say of the row's player.
     pub fn qualifiers(&mut self, record: &Record) -> Result<Qualifiers, Fault> {
         let is_idle = match record.stated(Field::Idle) {
-            Some(text) => flag_of(text).ok_or_else(|| {
-                Fault::Row(format!(
-                    "the idle cell {} is neither yes, no nor a number",
-                    quoted(text)
-                ))
-            })?,
+            Some(text) => flag_of(text).ok_or_else(|| not_a_flag(Field::Idle, text))?,
             None => false,
         };
         let mut is_ignored = false;
@@ -95,27 +85,47 @@ fn with_literal_tag(pattern: &str) -> String {
 
 /// Yes or no, as databases and spreadsheets write them. Any number but 0 is yes.
 pub fn flag_of(text: &str) -> Option<bool> {
-    match text.to_lowercase().as_str() {
-        "yes" | "y" | "true" | "t" | "on" | "x" | "\u{1}" | "wahr" | "vrai" | "verdadero" => {
-            Some(true)
-        }
-        "no" | "n" | "false" | "f" | "off" | "\\0" | "falsch" | "faux" | "falso" => Some(false),
-        other => other.replace(',', ".").parse::<f64>().ok().map(|number| number.abs() > 0.0),
+    const YES: [&str; 11] =
+        ["1", "yes", "y", "true", "t", "on", "x", "\u{1}", "wahr", "vrai", "verdadero"];
+    const NO: [&str; 11] =
+        ["0", "no", "n", "false", "f", "off", "offline", "\\0", "falsch", "faux", "falso"];
+    let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    if is_among(&NO) {
+        return Some(false);
     }
+    if is_among(&YES) || is_among(&["online"]) {
+        return Some(true);
+    }
+    text.replace(',', ".").parse::<f64>().ok().map(|number| number.abs() > 0.0)
 }
 
-/// Like `101.0`, `1.01E+02`, `NaN` or `１０１`.
-fn is_respelled(id: &str) -> bool {
-    matches!(
-        id.as_bytes(),
-        [b'0'..=b'9', .., b'.' | b',', b'0'] | [b'1'..=b'9', .., b'E', b'+', _, _] | b"NaN"
-    ) || id.chars().all(|char| ('０'..='９').contains(&char))
+pub fn not_a_flag(field: Field, text: &str) -> Fault {
+    Fault::Row(format!(
+        "the {} cell {} is neither yes, no nor a number",
+        field.name(),
+        quoted(text)
+    ))
 }
 
-/// Like `7.65612E+16`, which is what a spreadsheet makes of a 64-bit id.
+/// A whole number as the game wrote it, before a program made it `101.0` or `１０１`.
+fn plain_spelling(id: &str) -> Cow<'_, str> {
+    if id.starts_with(is_wide_digit) && id.chars().all(is_wide_digit) {
+        return id.nfkc().collect::<String>().into();
+    }
+    let whole = [".0", ",0", ".00", ",00"].iter().find_map(|zeros| id.strip_suffix(zeros));
+    let is_number =
+        |whole: &&str| !whole.is_empty() && whole.bytes().all(|byte| byte.is_ascii_digit());
+    whole.filter(is_number).unwrap_or(id).into()
+}
+
+fn is_wide_digit(char: char) -> bool {
+    ('０'..='９').contains(&char)
+}
+
+/// Like `7.65612E+16`, which is what a spreadsheet makes of a long id.
 fn is_rounded(id: &str) -> bool {
     matches!(
         id.as_bytes(),
-        [b'1'..=b'9', b'.' | b',', .., b'E' | b'e', b'+', b'1'..=b'9', b'0'..=b'9']
+        [b'1'..=b'9', b'.' | b',', .., b'E' | b'e', b'+', b'0'..=b'9', b'0'..=b'9']
     )
 }

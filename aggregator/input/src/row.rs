@@ -44,7 +44,7 @@ pub enum Action {
     Version(Box<str>),
     /// A player enters the map.
     Enter(u64),
-    /// A player leaves the map.
+    /// A player leaves the map or, if the row has none, whichever they are on.
     Leave(u64),
     /// A player goes idle (`true`) or active.
     Idle(u64, bool),

@@ -6,63 +6,68 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Fault, quoted};
 use crate::limits::MAX_SERVERS;
-use crate::report::Notes;
-use crate::table::{Field, Record, key_of};
+use crate::table::{Field, Record};
+
+/// The server of rows that name none, unless a flag does.
+pub const DEFAULT_SERVER: &str = "default";
 
 pub struct Servers {
     default: String,
+    is_default_given: bool,
     /// The first line that fell back on the default.
     first_unnamed: Option<u64>,
+    /// Each name as the file spells it, and as it is stored.
     names: HashMap<Box<str>, Box<str>>,
-    /// The first name with each key, to notice slips of case or punctuation.
-    first_by_key: HashMap<String, String>,
+    /// The stored names, by their lower case.
+    by_lower_case: HashMap<String, String>,
 }
 
 impl Servers {
-    pub fn new(default: &str) -> Result<Self, String> {
-        let default = checked(default).map_err(|why| format!("--server {why}"))?;
+    pub fn new(default: Option<&str>) -> Result<Self, String> {
         Ok(Self {
-            default,
+            default: checked(default.unwrap_or(DEFAULT_SERVER))
+                .map_err(|why| format!("--server {why}"))?,
+            is_default_given: default.is_some(),
             first_unnamed: None,
             names: HashMap::default(),
-            first_by_key: HashMap::default(),
+            by_lower_case: HashMap::default(),
         })
     }
 
     /// The server of a row.
-    pub fn of(&mut self, record: &Record, notes: &mut Notes) -> Result<&str, Fault> {
+    pub fn of(&mut self, record: &Record) -> Result<&str, Fault> {
         let text = record.get(Field::Server);
         if text.is_empty() {
             self.first_unnamed.get_or_insert(record.line);
             return Ok(&self.default);
         }
         if !self.names.contains_key(text) {
-            self.learn(record.required(Field::Server)?, notes)?;
+            self.learn(record.required(Field::Server)?)?;
         }
         Ok(&self.names[text])
     }
 
-    /// Warns if some rows named a server and others did not.
-    pub fn finish(self, notes: &mut Notes) {
-        if let Some(line) = self.first_unnamed.filter(|_| !self.names.is_empty()) {
-            let default = quoted(&self.default);
-            notes.once("no server", || {
-                format!("line {line} names no server; such rows count for {default} (--server)")
-            });
-        }
+    /// Rows without a server among rows with one would make a server of their own.
+    pub fn doubt(&self) -> Option<String> {
+        let is_mixed = !self.is_default_given && !self.names.is_empty();
+        let line = self.first_unnamed.filter(|_| is_mixed)?;
+        Some(format!("line {line} names no server and others do; say whose it is with --server"))
     }
 
-    fn learn(&mut self, text: &str, notes: &mut Notes) -> Result<(), Fault> {
+    fn learn(&mut self, text: &str) -> Result<(), Fault> {
         let name = checked(text).map_err(|why| Fault::Row(format!("the server {why}")))?;
         if self.names.len() == MAX_SERVERS {
             let cause = format!("the file names more than the limit of {MAX_SERVERS} servers");
             return Err(Fault::File(cause));
         }
-        let first = self.first_by_key.entry(key_of(&name)).or_insert_with(|| name.clone());
+        let first = self.by_lower_case.entry(name.to_lowercase()).or_insert_with(|| name.clone());
         if *first != name {
-            notes.once("similar servers", || {
-                format!("{} and {} were read as two servers", quoted(first), quoted(&name))
-            });
+            return Err(Fault::File(format!(
+                "the servers {} and {} differ only in case; spell one server one way, as --query \
+                 can with lower(), or give two servers names that differ more",
+                quoted(first),
+                quoted(&name)
+            )));
         }
         self.names.insert(text.into(), name.into());
         Ok(())

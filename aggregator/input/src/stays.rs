@@ -2,27 +2,24 @@
 
 use crate::Action;
 use crate::error::{Fault, quoted};
-use crate::history::{OnMap, RowReader};
+use crate::history::{Meaning, OnMap, RowReader};
 use crate::table::Field;
 
 impl RowReader<'_, '_> {
-    pub fn stay(&mut self) -> Result<(Action, OnMap), Fault> {
+    pub fn stay(&mut self) -> Result<Meaning, Fault> {
         let Self { record, time, .. } = *self;
-        let until = self.clock.exit_time(record, time, self.notes)?;
+        let until = self.cells.clock.exit_time(record, time, self.notes)?;
         if until.is_some_and(|until| until < time) {
-            let [exit, entry] = [Field::Exit, Field::Time].map(|field| quoted(record.get(field)));
+            let exit = quoted(record.get(Field::Exit));
+            let entry = quoted(record.get(Field::Time));
             return Err(Fault::Row(format!("the exit {exit} is before the entry {entry}")));
         }
         if until.is_none() {
             self.notes.once("open stay", || {
-                format!(
-                    "line {} has no exit time; such a stay lasts until the player's next one, or \
-                     to the end of the data",
-                    record.line
-                )
+                format!("line {} has no exit time; a later export can complete it", record.line)
             });
         }
         let stay = Action::Stay { player: self.player()?, until };
-        Ok((stay.with(self.players.qualifiers(record)?), OnMap::Always))
+        Ok(Meaning::Fact(stay.with(self.cells.players.qualifiers(record)?), OnMap::Always))
     }
 }

@@ -1,13 +1,14 @@
 //! Opens a file or a pipe, as often as need be, and unpacks it.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
 use tempfile::SpooledTempFile;
 
+use super::query::QueryResult;
 use crate::limits::{MAX_UNPACK_RATIO, MAX_UNPACKED_BYTES, UNPACK_ALLOWANCE_BYTES};
 use crate::text::{Stream, peek};
 use crate::{InputError, Progress};
@@ -33,39 +34,61 @@ const UNREADABLE: &[(&[u8], &str)] = &[
 pub enum Content<'a> {
     Text(Stream<'a>),
     Parquet(File),
+    Result(&'a QueryResult),
 }
 
-/// A file to import. `-` is standard input.
-pub struct Input<'a> {
-    /// As messages name it.
-    pub path: &'a Path,
-    /// A pipe and a copy of what it has given so far, since some files need a second pass.
-    pipe: Option<Mutex<(Stream<'static>, SpooledTempFile)>>,
+/// A table to import.
+pub struct Input {
+    /// As messages name it; for a plain file, its path.
+    pub name: PathBuf,
+    origin: Origin,
 }
 
-impl<'a> Input<'a> {
-    pub fn new(path: &'a Path) -> Result<Self, InputError> {
-        let (path, pipe): (_, Stream) = if path == Path::new("-") {
-            (Path::new("standard input"), Box::new(io::stdin()))
-        } else if path.is_file() {
-            return Ok(Self { path, pipe: None });
-        } else if path.is_dir() {
-            return Err(InputError::in_file(path, "this is a folder; name the files in it"));
-        } else {
-            (path, Box::new(File::open(path).map_err(|error| InputError::in_file(path, error))?))
+enum Origin {
+    File,
+    Pipe(RefCell<Pipe>),
+    Query(QueryResult),
+}
+
+struct Pipe {
+    stream: Stream<'static>,
+    /// What it has given so far, since some files need a second pass.
+    copy: SpooledTempFile,
+}
+
+impl Input {
+    /// `-` is standard input.
+    pub fn new(path: &Path) -> Result<Self, InputError> {
+        let of_pipe = |name: &Path, stream| {
+            let copy = SpooledTempFile::new(PIPE_BYTES_IN_MEMORY);
+            Self { name: name.to_owned(), origin: Origin::Pipe(Pipe { stream, copy }.into()) }
         };
-        let copy = SpooledTempFile::new(PIPE_BYTES_IN_MEMORY);
-        Ok(Self { path, pipe: Some(Mutex::new((pipe, copy))) })
+        if path == Path::new("-") {
+            Ok(of_pipe(Path::new("standard input"), Box::new(io::stdin())))
+        } else if path.is_file() {
+            Ok(Self { name: path.to_owned(), origin: Origin::File })
+        } else if path.is_dir() {
+            Err(InputError::in_file(path, "this is a folder; name the files in it"))
+        } else {
+            let pipe = File::open(path).map_err(|error| InputError::in_file(path, error))?;
+            Ok(of_pipe(path, Box::new(pipe)))
+        }
+    }
+
+    pub(super) fn of_result(file: &Self, result: QueryResult) -> Self {
+        let name = format!("{} after --query", file.name.display());
+        Self { name: name.into(), origin: Origin::Query(result) }
     }
 
     /// What it holds, from the start.
     pub fn open<'s>(&'s self, progress: &'s dyn Progress) -> io::Result<Content<'s>> {
-        let stream: Stream = match &self.pipe {
-            Some(pipe) => Box::new(Replayed { pipe, position: 0 }),
-            None => {
-                let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-                progress.begin(&format!("reading {name}"), self.path.metadata()?.len());
-                Box::new(File::open(self.path)?)
+        let stream: Stream = match &self.origin {
+            Origin::Query(result) => return Ok(Content::Result(result)),
+            Origin::Pipe(pipe) => Box::new(Replayed { pipe, position: 0 }),
+            Origin::File => {
+                let name = self.name.file_name().unwrap_or_default().to_string_lossy();
+                progress.begin(&format!("reading {name}"), self.name.metadata()?.len());
+                Box::new(File::open(&self.name)?)
             }
         };
         let (mut head, mut stream) = peek(stream, 64)?;
@@ -83,8 +106,8 @@ impl<'a> Input<'a> {
         if !head.starts_with(PARQUET_MAGIC) {
             return Ok(Content::Text(stream));
         }
-        if self.pipe.is_none() && !is_packed {
-            return File::open(self.path).map(Content::Parquet);
+        if matches!(self.origin, Origin::File) && !is_packed {
+            return File::open(&self.name).map(Content::Parquet);
         }
         // Parquet is read from its end.
         let mut copy = tempfile::tempfile()?;
@@ -94,17 +117,17 @@ impl<'a> Input<'a> {
 }
 
 struct Replayed<'a> {
-    pipe: &'a Mutex<(Stream<'static>, SpooledTempFile)>,
+    pipe: &'a RefCell<Pipe>,
     position: u64,
 }
 
 impl Read for Replayed<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (pipe, copy) = &mut *self.pipe.lock().unwrap_or_else(PoisonError::into_inner);
+        let Pipe { stream, copy } = &mut *self.pipe.borrow_mut();
         copy.seek(SeekFrom::Start(self.position))?;
         let mut count = copy.read(buffer)?;
         if count == 0 {
-            count = pipe.read(buffer)?;
+            count = stream.read(buffer)?;
             copy.write_all(&buffer[..count]).map_err(|error| {
                 io::Error::other(format!("cannot write a temporary file (see TMPDIR): {error}"))
             })?;

@@ -108,7 +108,8 @@ impl Parser {
             self.readers.push((separator, reader));
             self.readers.len() - 1
         });
-        let (reader, mut rest) = (&mut self.readers[place].1, row);
+        let reader = &mut self.readers[place].1;
+        let mut rest = row;
         self.unquoted.resize(row.len() + 1, 0);
         reader.reset();
         loop {
@@ -142,7 +143,8 @@ fn check_quoting(quoted: &str, cell: &str) -> Result<(), BadRow> {
 /// A bar without a space on both sides is a part of a name.
 fn split_at_bars(row: &str, is_framed: bool, cells: &mut Cells) {
     let inner = row.trim().strip_prefix(BARS).and_then(|row| row.strip_suffix(BARS));
-    let (row, mut start) = (inner.filter(|_| is_framed).unwrap_or(row), 0);
+    let row = inner.filter(|_| is_framed).unwrap_or(row);
+    let mut start = 0;
     for (at, bar) in row.match_indices(BARS) {
         let after = &row[at + bar.len()..];
         if row[..at].ends_with(' ') && (after.is_empty() || after.starts_with(' ')) {

@@ -2,30 +2,37 @@
 
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
 use super::cells::Splitter;
 
+/// Spelled just as the clients spell them, since a list of maps may hold `3 Rows`.
 static REMARK: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
-        r"\(?[0-9,]+ (row|record)(s|\(s\))?( in set| affected| selected| returned| +[0-9]+ col|\)|$)",
-        r"empty set\b|query ok,|no rows selected|database changed$|changed database context",
-        r"(time|run time|elapsed): (real )?[0-9]|(mysql: \[warning\]|warning:) ",
+        r"\([0-9,]+ (row|record)(s|\(s\))?( affected)?\)",
+        r"[0-9,]+ (row|record)(s|\(s\))? (in set|affected|selected|returned| *[0-9]+ col)",
+        r"[0-9,]+ rows? *│",
+        r"Empty set( \(|$)|Query OK,|no rows selected|Database changed$|Changed database context",
+        r"(Time|Run Time|Elapsed): (real )?[0-9][0-9.,:]{3}",
+        r"(mysql|mariadb): (\[Warning\]|Deprecated) |WARNING:  ",
+        r"Warning: (Using a password|Null value is eliminated)",
         // The completion time of SSMS, in any language.
         r"[^0-9,;|\t]+[:：] ?[0-9-]{10}T[0-9:.]+[+-][0-9:]{5}$",
-        r"(mysql|sqlite|sql|mariadb \[.*\]|[0-9]+)> |[a-z0-9_]+=[#>] |select .* from ",
+        r"(mysql|sqlite|SQL|MariaDB \[.*\]|[0-9]+)> |[a-z0-9_]+=[#>] ",
+        r"SELECT .* FROM |select .* from ",
     ])
 });
 
-static ERROR: LazyLock<Regex> =
-    LazyLock::new(|| any_of(&[r"error [0-9]+ \(|(psql: )?error: |msg [0-9]+, level "]));
+static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[r"ERROR [0-9]+ \(|ERROR:  |psql: error: |Msg [0-9]+, Level |Error: [a-z]"])
+});
 
 static NO_TABLE: LazyLock<Regex> =
-    LazyLock::new(|| any_of(&[r"-\[ record 1 \]|\*+ 1\. row \*|[0-9. a-z]*\([0-9]+ shown\)"]));
+    LazyLock::new(|| any_of(&[r"-\[ RECORD 1 \]|\*+ 1\. row \*|[0-9. a-z]*\([0-9]+ shown\)"]));
 
 fn any_of(patterns: &[&str]) -> Regex {
     let pattern = format!("^[ │]*(?:{})", patterns.join("|").replace('$', "[ │]*$"));
-    RegexBuilder::new(&pattern).case_insensitive(true).build().expect("the patterns are valid")
+    Regex::new(&pattern).expect("the patterns are valid")
 }
 
 /// A line of dashes, with whatever joins them.
@@ -41,10 +48,16 @@ pub fn is_remark(line: &str) -> bool {
     REMARK.is_match(line)
 }
 
+/// A warning in any client's words. Only in a list of maps could such a line be a row.
+pub fn is_warning(line: &str) -> bool {
+    line.get(..8).is_some_and(|start| start.eq_ignore_ascii_case("warning:"))
+}
+
 /// The number in a footer of any language, such as `(8 Zeilen betroffen)`.
 pub fn row_count(line: &str) -> Option<u64> {
     let inner = line.trim().strip_prefix('(')?.strip_suffix(')')?;
-    let mut numbers = inner.split(|char: char| !char.is_ascii_digit()).filter(|n| !n.is_empty());
+    let mut numbers =
+        inner.split(|char: char| !char.is_ascii_digit()).filter(|digits| !digits.is_empty());
     numbers
         .next()?
         .parse()

@@ -1,12 +1,14 @@
-//! The columns that files have, and the names they go by.
+//! The columns that a kind of file has, and how a heading is matched to one.
 
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
+use super::field::Field;
+
 /// What SSMS calls a column without a name, such as `GETDATE()`.
 pub const UNNAMED: &str = "(No column name)";
-/// The map column of rAthena and Hercules. It holds the map on which a player was last saved.
-pub const LAST_MAP: &str = "lastmap";
+/// What a flag says of a role that no column of the file has.
+const NO_COLUMN: &str = "none";
 
 const ENTRY_WORDS: &str = "entry enter entered start started begin join joined login logged_in \
     arrival arrived connect connected in from since";
@@ -16,96 +18,6 @@ const EXIT_WORDS: &str = "exit exited leave left end ended stop stopped finish f
 const TIME_FORMS: &str = "*_time *_timestamp *_datetime *_at *_ts *_utc *_time_utc *_at_utc *_ms \
     *_time_ms *_epoch *_on time_* timestamp_* session_* * *_date date_*";
 
-/// What a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
-    Time,
-    /// The day, where the time column holds only the time of day.
-    Date,
-    Exit,
-    ExitDate,
-    Server,
-    Event,
-    Map,
-    Player,
-    /// The player's name, where the player column holds an id.
-    PlayerName,
-    Idle,
-    Count,
-    Value,
-    Instance,
-    Weight,
-    Loop,
-    Phase,
-    Width,
-    Height,
-    MobCount,
-    NpcCount,
-    BossSpawns,
-}
-
-impl Field {
-    pub const COUNT: usize = Self::BossSpawns as usize + 1;
-
-    /// Its names, the surest first. `zone_name` is ahead of `zone` because a table that has both
-    /// uses `zone` for the region around it.
-    fn names(self) -> &'static str {
-        match self {
-            Self::Time => {
-                "time timestamp datetime ts time_utc timestamp_utc datetime_utc utc_time \
-                 event_time poll_time polled_at query_time logged_at created_at epoch unix_time \
-                 time_ms timestamp_ms at when date @t now current_timestamp utc_timestamp \
-                 unix_timestamp localtimestamp sysdate getdate no_column_name"
-            }
-            Self::Date => "date day",
-            Self::Exit => "exit",
-            Self::ExitDate => "exit_date",
-            Self::Server => "server server_name server_id",
-            Self::Event => "event event_type event_name action",
-            Self::Map => "map map_name zone_name zone last_map map_id zone_id location area",
-            Self::Player => {
-                "player player_id char char_id character character_id avatar avatar_id \
-                 player_name char_name character_name user user_id user_name account account_id"
-            }
-            Self::PlayerName => "player_name char_name character_name user_name name nickname",
-            Self::Idle => "idle",
-            Self::Count => {
-                "count players player_count players_online online_players num_players \
-                 number_of_players population online online_count users user_count chars \
-                 characters char_count cnt n total"
-            }
-            Self::Value => "value",
-            Self::Instance => "instance instance_id instance_name",
-            Self::Weight => "weight",
-            Self::Loop => "loop loop_name",
-            Self::Phase => "phase phase_name",
-            Self::Width => "width map_width",
-            Self::Height => "height map_height",
-            Self::MobCount => "mob_count mobs monster_count monsters",
-            Self::NpcCount => "npc_count npcs",
-            Self::BossSpawns => "boss_spawns boss_count bosses boss has_boss",
-        }
-    }
-
-    /// Its name in the documentation.
-    pub fn name(self) -> &'static str {
-        self.names().split(' ').next().unwrap_or_default()
-    }
-
-    /// The flag that names its column.
-    pub fn flag(self) -> Option<&'static str> {
-        match self {
-            Self::Time => Some("--time-column"),
-            Self::Exit => Some("--exit-column"),
-            Self::Player => Some("--player-column"),
-            Self::Map => Some("--map-column"),
-            Self::Count => Some("--count-column"),
-            Self::Idle => Some("--idle-column"),
-            _ => None,
-        }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Need {
     Required,
@@ -114,56 +26,124 @@ pub enum Need {
     Incidental,
 }
 
+/// How well a heading fits a column.
+#[derive(Clone, Copy, Default)]
+pub struct Fit {
+    /// 0 is surest. A heading without a rank is never read as the column, but may be a rival.
+    pub rank: Option<usize>,
+    /// A bit for each of the field's rivalries in which the heading is doubtful.
+    doubtful_in: u8,
+    /// A bit for each in which it is a rival.
+    rival_in: u8,
+}
+
+impl Fit {
+    pub fn is_rival_of(self, chosen: Self) -> bool {
+        self.rival_in & chosen.doubtful_in != 0
+    }
+}
+
 /// A column that a kind of file may or must have.
 pub struct Column {
     pub field: Field,
     pub need: Need,
-    /// The name that a flag gave it.
+    /// The heading that a flag gave it.
     pub given_name: Option<String>,
-    ranks: HashMap<String, usize>,
+    /// By [heading key](heading_key).
+    fits: HashMap<String, Fit>,
 }
 
 impl Column {
     pub fn new(field: Field, need: Need) -> Self {
-        let column = Self { field, need, given_name: None, ranks: HashMap::default() };
+        let column = Self::without_headings(field, need);
         match field {
-            Field::Exit => column.or_forms(TIME_FORMS, EXIT_WORDS),
+            Field::Exit => column.or_forms(TIME_FORMS, EXIT_WORDS).with_times_as_rivals(),
             Field::ExitDate => column.or_forms("*_date date_*", EXIT_WORDS),
-            _ => column.or_names(field.names()),
+            Field::Time => column.or_headings(field.headings()).with_times_as_rivals(),
+            _ => column.or_headings(field.headings()).with_rivalries(),
         }
     }
 
     /// The time or date at which a stay begins.
     pub fn entry(field: Field, need: Need) -> Self {
-        let forms = if field == Field::Date { "*_date date_*" } else { TIME_FORMS };
-        let column = Self { field, need, given_name: None, ranks: HashMap::default() };
-        column.or_forms(forms, ENTRY_WORDS).or_names(field.names())
+        let column = Self::without_headings(field, need);
+        let column = match field {
+            Field::Date => column.or_forms("*_date date_*", ENTRY_WORDS),
+            _ => column.or_forms(TIME_FORMS, ENTRY_WORDS).with_times_as_rivals(),
+        };
+        column.or_headings(field.headings())
     }
 
-    /// Adds less sure names.
-    pub fn or_names(mut self, names: &str) -> Self {
-        for name in names.split_whitespace() {
-            let rank = self.ranks.len();
-            self.ranks.entry(heading_key(name)).or_insert(rank);
+    /// A column that only a flag can name.
+    pub fn without_headings(field: Field, need: Need) -> Self {
+        Self { field, need, given_name: None, fits: HashMap::default() }
+    }
+
+    /// Adds less sure headings.
+    pub fn or_headings(mut self, headings: &str) -> Self {
+        let next_rank = self.fits.values().filter_map(|fit| Some(fit.rank? + 1)).max();
+        for (rank, heading) in (next_rank.unwrap_or(0)..).zip(headings.split_whitespace()) {
+            self.fit_mut(heading).rank.get_or_insert(rank);
         }
         self
     }
 
     fn or_forms(self, forms: &str, words: &str) -> Self {
         let with_form = |form| words.split(' ').map(move |word| str::replace(form, '*', word));
-        self.or_names(&forms.split(' ').flat_map(with_form).collect::<Vec<_>>().join(" "))
+        self.or_headings(&forms.split(' ').flat_map(with_form).collect::<Vec<_>>().join(" "))
     }
 
-    /// Where a flag names the column, no other name will do and the column must be there.
-    pub fn named(self, name: Option<&str>) -> Self {
-        let Some(name) = name else { return self };
-        let ranks = [(heading_key(name), 0)].into_iter().collect();
-        Self { need: Need::Required, given_name: Some(name.to_owned()), ranks, ..self }
+    fn with_rivalries(mut self) -> Self {
+        for (bit, rivalry) in self.field.rivalries().iter().enumerate() {
+            for heading in rivalry.doubtful.split_whitespace() {
+                self.fit_mut(heading).doubtful_in |= 1 << bit;
+            }
+            for heading in rivalry.rivals.split_whitespace() {
+                self.fit_mut(heading).rival_in |= 1 << bit;
+            }
+        }
+        self
     }
 
-    /// How sure it is that a [heading's key](heading_key) means this column: 0 is surest.
+    /// Any two of the headings so far must agree, unless one is a name from the manual.
+    fn with_times_as_rivals(mut self) -> Self {
+        for (key, fit) in &mut self.fits {
+            fit.rival_in = 1;
+            fit.doubtful_in = u8::from(!matches!(key.as_str(), "time" | "entry" | "exit"));
+        }
+        self
+    }
+
+    fn fit_mut(&mut self, heading: &str) -> &mut Fit {
+        self.fits.entry(heading_key(heading)).or_default()
+    }
+
+    /// Obeys the flags. Where one names this column, no other heading will do and the column must
+    /// be there. A heading that a flag gives to another role is not this column's.
+    pub fn with_flags(mut self, named: &[(Field, String)]) -> Self {
+        let own = named.iter().find(|(field, _)| *field == self.field);
+        let Some((_, name)) = own else {
+            for (_, name) in named {
+                self.fits.remove(&heading_key(name));
+            }
+            return self;
+        };
+        self.fits.clear();
+        if name == NO_COLUMN && self.need != Need::Required {
+            self.need = Need::Incidental;
+            return self;
+        }
+        self.fit_mut(name).rank = Some(0);
+        Self { need: Need::Required, given_name: Some(name.clone()), ..self }
+    }
+
+    /// How well a [heading's key](heading_key) fits, if it has any bearing on this column.
+    pub fn fit_of(&self, key: &str) -> Option<Fit> {
+        self.fits.get(key).copied().filter(|_| !key.is_empty())
+    }
+
     pub fn rank_of(&self, key: &str) -> Option<usize> {
-        self.ranks.get(key).copied().filter(|_| !key.is_empty())
+        self.fit_of(key)?.rank
     }
 }
 
@@ -186,4 +166,12 @@ pub fn heading_key(text: &str) -> String {
 /// Whether a time column's heading, such as `Time (UTC)`, gives its zone.
 pub fn says_utc(key: &str) -> bool {
     key.starts_with("utc") || key.ends_with("utc")
+}
+
+/// Whether a cell is the label of a spreadsheet's row of sums.
+pub fn says_total(text: &str) -> bool {
+    const LABELS: [&str; 8] =
+        ["total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "合計"];
+    let text = text.trim_end_matches(':');
+    LABELS.iter().any(|label| text.eq_ignore_ascii_case(label))
 }

@@ -3,25 +3,34 @@
 use std::ops::Range;
 
 use super::cells::{BadRow, Parser, Splitter};
-use super::client;
 use super::header::Header;
 use super::lines::{Line, Lines};
 use super::record::Record;
+use super::{Shape, client};
 use crate::error::{Fault, InputError, quoted};
 use crate::limits::MAX_LINE_BYTES;
-use crate::report::Notes;
 
 pub struct Delimited {
     pub header: Header,
+    is_catalog: bool,
     parser: Parser,
     /// The fewest cells of any row so far.
     narrowest: Option<usize>,
     rows_since_footer: u64,
+    /// How many lines were passed over as comments.
+    pub comments: u64,
 }
 
 impl Delimited {
-    pub fn new(header: Header) -> Self {
-        Self { header, parser: Parser::default(), narrowest: None, rows_since_footer: 0 }
+    pub fn new(header: Header, shape: Shape) -> Self {
+        Self {
+            header,
+            is_catalog: shape == Shape::Catalog,
+            parser: Parser::default(),
+            narrowest: None,
+            rows_since_footer: 0,
+            comments: 0,
+        }
     }
 
     /// Fills `record` from the row that starts in `line`; `None` if that row holds no data.
@@ -30,16 +39,23 @@ impl Delimited {
         line: &mut Line,
         lines: &mut Lines,
         record: &mut Record,
-        notes: &mut Notes,
     ) -> Result<Option<Result<(), Fault>>, InputError> {
+        let width = self.header.headings.texts.len();
+        if width == 1 && !self.header.is_ruled {
+            cut_trailing_comment(&mut line.text);
+        }
         let mut outcome =
             self.header.splitter.split(&line.text, &mut record.cells, &mut self.parser);
-        let width = self.header.headings.texts.len();
         let is_doubtful = self.header.is_ruled || width == 1 || record.cells.ranges.len() != width;
         if is_doubtful && let Some(cause) = client::fault_in(&line.text) {
+            self.header.headings.assign(record);
             return Ok(Some(Err(Fault::Row(format!("{cause}: {}", quoted(&line.text))))));
         }
         if client::is_rule(&line.text) || (is_doubtful && self.is_from_client(line, lines)?) {
+            return Ok(None);
+        }
+        if (is_doubtful || self.is_catalog) && self.is_comment(line, record) {
+            self.comments += 1;
             return Ok(None);
         }
         let spans_lines = outcome == Err(BadRow::UnclosedQuote);
@@ -47,29 +63,54 @@ impl Delimited {
             append_until_quotes_close(line, lines)?;
             outcome = self.header.splitter.split(&line.text, &mut record.cells, &mut self.parser);
         }
-        let fault = match outcome {
-            Ok(()) if self.is_blank_or_header(line, record) => return Ok(None),
-            Ok(()) => self.check_width(line, record).err(),
-            // Where the next row starts is now unknown, so this one cannot be skipped.
-            Err(_) if spans_lines => {
-                Some(Fault::File("a quote opens here and is not closed".into()))
+        self.header.headings.assign(record);
+        let is_runaway = spans_lines
+            && (outcome.is_err() || record.texts().any(|cell| self.holds_another_row(cell)));
+        let outcome = match outcome {
+            // Where the next row starts is unknown, so this one cannot be skipped.
+            _ if is_runaway => {
+                Err(Fault::File("a quote opens here and is not closed in its row".into()))
             }
-            Err(BadRow::Misaligned) => Some(Fault::Row(format!(
+            Ok(()) if self.is_blank_or_header(line, record) => return Ok(None),
+            Ok(()) => self.check_width(line, record),
+            Err(BadRow::Misaligned) => Err(Fault::Row(format!(
                 "spaces do not part this row into {width} cells; export the table with a \
                  separator, as `sqlcmd -s, -W` does"
             ))),
-            Err(_) => Some(Fault::Row(
+            Err(_) => Err(Fault::Row(
                 "text follows a closing quote; within quotes, write a quote as \"\"".into(),
             )),
         };
         self.rows_since_footer += 1;
-        self.header.headings.assign(record);
-        if spans_lines && record.holds('\n') {
-            notes.once("line break", || {
-                format!("a cell on line {} runs over several lines; check its quotes", line.number)
-            });
+        Ok(Some(outcome))
+    }
+
+    /// Two stray quotes make one cell of all the rows between them.
+    fn holds_another_row(&self, cell: &str) -> bool {
+        let Splitter::Separator(mark) = self.header.splitter else { return false };
+        let width = self.header.headings.texts.len();
+        let separators = cell.bytes().filter(|byte| *byte == mark).count();
+        cell.contains('\n') && separators + 1 >= width && cell.contains(char::is_numeric)
+    }
+
+    /// Under a header, `#1 Arena` is a name. In a bare list, as in a server's configuration files,
+    /// `#old_map` and `;old_map` are maps that have been taken out.
+    fn is_comment(&self, line: &Line, record: &Record) -> bool {
+        let text = line.text.trim_start();
+        let width = self.header.headings.texts.len();
+        if self.header.is_ruled {
+            return false;
         }
-        Ok(Some(fault.map_or(Ok(()), Err)))
+        if text.starts_with("//") {
+            return true;
+        }
+        if width > 1 {
+            return text.starts_with('#') && record.cells.ranges.len() < width;
+        }
+        let after_mark = text.strip_prefix(['#', ';']);
+        after_mark.is_some_and(|rest| {
+            self.header.text.is_empty() || rest.is_empty() || rest.starts_with([' ', '\t', '#'])
+        })
     }
 
     /// Whether a line is a client's footer or remark, or the header of its next table.
@@ -99,18 +140,21 @@ impl Delimited {
             self.rows_since_footer = 0;
         }
         let is_farewell = line.text == "Bye" && matches!(splitter, Splitter::Bars { .. });
-        Ok(is_footer || is_farewell || client::is_remark(&line.text))
+        let is_warning = !self.is_catalog && client::is_warning(&line.text);
+        Ok(is_footer || is_farewell || is_warning || client::is_remark(&line.text))
     }
 
     /// Joined files repeat their header. In a single column, that could as well be a name.
     fn is_blank_or_header(&self, line: &Line, record: &Record) -> bool {
-        let (cells, header) = (&record.cells, &self.header);
+        let cells = &record.cells;
+        let header = &self.header;
         let is_header = line.text == header.text || cells.iter().eq(&header.headings.texts);
         cells.ranges.iter().all(Range::is_empty) || (cells.ranges.len() > 1 && is_header)
     }
 
     fn check_width(&mut self, line: &Line, record: &Record) -> Result<(), Fault> {
-        let (count, width) = (record.cells.ranges.len(), self.header.headings.texts.len());
+        let count = record.cells.ranges.len();
+        let width = self.header.headings.texts.len();
         if count > width && record.cells.iter().skip(width).any(|text| !text.is_empty()) {
             let fix = match self.header.splitter {
                 _ if self.header.text.is_empty() => "--columns must name them all".into(),
@@ -130,6 +174,19 @@ impl Delimited {
         }
         self.narrowest = Some(self.narrowest.map_or(count, |fewest| fewest.min(count)));
         Ok(())
+    }
+}
+
+/// Cuts `// new` or `# new` off a name in a list. `Room #2` stays whole.
+fn cut_trailing_comment(line: &mut String) {
+    if line.trim_start().starts_with(['"', '#', '/']) {
+        return;
+    }
+    let marks = [" //", "\t//", " # ", "\t#"];
+    if let Some(start) = marks.iter().filter_map(|mark| line.find(mark)).min()
+        && !line[..start].trim().is_empty()
+    {
+        line.truncate(start);
     }
 }
 

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use super::cells::{Cells, Parser, Splitter};
-use super::columns::{Field, Need, UNNAMED};
+use super::columns::{Need, UNNAMED};
 use super::headings::Headings;
 use super::lines::Line;
-use super::{Source, client};
+use super::{Field, Shape, Source, client};
 use crate::error::InputError;
 use crate::report::Notes;
 
@@ -40,10 +40,10 @@ impl Header {
             (*at == 0 || text.len() <= LONGEST_LIKELY_HEADER) && !lines[*at].is_decoration()
         };
         let mut finder = Finder { source, lines, parser: Parser::default() };
-        let mut places = (0..lines.len()).filter(is_text);
+        let places: Vec<_> = (0..lines.len()).filter(is_text).collect();
         let best = match &source.form.columns {
-            Some(names) => places.next().map(|at| (at, finder.given(at, names))),
-            None => finder.most_telling(places),
+            Some(names) => finder.given(&places, names),
+            None => finder.most_telling(&places),
         };
         let Some((at, header)) = best else { return Ok(None) };
         let faults =
@@ -51,13 +51,14 @@ impl Header {
         if let Some((line, cause)) = faults {
             return Err(at_line(line, cause.into()));
         }
-        header.headings.check(source, notes).map_err(|why| at_line(&lines[at], why))?;
+        header.headings.check(source).map_err(|why| at_line(&lines[at], why))?;
 
         let number = lines[at].number;
         if source.form.columns.is_some() && !header.text.is_empty() {
             notes.once("header", || format!("line {number} was taken for a header and left out"));
         }
-        for line in lines[..at].iter().filter(|line| !line.is_decoration()) {
+        let above = lines[..at].iter().filter(|line| line.number <= header.last_line);
+        for line in above.filter(|line| !line.is_decoration()) {
             // Sorting a file moves its header down.
             if header.fits_a_row(&finder.cells(&line.text, &header.splitter)) {
                 let cause =
@@ -85,31 +86,55 @@ struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     /// The line that, cut in some way, names the most columns.
-    fn most_telling(&mut self, places: impl Iterator<Item = usize>) -> Option<(usize, Header)> {
-        let columns = self.source.columns;
+    fn most_telling(&mut self, places: &[usize]) -> Option<(usize, Header)> {
+        let Source { columns, is_for_query, .. } = self.source;
         let mut readings = Vec::new();
-        for at in places {
+        for &at in places {
             let drawn = self.rule_under(at).map(|rule| self.drawn(at, rule)).into_iter().flatten();
             for splitter in drawn.chain(SEPARATORS.map(Splitter::Separator)) {
                 readings.push((at, self.read(at, splitter)));
             }
         }
-        readings.into_iter().min_by_key(|(at, Header { headings, is_ruled, .. })| {
-            let count = |need, is_found| headings.among(columns, need, is_found).count();
-            let found = count(Need::Required, true) + count(Need::Optional, true);
-            (
-                count(Need::Required, false),
-                Reverse(found),
-                !is_ruled,
-                *at,
-                Reverse(headings.texts.iter().filter(|text| !text.is_empty()).count()),
-            )
-        })
+        let best = readings.into_iter().min_by_key(|(at, Header { headings, is_ruled, .. })| {
+            let missing = headings.missing(columns, Need::Required).count();
+            let found = headings.found(columns, Need::Required).count()
+                + headings.found(columns, Need::Optional).count();
+            let width = headings.texts.iter().filter(|text| !text.is_empty()).count();
+            // A query's table may have no usual heading. Its header is then wider than a title,
+            // and has fewer numbers than a row.
+            let has_number = headings.texts.iter().any(|text| text.starts_with(char::is_numeric));
+            let unnamed_rank = (is_for_query && found == 0).then_some((has_number, Reverse(width)));
+            (missing, Reverse(found), !is_ruled, unnamed_rank, *at, Reverse(width))
+        })?;
+        let has_no_map = best.1.headings.place_of(Field::Map).is_none();
+        if has_no_map && self.is_commented_list(places) {
+            return self.given(places, &[Field::Map.name().to_owned()]);
+        }
+        Some(best)
     }
 
-    /// The header that `--columns` gives to a table whose first line is at this place.
-    fn given(&mut self, at: usize, names: &[String]) -> Header {
-        let (line, rule) = (&self.lines[at], self.rule_under(at));
+    /// Comments show that a list of names is a server's own, which has no header.
+    fn is_commented_list(&self, places: &[usize]) -> bool {
+        let lines = places.iter().map(|at| &self.lines[*at]);
+        let is_one_word = |line: &Line| {
+            let name = line.text.split("//").next().unwrap_or_default().trim();
+            !name.contains([' ', ',', ';', '\t', '|'])
+        };
+        self.source.shape == Shape::Catalog
+            && lines.clone().next().is_some_and(Line::is_comment)
+            && lines.filter(|line| !line.is_comment()).all(is_one_word)
+    }
+
+    /// The header that `--columns` gives to a table, and the place of the table's first line.
+    fn given(&mut self, places: &[usize], names: &[String]) -> Option<(usize, Header)> {
+        let first = *places.first()?;
+        let is_row = |at: &&usize| {
+            let line = &self.lines[**at];
+            !line.is_comment() && (names.len() > 1 || !line.text.starts_with(';'))
+        };
+        let at = *places.iter().find(is_row).unwrap_or(&first);
+        let line = &self.lines[at];
+        let rule = self.rule_under(at);
         let drawn =
             rule.map_or_else(|| vec![Splitter::bars(&line.text)], |rule| self.drawn(at, rule));
         // A comma is the likeliest of them to stand within a cell.
@@ -136,13 +161,14 @@ impl<'a> Finder<'a> {
         let (last_line, text) = if is_header {
             (line.number, line.text.clone())
         } else {
-            (line.number - 1, String::new())
+            (self.lines[first].number - 1, String::new())
         };
-        Header { last_line, text, is_ruled: rule.is_some(), splitter, headings }
+        Some((at, Header { last_line, text, is_ruled: rule.is_some(), splitter, headings }))
     }
 
     fn read(&mut self, at: usize, splitter: Splitter) -> Header {
-        let (line, rule) = (&self.lines[at], self.rule_under(at));
+        let line = &self.lines[at];
+        let rule = self.rule_under(at);
         let mut texts = self.cells(&line.text, &splitter);
         if rule.is_some() && !line.text.trim_start().starts_with('|') {
             texts.iter_mut().filter(|text| text.is_empty()).for_each(|text| *text = UNNAMED.into());

@@ -4,6 +4,7 @@ use chrono::format::{Fixed, Item, Parsed, StrftimeItems};
 
 use super::half_day::in_english;
 use super::spelling::Written;
+use super::zone::Zone;
 use crate::error::quoted;
 
 pub struct Pattern {
@@ -40,7 +41,7 @@ impl Pattern {
                 let is_utc = self.is_utc || parsed.timestamp().is_some();
                 let offset = parsed.offset().or(is_utc.then_some(0));
                 let local = parsed.to_naive_datetime_with_offset(offset.unwrap_or(0))?;
-                Ok(Written { local, offset })
+                Ok(Written { local, zone: offset.map_or(Zone::Unstated, Zone::Offset) })
             })
             .map_err(|error| format!("does not fit --time-format {}: {error}", quoted(&self.text)))
     }

@@ -1,6 +1,9 @@
 //! Recognises the ways in which people and programs write a time.
 
-use chrono::{DateTime, Month, NaiveDate, NaiveDateTime, NaiveTime, Weekday};
+use chrono::{Month, NaiveDate, NaiveDateTime, NaiveTime, Weekday};
+
+use super::numeric;
+use super::zone::Zone;
 
 /// Each with the hours that it adds.
 const HALF_DAYS: [(&str, u32); 2] = [("AM", 0), ("PM", 12)];
@@ -25,11 +28,11 @@ impl Order {
     }
 
     /// A date's parts as year, month and day.
-    fn arrange(self, [a, b, c]: [&str; 3]) -> [&str; 3] {
+    fn arrange(self, [first, middle, last]: [&str; 3]) -> [&str; 3] {
         match self {
-            Self::DayMonthYear => [c, b, a],
-            Self::MonthDayYear => [c, a, b],
-            Self::YearMonthDay => [a, b, c],
+            Self::DayMonthYear => [last, middle, first],
+            Self::MonthDayYear => [last, first, middle],
+            Self::YearMonthDay => [first, middle, last],
         }
     }
 }
@@ -38,8 +41,7 @@ impl Order {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Written {
     pub local: NaiveDateTime,
-    /// Seconds ahead of UTC, if it says.
-    pub offset: Option<i32>,
+    pub zone: Zone,
 }
 
 /// What a text could mean.
@@ -54,13 +56,13 @@ pub struct Unordered<'a> {
     parts: [&'a str; 3],
     clock: &'a str,
     time: NaiveTime,
-    offset: Option<i32>,
+    zone: Zone,
 }
 
 impl Unordered<'_> {
     pub fn read(&self, order: Order) -> Option<Written> {
         let date = date_of(order.arrange(self.parts))?;
-        Some(Written { local: date.and_time(self.time), offset: self.offset })
+        Some(Written { local: date.and_time(self.time), zone: self.zone })
     }
 
     /// The strftime pattern that reads it in an order.
@@ -88,39 +90,45 @@ impl Unordered<'_> {
             if digits.matches(':').count() > 1 { ":%S" } else { "" },
             if digits.contains('.') { "%.f" } else { "" },
             if is_12_hour { " %p" } else { "" },
-            if self.offset.is_some() { "%#z" } else { "" },
+            if matches!(self.zone, Zone::Offset(_)) { "%#z" } else { "" },
         ]
         .concat()
     }
 }
 
 pub fn recognise(text: &str) -> Option<Spelling<'_>> {
-    let Some((date, clock)) = split_at_clock(text) else {
-        return epoch(text).or_else(|| compact(text)).map(Spelling::Clear);
+    let Some((date, mut clock)) = split_at_clock(text) else {
+        return numeric::read(text).or_else(|| compact(text)).map(Spelling::Clear);
     };
     // In East Asia, AM and PM come before the clock.
     let half_day = HALF_DAYS
         .into_iter()
         .find_map(|(mark, added)| Some((date.trim_end().strip_suffix(mark)?, Some(added))));
     let (date, added_hours) = half_day.unwrap_or((date, None));
-    let (time, offset) = time_of(clock, added_hours)?;
     let mut words = date
         .strip_suffix(['T', 't'])
         .unwrap_or(date)
         .split([' ', '-', '/', '.', ',', ':', '_', '年', '月', '日', '년', '월', '일'])
         .filter(|word| !word.is_empty())
         .skip_while(|word| word.parse::<Weekday>().is_ok());
-    let parts = [words.next()?, words.next()?, words.next()?];
+    let mut parts = [words.next()?, words.next()?, words.next().unwrap_or_default()];
     if words.next().is_some() {
         return None;
     }
+    // The `date` command and C's `asctime` put the year last.
+    if parts[2].is_empty() {
+        let (before_year, year) = clock.rsplit_once(' ')?;
+        clock = before_year.trim_end();
+        parts[2] = digits(year, 4..=4).map(|_| year)?;
+    }
+    let (time, zone) = time_of(clock, added_hours)?;
     let order = match parts {
         [year, ..] if digits(year, 4..=4).is_some() => Order::YearMonthDay,
         [month, ..] if month.parse::<Month>().is_ok() => Order::MonthDayYear,
         [_, month, _] if month.parse::<Month>().is_ok() => Order::DayMonthYear,
-        _ => return Some(Spelling::NeedsOrder(Unordered { date, parts, clock, time, offset })),
+        _ => return Some(Spelling::NeedsOrder(Unordered { date, parts, clock, time, zone })),
     };
-    Some(Spelling::Clear(Written { local: date_of(order.arrange(parts))?.and_time(time), offset }))
+    Some(Spelling::Clear(Written { local: date_of(order.arrange(parts))?.and_time(time), zone }))
 }
 
 /// Cuts before the hour: the first one or two digits that a colon follows.
@@ -131,7 +139,7 @@ pub fn split_at_clock(text: &str) -> Option<(&str, &str)> {
     })
 }
 
-fn digits(text: &str, lengths: std::ops::RangeInclusive<usize>) -> Option<u32> {
+pub fn digits(text: &str, lengths: std::ops::RangeInclusive<usize>) -> Option<u32> {
     let fits = lengths.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit());
     text.parse().ok().filter(|_| fits)
 }
@@ -145,12 +153,13 @@ fn date_of([year, month, day]: [&str; 3]) -> Option<NaiveDate> {
 }
 
 /// `9:05`, `09:05:30.250 PM` or `21:05:30+02:00`.
-fn time_of(text: &str, mut added_hours: Option<u32>) -> Option<(NaiveTime, Option<i32>)> {
+fn time_of(text: &str, mut added_hours: Option<u32>) -> Option<(NaiveTime, Zone)> {
     let end = text.find(|char: char| !char.is_ascii_digit() && !":.,".contains(char));
     let (clock, suffix) = text.split_at(end.unwrap_or(text.len()));
     let (clock, fraction) = clock.split_once(['.', ',']).unwrap_or((clock, ""));
     let mut parts = clock.splitn(3, ':');
-    let (mut hour, minute) = (digits(parts.next()?, 1..=2)?, digits(parts.next()?, 2..=2)?);
+    let mut hour = digits(parts.next()?, 1..=2)?;
+    let minute = digits(parts.next()?, 2..=2)?;
     let second = match parts.next() {
         Some(second) => digits(second, 2..=2)?,
         None => fraction.is_empty().then_some(0)?,
@@ -158,7 +167,8 @@ fn time_of(text: &str, mut added_hours: Option<u32>) -> Option<(NaiveTime, Optio
     let mut suffix = suffix.trim_start();
     for (mark, added) in HALF_DAYS {
         if let Some(rest) = strip_word(suffix, mark).filter(|_| added_hours.is_none()) {
-            (added_hours, suffix) = (Some(added), rest);
+            added_hours = Some(added);
+            suffix = rest;
         }
     }
     if let Some(added) = added_hours {
@@ -166,59 +176,26 @@ fn time_of(text: &str, mut added_hours: Option<u32>) -> Option<(NaiveTime, Optio
     }
     // Unix time gives a leap second no room of its own.
     let (second, millis) = if second == 60 { (59, 999) } else { (second, millis_of(fraction)?) };
-    Some((NaiveTime::from_hms_milli_opt(hour, minute, second, millis)?, offset_of(suffix)?))
+    Some((NaiveTime::from_hms_milli_opt(hour, minute, second, millis)?, Zone::read(suffix)?))
 }
 
-fn strip_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+pub fn strip_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     let (head, rest) = text.split_at_checked(word.len())?;
     head.eq_ignore_ascii_case(word).then(|| rest.trim_start())
 }
 
-fn millis_of(fraction: &str) -> Option<u32> {
+pub fn millis_of(fraction: &str) -> Option<u32> {
     let padded = fraction.bytes().chain([b'0'; 3]).take(3);
     let is_digits = fraction.bytes().all(|byte| byte.is_ascii_digit());
     is_digits.then(|| padded.fold(0, |millis, digit| millis * 10 + u32::from(digit - b'0')))
 }
 
-/// Names such as `CST` and `IST` are refused: each stands for several offsets.
-fn offset_of(text: &str) -> Option<Option<i32>> {
-    if text.is_empty() {
-        return Some(None);
-    }
-    let text = ["z", "utc", "gmt"].iter().find_map(|utc| strip_word(text, utc)).unwrap_or(text);
-    if text.is_empty() {
-        return Some(Some(0));
-    }
-    let sign = if text.starts_with('+') { 1 } else { -1 };
-    let amount = text.strip_prefix(['+', '-', '\u{2212}'])?;
-    let (hours, minutes) = match amount.split_once(':') {
-        Some(parts) => parts,
-        None if amount.len() == 4 => amount.split_at_checked(2)?,
-        None => (amount, "00"),
-    };
-    let (hours, minutes) = (digits(hours, 1..=2)?, digits(minutes, 2..=2)?);
-    (hours <= 14 && minutes < 60).then_some(Some(sign * (hours * 3600 + minutes * 60) as i32))
-}
-
-/// Unix time. Within the years that are accepted, its size tells its unit.
-fn epoch(text: &str) -> Option<Written> {
-    const SECONDS: std::ops::Range<i64> = 500_000_000..5_000_000_000;
-    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
-    let whole: i64 = whole.parse().ok()?;
-    let unit = [1, 1000, 1_000_000, 1_000_000_000]
-        .into_iter()
-        .find(|per_second| SECONDS.contains(&(whole / per_second)))?;
-    let fraction = i64::from(millis_of(fraction)?);
-    let millis = if unit == 1 { whole * 1000 + fraction } else { whole / (unit / 1000) };
-    Some(Written { local: DateTime::from_timestamp_millis(millis)?.naive_utc(), offset: Some(0) })
-}
-
 /// `20250301T120000Z` or `20250301120000`.
 fn compact(text: &str) -> Option<Written> {
     text.get(..8).and_then(|date| digits(date, 8..=8))?;
-    let (local, zone) = ["%Y%m%dT%H%M%S%.f", "%Y%m%d%H%M%S%.f"]
+    let (local, zone) = ["%Y%m%dT%H%M%S%.f", "%Y%m%d_%H%M%S%.f", "%Y%m%d%H%M%S%.f"]
         .iter()
         .filter(|_| text.len() >= 14)
         .find_map(|pattern| NaiveDateTime::parse_and_remainder(text, pattern).ok())?;
-    Some(Written { local, offset: offset_of(zone.trim_start())? })
+    Some(Written { local, zone: Zone::read(zone.trim_start())? })
 }

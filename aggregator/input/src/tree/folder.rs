@@ -21,7 +21,8 @@ pub struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     pub fn new(root: &'a Path, pre_renewal: bool) -> Self {
-        let (mode, other_mode) = if pre_renewal { ("pre-re", "re") } else { ("re", "pre-re") };
+        let mode = if pre_renewal { "pre-re" } else { "re" };
+        let other_mode = if pre_renewal { "re" } else { "pre-re" };
         Self { root, mode, other_mode, missing: Vec::new(), open: Vec::new(), imports: 0 }
     }
 
@@ -42,8 +43,8 @@ impl<'a> Folder<'a> {
     /// A file's text, if it is there. All that is needed of it is ASCII, so any encoding will do.
     pub fn text(&self, name: &str) -> Result<Option<String>, InputError> {
         let Some(bytes) = self.bytes(name)? else { return Ok(None) };
-        let decoded = text::decode(&bytes, Some(encoding_rs::UTF_8));
-        Ok(Some(decoded.map_err(|error| InputError::in_file(&self.path(name), error))?.0))
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        Ok(Some(text.into_owned()))
     }
 
     /// The text of a file that the configuration names; empty, and noted, if it is not there.

@@ -9,7 +9,7 @@ const HEADER: &str = "time,player,map\n";
 const ROW: &str = "1741977000,7,harbor\n";
 
 #[test]
-fn line_numbers_count_titles_blank_lines_and_breaks_within_quotes() {
+fn line_numbers_are_those_that_an_editor_shows() {
     let file = format!("Title\n\n{HEADER}1741977000,7,\"a\nb\"\n\nsoon,7,harbor\n");
     for line_end in ["\n", "\r\n", "\r"] {
         let message = polls(file.replace('\n', line_end), &options()).unwrap_err();
@@ -18,7 +18,7 @@ fn line_numbers_count_titles_blank_lines_and_breaks_within_quotes() {
 }
 
 #[test]
-fn skipped_rows_are_counted_and_listed_and_leave_no_map_behind() {
+fn skipped_rows_leave_only_a_list_of_them_behind() {
     let file = [HEADER, ROW, &"1741977000,,ghost\n".repeat(25), ROW].concat();
     let reading = polls(file, &skipping()).unwrap();
     assert_eq!((reading.report.rows, reading.report.bad_rows, reading.map_count), (2, 25, 1));
@@ -70,7 +70,7 @@ fn a_file_that_cannot_be_trusted_is_refused_even_when_skipping() {
     let packed = gzip(POLLS);
     let mut flipped = packed.clone();
     flipped[packed.len() - 6] ^= 1;
-    let cases: [(Vec<u8>, _); 12] = [
+    let cases: [(Vec<u8>, _); 13] = [
         (ROW.into(), "no header"),
         ([ROW, HEADER, ROW].concat().into(), "above the header"),
         ("time,player,map,Map\n".into(), "two columns hold the map"),
@@ -80,9 +80,10 @@ fn a_file_that_cannot_be_trusted_is_refused_even_when_skipping() {
         (packed[..packed.len() - 4].into(), "cut short"),
         (flipped, "damaged"),
         (b"PK\x03\x04 a workbook".into(), "as CSV"),
-        (b"[\n {\"time\": 1}]".into(), "JSON array"),
+        (b"[\n {\"time\": 1".into(), "line 2: the file ends within"),
+        ([HEADER, "1741977000,7,\"a\n1741977000,8,b\"\n"].concat().into(), "line 2: a quote opens"),
         ([HEADER, &"x".repeat((1 << 20) + 1)].concat().into(), "line 2: the line is longer"),
-        ([HEADER, ROW, "2052-03-14 18:00,7,harbor\n"].concat().into(), "2052-03-14 (line 3)"),
+        ([HEADER, ROW, "2005-03-14 18:00,7,harbor\n"].concat().into(), "2005-03-14 (line 3)"),
     ];
     for (file, cause) in cases {
         assert_says(&polls(file, &skipping()).unwrap_err(), &["their.file", cause]);

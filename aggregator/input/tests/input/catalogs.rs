@@ -37,18 +37,21 @@ fn every_saved_form_gives_the_maps_of_the_clean_catalog() {
 }
 
 #[test]
-fn only_the_map_is_required_and_a_missing_figure_is_not_zero() {
+fn only_the_map_is_required() {
     let expected = vec![("a;b".into(), [None; 5]), ("map".into(), [None; 5])];
     assert_eq!(read("Maps of the world\nmap\na;b\nmap\n").unwrap().0, expected);
+}
+
+#[test]
+fn a_missing_figure_is_not_zero() {
     let (maps, _) = read("map,mobs,npcs,boss\ncave,NA,0,yes\n").unwrap();
     assert_eq!(maps[0].1, [None, None, None, Some(0), Some(1)]);
 }
 
 #[test]
-fn a_zones_own_name_is_preferred_to_its_region_and_the_choice_is_noted() {
-    let (maps, notes) = read("Zone,Zone_Name\nMarsh,Marsh\nMarsh,Sunken Crypt\n").unwrap();
+fn a_zones_own_name_is_preferred_to_its_region() {
+    let (maps, _) = read("Zone,Zone_Name\nMarsh,Marsh\nMarsh,Sunken Crypt\n").unwrap();
     assert_eq!(maps[1].0, "Sunken Crypt");
-    assert_says(&notes, &["\"Zone_Name\", not \"Zone\"", "--map-column"]);
 }
 
 #[test]
@@ -65,4 +68,46 @@ fn a_catalog_without_maps_or_with_a_wrong_figure_is_refused() {
     assert_says(&read("map,width\n").unwrap_err(), &["lists no maps"]);
     assert_says(&read("map,width\ncave,wide\n").unwrap_err(), &["line 2", "the width \"wide\""]);
     assert_says(&read("map,width\ncave,5000000000\n").unwrap_err(), &["too large"]);
+}
+
+fn names(file: &str, columns: Option<&str>) -> Vec<String> {
+    let path = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&path, file).unwrap();
+    let mut options = CatalogOptions::default();
+    options.form.columns = columns.map(|name| vec![name.to_owned()]);
+    let (maps, _) = read_path(path.path(), &options).unwrap();
+    maps.into_iter().map(|(name, _)| name).collect()
+}
+
+#[test]
+fn comments_in_a_list_are_not_maps() {
+    let list = "// rotation, by Ada\nharbor\nmarsh\n\n//old\ncave // new, small\n";
+    let cases = [
+        (list.to_owned(), Some("map")),
+        (list.to_owned(), None),
+        (list.replace("//", "#"), Some("map")),
+        (list.replace("// new, small", "").replace("//", ";"), Some("map")),
+        (format!("map\n{list}"), None),
+    ];
+    for (file, columns) in cases {
+        assert_eq!(names(&file, columns), ["harbor", "marsh", "cave"], "{file}");
+    }
+}
+
+#[test]
+fn names_that_look_like_a_clients_remarks_are_maps() {
+    let maps = [
+        "3 Rows",
+        "Warning: Lava",
+        "Time: 5 Past",
+        "Error: Not Found",
+        "Empty Set",
+        "Select One From Two",
+        "Room #2",
+        "Total",
+    ];
+    let list = maps.join("\n");
+    assert_eq!(names(&format!("map\n{list}\n"), None), maps);
+    assert_eq!(names(&format!("map\n---\n{list}\n(8 rows)\n"), None), maps);
+    assert_eq!(names(&list, Some("map")), maps);
 }

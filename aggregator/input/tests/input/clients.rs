@@ -59,11 +59,11 @@ fn plain() -> Vec<Fact> {
 
 fn with_columns(names: &str) -> ReadOptions {
     let columns = Some(names.split(',').map(String::from).collect());
-    ReadOptions { form: FileForm { columns, encoding: None }, ..options() }
+    ReadOptions { form: FileForm { columns, ..FileForm::default() }, ..options() }
 }
 
 #[test]
-fn rules_frames_and_footers_are_not_rows_even_when_a_file_has_many_tables() {
+fn what_a_client_draws_is_no_row_even_when_a_file_has_many_tables() {
     let ruled = PLAIN.replacen('\n', "\n----,------,---\n", 1) + "\n(2 rows affected)\n";
     let tables = [
         MYSQL.to_owned(),

@@ -112,3 +112,34 @@ fn a_wrong_cell_is_named_with_its_cause() {
         assert_says(&read(cells).unwrap_err(), &["their.file, line 2", cause]);
     }
 }
+
+#[test]
+fn the_usual_words_for_arriving_are_entries() {
+    for word in ["login", "Log On", "JOIN", "connected", "player_joined", "zone-change"] {
+        let fact = read(&format!("{word},cave,Ann")).unwrap();
+        assert_eq!(fact.action, Enter(PlayerKey::default().hash("Ann")), "{word}");
+    }
+}
+
+#[test]
+fn a_logout_leaves_any_map_whichever_its_row_names() {
+    for cells in ["logout,cave", "quit,", "PlayerDisconnected,cave", "leave,"] {
+        let fact = read(&format!("{cells},Ann")).unwrap();
+        assert_eq!(fact.action, Leave(PlayerKey::default().hash("Ann")), "{cells}");
+        assert_eq!(fact.map, None, "{cells}");
+    }
+}
+
+#[test]
+fn a_login_without_a_map_is_left_to_the_entry_that_follows() {
+    let file = "time,event,player,map\n1741975200,login,Ann,\n1741975205,enter,Ann,cave\n";
+    let reading = events(file, &options()).unwrap();
+    assert_eq!(reading.report.left_out, [(1, "of logins that name no map")]);
+    assert_eq!(reading.maps(), ["cave"]);
+}
+
+#[test]
+fn logins_without_a_column_of_maps_are_refused() {
+    let file = "time,event,player,Region\n1741975200,login,Ann,cave\n1741975800,quit,Ann,cave\n";
+    assert_says(&events(file, &skipping()).unwrap_err(), &["\"Region\"", "--map-column"]);
+}

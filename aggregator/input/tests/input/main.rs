@@ -5,13 +5,17 @@
 mod bad_input;
 mod catalogs;
 mod clients;
+mod columns;
 mod encodings;
 mod events;
 mod numbers;
 mod parquet;
+mod queries;
 mod reader;
+mod repeats;
 mod saved_forms;
 mod shapes;
+mod spacing;
 mod text_files;
 mod times;
 mod trees;

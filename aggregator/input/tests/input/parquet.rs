@@ -3,6 +3,7 @@
 use polars_core::prelude::*;
 use polars_io::parquet::write::ParquetWriter;
 
+use crate::queries::querying;
 use crate::reader::*;
 
 const CSV: &str =
@@ -44,4 +45,64 @@ fn a_file_that_is_cut_short_is_refused_by_name() {
         &polls(&file[..file.len() - 20], &options()).unwrap_err(),
         &["their.file", "Parquet"],
     );
+}
+
+/// The rows of a query, as DuckDB writes them.
+fn from_duckdb(query: &str) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rows.parquet");
+    let copy = format!("COPY ({query}) TO '{}' (FORMAT parquet)", path.display());
+    duckdb::Connection::open_in_memory().unwrap().execute_batch(&copy).unwrap();
+    std::fs::read(path).unwrap()
+}
+
+#[test]
+fn a_zoned_time_is_read_whatever_the_number_of_rows() {
+    // Rows are read 262,144 at a time, so each of these ends with a lone one.
+    for rows in [1, 262_145] {
+        let file = from_duckdb(&format!(
+            "SELECT TIMESTAMPTZ '2025-03-14 19:00:00+01' AS time, 7 AS player, 'harbor' AS map \
+             FROM range({rows})"
+        ));
+        let facts = polls(file, &options()).unwrap().facts;
+        assert_eq!(facts.len(), rows);
+        assert_eq!(facts[rows - 1].time, at("2025-03-14T18:00:00Z"));
+    }
+}
+
+#[test]
+fn decimals_of_every_width_are_their_numbers() {
+    let csv = "time,event,map,player,value\n1741975200,tick,a,,1.25\n1741975200,enter,a,101,\n";
+    let expected = events(csv, &options()).unwrap().facts;
+    for digits in [7, 18, 38] {
+        let file = from_duckdb(&format!(
+            "SELECT 1741975200 AS time, event, 'a' AS map, player::DECIMAL({digits}, 3) AS player, \
+             value::DECIMAL({digits}, 3) AS value \
+             FROM (VALUES ('tick', NULL, 1.25), ('enter', 101, NULL)) AS rows(event, player, value)"
+        ));
+        assert_eq!(events(&file, &options()).unwrap().facts, expected, "{digits} digits");
+        assert_eq!(events(&file, &querying("FROM rows")).unwrap().facts, expected);
+    }
+}
+
+#[test]
+fn a_date_column_joins_a_column_of_times_of_day() {
+    let file = from_duckdb(
+        "SELECT DATE '2025-03-14' AS date, TIME '18:00:00' AS time, 7::TINYINT AS player, \
+         'harbor' AS map, [1, 2] AS status",
+    );
+    assert_eq!(polls(file, &options()).unwrap().facts[0].time, at("2025-03-14T18:00:00Z"));
+}
+
+#[test]
+fn a_file_with_any_byte_damaged_is_read_or_refused_by_name() {
+    let file = parquet(DataType::Datetime(TimeUnit::Microseconds, None), 1_000_000);
+    for place in 0..file.len() {
+        let mut damaged = file.clone();
+        // The lowest bit is a number's sign, and polars aborts on a page of negative length.
+        damaged[place] ^= 0x54;
+        if let Err(message) = polls(damaged, &options()) {
+            assert_says(&message, &["their.file"]);
+        }
+    }
 }

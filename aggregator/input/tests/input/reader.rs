@@ -1,12 +1,13 @@
 //! Writes a file and reads it back.
 
 use std::io::Write;
+use std::time::Duration;
 
 use chrono_tz::Tz;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use maplens_input::{Action, MapTable, Row};
-use maplens_input::{FileForm, HistoryKind, ReadOptions, ReadReport, read_history};
+use maplens_input::{Field, FileForm, HistoryKind, ReadOptions, ReadReport, read_history};
 use maplens_spool::PlayerKey;
 use maplens_summary::{Calendar, Timestamp};
 
@@ -34,6 +35,10 @@ impl Reading {
         self.report.notes.join("\n")
     }
 
+    pub fn maps(self) -> Vec<String> {
+        self.facts.into_iter().filter_map(|fact| fact.map).collect()
+    }
+
     pub fn actions(self) -> Vec<Action> {
         self.facts.into_iter().map(|fact| fact.action).collect()
     }
@@ -43,19 +48,22 @@ pub fn options() -> ReadOptions {
     ReadOptions {
         form: FileForm::default(),
         input_zone: None,
-        exit_column: None,
-        count_column: None,
-        idle_column: None,
+        rows_are_moves: false,
+        kill_value: None,
         ignored_players: Vec::new(),
         calendar: Calendar(Tz::UTC),
         player_key: PlayerKey::default(),
         time_format: None,
+        interval: Some(Duration::from_mins(10)),
         skip_bad_rows: false,
-        time_column: None,
-        player_column: None,
-        map_column: None,
-        default_server: "main".into(),
+        default_server: Some("main".into()),
     }
+}
+
+/// The options of a flag such as `--map-column`.
+pub fn naming(field: Field, heading: &str) -> ReadOptions {
+    let named_columns = vec![(field, heading.to_owned())];
+    ReadOptions { form: FileForm { named_columns, ..FileForm::default() }, ..options() }
 }
 
 pub fn skipping() -> ReadOptions {
@@ -78,7 +86,8 @@ pub fn history(
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("their.file");
     std::fs::write(&path, bytes).unwrap();
-    let (mut maps, mut rows) = (MapTable::default(), Vec::new());
+    let mut maps = MapTable::default();
+    let mut rows = Vec::new();
     let report = read_history(kind, &path, options, &mut maps, &(), &mut |server, row| {
         rows.push((server.to_owned(), row));
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use maplens_input::{Action, MapTable, Progress};
+use maplens_input::{Action, Field, MapTable, Progress};
 use maplens_input::{HistoryKind, ReadOptions, read_history};
 use maplens_spool::PlayerKey;
 use proptest::prelude::*;
@@ -46,13 +46,13 @@ pub fn forms_of(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("extra column", format!("note,{header}\n{noted}")),
         ("joined files", format!("{header}\n{first_row}\n\u{feff}{header}\n{other_rows}")),
         ("nulls", clean.replace(",,", ",NULL,").replace(",\n", ",\\N\n")),
+        ("comments", format!("# exported daily\n{header}\n{first_row}\n// restart\n{other_rows}")),
         ("code fence", format!("```csv\n{clean}```\n")),
     ];
     let (front, back) = clean.as_bytes().split_at(50);
     let mut forms = vec![
         ("UTF-16LE", utf16(&with_bom, u16::to_le_bytes)),
         ("UTF-16BE", utf16(&with_bom, u16::to_be_bytes)),
-        ("UTF-16 without a BOM", utf16(clean, u16::to_le_bytes)),
         ("Windows-1252", encoding_rs::WINDOWS_1252.encode(clean).0.into_owned()),
         ("gzip", gzip(clean)),
         ("gzip in two members", [gzip(front), gzip(back)].concat()),
@@ -122,35 +122,43 @@ fn columns_are_found_by_common_names_or_by_flags() {
 
     let german = headed("Zeit,Spieler,Karte");
     assert_says(&polls(&german, &options()).unwrap_err(), &["line 1", "\"Zeit\"", "--time-column"]);
-    let [time_column, player_column, map_column] =
-        ["zeit", "Spieler", "KARTE"].map(|name| Some(name.into()));
-    let flags = ReadOptions { time_column, player_column, map_column, ..options() };
+    let mut flags = naming(Field::Time, "zeit");
+    flags.form.named_columns.push((Field::Player, "Spieler".into()));
+    flags.form.named_columns.push((Field::Map, "KARTE".into()));
     assert_eq!(polls(&german, &flags).unwrap().facts, expected);
     assert_says(&polls(POLLS, &flags).unwrap_err(), &["--time-column names \"zeit\""]);
 }
 
 #[test]
-fn guesses_about_a_file_are_noted() {
-    let misspelt = events(EVENTS.replace("weight", "wieght"), &options()).unwrap();
-    assert_says(&misspelt.notes(), &["\"wieght\"", "did you mean weight?"]);
-    let unnamed = events(EVENTS.replace("east,start", ",start"), &options()).unwrap();
-    assert_says(&unnamed.notes(), &["line 2 names no server", "\"main\""]);
+fn maps_that_differ_only_in_their_apostrophes_are_pointed_out() {
     let curled = polls(POLLS.replacen('\'', "’", 1), &options()).unwrap();
     assert_says(
         &curled.notes(),
         &["\"Château d'Aube\" and \"Château d’Aube\" were read as two maps"],
     );
-    let wide = polls(POLLS.replacen("101", "１０１", 1), &options()).unwrap();
-    assert_says(&wide.notes(), &["\"１０１\" on line 2"]);
-    let floats = polls(POLLS.replace(",104,", ",104.0,"), &options()).unwrap();
-    assert_says(&floats.notes(), &["\"104.0\" on line 11"]);
-    let swallowed = "time,player,map\n1741977000,7,\"a\n1741977000,8,b\"\n";
-    assert_says(
-        &polls(swallowed, &options()).unwrap().notes(),
-        &["line 2 runs over several lines"],
-    );
-    let two_servers = events(EVENTS.replace("east,stop", "East,stop"), &options()).unwrap();
-    assert_says(&two_servers.notes(), &["\"east\" and \"East\" were read as two servers"]);
+}
+
+#[test]
+fn a_json_array_gives_the_rows_of_its_objects_however_it_is_laid_out() {
+    let json = include_str!("../../../../sample-data/files/events.jsonl");
+    let json = json.replace("{\"time\"", r#"{"note":"}\"{","time""#);
+    let objects: Vec<serde_json::Value> =
+        json.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let expected = events(EVENTS, &options()).unwrap().facts;
+    let layouts = [
+        serde_json::to_string(&objects).unwrap(),
+        serde_json::to_string_pretty(&objects).unwrap(),
+        objects.iter().map(|object| format!("{object:#}\n")).collect(),
+    ];
+    for text in layouts {
+        assert_eq!(events(text, &options()).unwrap().facts, expected);
+    }
+}
+
+#[test]
+fn a_json_array_on_one_line_may_be_longer_than_a_line() {
+    let objects = [r#"{"time":1741975200,"player":7,"map":"harbor"}"#; 30_000].join(",");
+    assert_eq!(polls(format!("[{objects}]"), &options()).unwrap().report.rows, 30_000);
 }
 
 #[test]
@@ -165,8 +173,9 @@ fn progress_counts_the_bytes_on_disk() {
             self.0[1].fetch_add(units, Ordering::Relaxed);
         }
     }
-    let (file, packed, counts) =
-        (tempfile::NamedTempFile::new().unwrap(), gzip(POLLS), Counts::default());
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let packed = gzip(POLLS);
+    let counts = Counts::default();
     std::fs::write(&file, &packed).unwrap();
     read_history(
         HistoryKind::Presence,
@@ -190,8 +199,8 @@ proptest! {
     ) {
         let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
         writer.write_record(["map", "time", "player"]).unwrap();
-        for name in &names {
-            writer.write_record([name, "1741975200", "7"]).unwrap();
+        for (player, name) in names.iter().enumerate() {
+            writer.write_record([name, "1741975200", &player.to_string()]).unwrap();
         }
         let reading = polls(writer.into_inner().unwrap(), &options()).unwrap();
         let read: Vec<_> = reading.facts.into_iter().filter_map(|fact| fact.map).collect();
@@ -199,7 +208,7 @@ proptest! {
     }
 
     #[test]
-    fn a_damaged_file_is_read_or_refused_by_name_and_never_panics(
+    fn a_damaged_file_is_either_read_or_refused_by_name(
         edits in prop::collection::vec((any::<prop::sample::Index>(), "[\"\n,;:.{TZé龍+ 0-9-]{0,3}"), 1..12),
         is_json: bool,
     ) {

@@ -1,8 +1,9 @@
 //! Stays and counts, and files given to the wrong command.
 
 use maplens_input::HistoryKind::{self, *};
-use maplens_input::{Action, Qualifiers, ReadOptions};
+use maplens_input::{Action, Field, Qualifiers, ReadOptions};
 use maplens_spool::PlayerKey;
+use maplens_summary::Calendar;
 
 use crate::catalogs;
 use crate::reader::*;
@@ -21,7 +22,7 @@ fn stay(header: &str, row: &str) -> Result<(maplens_summary::Timestamp, Action),
 }
 
 #[test]
-fn a_stay_is_found_under_its_common_names_and_may_cross_midnight() {
+fn a_stay_over_midnight_is_found_under_its_common_names() {
     let player = PlayerKey::default().hash("7");
     let both = "2025-03-14 23:30,2025-03-15 00:15";
     let forms = [
@@ -41,17 +42,29 @@ fn a_stay_is_found_under_its_common_names_and_may_cross_midnight() {
             "{header}"
         );
     }
-    for open in ["", "NULL", "0", "0000-00-00 00:00:00"] {
+}
+
+#[test]
+fn a_placeholder_for_the_exit_leaves_a_stay_open() {
+    let player = PlayerKey::default().hash("7");
+    for open in ["", "NULL", "0", "0000-00-00 00:00:00", "9999-12-31 23:59:59"] {
         assert_eq!(
             stay("entry,exit", &format!("1741975200,{open}")).unwrap().1,
             Action::Stay { player, until: None }
         );
     }
+}
+
+#[test]
+fn an_impossible_exit_is_a_bad_row() {
     assert_says(
         &stay("entry,exit", "1741975200,1741975100").unwrap_err(),
         &["line 2", "before the entry"],
     );
-    assert_says(&stay("entry,exit", "1741975200,2099-01-01 00:00").unwrap_err(), &["3660 days"]);
+    assert_says(
+        &stay("entry,exit", "1741975200,2099-01-01 00:00").unwrap_err(),
+        &["in the future"],
+    );
 }
 
 #[test]
@@ -63,9 +76,7 @@ fn a_count_is_a_whole_number_of_players() {
     for heading in ["players", "COUNT(*)", "count(char_id)", "Players Online"] {
         assert_eq!(read(heading, "1.250"), Ok(vec![Action::Counted { players: 1250, idle: 0 }]));
     }
-    for (count, cause) in
-        [("", "no count"), ("2.5", "whole"), ("-1", "negative"), ("2000001", "limit")]
-    {
+    for (count, cause) in [("2.5", "whole"), ("-2", "negative"), ("2000001", "limit")] {
         assert_says(&read("players", count).unwrap_err(), &["line 2", cause]);
     }
 }
@@ -89,7 +100,7 @@ fn a_file_of_another_shape_is_refused_with_the_right_command() {
             assert_says(&catalogs::read(file).unwrap_err(), &[&hint]);
         }
     }
-    let as_ids = ReadOptions { player_column: Some("players".into()), ..options() };
+    let as_ids = naming(Field::Player, "players");
     assert_says(&polls(COUNTS, &as_ids).unwrap_err(), &["import counts"]);
     let characters = "time,char_id,map,online\n1741975200,7,harbor,1\n";
     assert_says(&history(Counts, characters, &options()).unwrap_err(), &["import presence"]);
@@ -107,12 +118,12 @@ fn polls_with_some_other_time_or_an_odd_heading_are_still_polls() {
         let file = format!("time,player,map,{heading}\n{}", rows.replace('X', cell));
         assert_eq!(polls(file, &options()).map(|got| got.report.rows), Ok(3), "{heading}");
     }
-    let named = ReadOptions { player_column: Some("players".into()), ..options() };
+    let named = naming(Field::Player, "players");
     assert_eq!(polls(POLLS.replace("player", "players"), &named).unwrap().report.rows, 12);
 }
 
 #[test]
-fn bots_are_known_by_id_or_name_and_a_tag_in_brackets_is_not_a_set_of_letters() {
+fn bots_are_known_by_a_pattern_for_their_id_or_name() {
     let file = "time,char_id,name,map,autotrade\n".to_owned()
         + &["1,BOT_guard,0", "2,[GM]Ash,no", "3,Mira,1", "900,Oren,"]
             .map(|row| {
@@ -122,7 +133,7 @@ fn bots_are_known_by_id_or_name_and_a_tag_in_brackets_is_not_a_set_of_letters() 
             })
             .concat();
     let ignored_players = ["bot_*", "[GM]*", "9[0-9]?", "nobody"].map(String::from).to_vec();
-    let flags = ReadOptions { ignored_players, idle_column: Some("autotrade".into()), ..options() };
+    let flags = ReadOptions { ignored_players, ..naming(Field::Idle, "autotrade") };
     let reading = polls(file, &flags).unwrap();
     assert_eq!(reading.report.matched_patterns, flags.ignored_players[..3]);
     let marks = |action: &Action| {
@@ -131,4 +142,54 @@ fn bots_are_known_by_id_or_name_and_a_tag_in_brackets_is_not_a_set_of_letters() 
     };
     let expected = [(true, false), (true, false), (false, true), (true, false)];
     assert_eq!(reading.actions().iter().map(marks).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_stay_over_the_night_in_which_clocks_change_has_its_true_length() {
+    let in_berlin = ReadOptions { calendar: Calendar(chrono_tz::Europe::Berlin), ..options() };
+    let cases = [
+        ("2026-03-28,23:00,04:00", 240),
+        ("2025-10-25,23:00,04:00", 360),
+        ("2026-03-29,23:00,02:30", 210),
+        ("2026-03-27,23:00,00:00", 60),
+    ];
+    for (times, minutes) in cases {
+        let file = format!("date,from,to,player,map\n{times},7,harbor\n");
+        let fact = history(Stays, file, &in_berlin).unwrap().facts.remove(0);
+        let player = PlayerKey::default().hash("7");
+        let until = Some(fact.time + minutes * 60_000);
+        assert_eq!(fact.action, Action::Stay { player, until }, "{times}");
+    }
+}
+
+#[test]
+fn an_exit_that_may_be_in_either_pass_of_a_repeated_hour_is_a_bad_row() {
+    let in_berlin = ReadOptions { calendar: Calendar(chrono_tz::Europe::Berlin), ..options() };
+    let file = "entry,exit,player,map\n2025-10-26 01:00,2025-10-26 02:30,7,harbor\n";
+    assert_says(&history(Stays, file, &in_berlin).unwrap_err(), &["line 2", "comes twice"]);
+}
+
+#[test]
+fn a_count_that_a_monitor_could_not_take_is_left_out() {
+    for unknown in ["-1", "NaN", "", "NULL"] {
+        let file = format!("{COUNTS}1741975200,attic,{unknown}\n");
+        let reading = history(Counts, file, &options()).unwrap();
+        assert_eq!(reading.report.left_out, [(1, "whose count is unknown")]);
+        assert_eq!(reading.maps(), ["harbor", "harbor"]);
+    }
+}
+
+#[test]
+fn a_row_of_totals_is_left_out() {
+    let per_poll = "1741975200,Total,20\n1741975800,Total,25\n";
+    for totals in ["Total,,45\n", ",Grand Total,45\n", "TOTAL:,45", per_poll] {
+        let reading = history(Counts, format!("{COUNTS}{totals}"), &options()).unwrap();
+        assert_eq!(reading.maps(), ["harbor", "harbor"], "{totals}");
+    }
+}
+
+#[test]
+fn a_map_called_total_that_is_no_sum_is_a_map() {
+    let reading = history(Counts, format!("{COUNTS}1741975200,Total,3\n"), &options()).unwrap();
+    assert_eq!(reading.maps(), ["harbor", "harbor", "Total"]);
 }

@@ -11,7 +11,7 @@ fn read(bytes: impl AsRef<[u8]>) -> TextFile {
 }
 
 #[test]
-fn unicode_is_read_without_its_mark_and_without_a_warning() {
+fn unicode_is_read_as_it_is_in_any_of_its_forms() {
     let text = "boss_maps = [\"Château\", \"ゲフェン\"]\r\n";
     let marked = format!("\u{feff}{text}");
     let utf16 = |bytes_of: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes_of).collect();
@@ -24,7 +24,7 @@ fn unicode_is_read_without_its_mark_and_without_a_warning() {
 }
 
 #[test]
-fn another_encoding_is_guessed_and_named_however_late_it_shows() {
+fn another_encoding_is_guessed_however_late_it_shows() {
     let cases =
         [(encoding_rs::WINDOWS_1252, "Château d'Aube"), (encoding_rs::SHIFT_JIS, "ゲフェン")];
     for (encoding, name) in cases {

@@ -40,6 +40,16 @@ fn every_spelling_of_an_instant_is_that_instant() {
         "1741977000000",
         "1741977000000000",
         "1741977000000000000",
+        "/Date(1741977000000+0100)/",
+        "133864506000000000",
+        "Fri Mar 14 18:30:00 UTC 2025",
+        "Fri Mar 14 07:30:00 PM CET 2025",
+        "Fri 14 Mar 2025 02:30:00 PM EDT",
+        "Fri Mar 14 21:30:00 +03 2025",
+        "2025-03-14 18:30:00 +0000 UTC",
+        "2025-03-14 19:30:00.000000001 +0100 CET m=+12.000000001",
+        "Fri Mar 14 2025 19:30:00 GMT+0100 (Central European Standard Time)",
+        "2025-03-14T19:30+01:00[Europe/Berlin]",
         // Without a zone, and so in New York.
         "2025-03-14 14:30",
         "2025/3/14 2:30:00 PM",
@@ -49,6 +59,10 @@ fn every_spelling_of_an_instant_is_that_instant() {
         "14/03/2025 14:30",
         "3/14/25 2:30 PM",
         "20250314143000",
+        "638775594000000000",
+        "45730.60417",
+        "45730,6041666667",
+        "Fri Mar 14 14:30:00 2025",
         "2025-03-14 오후 2:30:00",
         "2025. 3. 14. 오후 2:30",
         "2025年3月14日 午後2:30",
@@ -69,7 +83,7 @@ fn every_spelling_of_an_instant_is_that_instant() {
 }
 
 #[test]
-fn what_is_not_surely_a_time_is_refused_with_its_line_and_text() {
+fn what_is_not_surely_a_time_is_refused() {
     let wrong = [
         "2025-02-30 12:00",
         "2025-03-14 25:00",
@@ -78,7 +92,6 @@ fn what_is_not_surely_a_time_is_refused_with_its_line_and_text() {
         "18:30:00",
         "2025-03-14 18:30 CST",
         "31/31/2025 18:30",
-        "45730.77",
         "1.74198E+12",
         "3600",
         "1970-01-01 00:00:00",
@@ -98,7 +111,7 @@ fn the_zone_of_times_without_one_is_stated() {
 }
 
 #[test]
-fn a_date_column_and_a_time_column_make_one_time() {
+fn a_date_column_completes_a_time_of_day() {
     let json = r#"{"date":"2025-03-14","time":"18:30","player":7,"map":"harbor"}"#;
     for file in ["date,time,player,map\n14/03/2025,18:30,7,harbor\n", json] {
         assert_eq!(polls(file, &options()).unwrap().facts[0].time, at("2025-03-14T18:30:00Z"));
@@ -113,7 +126,7 @@ fn a_later_row_settles_whether_the_day_or_the_month_is_first() {
 }
 
 #[test]
-fn ambiguous_dates_stop_the_import_and_the_suggested_format_reads_them() {
+fn ambiguous_dates_are_refused_with_a_format_that_reads_them() {
     for time in
         ["01/02/2025 09:05", "01/02/25 09:05:07.5", "1-2-2025 9:05:07 PM", "01/02/2025T09:05Z"]
     {
@@ -124,6 +137,10 @@ fn ambiguous_dates_stop_the_import_and_the_suggested_format_reads_them() {
         let time = read(&[time], &by_format(suggested)).unwrap()[0];
         assert_eq!(in_new_york().calendar.day_of(time).to_string(), "2025-02-01");
     }
+}
+
+#[test]
+fn dates_in_two_orders_are_refused() {
     let mixed = read(&["13/02/2025 00:00", "02/14/2025 00:00"], &options()).unwrap_err();
     assert_says(&mixed, &["line 3", "02/14/2025", "--time-format"]);
 }
@@ -174,4 +191,29 @@ fn a_repeated_hour_is_read_by_the_order_of_the_rows_or_refused() {
     for clocks in [&only_one_pass[..], &newest_first, &two_steps_back] {
         assert_says(&on_the_night(clocks).unwrap_err(), &["comes twice in America/New_York"]);
     }
+}
+
+#[test]
+fn a_short_name_of_several_zones_is_read_in_the_zone_that_the_user_names() {
+    let in_zone = |zone| ReadOptions { input_zone: Some(zone), ..options() };
+    let text = ["Tue Jan 14 12:00:00 CST 2025"];
+    assert_says(&read(&text, &options()).unwrap_err(), &["--input-timezone"]);
+    assert_eq!(read(&text, &in_zone(Tz::America__Chicago)), Ok(vec![at("2025-01-14T18:00:00Z")]));
+    assert_eq!(read(&text, &in_zone(Tz::Asia__Shanghai)), Ok(vec![at("2025-01-14T04:00:00Z")]));
+}
+
+#[test]
+fn a_spreadsheets_day_number_joins_its_time_of_day() {
+    for cells in ["45730,18:00", "45730,0.75", "2025-03-14,0.75"] {
+        let file = format!("date,time,player,map\n{cells},7,harbor\n");
+        assert_eq!(polls(file, &options()).unwrap().facts[0].time, at("2025-03-14T18:00:00Z"));
+    }
+}
+
+#[test]
+fn a_row_dated_in_the_future_is_a_bad_row() {
+    let in_three_days = (chrono::Utc::now() + chrono::Days::new(3)).to_rfc3339();
+    let times = ["2025-03-01T18:00:00Z", &in_three_days];
+    assert_says(&read(&times, &options()).unwrap_err(), &["line 3", "in the future"]);
+    assert_eq!(read(&times, &skipping()), Ok(vec![at("2025-03-01T18:00:00Z")]));
 }

@@ -8,9 +8,11 @@ use chrono::Utc;
 use maplens_aggregator::import::import_catalog;
 use maplens_input::{CatalogOptions, read_catalog};
 use maplens_reports::units::counted;
-use maplens_summary::{CatalogEntry, Day, MapName, Merge};
+use maplens_summary::{Calendar, CatalogEntry, Day, MapName, Merge};
 
+use super::findings::{self, Findings};
 use super::form::FormArgs;
+use super::roles::CatalogColumns;
 use crate::context::Context;
 use crate::{console, parse};
 
@@ -29,40 +31,46 @@ pub struct Args {
     /// Read a server folder's pre-renewal files, not its renewal ones
     #[arg(long)]
     pre_renewal: bool,
-    /// Skip rows that cannot be read, and list them, instead of stopping
-    #[arg(long)]
-    skip_bad_rows: bool,
-    /// The column of maps, if it has no common name
-    #[arg(long, value_name = "NAME")]
-    map_column: Option<String>,
     #[command(flatten)]
     form: FormArgs,
+    #[command(flatten)]
+    columns: CatalogColumns,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
-        let Self { paths, as_of, pre_renewal, skip_bad_rows, map_column, form } = self;
-        let options = CatalogOptions { form: form.into(), pre_renewal, skip_bad_rows, map_column };
+        let Self { paths, as_of, pre_renewal, form, columns } = self;
+        let options = CatalogOptions {
+            form: form.form(columns.roles()),
+            pre_renewal,
+            skip_bad_rows: form.skip_bad_rows,
+        };
+        // A catalog has no times to show.
+        let mut findings = Findings::new(Calendar::UTC);
         let mut listed = BTreeMap::<MapName, CatalogEntry>::new();
         for path in &paths {
             let (maps, report) = read_catalog(path, &options)?;
-            report.notes.iter().for_each(console::warn);
+            findings.print(&report);
             for (name, entry) in maps {
                 listed.entry(name).or_default().merge(&entry);
             }
+        }
+        let with_boss = listed.values().filter(|entry| entry.boss_spawns > Some(0)).count();
+        let summary =
+            format!("The catalog lists {}, {with_boss} with a boss", counted(listed.len(), "map"));
+        if form.dry_run {
+            console::note(summary + ".");
+            findings::print_dry_run();
+            return Ok(());
         }
         let mut store = context.open_or_create()?;
         let as_of = as_of.unwrap_or_else(|| store.calendar().day_of(Utc::now().into()));
         let changes =
             store.write(context.world(), |world| import_catalog(world, &listed, as_of))?;
         changes.warning.iter().for_each(console::warn);
-        let with_boss = listed.values().filter(|entry| entry.boss_spawns > Some(0)).count();
         console::note(format_args!(
-            "The catalog lists {}, {with_boss} with a boss: {} added, {} changed, {} already known.",
-            counted(listed.len(), "map"),
-            changes.added,
-            changes.changed,
-            changes.unchanged,
+            "{summary}: {} added, {} changed, {} already known.",
+            changes.added, changes.changed, changes.unchanged,
         ));
         if let Some(first) = changes.retired.first() {
             console::note(format_args!(

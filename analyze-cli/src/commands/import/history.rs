@@ -3,15 +3,19 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use chrono_tz::Tz;
 use maplens_aggregator::import::{ImportOptions, Staged};
-use maplens_input::{HistoryKind, MapTable, ReadOptions, Row, read_history};
+use maplens_input::{HistoryKind, KillValue, MapTable, PollTimes, ReadOptions, Row, read_history};
 use maplens_reports::units::counted;
 use maplens_spool::PlayerKey;
 use maplens_summary::Calendar;
 
+use super::findings::{self, Findings};
 use super::form::FormArgs;
+use super::roles::{
+    CountColumns, EventColumns, HistoryColumns, PlayerColumns, PresenceColumns, Roles, StayColumns,
+};
 use crate::console::{self, Bar};
 use crate::context::Context;
 use crate::parse;
@@ -20,8 +24,17 @@ use crate::parse;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   maplens import events map-1.csv map-2.csv
-  maplens import events corrected.jsonl.gz --replace")]
+  maplens import events corrected.jsonl.gz --replace
+  maplens import events logins.csv --event-column Type --map-column Region --dry-run")]
 pub struct EventsArgs {
+    /// The log has no event column: each row is a player's move to a map, or without one a logout
+    #[arg(long, conflicts_with = "event_column")]
+    moves: bool,
+    /// What a number in the value of a kill or npc row is: count, or id
+    #[arg(long, value_name = "KIND", value_parser = kill_value)]
+    kill_value: Option<KillValue>,
+    #[command(flatten)]
+    columns: EventColumns,
     #[command(flatten)]
     players: PlayerArgs,
     #[command(flatten)]
@@ -34,9 +47,10 @@ pub struct EventsArgs {
   maplens import presence who.csv.gz --interval 10m
   maplens import presence who.csv --interval 10m --time-format '%m/%d/%y %H:%M:%S'")]
 pub struct PresenceArgs {
-    /// The time between polls, such as 10m
-    #[arg(long, value_name = "DURATION", value_parser = interval)]
-    interval: Duration,
+    #[command(flatten)]
+    polls: PollArgs,
+    #[command(flatten)]
+    columns: PresenceColumns,
     #[command(flatten)]
     players: PlayerArgs,
     #[command(flatten)]
@@ -49,9 +63,8 @@ pub struct PresenceArgs {
   maplens import stays sessions.csv
   maplens import stays sessions.csv --time-column came --exit-column went")]
 pub struct StaysArgs {
-    /// The column of exit times, if it has no common name
-    #[arg(long, value_name = "NAME")]
-    exit_column: Option<String>,
+    #[command(flatten)]
+    columns: StayColumns,
     #[command(flatten)]
     players: PlayerArgs,
     #[command(flatten)]
@@ -64,54 +77,53 @@ pub struct StaysArgs {
   maplens import counts population.csv --interval 5m
   maplens import counts - --interval 5m --columns time,map,count")]
 pub struct CountsArgs {
-    /// The time between polls, such as 10m
-    #[arg(long, value_name = "DURATION", value_parser = interval)]
-    interval: Duration,
-    /// The column of numbers of players, if it has no common name
-    #[arg(long, value_name = "NAME")]
-    count_column: Option<String>,
-    /// A column that says how many of the players are vendors or away
-    #[arg(long, value_name = "NAME")]
-    idle_column: Option<String>,
+    #[command(flatten)]
+    polls: PollArgs,
+    #[command(flatten)]
+    columns: CountColumns,
     #[command(flatten)]
     shared: Shared,
 }
 
-#[derive(Default, clap::Args)]
+#[derive(Clone, Copy, clap::Args)]
+struct PollArgs {
+    /// The time between polls, such as 10m
+    #[arg(long, value_name = "DURATION", value_parser = interval)]
+    interval: Duration,
+    /// Keep to --interval though the rows are spaced otherwise, as where most polls are missing
+    #[arg(long)]
+    trust_interval: bool,
+}
+
+#[derive(clap::Args)]
 struct PlayerArgs {
-    /// The column of players, if it has no common name
-    #[arg(long, value_name = "NAME")]
-    player_column: Option<String>,
     /// Bots and staff, by id or name, such as 'bot_*'. They keep a map occupied, and count for
     /// nothing else. May be repeated
     #[arg(long, value_name = "GLOB")]
     ignore_player: Vec<String>,
-    /// A column that marks vendors and others who are away, such as autotrade
-    #[arg(long, value_name = "NAME")]
-    idle_column: Option<String>,
+    #[command(flatten)]
+    columns: PlayerColumns,
 }
 
 /// The flags that only some kinds of history have.
 #[derive(Default)]
 struct Particulars {
-    interval: Duration,
-    players: PlayerArgs,
-    exit_column: Option<String>,
-    count_column: Option<String>,
+    roles: Roles,
+    polls: Option<PollArgs>,
+    ignored_players: Vec<String>,
+    rows_are_moves: bool,
+    kill_value: Option<KillValue>,
 }
 
 #[derive(clap::Args)]
 struct Shared {
-    /// The files, in any order: CSV, a database client's output, JSON Lines or Parquet, plain or
+    /// The files, in any order: CSV, a database client's output, JSON or Parquet, plain or
     /// gzip. - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Forget what was imported before for the days and servers that a file covers
     #[arg(long)]
     replace: bool,
-    /// Skip rows that cannot be read, and list them, instead of stopping
-    #[arg(long)]
-    skip_bad_rows: bool,
     /// How times are spelled, in strftime's terms, such as '%d.%m.%Y %H:%M'
     #[arg(long, value_name = "FORMAT")]
     time_format: Option<String>,
@@ -120,15 +132,11 @@ struct Shared {
     input_timezone: Option<Tz>,
     #[command(flatten)]
     form: FormArgs,
-    /// The column of times, if it has no common name
-    #[arg(long, value_name = "NAME")]
-    time_column: Option<String>,
-    /// The column of maps, if it has no common name
-    #[arg(long, value_name = "NAME")]
-    map_column: Option<String>,
-    /// The server of rows that name none
-    #[arg(long, value_name = "NAME", default_value = "default", value_parser = parse::name)]
-    server: String,
+    #[command(flatten)]
+    columns: HistoryColumns,
+    /// The server of rows that name none [default: default]
+    #[arg(long, value_name = "NAME", value_parser = parse::name)]
+    server: Option<String>,
     /// The secret under which the world's player ids are hashed: the same as its probes'
     #[arg(long, value_name = "SECRET", env = "MAPLENS_PLAYER_KEY", hide_env_values = true)]
     player_key: Option<String>,
@@ -140,45 +148,110 @@ fn interval(text: &str) -> Result<Duration, String> {
     allowed.contains(&interval).then_some(interval).ok_or("expected from 1s to 24h".to_owned())
 }
 
+fn kill_value(text: &str) -> Result<KillValue, &'static str> {
+    match text {
+        "count" => Ok(KillValue::Count),
+        "id" => Ok(KillValue::Id),
+        _ => Err("expected count or id"),
+    }
+}
+
+impl PlayerArgs {
+    /// These flags, with the other columns of a kind of history.
+    fn particulars(self, roles: Roles) -> Particulars {
+        Particulars {
+            roles: [roles, self.columns.roles()].concat(),
+            ignored_players: self.ignore_player,
+            ..Particulars::default()
+        }
+    }
+}
+
 impl EventsArgs {
     pub fn run(self, context: &Context) -> Result<()> {
-        let Self { players, shared } = self;
-        shared.import(context, HistoryKind::Events, Particulars { players, ..Default::default() })
+        let own = Particulars {
+            rows_are_moves: self.moves,
+            kill_value: self.kill_value,
+            ..self.players.particulars(self.columns.roles())
+        };
+        self.shared.import(context, HistoryKind::Events, own)
     }
 }
 
 impl PresenceArgs {
     pub fn run(self, context: &Context) -> Result<()> {
-        let Self { interval, players, shared } = self;
-        shared.import(
-            context,
-            HistoryKind::Presence,
-            Particulars { interval, players, ..Default::default() },
-        )
+        let own = Particulars {
+            polls: Some(self.polls),
+            ..self.players.particulars(self.columns.roles())
+        };
+        self.shared.import(context, HistoryKind::Presence, own)
     }
 }
 
 impl StaysArgs {
     pub fn run(self, context: &Context) -> Result<()> {
-        let Self { exit_column, players, shared } = self;
-        shared.import(
-            context,
-            HistoryKind::Stays,
-            Particulars { players, exit_column, ..Default::default() },
-        )
+        let own = self.players.particulars(self.columns.roles());
+        self.shared.import(context, HistoryKind::Stays, own)
     }
 }
 
 impl CountsArgs {
     pub fn run(self, context: &Context) -> Result<()> {
-        let Self { interval, count_column, idle_column, shared } = self;
-        let players = PlayerArgs { idle_column, ..PlayerArgs::default() };
-        shared.import(
-            context,
-            HistoryKind::Counts,
-            Particulars { interval, players, count_column, exit_column: None },
-        )
+        let own = Particulars {
+            roles: self.columns.roles(),
+            polls: Some(self.polls),
+            ..Particulars::default()
+        };
+        self.shared.import(context, HistoryKind::Counts, own)
     }
+}
+
+/// The files of an import, read and found sound.
+#[derive(Default)]
+struct ReadFiles {
+    staged: Staged,
+    maps: MapTable,
+    bad_rows: u64,
+    /// Polls give the map on which each player was last saved.
+    is_last_map: bool,
+}
+
+/// Reads the files, and prints what they hold.
+fn read_files(
+    files: &[PathBuf],
+    kind: HistoryKind,
+    options: &ReadOptions,
+    polls: Option<PollArgs>,
+) -> Result<ReadFiles> {
+    let mut read = ReadFiles::default();
+    let mut findings = Findings::new(options.calendar);
+    let mut poll_times = PollTimes::default();
+    let mut unmatched = options.ignored_players.clone();
+    for (number, path) in (0..).zip(files) {
+        let mut sink = |server: &str, row: Row| {
+            if polls.is_some() {
+                poll_times.add(server, &row);
+            }
+            read.staged.push(number, server, row)
+        };
+        let report = read_history(kind, path, options, &mut read.maps, &Bar::new(), &mut sink)?;
+        findings.print(&report);
+        read.bad_rows += report.bad_rows;
+        read.is_last_map |= report.is_last_map && polls.is_some();
+        unmatched.retain(|pattern| !report.matched_patterns.contains(pattern));
+    }
+    if read.staged.is_empty() {
+        return Ok(read);
+    }
+    if let Some(polls) = polls.filter(|polls| !polls.trust_interval) {
+        poll_times.check(polls.interval).map_err(|cause| anyhow!(cause))?;
+    }
+    let spacing = polls.map(|polls| poll_times.spacing(polls.interval));
+    findings::print_history(read.maps.count(), spacing);
+    for pattern in unmatched {
+        console::warn(format_args!("--ignore-player {pattern:?} matches no player"));
+    }
+    Ok(read)
 }
 
 impl Shared {
@@ -188,44 +261,34 @@ impl Shared {
         let calendar = calendar.or(context.timezone.map(Calendar)).unwrap_or(Calendar::UTC);
         let secret = self.player_key.filter(|secret| !secret.is_empty());
         let options = ReadOptions {
-            form: self.form.into(),
+            form: self.form.form([self.columns.roles(), own.roles].concat()),
             calendar,
             input_zone: self.input_timezone,
             player_key: secret.as_deref().map(PlayerKey::from_secret).unwrap_or_default(),
             time_format: self.time_format,
-            skip_bad_rows: self.skip_bad_rows,
-            time_column: self.time_column,
-            exit_column: own.exit_column,
-            player_column: own.players.player_column,
-            map_column: self.map_column,
-            count_column: own.count_column,
-            idle_column: own.players.idle_column,
-            ignored_players: own.players.ignore_player,
+            interval: own.polls.map(|polls| polls.interval),
+            skip_bad_rows: self.form.skip_bad_rows,
+            rows_are_moves: own.rows_are_moves,
+            kill_value: own.kill_value,
+            ignored_players: own.ignored_players,
             default_server: self.server,
         };
-        let (mut unmatched, mut is_last_map) = (options.ignored_players.clone(), false);
-        let (mut staged, mut maps, mut bad_rows) = (Staged::default(), MapTable::default(), 0);
-        for (number, path) in (0..).zip(&self.files) {
-            let mut sink = |server: &str, row: Row| staged.push(number, server, row);
-            let report = read_history(kind, path, &options, &mut maps, &Bar::new(), &mut sink)?;
-            report.notes.iter().for_each(console::warn);
-            bad_rows += report.bad_rows;
-            is_last_map |= report.is_last_map && !own.interval.is_zero();
-            unmatched.retain(|pattern| !report.matched_patterns.contains(pattern));
-        }
+        let ReadFiles { staged, maps, bad_rows, is_last_map } =
+            read_files(&self.files, kind, &options, own.polls)?;
         if staged.is_empty() {
             console::warn("there are no rows to import");
             return Ok(());
         }
-        for pattern in unmatched {
-            console::warn(format_args!("--ignore-player {pattern:?} matches no player"));
+        if self.form.dry_run {
+            findings::print_dry_run();
+            return Ok(());
         }
 
         let context = Context { timezone: Some(calendar.0), ..context.clone() };
         let options = ImportOptions {
             world: context.world(),
             kind,
-            interval_ms: own.interval.as_millis() as i64,
+            interval_ms: own.polls.map_or(0, |polls| polls.interval.as_millis() as i64),
             is_last_map,
             key_fingerprint: options.player_key.fingerprint(),
             replace: self.replace,

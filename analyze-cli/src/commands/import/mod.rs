@@ -1,8 +1,10 @@
 //! The `import` command.
 
 mod catalog;
+mod findings;
 mod form;
 mod history;
+mod roles;
 
 use anyhow::Result;
 
@@ -17,7 +19,7 @@ use crate::context::Context;
   maplens import catalog ~/rathena")]
 pub struct Args {
     #[command(subcommand)]
-    kind: Kind,
+    kind: Box<Kind>,
 }
 
 #[derive(clap::Subcommand)]
@@ -31,7 +33,7 @@ enum Kind {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
-        match self.kind {
+        match *self.kind {
             Kind::Events(args) => args.run(context),
             Kind::Presence(args) => args.run(context),
             Kind::Stays(args) => args.run(context),
