@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 use super::folder::Folder;
 use super::mobs::Mobs;
 use super::script::{self, Definition, Spawn, Thing};
-use super::summons::{self, Summons};
+use super::summons::{self, Summons, Values};
 use crate::error::{Fault, InputError};
 use crate::report::RowCounts;
 use crate::table::key_of;
@@ -33,6 +33,8 @@ struct Counts {
     mobs: u32,
     npcs: u32,
     bosses: u32,
+    /// A script may summon an MVP here.
+    may_have_boss: bool,
     is_nosave: bool,
 }
 
@@ -58,7 +60,8 @@ impl Census {
     ) -> Result<Self, InputError> {
         let mut census = Self { mobs: Mobs::read(folder)?, ..Self::default() };
         for file in files {
-            let (path, text) = (folder.path(file), folder.listed_text(file)?);
+            let path = folder.path(file);
+            let text = folder.listed_text(file)?;
             let mut refused = Vec::new();
             script::scan(&text, |line, definition| match definition {
                 Ok(definition) => census.add(definition, file, line),
@@ -74,9 +77,10 @@ impl Census {
     /// A tree with no spawns at all, or no NPCs or flags, is a part of one: those figures are unknown.
     pub fn entry_of(&self, map: &MapName) -> CatalogEntry {
         let counts = self.by_map.get(map.key()).copied().unwrap_or_default();
+        let are_bosses_known = self.has_spawns && (counts.bosses > 0 || !counts.may_have_boss);
         CatalogEntry {
             mob_count: self.has_spawns.then_some(counts.mobs),
-            boss_spawns: self.has_spawns.then_some(counts.bosses),
+            boss_spawns: are_bosses_known.then_some(counts.bosses),
             npc_count: self.has_npcs.then_some(counts.npcs),
             nosave: self.has_flags.then_some(counts.is_nosave),
             ..CatalogEntry::default()
@@ -135,33 +139,28 @@ impl Census {
 
     /// The summonses of one script are often alternatives, so it adds one boss to a map at most.
     fn add_summonses(&mut self, summonses: &[Summons], own_map: &str, file: &str) {
-        let (mut boss_maps, mut unplaced, mut unknown) =
-            (HashSet::default(), Vec::new(), Vec::new());
-        let is_placed = !matches!(own_map, "-" | "function");
-        for Summons { line, map, mob, at_start } in summonses {
-            let mut maps = map.texts.clone();
-            // "this" is the map of the player who talks to the NPC.
-            let is_own_map = map.is_own_map || maps.contains(&"this");
-            maps.retain(|map| *map != "this");
-            maps.extend((is_own_map && is_placed).then_some(own_map));
-            if map.is_instance || (maps.is_empty() && own_map.contains('@')) {
-                continue;
-            }
-            let is_open = map.is_open || (is_own_map && !is_placed);
-            if let (Some(count), [map], false) = (at_start, maps.as_slice(), is_open) {
-                self.add_mobs(map, *count, false);
-            }
-            let Some(mobs) = &self.mobs else { continue };
-            let named = mob.texts.iter().filter_map(|name| mobs.id_of(name));
-            if named
-                .chain(mob.numbers.iter().copied())
-                .filter_map(|id| mobs.get(id))
-                .any(|mob| mob.is_mvp())
+        let mut boss_maps = HashSet::default();
+        let mut unplaced = Vec::new();
+        let mut unknown = Vec::new();
+        for summons in summonses {
+            let Some(Place { maps, is_open }) = Place::of(&summons.map, own_map) else { continue };
+            if let Some(count) = summons.at_start.filter(|_| !is_open)
+                && let [map] = maps[..]
             {
-                boss_maps.extend(maps);
-                unplaced.extend(is_open.then(|| line.to_string()));
-            } else if mob.is_open {
-                unknown.push(line.to_string());
+                self.add_mobs(map, count, false);
+            }
+            let is_mvp = self.is_mvp(&summons.mob);
+            if is_mvp == Some(true) {
+                boss_maps.extend(maps.iter().copied());
+                unplaced.extend(is_open.then(|| summons.line.to_string()));
+            }
+            if is_mvp.is_none() {
+                maps.iter().for_each(|map| self.counts(map).may_have_boss = true);
+                unknown.extend(self.mobs.is_some().then(|| summons.line.to_string()));
+            }
+            // A map that the text does not show is most often that of the player at the NPC.
+            if is_open && is_mvp != Some(false) {
+                self.counts(own_map).may_have_boss = true;
             }
         }
         let located = |lines: Vec<String>| {
@@ -171,11 +170,43 @@ impl Census {
         self.unknown_summonses.extend(located(unknown));
         boss_maps.into_iter().for_each(|map| self.add_mobs(map, 0, true));
     }
+
+    /// Whether a summoned monster can be an MVP; `None` if the text or the tree does not show.
+    fn is_mvp(&self, mob: &Values) -> Option<bool> {
+        let mobs = self.mobs.as_ref()?;
+        let named = mob.texts.iter().filter_map(|name| mobs.id_of(name));
+        let ids = named.chain(mob.numbers.iter().copied());
+        let has_mvp = ids.filter_map(|id| mobs.get(id)).any(|mob| mob.is_mvp());
+        (has_mvp || !mob.is_open).then_some(has_mvp)
+    }
+}
+
+/// Where a summons may put its monsters.
+struct Place<'a> {
+    maps: Vec<&'a str>,
+    /// It may also be a map that the text does not show.
+    is_open: bool,
+}
+
+impl<'a> Place<'a> {
+    /// `None` for an instance, whose monsters go with it.
+    fn of(map: &Values<'a>, own_map: &'a str) -> Option<Self> {
+        let stands_on_a_map = !matches!(own_map, "-" | "function");
+        let mut maps = map.texts.clone();
+        // "this" is the map of the player who talks to the NPC.
+        let is_own_map = map.is_own_map || maps.contains(&"this");
+        maps.retain(|map| *map != "this");
+        maps.extend((is_own_map && stands_on_a_map).then_some(own_map));
+        let is_instance = map.is_instance || (maps.is_empty() && own_map.contains('@'));
+        let is_open = map.is_open || (is_own_map && !stands_on_a_map);
+        (!is_instance).then_some(Self { maps, is_open })
+    }
 }
 
 /// For a tree without script lists: every `.txt` under `npc`, but for the other mode's.
 pub fn all_scripts(folder: &Folder) -> Result<Vec<String>, InputError> {
-    let (top, mut files) = (folder.path("npc"), Vec::new());
+    let top = folder.path("npc");
+    let mut files = Vec::new();
     if !top.is_dir() {
         return Ok(files);
     }

@@ -106,16 +106,21 @@ impl Mobs {
 
     /// Hercules: a list of groups, one for each monster.
     fn parse_libconfig(&mut self, text: &str) -> Result<(), String> {
-        let (mut depth, mut id, mut name, mut mob) = (0, None, None, Mob::default());
+        let mut depth = 0;
+        let mut id = None;
+        let mut name = None;
+        let mut mob = Mob::default();
         let tokens: Vec<_> = tokens(text, 1).into_iter().map(|(token, _)| token).collect();
         for (at, token) in tokens.iter().enumerate() {
             match (token, tokens.get(at + 2), depth) {
                 (Token::Mark('{'), ..) => depth += 1,
                 (Token::Mark('}'), _, 1) => {
-                    if let Some(id) = id {
+                    if let Some(id) = id.take() {
                         self.add(id, name, mob);
                     }
-                    (depth, id, name, mob) = (0, None, None, Mob::default());
+                    depth = 0;
+                    name = None;
+                    mob = Mob::default();
                 }
                 (Token::Mark('}'), ..) => depth -= 1,
                 (Token::Word("Id"), Some(Token::Word(value)), 1) => id = value.parse().ok(),
@@ -145,7 +150,8 @@ impl Mobs {
         const BOSS_MODES: u64 = 0x620_0000;
         for line in text.lines() {
             let cells: Vec<_> = line.split(',').map(str::trim).collect();
-            let (Ok(id), Some(mvp_exp)) = (cells[0].parse(), cells.get(MVP_EXP)) else { continue };
+            let Ok(id) = cells[0].parse() else { continue };
+            let Some(mvp_exp) = cells.get(MVP_EXP) else { continue };
             let hex = cells[MODE].strip_prefix("0x").map(|digits| u64::from_str_radix(digits, 16));
             let mode = hex.unwrap_or_else(|| cells[MODE].parse()).ok();
             let is_boss_class =

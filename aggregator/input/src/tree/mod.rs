@@ -41,7 +41,7 @@ pub fn read(
     let scripts = if script_list.is_some() || scripts.is_stated() {
         scripts.into_names()
     } else {
-        let (mode, other) = (folder.mode, folder.other_mode);
+        let Folder { mode, other_mode: other, .. } = folder;
         rows.notes.once("script list", || {
             format!("there is no npc/{mode}/scripts_main.conf, so every script outside npc/{other} was read")
         });
@@ -159,13 +159,17 @@ fn note_summonses(census: &Census, notes: &mut Notes) {
     if census.mobs.is_none() {
         notes.once("mob database", || {
             "there is no mob database, so any monster that takes an hour to respawn counts as a \
-             boss, and bosses that scripts summon are not found; list their maps in boss_maps"
+             boss, and a map on which a script summons any may have one; the boss_maps setting \
+             says which do"
                 .into()
         });
     }
     let lists = [
         ("these lines summon an MVP on a map that the text does not show", &census.unplaced_mvps),
-        ("these lines summon a monster that the text does not show", &census.unknown_summonses),
+        (
+            "these lines summon a monster that the text does not show, so their maps may have a boss",
+            &census.unknown_summonses,
+        ),
     ];
     for (what, lines) in lists.into_iter().filter(|(_, lines)| !lines.is_empty()) {
         notes.once(what, || {

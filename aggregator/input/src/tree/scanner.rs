@@ -11,7 +11,8 @@ pub enum Token<'a> {
 
 /// A text's tokens, each with its line.
 pub fn tokens(text: &str, first_line: u64) -> Vec<(Token<'_>, u64)> {
-    let (mut scanner, mut tokens) = (Scanner { rest: text, line: first_line }, Vec::new());
+    let mut scanner = Scanner { rest: text, line: first_line };
+    let mut tokens = Vec::new();
     let is_word = |char: char| char.is_ascii_alphanumeric() || "_.@$'#".contains(char);
     while let Some(next) = scanner.skip_blanks() {
         let token = match next {
@@ -93,7 +94,8 @@ impl<'a> Scanner<'a> {
 
     /// At a `{`, moves past its `}` and returns the block; `None` if the text ends first.
     pub fn take_block(&mut self) -> Option<&'a str> {
-        let (start, mut depth) = (self.rest, 0_usize);
+        let start = self.rest;
+        let mut depth = 0_usize;
         while let Some(next) = self.skip_blanks() {
             if next == '"' {
                 self.take_string();

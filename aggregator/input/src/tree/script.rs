@@ -41,7 +41,8 @@ pub enum Thing<'a> {
 pub fn scan<'a>(text: &'a str, mut visit: impl FnMut(u64, Result<Definition<'a>, String>)) {
     let mut scanner = Scanner::new(text);
     while scanner.skip_blanks().is_some() {
-        let (number, line) = (scanner.line(), scanner.peek_line());
+        let number = scanner.line();
+        let line = scanner.peek_line();
         let mut fields = line.splitn(4, '\t');
         let [place, kind, name, details] = [(); 4].map(|()| fields.next().unwrap_or_default());
         // rAthena allows a state after the kind, as in `script(CLOAKED)`.
@@ -94,7 +95,8 @@ pub fn scan<'a>(text: &'a str, mut visit: impl FnMut(u64, Result<Definition<'a>,
 /// `details` is `id,count[,delay ms[,...]]`, where the id may be a name.
 fn spawn_of<'a>(is_declared_boss: bool, name: &'a str, details: &'a str) -> Option<Thing<'a>> {
     let mut parts = details.split(['\t', '/']).next()?.split(',').map(str::trim);
-    let (id, count) = (parts.next()?, parts.next()?.parse().ok()?);
+    let id = parts.next()?;
+    let count = parts.next()?.parse().ok()?;
     let delay_ms: u64 = match parts.next().filter(|delay| !delay.is_empty()) {
         Some(delay) => delay.parse().ok()?,
         None => 0,

@@ -41,7 +41,8 @@ pub fn find<'a>(code: &'a str, first_line: u64, mobs: Option<&Mobs>) -> Vec<Summ
     }
     let (tokens, lines): (Vec<_>, Vec<_>) = tokens(code, first_line).into_iter().unzip();
     let script = Script { assigned: assignments(&tokens), mobs };
-    let (mut found, mut depth) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut depth = 0;
     // Within `OnInit`, before anything that could end or repeat it.
     let mut is_starting = false;
     for (at, token) in tokens.iter().enumerate() {
@@ -63,10 +64,7 @@ pub fn find<'a>(code: &'a str, first_line: u64, mobs: Option<&Mobs>) -> Vec<Summ
             _ => continue,
         };
         let arguments = arguments(&tokens[at + 1..]);
-        let (Some(mob), Some(count)) = (arguments.get(mob_place), arguments.get(mob_place + 1))
-        else {
-            continue;
-        };
+        let Some([mob, count, ..]) = arguments.get(mob_place..) else { continue };
         let is_unconditional = depth == 1 && matches!(tokens[at - 1], Mark(';' | ':' | '}'));
         let at_start = match count {
             [Word(count)] if is_starting && is_unconditional => count.parse().ok(),
@@ -132,7 +130,8 @@ struct Script<'t, 'a> {
 
 impl<'t, 'a> Script<'t, 'a> {
     fn values(&self, expression: Expression<'t, 'a>) -> Values<'a> {
-        let (mut values, mut followed) = (Values::default(), HashSet::default());
+        let mut values = Values::default();
+        let mut followed = HashSet::default();
         let mut pending = vec![expression];
         for _ in 0..MOST_STEPS {
             let Some(expression) = pending.pop() else { return values };

@@ -44,7 +44,7 @@ fn census(script: File) -> ([u32; 3], String) {
 }
 
 #[test]
-fn rathenas_map_list_follows_imports_removals_and_clearing() {
+fn rathenas_map_list_is_read_as_the_server_reads_it() {
     let files = [
         text(
             "conf/map_athena.conf",
@@ -68,7 +68,7 @@ fn rathenas_map_list_follows_imports_removals_and_clearing() {
 }
 
 #[test]
-fn the_mode_chooses_the_caches_and_the_scripts() {
+fn the_mode_chooses_the_files_that_are_read() {
     let mut files = vec![
         text("conf/maps_athena.conf", "map: town\nmap: cave"),
         cache("db/map_cache.dat", &[("town", 1, 2), ("cave", 3, 4)]),
@@ -94,7 +94,7 @@ fn the_mode_chooses_the_caches_and_the_scripts() {
 }
 
 #[test]
-fn a_boss_is_declared_or_takes_an_hour_and_is_no_plant() {
+fn without_a_mob_database_any_slow_spawn_but_a_plant_is_a_boss() {
     let cases = [
         ("cave,0,0,0,0~boss_monster~King~1900,1,60000,0,1", [1, 0, 1]),
         ("cave,0,0~monster~Ghost,90~GHOST,1,3600000~// rare", [1, 0, 1]),
@@ -143,7 +143,7 @@ fn with_database(script: &str, database: &[File]) -> ([u32; 2], String) {
 }
 
 #[test]
-fn with_a_mob_database_a_boss_is_an_mvp_or_slow_and_of_the_boss_class() {
+fn a_mob_database_says_which_spawns_are_bosses() {
     let cases = [
         ("1900,1,5000", 1),
         ("GHOST,1,3600000", 1),
@@ -166,7 +166,7 @@ fn with_a_mob_database_a_boss_is_an_mvp_or_slow_and_of_the_boss_class() {
 }
 
 #[test]
-fn a_script_that_summons_an_mvp_makes_a_boss_map_and_only_sure_start_up_mobs_count() {
+fn a_scripts_summonses_count_as_far_as_its_text_shows_them() {
     let cases = [
         (r#"monster "cave",1,1,"A",1900,1; monster "cave",2,2,"A",1900,1;"#, [0, 1]),
         (r#"areamonster("cave", 1, 1, 9, 9, _("A, B"), KING, 1, "x::OnDead");"#, [0, 1]),
@@ -204,7 +204,7 @@ fn a_summons_that_the_text_does_not_resolve_is_listed() {
 }
 
 #[test]
-fn comments_and_code_hold_no_definitions_and_warps_are_no_npcs() {
+fn only_what_the_server_would_place_on_the_map_is_counted() {
     let mut script = text(
         "npc/a.txt",
         r#"// cave~monster~Rat~1001,100
@@ -235,7 +235,7 @@ town~monster~Rat~1001,100
 }
 
 #[test]
-fn lines_that_the_server_would_refuse_are_listed_and_not_counted() {
+fn lines_that_the_server_would_refuse_are_listed_instead_of_counted() {
     let script = "cave monster Rat 1001,5\ncave~monster~Rat~1001,many\ncave~monster~Rat~1001,2\ncave,1,1,1~script~A~1,{";
     let (counts, notes) = census(text("npc/a.txt", script));
     assert_eq!(counts, [2, 0, 0]);
@@ -246,7 +246,7 @@ fn lines_that_the_server_would_refuse_are_listed_and_not_counted() {
 }
 
 #[test]
-fn a_hercules_tree_is_read_by_its_own_lists_and_caches() {
+fn a_hercules_tree_is_read_by_its_own_files() {
     let size = [&[1, 0][..], &[9; 16], &[0x38, 1, 0x88, 1], &[0; 4]].concat();
     let files = [
         text(
@@ -279,7 +279,7 @@ fn a_hercules_tree_is_read_by_its_own_lists_and_caches() {
 }
 
 #[test]
-fn a_wrong_folder_a_wrong_mode_and_a_damaged_cache_are_refused() {
+fn a_folder_that_cannot_be_read_as_a_tree_is_refused() {
     let list = text("conf/maps_athena.conf", "map: cave");
     let mut cut = cache("db/map_cache.dat", &[("cave", 3, 4)]);
     cut.1.pop();
@@ -290,5 +290,22 @@ fn a_wrong_folder_a_wrong_mode_and_a_damaged_cache_are_refused() {
     ];
     for (files, cause) in cases {
         assert_says(&read(&files, false).unwrap_err(), &[cause]);
+    }
+}
+
+#[test]
+fn a_map_on_which_a_script_may_summon_an_mvp_has_an_unknown_number_of_bosses() {
+    let cases = [
+        ("town", r#"monster "cave",0,0,"A",getarg(0),1;"#, &mob_databases()[..]),
+        ("cave", r#"monster strcharinfo(3),0,0,"A",KING,1;"#, &mob_databases()),
+        ("town", r#"monster "cave",0,0,"A",1900,1;"#, &[]),
+    ];
+    for (npc_map, code, database) in cases {
+        let script = format!("town~monster~Cat~1902,1\n{npc_map},1,1,0~script~S~-1,{{ {code} }}");
+        let list = text("conf/maps_athena.conf", "map: cave\nmap: town");
+        let tree = [&[list, text("npc/a.txt", &script)], database].concat();
+        let (maps, _) = read(&tree, false).unwrap();
+        let bosses: Vec<_> = maps.iter().map(|(_, [.., bosses])| *bosses).collect();
+        assert_eq!(bosses, [None, Some(0)], "{code}");
     }
 }
