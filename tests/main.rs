@@ -25,6 +25,7 @@ mod report;
 mod sandbox;
 mod snapshots;
 mod sql_views;
+mod stalls;
 mod their_files;
 mod top;
 mod writing_files;

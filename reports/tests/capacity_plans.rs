@@ -69,7 +69,7 @@ impl Source for OneDay {
         _: Window,
         _: Parts,
         _: Option<&[&str]>,
-        on_day: &mut (dyn FnMut(DayRows) -> Result<()> + Send),
+        on_day: &mut dyn FnMut(DayRows) -> Result<()>,
     ) -> Result<()> {
         on_day(self.rows.clone())
     }

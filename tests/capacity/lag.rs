@@ -9,7 +9,7 @@ fn starts(answer: &Value) -> Vec<&str> {
 }
 
 #[test]
-fn each_quarter_hour_has_its_overruns_worst_tick_heaviest_maps_and_unaccounted_time() {
+fn each_quarter_hour_has_the_figures_of_its_rounds() {
     let rows = ticks("19:50:00", "s", &[("town", 10)])
         + &ticks("20:05:00", "s", &[("town", 10), ("castle", 70)])
         + &ticks("20:15:00", "s", &[("town", 10)])
@@ -30,7 +30,7 @@ fn each_quarter_hour_has_its_overruns_worst_tick_heaviest_maps_and_unaccounted_t
 }
 
 #[test]
-fn times_are_in_the_stores_zone_unless_they_say_otherwise_and_may_cross_midnight() {
+fn times_are_in_the_stores_zone_unless_they_say_otherwise() {
     let sandbox = Sandbox::new();
     let rows = ["04:45", "05:00", "06:00"]
         .map(|at| ticks(&format!("2026-01-05T{at}:00Z"), "s", &[("a", 1)]));
@@ -42,5 +42,5 @@ fn times_are_in_the_stores_zone_unless_they_say_otherwise_and_may_cross_midnight
     assert_eq!(asked("lag --from 2026-01-04 --to 2026-01-04"), "04:45");
     assert_says(&sandbox.fails(2, "lag --from 2026-03-08T02:30"), &["clocks skip"]);
     assert_says(&sandbox.fails(2, "lag --from 2026-01-06 --to 2026-01-04"), &["before --to"]);
-    assert_says(&sandbox.fails(2, "lag --from yesterday"), &["not a time"]);
+    assert_says(&sandbox.fails(2, "lag --from soon"), &["not a time"]);
 }

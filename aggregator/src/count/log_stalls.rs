@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use maplens_input::Qualifiers;
-use maplens_spool::{ACTIVITY_SEPARATOR, LOAD_PHASE, Measure, RESPAWN_PHASE, SHORTEST_STALL_NS};
+use maplens_spool::{LOAD_PHASE, Measure, RESPAWN_PHASE, SHORTEST_STALL_NS};
 use maplens_summary::{
     Change, LoopName, MINUTE_MS, Stall, StallCause, StallCount, TickTotals, Timestamp,
 };
@@ -145,10 +145,10 @@ impl LogStalls {
     fn spend(&mut self, row: &Row, nanos: u64, weight: u64, tally: &mut Tally) {
         let Qualifiers { loop_name, phase, .. } = row.action.parts().1;
         let activity: &Option<Arc<str>> = &None;
-        if let Some(nested) = activity {
+        if let Some(activity) = activity {
             let total_ns = nanos.saturating_mul(weight);
             let runs = TickTotals { count: weight, total_ns, max_ns: nanos };
-            self.count_activity(row, nested, runs, tally);
+            self.count_activity(row, activity, runs, tally);
         }
         // A sample stands for other rounds too, so it says nothing of this one.
         if weight == 1 {
@@ -172,16 +172,11 @@ impl LogStalls {
         remember(costs, Cost { end: row.time, map: row.map, phase, activity: None, nanos });
     }
 
-    /// The time of `script > query` is the script's too, but only the query has run once more.
-    fn count_activity(&mut self, row: &Row, nested: &str, runs: TickTotals, tally: &mut Tally) {
+    fn count_activity(&mut self, row: &Row, name: &str, runs: TickTotals, tally: &mut Tally) {
         let map = row.map.map(|map| tally.maps.name(map).clone());
-        let Some(day) = tally.server(row.time) else { return };
-        let mut phase = row.action.parts().1.phase.as_ref();
-        let mut runs = runs;
-        for name in nested.rsplit(ACTIVITY_SEPARATOR).map(str::trim) {
+        if let Some(day) = tally.server(row.time) {
             let costs = day.activities.entry(self.admitted(name)).or_default();
-            costs.add(map.clone(), phase.take(), runs);
-            runs.count = 0;
+            costs.add(map, row.action.parts().1.phase.as_ref(), runs);
         }
     }
 

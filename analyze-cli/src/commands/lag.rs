@@ -1,26 +1,33 @@
 //! The `lag` command.
 
 use anyhow::Result;
-use chrono::{DateTime, Datelike, NaiveDateTime};
 use maplens_reports::core::Query;
 use maplens_reports::stalls::lag::{LagOptions, Moment, lag};
 
 use crate::context::Context;
 use crate::output::OutputArgs;
-use crate::parse;
 use crate::query::{ServerArg, ask};
+use crate::usage_error::UsageError;
 
-/// Show why a stretch of time was slow, by quarter hour
+/// Show each freeze with its cause, and the load by quarter hour
+///
+/// Times are in the store's time zone unless they have an offset. Left to itself, it covers the 24
+/// hours up to the last report.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  maplens lag --from '2026-06-06 20:00' --to '2026-06-06 22:00'
+  maplens lag 21:10
+  maplens lag yesterday
+  maplens lag --from 'saturday 8pm' --to 22:00
   maplens lag --from 2026-06-06 --format json")]
 pub struct Args {
-    /// The start, in the store's time zone unless it has an offset [default: 24 hours before --to]
-    #[arg(long, value_name = "DATETIME", value_parser = moment)]
+    /// A day, 'last night', or a time to look around, such as 21:10 or '2h ago'
+    #[arg(value_name = "WHEN", conflicts_with_all = ["from", "to"])]
+    when: Vec<String>,
+    /// The start [default: 24 hours before --to]
+    #[arg(long, value_name = "TIME")]
     from: Option<Moment>,
-    /// The end; a date alone includes that day [default: 24 hours after --from, else the last report]
-    #[arg(long, value_name = "DATETIME", value_parser = moment)]
+    /// The end; a day alone includes that day [default: 24 hours after --from]
+    #[arg(long, value_name = "TIME")]
     to: Option<Moment>,
     #[command(flatten)]
     server: ServerArg,
@@ -28,26 +35,12 @@ pub struct Args {
     output: OutputArgs,
 }
 
-fn moment(text: &str) -> Result<Moment, String> {
-    let spelled = text.trim().to_uppercase().replacen('T', " ", 1);
-    let forms = ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M"].into_iter();
-    let mut times = forms.filter_map(|form| {
-        if let Ok(time) = DateTime::parse_from_str(&spelled, &format!("{form}%#z")) {
-            return Some((time.year(), Moment::Exact(time.into())));
-        }
-        let time = NaiveDateTime::parse_from_str(&spelled, form).ok()?;
-        Some((time.year(), Moment::Local(time)))
-    });
-    let time = times.find(|(year, _)| (1900..=9000).contains(year)).map(|(_, time)| time);
-    time.or_else(|| parse::day(text).ok().map(Moment::Day)).ok_or_else(|| {
-        format!("{text:?} is not a time; expected one such as '2026-03-31 20:00' or 2026-03-31T20:00:00Z")
-    })
-}
-
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
+        let when = (!self.when.is_empty()).then(|| self.when.join(" ").parse());
+        let when = when.transpose().map_err(UsageError)?;
         let query = Query { server: self.server.server, ..Query::default() };
-        let options = LagOptions { from: self.from, to: self.to };
+        let options = LagOptions { from: self.from, to: self.to, when };
         self.output.write(context, ask(context, query, |reader| lag(reader, options))?)
     }
 }

@@ -83,10 +83,11 @@ impl Stall {
 /// Leaves out some of a cause's names, so that causes which share the rest add up.
 type Widening = fn(StallCause) -> StallCause;
 
-/// From the most exact. A script that runs a hundred different queries is one culprit, and so is
-/// one script on a hundred maps.
-const WIDENINGS: [Widening; 6] = [
+/// From the most exact. One script on a hundred maps is one culprit, and so is a script that runs
+/// a hundred different queries.
+const WIDENINGS: [Widening; 7] = [
     |cause| cause,
+    |cause| StallCause { map: cause.map.filter(|_| cause.activity.is_none()), ..cause },
     |cause| StallCause { activity: outermost(&cause), ..cause },
     |cause| StallCause { map: None, activity: outermost(&cause), ..cause },
     |cause| StallCause { activity: None, ..cause },

@@ -79,6 +79,15 @@ impl TickHistogram {
         let above = self.0.iter().filter(|(bucket, _)| *bucket > nanos);
         above.fold(0, |sum, (_, count)| sum.saturating_add(*count))
     }
+
+    /// By how much, in all, ticks took longer than a duration.
+    pub fn excess_above(&self, nanos: u64) -> u64 {
+        let excess = self
+            .0
+            .iter()
+            .map(|(bucket, count)| bucket.saturating_sub(nanos).saturating_mul(*count));
+        excess.fold(0, u64::saturating_add)
+    }
 }
 
 impl Merge for TickHistogram {

@@ -20,6 +20,7 @@ mod load;
 mod map_day;
 mod map_facts;
 mod moves;
+mod overruns;
 mod players;
 mod quarters;
 mod range_set;

@@ -1,9 +1,9 @@
 //! A stall as `lag`, `top`, `sql` and alerts list it. Its fields are its JSON keys.
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::{Stall, StallCause, millis};
+use crate::{Blame, Stall, StallCause, millis};
 
 /// A part of a stall that the host named.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -12,6 +12,8 @@ pub struct ListedCause {
     pub phase: Option<String>,
     pub activity: Option<String>,
     pub ms: f64,
+    #[serde(skip)]
+    pub in_words: String,
 }
 
 /// The figures are those of [`Stall`]. One that was not measured is `None`.
@@ -30,14 +32,20 @@ pub struct ListedStall {
     pub waiting_for_cpu_ms: Option<f64>,
     pub blocked_ms: Option<f64>,
     pub gc_ms: Option<f64>,
-    /// What it is [put down to](Stall::blame), in words.
-    pub cause: String,
+    /// What it is put down to. JSON has it in words.
+    pub cause: Blame,
     /// This and the next two are the names in that, as far as it has any.
     pub map: Option<String>,
     pub phase: Option<String>,
     pub activity: Option<String>,
     /// The largest first.
     pub causes: Vec<ListedCause>,
+}
+
+impl Serialize for Blame {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
 }
 
 impl ListedCause {
@@ -47,6 +55,7 @@ impl ListedCause {
             phase: cause.phase.as_deref().map(str::to_owned),
             activity: cause.activity.as_deref().map(str::to_owned),
             ms: millis(cause.nanos),
+            in_words: cause.to_string(),
         }
     }
 }
@@ -67,7 +76,7 @@ impl ListedStall {
             waiting_for_cpu_ms: stall.thread.waiting_for_cpu_ns.map(millis),
             blocked_ms: stall.thread.blocked_ns.map(millis),
             gc_ms: stall.thread.gc_ns.map(millis),
-            cause: blame.to_string(),
+            cause: blame,
             map: named.map,
             phase: named.phase,
             activity: named.activity,

@@ -22,6 +22,12 @@ impl Budget {
             threads: declared.threads.unwrap_or(self.threads),
         }
     }
+
+    /// The longest round that is no overrun. An event-driven loop has no budget, but players feel
+    /// a long round all the same, so it is held to the default.
+    pub fn longest_round_ns(self, default: Self) -> u64 {
+        if self.round_ns == 0 { default.round_ns } else { self.round_ns }
+    }
 }
 
 /// Works out how many rounds a loop ran, from the best evidence that there is.

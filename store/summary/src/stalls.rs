@@ -134,9 +134,12 @@ impl Stalls {
 
     /// Those of them that were going on at some time in a span.
     pub fn during(&self, span: Span) -> impl Iterator<Item = &Stall> {
-        // One that hung may have begun any time before.
         let begun = self.kept.range(..=span.end.0.div_euclid(HOUR_MS));
-        let stalls = begun.flat_map(|(_, stalls)| stalls);
+        // Of an earlier hour, only the longest can reach into the span.
+        let stalls = begun.flat_map(move |(hour, stalls)| {
+            let gap_ms = span.start - Timestamp((hour + 1) * HOUR_MS);
+            stalls.iter().take_while(move |stall| stall.span().len_ms() >= gap_ms)
+        });
         stalls.filter(move |stall| stall.start < span.end && stall.span().end >= span.start)
     }
 

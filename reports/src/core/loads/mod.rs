@@ -1,5 +1,6 @@
 //! Each loop's load by quarter hour, by the formula of [`maplens_summary::Load`].
 
+mod overruns;
 mod recorder;
 mod series;
 
@@ -96,6 +97,8 @@ pub struct QuarterLoad {
     pub rounds: u64,
     /// The rounds that took longer than the budget.
     pub overruns: Option<u64>,
+    /// By how much they did, in all.
+    pub late_ms: f64,
     pub mean_tick_ms: Option<f64>,
     pub worst_tick_ms: Option<f64>,
     /// The part of the mean round that no map accounts for.

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use maplens_summary::{
-    Activity, Budget, DayRows, Intervals, Load, LoopName, MapName, MapQuarter, Merge, Quarter,
-    Quarters, ServerQuarter, loop_label, millis,
+    Activity, Budget, Change, DayRows, Intervals, Load, LoopName, MapName, MapQuarter, Merge,
+    Quarter, Quarters, ServerQuarter, Stall, loop_label,
 };
 
+use super::overruns::MapTime;
 use super::{Loads, LoopLoad, MapShare, QuarterLoad};
 use crate::core::scope::Stored;
 use crate::core::{History, Scope, Settings};
@@ -32,12 +33,16 @@ struct ServerRows<'a> {
     running: Intervals,
     observed: Intervals,
     loops: BTreeMap<LoopName, LoopRows<'a>>,
+    /// The time of the loads and respawns that ended in each quarter hour.
+    loading_ns: BTreeMap<Quarter, f64>,
 }
 
 #[derive(Default)]
 struct LoopRows<'a> {
     declared: Option<Budget>,
     rounds: Quarters<ServerQuarter>,
+    /// By the quarter hour in which they ended.
+    stalls: BTreeMap<Quarter, Vec<&'a Stall>>,
     /// By the map's place in the history, and then by its stored name.
     maps: Vec<MapRow<'a>>,
 }
@@ -88,10 +93,22 @@ impl<'a> LoadRecorder<'a> {
                 of_loop.declared = Some(of_loop.declared.unwrap_or(self.budget).of(named));
                 of_loop.rounds.merge(&named.quarters);
             }
+            for stall in row.stalls.kept().filter(|stall| stall.ended && !stall.between_rounds) {
+                if let Some(of_loop) = rows.loops.get_mut(&stall.loop_name) {
+                    of_loop.stalls.entry(stall.span().end.quarter()).or_default().push(stall);
+                }
+            }
         }
         for (key, row) in &day.maps {
             let Some(map) = self.scope.stored.get(&key.map) else { continue };
-            let loops = &mut servers.entry(&key.server).or_default().loops;
+            let ServerRows { loops, loading_ns, .. } = servers.entry(&key.server).or_default();
+            for event in &row.lifecycle.events {
+                if let Change::LoadFinished { took_us, .. } | Change::MobsRespawned { took_us } =
+                    event.change
+                {
+                    *loading_ns.entry(event.at.quarter()).or_default() += took_us as f64 * 1e3;
+                }
+            }
             for (mut name, quarters) in row.by_loop() {
                 // The players of a map that cost nothing can only be in a server's one named loop.
                 if row.totals.cost_ns() == 0 && loops.len() == 2 {
@@ -168,10 +185,7 @@ impl<'a> LoadRecorder<'a> {
         loads: &[(Quarter, u64, Load)],
     ) {
         let mut budget = rows.declared.unwrap_or(self.budget);
-        if budget.round_ns == 0 {
-            // An event-driven loop has no budget, but players feel a long round all the same.
-            budget.round_ns = self.budget.round_ns;
-        }
+        budget.round_ns = budget.longest_round_ns(self.budget);
         into.longest_round_ns = budget.round_ns;
         let positions = loads.iter().map(|(ours, ..)| self.axis.partition_point(|q| q < ours));
         let positions: Vec<usize> = positions.collect();
@@ -210,38 +224,19 @@ impl<'a> LoadRecorder<'a> {
                 ..QuarterLoad::default()
             };
             if let Some(timed) = rows.rounds.get(quarter).filter(|timed| timed.ticks.count > 0) {
-                Self::add_whole_tick(budget, &mut load, timed, whole.maps_ns, &sums);
+                let maps = MapTime {
+                    cost_ns: whole.maps_ns,
+                    loading_ns: server.loading_ns.get(&quarter).copied().unwrap_or(0.0),
+                    work_ns: sums.work_ns,
+                    longest_ticks_ns: sums.longest_ticks_ns,
+                    slowest_tick_ns: sums.slowest.map_or(0, |map| map.figures.ticks.max_ns) as f64,
+                };
+                let stalls = rows.stalls.get(&quarter).map_or(&[][..], Vec::as_slice);
+                load.add_rounds(timed, budget, &maps, stalls);
             }
             let Sums { heaviest, slowest, .. } = sums;
             into.quarters.push(QuarterLoad { heaviest, slowest, ..load });
         }
-    }
-
-    fn add_whole_tick(
-        budget: Budget,
-        load: &mut QuarterLoad,
-        whole: &ServerQuarter,
-        maps_ns: f64,
-        sums: &Sums,
-    ) {
-        let (budget_ns, threads) = (budget.round_ns, f64::from(budget.threads.max(1)));
-        let (ticks, rounds) = (whole.ticks, whole.ticks.count as f64);
-        let mean_ns = ticks.total_ns as f64 / rounds;
-        let unaccounted_ns = (mean_ns - maps_ns / rounds / threads).max(0.0);
-        // The maximum is exact, and the histogram is not.
-        let counted = whole.tick_histogram.count_above(budget_ns).clamp(1, ticks.count);
-        load.overruns = Some(if ticks.max_ns > budget_ns { counted } else { 0 });
-        load.mean_tick_ms = Some(mean_ns / 1e6);
-        load.worst_tick_ms = Some(millis(ticks.max_ns));
-        load.unaccounted_ms = Some(unaccounted_ns / 1e6);
-        load.unaccounted_overrun_share = if mean_ns > budget_ns as f64 {
-            unaccounted_ns / mean_ns
-        } else {
-            // Means say nothing of a spike. At most, every map had its longest tick in that round.
-            let longest_ns = sums.slowest.map_or(0, |map| map.figures.ticks.max_ns) as f64;
-            let all_ns = (sums.longest_ticks_ns + sums.work_ns / rounds) / threads;
-            (1.0 - all_ns.max(longest_ns) / ticks.max_ns.max(1) as f64).max(0.0)
-        };
     }
 }
 

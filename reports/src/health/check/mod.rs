@@ -1,17 +1,20 @@
 //! What an operator should be woken for.
 
+mod freezes;
 mod sentences;
 
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Days};
 use chrono_tz::Tz;
-use maplens_summary::{Calendar, Span, Timestamp, Window, loop_label};
+pub use freezes::MIN_STALL;
+use maplens_summary::{Calendar, ListedStall, Span, Timestamp, Window, loop_label};
 use serde::Serialize;
 
 use crate::capacity::compare::{self, CompareOptions, ComparedMap};
 use crate::core::{Answer, CheckSettings, Coverage, Reader, Result};
 use crate::health::audit::{self, AuditOptions, Finding, FindingKind};
+use crate::stalls::found::StallGroup;
 use crate::stalls::lag::{self, LagOptions, LagQuarter, Moment};
 
 /// A map's cost is held against so many days before: one of each weekday.
@@ -24,6 +27,8 @@ const LEAST_JUMP_MS_PER_MINUTE: f64 = 60.0;
 #[strum(serialize_all = "snake_case")]
 pub enum ProblemKind {
     SilentServer,
+    HungLoop,
+    Stall,
     DroppedTelemetry,
     Overloaded,
     Overruns,
@@ -36,6 +41,21 @@ pub enum Trouble {
     Silent {
         server: String,
         for_ms: i64,
+    },
+    Hung {
+        stall: Box<ListedStall>,
+        calendar: Calendar,
+    },
+    /// A server's long stalls.
+    Stalls {
+        longest: Box<ListedStall>,
+        groups: Vec<StallGroup>,
+        calendar: Calendar,
+    },
+    /// A long round that was not recorded as a stall.
+    LongRound {
+        quarter: Box<LagQuarter>,
+        calendar: Calendar,
     },
     /// A loop's worst quarter hour, and when it began.
     Overloaded {
@@ -70,23 +90,27 @@ pub struct Check {
 
 /// Looks at the query's window if it names one, and else at the time just before the last report.
 pub fn check(reader: &mut Reader) -> Result<Answer<Check>> {
-    let (limits, calendar) = (reader.settings.check, reader.source.calendar());
+    let limits = reader.settings.check;
+    let calendar = reader.source.calendar();
     let window = calendar.span_of_window(reader.window);
     let last_reports = crate::usage::status::last_reports(reader, window.end)?.into_iter();
     let last_reports =
         BTreeMap::from_iter(last_reports.filter_map(|(server, last)| Some((server, last?))));
     let newest = last_reports.values().max().copied().unwrap_or(window.end);
-    let (span, now) = match reader.query.names_a_window() {
-        true => (window, reader.query.to.map_or(reader.now, |_| window.end.min(reader.now))),
-        false => (Span::new(newest - limits.look_back.as_millis() as i64, newest + 1), reader.now),
+    let span = if reader.query.names_a_window() {
+        window
+    } else {
+        Span::new(newest - limits.look_back.as_millis() as i64, newest + 1)
     };
+    let now = reader.query.to.map_or(reader.now, |_| window.end.min(reader.now));
     let mut problems = silent_servers(last_reports, [newest, now], limits);
 
     reader.window = Window { from: calendar.day_of(span.start), to: calendar.day_of(span.end - 1) };
     reader.read_ahead(&[lag::NEEDS, audit::NEEDS, compare::NEEDS], &[])?;
     let [from, to] = [span.start, span.end].map(|time| Some(Moment::Exact(time)));
     let notices = reader.notices.clone();
-    let Answer { coverage, body: lag } = lag::lag(reader, LagOptions { from, to })?;
+    let Answer { coverage, body: lag } = lag::lag(reader, LagOptions { from, to, when: None })?;
+    problems.extend(freezes::freezes(&lag, calendar));
     problems.extend(strained_loops(lag.quarters, calendar, limits));
     let mut findings = audit::audit(reader, &AuditOptions::default())?.body.findings;
     findings.retain(|finding| finding.at >= span.start.quarter().start().to_utc());
@@ -127,15 +151,17 @@ fn strained_loops(
         };
         let worst = quarters.iter().max_by(|a, b| a.load.total_cmp(&b.load));
         if let Some(worst) = worst.filter(|worst| worst.load > limits.max_load + 1e-9) {
-            let (at, limit) = (calendar.local(worst.at.into()), limits.max_load);
+            let at = calendar.local(worst.at.into());
+            let limit = limits.max_load;
             report(
                 ProblemKind::Overloaded,
                 Trouble::Overloaded { worst: worst.clone().into(), at, limit },
             );
         }
-        let timed = quarters.iter().filter_map(|it| Some([it.overruns?, it.rounds]));
-        let [overruns, rounds] =
-            timed.fold([0, 0], |sum, it| [0, 1].map(|at| it[at].saturating_add(sum[at])));
+        let timed = quarters.iter().filter(|quarter| quarter.overruns.is_some());
+        let overruns =
+            timed.clone().filter_map(|quarter| quarter.overruns).fold(0, u64::saturating_add);
+        let rounds = timed.map(|quarter| quarter.rounds).fold(0, u64::saturating_add);
         if overruns as f64 > limits.max_overrun_share * rounds as f64 {
             let place = loop_label(&quarters[0].server, quarters[0].r#loop.as_deref());
             report(ProblemKind::Overruns, Trouble::Overruns { place, overruns, rounds });
@@ -175,8 +201,8 @@ fn cost_jumps(
         factor: limits.cost_jump,
     };
     let maps = compare::compare(reader, &options)?.body.maps.into_iter();
-    let jumps = maps.filter(|it| {
-        it.cost_ms_per_minute_after - it.expected_ms_per_minute >= LEAST_JUMP_MS_PER_MINUTE
+    let jumps = maps.filter(|map| {
+        map.cost_ms_per_minute_after - map.expected_ms_per_minute >= LEAST_JUMP_MS_PER_MINUTE
     });
     Ok(jumps
         .map(|map| Problem {

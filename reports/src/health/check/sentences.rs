@@ -6,7 +6,12 @@ use maplens_summary::loop_label;
 
 use crate::core::units::{count, millis, percent, times};
 use crate::core::{Block, Present, Style, serialize_as_text};
+use crate::health::audit::Finding;
 use crate::health::check::{Check, Problem, Trouble};
+use crate::stalls::sentences::told;
+
+/// As many as fit a line of mail.
+const CAUSES_NAMED: usize = 3;
 
 serialize_as_text!(Trouble);
 
@@ -17,6 +22,15 @@ impl Display for Trouble {
                 "{server} has not reported for {}. Is it running, and is its spool being collected?",
                 millis(*for_ms as f64)
             ),
+            Self::Hung { stall, calendar } => told(stall, *calendar),
+            Self::Stalls { longest, groups, calendar } => {
+                let mut text = told(longest, *calendar);
+                if groups.iter().map(|group| group.count).sum::<u64>() > 1 {
+                    text.extend(groups.iter().take(CAUSES_NAMED).map(|group| format!(" {group}.")));
+                }
+                text + " See `maplens lag`."
+            }
+            Self::LongRound { quarter, calendar } => quarter.unexplained_round(*calendar),
             Self::Overloaded { worst, at, limit } => format!(
                 "{} reached a load of {} (the limit is {}) in the quarter hour from {}. See `maplens split`.",
                 loop_label(&worst.server, worst.r#loop.as_deref()),
@@ -31,7 +45,7 @@ impl Display for Trouble {
             ),
             Self::Findings { latest, count: found } => {
                 let map = latest.map.as_ref().map_or(String::new(), |map| format!(", on {map}"));
-                let (kind, server, detail) = (latest.kind, &latest.server, &latest.detail);
+                let Finding { kind, server, detail, .. } = &**latest;
                 format!("{} {kind} on {server}. The latest{map}: {detail} See `maplens audit`.", count(*found as u64))
             }
             Self::CostJump(map) => format!(
@@ -55,7 +69,7 @@ impl Present for Check {
         match &self.problems[..] {
             [] => vec![Block::Text("No problems.".into())],
             all => vec![Block::Lines(
-                all.iter().map(|it| format!("{}: {}", it.kind, it.detail)).collect(),
+                all.iter().map(|problem| format!("{}: {}", problem.kind, problem.detail)).collect(),
             )],
         }
     }

@@ -1,35 +1,26 @@
 //! Why a stretch of time was slow.
 
 mod sentences;
+mod times;
 
 use std::cmp::Ordering;
 
-use chrono::{DateTime, NaiveDateTime, TimeZone, Utc};
-use maplens_summary::{Calendar, DAY_MS, Day, Span, Timestamp, Window, millis};
+use chrono::{DateTime, Utc};
+use maplens_summary::{Parts, Span, Timestamp, Window, millis};
 use serde::Serialize;
+use times::Clocks;
+pub use times::{LagOptions, Moment};
 
+use super::found::{FoundStalls, stall_after_ns};
 use crate::core::{
-    Answer, Coverage, History, LoopLoad, MapShare, Needs, Notice, QuarterLoad, QuestionError,
-    Reader, Reading, Result, Selection, Settings, unaccounted_overruns,
+    Answer, Coverage, History, LoopLoad, MapShare, Needs, Notice, QuarterLoad, Reader, Reading,
+    Result, Selection, Settings, unaccounted_overruns,
 };
+use crate::usage::status::last_reports;
 
-pub const NEEDS: Needs = Needs { loads: true, ..Needs::TOTALS };
-
-/// A time as the operator gave it.
-#[derive(Clone, Copy, Debug)]
-pub enum Moment {
-    Exact(Timestamp),
-    /// In the store's time zone.
-    Local(NaiveDateTime),
-    Day(Day),
-}
-
-/// With one end, the span is a day long. With neither, it ends at the last report.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct LagOptions {
-    pub from: Option<Moment>,
-    pub to: Option<Moment>,
-}
+/// The lifecycle has the maps' loads, which may account for an overrun.
+pub const NEEDS: Needs =
+    Needs { loads: true, parts: Parts { lifecycle: true, ..Parts::NONE }, ..Needs::TOTALS };
 
 #[derive(Clone, Debug, Serialize)]
 pub struct LagMap {
@@ -49,6 +40,8 @@ pub struct LagQuarter {
     pub load: f64,
     pub rounds: u64,
     pub overruns: Option<u64>,
+    /// By how much they ran over, in all.
+    pub late_ms: Option<f64>,
     pub mean_tick_ms: Option<f64>,
     pub worst_tick_ms: Option<f64>,
     /// The part of the mean round that no map accounts for.
@@ -63,6 +56,11 @@ pub struct LagQuarter {
 pub struct Lag {
     pub from: DateTime<Utc>,
     pub to: DateTime<Utc>,
+    #[serde(flatten)]
+    pub found: FoundStalls,
+    /// The shortest stall of a loop which declares no budget.
+    #[serde(skip)]
+    stall_after_ms: f64,
     /// The longest, where loops have budgets of their own.
     pub tick_budget_ms: f64,
     #[serde(skip)]
@@ -79,66 +77,20 @@ pub struct Lag {
 /// The quarter hours that a span touches.
 pub fn lag(reader: &mut Reader, options: LagOptions) -> Result<Answer<Lag>> {
     let calendar = reader.source.calendar();
-    let asked = match options.span(calendar)? {
-        Some(span) => span,
-        None => last_day(reader)?,
-    };
+    let last_report = last_reports(reader, Timestamp(i64::MAX))?.into_values().max().flatten();
+    let last_report = last_report.unwrap_or(calendar.span_of(reader.window.to).end);
+    let asked = options.span(Clocks { calendar, now: reader.now, last_report })?;
     let window = Window { from: calendar.day_of(asked.start), to: calendar.day_of(asked.end - 1) };
     let selection = Selection { window, ..reader.selection(NEEDS.view) };
     let reading = reader.read_selection(selection, NEEDS)?;
     let history = &reading.history;
-    if options.from.or(options.to).is_some() {
+    if options.names_a_time() {
         reader.notices.retain(|notice| !matches!(notice, Notice::Stale { .. }));
         reader.notices.extend(history.servers.is_empty().then_some(Notice::NothingStored(window)));
     }
     let span = Span::new(asked.start.quarter().start(), (asked.end - 1).quarter().span().end);
     let body = Lag::of(&reading, reader.settings, span);
     Ok(Answer { coverage: Coverage::within(calendar, window, asked, &history.observed), body })
-}
-
-/// The 24 hours up to the last report of the chosen servers.
-fn last_day(reader: &mut Reader) -> Result<Span> {
-    let end = crate::usage::status::last_reports(reader, Timestamp(i64::MAX))?
-        .into_values()
-        .max()
-        .flatten();
-    let end = end.unwrap_or(reader.source.calendar().span_of(reader.window.to).end);
-    // An event log's last row is at the very end of its run.
-    Ok(Span::new(end - DAY_MS, end + 1))
-}
-
-impl Moment {
-    /// From the first instant that it can mean to the last: clocks that go back repeat an hour.
-    fn span(self, calendar: Calendar) -> Result<Span> {
-        match self {
-            Self::Exact(time) => Ok(Span::new(time, time)),
-            Self::Day(day) => Ok(calendar.span_of(day)),
-            Self::Local(time) => {
-                let zoned = calendar.0.from_local_datetime(&time);
-                let ends = zoned.earliest().zip(zoned.latest());
-                ends.map(|(first, last)| Span::new(first.into(), last.into())).ok_or_else(|| {
-                    let zone = calendar.0;
-                    QuestionError::Usage(format!(
-                        "there is no {time} in {zone}: the clocks skip it"
-                    ))
-                })
-            }
-        }
-    }
-}
-
-impl LagOptions {
-    fn span(self, calendar: Calendar) -> Result<Option<Span>> {
-        let from = self.from.map(|from| from.span(calendar)).transpose()?.map(|span| span.start);
-        let to = self.to.map(|to| to.span(calendar)).transpose()?.map(|span| span.end);
-        match (from, to) {
-            (Some(from), Some(to)) if from >= to => {
-                Err(QuestionError::Usage("--from must be before --to".to_owned()))
-            }
-            (Some(from), to) => Ok(Some(Span::new(from, to.unwrap_or(from + DAY_MS)))),
-            (None, to) => Ok(to.map(|to| Span::new(to - DAY_MS, to))),
-        }
-    }
 }
 
 fn row(history: &History, of_loop: &LoopLoad, load: &QuarterLoad) -> LagQuarter {
@@ -157,6 +109,7 @@ fn row(history: &History, of_loop: &LoopLoad, load: &QuarterLoad) -> LagQuarter 
         load: load.load,
         rounds: load.rounds,
         overruns: load.overruns,
+        late_ms: load.overruns.map(|_| load.late_ms),
         mean_tick_ms: load.mean_tick_ms,
         worst_tick_ms: load.worst_tick_ms,
         unaccounted_ms: load.unaccounted_ms,
@@ -168,11 +121,8 @@ fn row(history: &History, of_loop: &LoopLoad, load: &QuarterLoad) -> LagQuarter 
 
 impl Lag {
     /// The answer for a span of whole quarter hours, from days that were read with loads.
-    pub(crate) fn of(
-        Reading { history, loads, .. }: &Reading,
-        settings: &Settings,
-        span: Span,
-    ) -> Self {
+    pub(crate) fn of(reading: &Reading, settings: &Settings, span: Span) -> Self {
+        let Reading { history, loads, .. } = reading;
         let mut measured: Vec<(&LoopLoad, &QuarterLoad)> = Vec::new();
         for of_loop in &loads.loops {
             let place = |time| of_loop.quarters.partition_point(|load| load.quarter.start() < time);
@@ -186,6 +136,8 @@ impl Lag {
         Self {
             from: span.start.to_utc(),
             to: span.end.to_utc(),
+            found: FoundStalls::of(reading, settings, span),
+            stall_after_ms: millis(stall_after_ns(settings)),
             tick_budget_ms: millis(budgets.clone().max().unwrap_or(settings.budget().round_ns)),
             has_one_budget: budgets.clone().min() == budgets.max(),
             overruns: overruns.reduce(u64::saturating_add),
@@ -199,12 +151,22 @@ impl Lag {
         quarters.sort_by(|a, b| a.cmp_worst_first(b));
         quarters
     }
+
+    /// The quarter hour with the longest round, if that was a freeze and no listed stall is as long.
+    pub(crate) fn unlisted_freeze(&self) -> Option<&LagQuarter> {
+        let worst_ms = |quarter: &LagQuarter| quarter.worst_tick_ms.unwrap_or(0.0);
+        let worst = self.quarters.iter().max_by(|a, b| worst_ms(a).total_cmp(&worst_ms(b)))?;
+        let listed_ms = self.found.stalls.first().map_or(0.0, |stall| stall.duration_ms);
+        // A round and its stall may have been timed by different clocks.
+        let least_ms = self.stall_after_ms.max(2.0 * self.tick_budget_ms).max(2.0 * listed_ms);
+        (worst_ms(worst) >= least_ms).then_some(worst)
+    }
 }
 
 impl LagQuarter {
-    /// By the share of rounds that overran, then by load.
+    /// By the time that overruns lost, then by load.
     pub(crate) fn cmp_worst_first(&self, other: &Self) -> Ordering {
-        let share = |at: &Self| at.overruns.unwrap_or(0) as f64 / at.rounds.max(1) as f64;
-        share(other).total_cmp(&share(self)).then(other.load.total_cmp(&self.load))
+        let late_ms = |quarter: &Self| quarter.late_ms.unwrap_or(0.0);
+        late_ms(other).total_cmp(&late_ms(self)).then(other.load.total_cmp(&self.load))
     }
 }
