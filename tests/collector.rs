@@ -5,6 +5,8 @@ mod crowding;
 #[cfg(unix)]
 mod monitoring;
 mod network;
+#[cfg(unix)]
+mod problems;
 mod proxy;
 pub mod recording;
 mod sections;

@@ -2,6 +2,7 @@
 //!
 //! It only reads, and leaves no mark, so it works beside a collector.
 
+mod lateness;
 mod run;
 mod slice;
 mod tail;
@@ -10,24 +11,34 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use chrono::{DateTime, Utc};
-use maplens_summary::{Budget, Drops, HOUR_MS, MapName, Timestamp};
+use maplens_summary::{Budget, Drops, HOUR_MS, ListedStall, LoopName, MapName, Timestamp};
 use serde::Serialize;
 
 use crate::{DEFAULT_WORLD, Error};
+pub use lateness::Lateness;
 use run::LiveRun;
 use tail::Tail;
 
 /// Whether a server is still reporting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Pulse {
     /// Its frames arrive.
+    #[default]
     Live,
+    /// Its frames arrive, and say that a loop is hung.
+    Hung,
     /// Its probe was shut down.
     Stopped,
     /// Its frames ceased with no shutdown, as after a crash.
     Silent,
+}
+
+impl Pulse {
+    pub fn is_reporting(self) -> bool {
+        matches!(self, Self::Live | Self::Hung)
+    }
 }
 
 /// A map's or a server's figures over the window. `None` is a figure that was not measured.
@@ -63,10 +74,12 @@ pub struct LiveLoop {
     pub r#loop: Option<String>,
     #[serde(flatten)]
     pub figures: Figures,
+    #[serde(flatten)]
+    pub lateness: Lateness,
 }
 
 /// One process. Its window ends at its last report.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct LiveServer {
     pub server: String,
     /// The world, where its probe names one.
@@ -77,6 +90,20 @@ pub struct LiveServer {
     /// All its players, the ticks of all its loops, and the load of its worst loop.
     #[serde(flatten)]
     pub figures: Figures,
+    /// Of all its loops.
+    #[serde(flatten)]
+    pub lateness: Lateness,
+    /// The latest first.
+    pub stalls: Vec<ListedStall>,
+    /// Each timed loop's, since the view first read the run. For counters.
+    #[serde(skip)]
+    pub lateness_so_far: BTreeMap<LoopName, Lateness>,
+    /// How much of the window its reports cover.
+    #[serde(skip)]
+    pub reported_ms: i64,
+    /// Why its keeper could not follow its policy, at the last report.
+    #[serde(skip)]
+    pub policy_problem: Option<String>,
     /// What its probe reported lost in the window.
     pub drops: Drops,
     /// Empty unless it names its loops.
@@ -122,7 +149,27 @@ impl LiveView {
     pub fn servers(&self, now: Timestamp, budget: Budget) -> Vec<LiveServer> {
         let current = self.runs.values().filter(|run| !self.is_replaced(run, 0));
         let mut servers: Vec<_> = current.map(|run| run.view(now, budget)).collect();
+        // Of a server that ended long before the others, only a crash is still news.
+        let newest = servers.iter().map(|server| server.last_report_at.min(now.to_utc())).max();
+        let long_ago = Timestamp::from(newest.unwrap_or_default()) - self.window_ms - HOUR_MS;
+        let is_old = |server: &LiveServer| server.last_report_at < long_ago.to_utc();
+        servers.retain(|server| !is_old(server) || server.state != Pulse::Stopped);
+        servers.iter_mut().filter(|server| is_old(server)).for_each(|server| server.maps.clear());
         servers.sort_by(|a, b| (&a.world, &a.server).cmp(&(&b.world, &b.server)));
+        servers
+    }
+
+    /// Those of one world, or of all. A probe that names no world is in whichever is asked for.
+    pub fn servers_in(
+        &self,
+        world: Option<&str>,
+        now: Timestamp,
+        budget: Budget,
+    ) -> Vec<LiveServer> {
+        let mut servers = self.servers(now, budget);
+        if let Some(world) = world {
+            servers.retain_mut(|server| server.world.get_or_insert_with(|| world.into()) == world);
+        }
         servers
     }
 
@@ -134,16 +181,12 @@ impl LiveView {
         world: Option<&str>,
         name: Option<&str>,
     ) -> Vec<LiveServer> {
-        let mut servers = self.servers(now, budget);
-        // A probe that names no world is in whichever its collector is told.
-        servers.retain(|it| {
-            name.is_none_or(|name| name == it.server)
-                && world.zip(it.world.as_deref()).is_none_or(|(wanted, own)| wanted == own)
-        });
-        if world.is_none() && servers.iter().any(|it| it.world != servers[0].world) {
-            for it in &mut servers {
-                it.server =
-                    format!("{}/{}", it.world.as_deref().unwrap_or(DEFAULT_WORLD), it.server);
+        let mut servers = self.servers_in(world, now, budget);
+        servers.retain(|server| name.is_none_or(|name| name == server.server));
+        if servers.iter().any(|server| server.world != servers[0].world) {
+            for server in &mut servers {
+                let world = server.world.as_deref().unwrap_or(DEFAULT_WORLD);
+                server.server = format!("{world}/{}", server.server);
             }
         }
         servers

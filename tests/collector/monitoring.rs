@@ -6,10 +6,11 @@ use std::process::{Child, Command};
 use std::time::{Duration, SystemTime};
 
 use maplens_probe::{Config, LoopOptions};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::watcher::Watcher;
 use crate::sandbox::{Host, Sandbox, repository};
+use crate::stalls::frames::Server;
 
 const MS: Duration = Duration::from_millis(1);
 const OF_A: &str = r#"world="default",server="a""#;
@@ -47,7 +48,7 @@ fn play(sandbox: &Sandbox) -> Host {
 }
 
 #[test]
-fn load_by_loop_and_the_costliest_and_busiest_maps_are_served_without_waiting_for_a_commit() {
+fn the_games_figures_are_served_without_waiting_for_a_commit() {
     let sandbox = Sandbox::new();
     fs::create_dir(sandbox.path("spool")).unwrap();
     let watcher = Watcher::start(&sandbox, &sandbox.store.location, "spool --metrics-maps 2");
@@ -77,39 +78,106 @@ fn load_by_loop_and_the_costliest_and_busiest_maps_are_served_without_waiting_fo
     assert_eq!(watcher.metric("collector_frames_total"), Some(0.0));
 }
 
-struct Prometheus(Child);
+fn of_map_1(watcher: &Watcher, name: &str) -> Option<f64> {
+    watcher.metric(&format!(r#"{name}{{world="default",server="map-1",loop=""}}"#))
+}
+
+#[test]
+fn overruns_are_counted_beyond_the_minute_that_gauges_cover() {
+    let sandbox = Sandbox::new();
+    let mut server = Server::live(&sandbox);
+    server.run(&[server.slow_query(4000)]);
+    let watcher = Watcher::start(&sandbox, &sandbox.store.location, "spool");
+    assert_eq!(of_map_1(&watcher, "loop_longest_stall_seconds"), Some(4.0));
+
+    (0..6).for_each(|_| server.run(&[server.slow_query(500)]));
+    let names =
+        ["overruns_total", "stalls_total", "stalled_seconds_total", "longest_stall_seconds"];
+    let found = names.map(|name| of_map_1(&watcher, &format!("loop_{name}")));
+    assert_eq!(found, [7.0, 7.0, 7.0, 0.5].map(Some));
+}
+
+#[test]
+fn a_loop_is_hung_only_until_its_round_ends() {
+    let sandbox = Sandbox::new();
+    let mut server = Server::live(&sandbox);
+    server.run(&[]);
+    let watcher = Watcher::start(&sandbox, &sandbox.store.location, "spool");
+    assert_eq!(of_map_1(&watcher, "loop_hung"), Some(0.0));
+    let whole = server.hang(66);
+    assert_eq!(of_map_1(&watcher, "loop_hung"), Some(1.0));
+    server.run(&[whole]);
+    assert_eq!(of_map_1(&watcher, "loop_hung"), Some(0.0));
+}
+
+/// A real Prometheus, with the shipped rules, that scrapes a collector.
+struct Prometheus {
+    process: Child,
+    url: String,
+}
+
+impl Prometheus {
+    fn start(sandbox: &Sandbox, watcher: &Watcher) -> Self {
+        let config = json!({
+            "global": {"scrape_interval": "2s", "evaluation_interval": "2s"},
+            "rule_files": [repository().join("deploy/monitoring/alerts.yaml")],
+            "scrape_configs": [{
+                "job_name": "maplens",
+                "static_configs": [{"targets": [watcher.logged("serving metrics")[0]["address"]]}],
+            }],
+        });
+        sandbox.write("prometheus.yml", config.to_string());
+        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let mut server = Command::new("prometheus");
+        server.current_dir(sandbox.path(""));
+        server.stderr(File::create(sandbox.path("prometheus.log")).unwrap());
+        server.args(["--config.file=prometheus.yml", "--storage.tsdb.path=data"]);
+        server.arg(format!("--web.listen-address={address}"));
+        Self { process: server.spawn().unwrap(), url: format!("http://{address}") }
+    }
+
+    /// `None` if the query finds no series.
+    fn ask(&self, query: &str) -> Option<String> {
+        let asked = Command::new("promtool").args(["query", "instant", &self.url, query]).output();
+        Some(String::from_utf8(asked.unwrap().stdout).unwrap()).filter(|found| found.contains("=>"))
+    }
+}
 
 impl Drop for Prometheus {
     fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
+        let _ = (self.process.kill(), self.process.wait());
     }
 }
 
 #[test]
 #[ignore = "needs prometheus and promtool: run .ci/checks/monitoring.sh"]
-fn with_prometheus_every_panel_has_data_and_every_rule_reads_series_that_exist() {
+fn with_prometheus_a_hung_loop_fires_its_rule() {
+    let sandbox = Sandbox::new();
+    let mut server = Server::live(&sandbox);
+    server.run(&[]);
+    let watcher = Watcher::start(&sandbox, &sandbox.store.location, "spool");
+    let prometheus = Prometheus::start(&sandbox, &watcher);
+    let alert = r#"ALERTS{alertname="MapLoopHung", alertstate="firing", server="map-1"}"#;
+    watcher.until(|| prometheus.ask("maplens_loop_hung == 0"));
+    assert_eq!(prometheus.ask(alert), None);
+
+    server.hang(1);
+    watcher.until(|| prometheus.ask(alert));
+}
+
+#[test]
+#[ignore = "needs prometheus and promtool: run .ci/checks/monitoring.sh"]
+fn with_prometheus_every_panel_or_rule_reads_series_that_exist() {
     let sandbox = Sandbox::new();
     let _host = play(&sandbox);
+    Server::live(&sandbox).run(&[]);
     let watcher = Watcher::start(&sandbox, &sandbox.store.location, "spool");
-    let target = &watcher.logged("serving metrics")[0]["address"];
-    let job = format!("{{job_name: maplens, static_configs: [{{targets: [{target}]}}]}}");
-    sandbox.write(
-        "prometheus.yml",
-        format!("global: {{scrape_interval: 2s}}\nscrape_configs: [{job}]"),
-    );
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let mut server = Command::new("prometheus");
-    server
-        .current_dir(sandbox.path(""))
-        .stderr(File::create(sandbox.path("prometheus.log")).unwrap());
-    server.args(["--config.file=prometheus.yml", "--storage.tsdb.path=data"]);
-    let _server =
-        Prometheus(server.arg(format!("--web.listen-address={address}")).spawn().unwrap());
+    let prometheus = Prometheus::start(&sandbox, &watcher);
 
     let shipped =
         |name| fs::read_to_string(repository().join("deploy/monitoring").join(name)).unwrap();
-    let (dashboard, rules) = (shipped("dashboard.json"), shipped("alerts.yaml"));
-    let dashboard: Value = serde_json::from_str(&dashboard).unwrap();
+    let rules = shipped("alerts.yaml");
+    let dashboard: Value = serde_json::from_str(&shipped("dashboard.json")).unwrap();
     let panels = dashboard["panels"].as_array().unwrap().iter();
     let targets = panels.flat_map(|panel| panel["targets"].as_array().unwrap());
     let words = rules.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
@@ -119,12 +187,8 @@ fn with_prometheus_every_panel_has_data_and_every_rule_reads_series_that_exist()
         .collect();
     assert!(queries.len() >= 20, "{queries:?}");
     for query in queries {
-        let query = query.replace("$world", "default").replace("$server", "a");
+        let query = query.replace("$world", "default").replace("$server", "a|map-1");
         println!("{query}");
-        watcher.until(|| {
-            let mut ask = Command::new("promtool");
-            ask.args(["query", "instant", &format!("http://{address}"), &query]);
-            String::from_utf8(ask.output().unwrap().stdout).unwrap().contains("=>").then_some(())
-        });
+        watcher.until(|| prometheus.ask(&query));
     }
 }

@@ -19,10 +19,21 @@ pub struct Watcher {
 
 impl Watcher {
     pub fn start(sandbox: &Sandbox, store: &str, arguments: &str) -> Self {
+        Self::start_with(sandbox, store, arguments, |_| {})
+    }
+
+    /// `adjust` may add arguments that hold spaces, or to the environment.
+    pub fn start_with(
+        sandbox: &Sandbox,
+        store: &str,
+        arguments: &str,
+        adjust: impl FnOnce(&mut Command),
+    ) -> Self {
         let log = sandbox.path("log");
         let options = "--watch --log-format json --metrics 127.0.0.1:0";
         let mut command = sandbox.command(&format!("collect {options} {arguments}"));
         command.env("MAPLENS_STORE", store).stderr(File::create(&log).unwrap());
+        adjust(&mut command);
         let watcher = Self { child: command.spawn().unwrap(), log };
         watcher.until(|| watcher.logged("watching").pop());
         watcher

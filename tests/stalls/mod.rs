@@ -4,6 +4,7 @@ mod check;
 pub mod frames;
 mod lag;
 mod logs;
+mod top;
 
 use serde_json::Value;
 

@@ -1,12 +1,16 @@
 //! The sliding window of one run.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use maplens_spool::Frame;
-use maplens_summary::{Budget, Calendar, MINUTE_MS, MapName, Merge, Span, Timestamp, millis};
+use maplens_summary::{
+    Budget, Calendar, ListedStall, LoopName, MINUTE_MS, MapName, Merge, Span, Timestamp, millis,
+};
 
+use super::lateness::TimedRounds;
 use super::slice::{Slice, SliceLoads, Usage};
-use super::{Figures, LiveLoop, LiveMap, LiveServer, Pulse};
+use super::{Figures, Lateness, LiveLoop, LiveMap, LiveServer, Pulse};
 use crate::MapTable;
 use crate::count::{FrameCounter, Tally};
 
@@ -23,6 +27,9 @@ pub(super) struct LiveRun {
     span: Span,
     next_sequence: u64,
     is_shut_down: bool,
+    /// This and the next are as of the last frame that covered any time.
+    is_hung: bool,
+    policy_problem: Option<String>,
     knows_presence: bool,
     counter: FrameCounter,
     tally: Tally,
@@ -30,6 +37,8 @@ pub(super) struct LiveRun {
     /// Oldest first. The first `expired` are before the window, and kept for their histograms.
     slices: VecDeque<(Span, Slice)>,
     expired: usize,
+    /// Of every frame that was counted.
+    timed_so_far: BTreeMap<LoopName, TimedRounds>,
 }
 
 impl LiveRun {
@@ -40,12 +49,15 @@ impl LiveRun {
             span: Span::new(Timestamp(first.start_ms), Timestamp(first.end_ms)),
             next_sequence: 0,
             is_shut_down: false,
+            is_hung: false,
+            policy_problem: None,
             knows_presence: first.owns_presence,
             counter: FrameCounter::default(),
             tally: Tally::new(Calendar::UTC, MapTable::default()),
             templates: BTreeSet::new(),
             slices: VecDeque::new(),
             expired: 0,
+            timed_so_far: BTreeMap::new(),
         }
     }
 
@@ -65,6 +77,11 @@ impl LiveRun {
         self.next_sequence = frame.sequence.saturating_add(1);
         self.span.end = span.end;
         self.is_shut_down = frame.last;
+        if !span.is_empty() {
+            let mut stalls = frame.stalls.iter().flat_map(|report| &report.stalls);
+            self.is_hung = stalls.any(|stall| stall.is_hung());
+            self.policy_problem = frame.keeper.as_ref().and_then(|keeper| keeper.problem.clone());
+        }
 
         let instances = frame.maps.iter().filter(|map| map.is_instance);
         self.templates.extend(instances.filter_map(|map| MapName::new(&map.name).ok()));
@@ -78,7 +95,9 @@ impl LiveRun {
         if !span.is_empty() {
             self.knows_presence = batch.server_days.values().any(|day| !day.observed.is_empty());
         }
-        self.slices.push_back((span, Slice::of(batch, span)));
+        let slice = Slice::of(batch, span);
+        Merge::merge(&mut self.timed_so_far, &slice.timed);
+        self.slices.push_back((span, slice));
         self.slices.retain(|(old, _)| span.end - old.end < kept_ms);
         self.expired = self.slices.partition_point(|(old, _)| span.end - old.end >= window_ms);
     }
@@ -89,6 +108,8 @@ impl LiveRun {
             Pulse::Stopped
         } else if now - self.span.end > SHORTEST_SILENCE_MS.max(MISSED_FLUSHES * flush_ms) {
             Pulse::Silent
+        } else if self.is_hung {
+            Pulse::Hung
         } else {
             Pulse::Live
         }
@@ -105,9 +126,11 @@ impl LiveRun {
 
     pub(super) fn view(&self, now: Timestamp, budget: Budget) -> LiveServer {
         let total = self.total();
-        let latest = self.slices.iter().rev().find(|(span, _)| !span.is_empty()).map(|it| &it.1);
+        let latest =
+            self.slices.iter().rev().find(|(span, _)| !span.is_empty()).map(|(_, slice)| slice);
         let loads = total.loads(budget, &self.templates);
-        let loads_now = latest.map(|it| it.loads(budget, &self.templates)).unwrap_or_default();
+        let loads_now =
+            latest.map(|slice| slice.loads(budget, &self.templates)).unwrap_or_default();
         let figures =
             |usage: &Usage, players: Option<u32>, load: Option<f64>, load_now: Option<f64>| {
                 let percentiles = usage.histogram.percentiles_ns(usage.ticks.max_ns);
@@ -139,6 +162,7 @@ impl LiveRun {
                 loads_now.maps.get(name).copied(),
             ),
         };
+        let lateness = |timed: &TimedRounds| timed.lateness(budget);
         let loops = loads.loops.iter().map(|(name, load)| LiveLoop {
             r#loop: name.as_deref().map(str::to_owned),
             figures: figures(
@@ -147,17 +171,27 @@ impl LiveRun {
                 Some(*load),
                 loads_now.loops.get(name).copied(),
             ),
+            lateness: total.timed.get(*name).map(lateness).unwrap_or_default(),
         });
         let names_loops = loads.loops.keys().any(|name| name.is_some());
         let mut rounds = Usage::default();
         total.loops.values().for_each(|of_loop| rounds.merge(&of_loop.rounds));
         let worst = |loads: &SliceLoads| loads.loops.values().copied().reduce(f64::max);
         let load = worst(&loads).filter(|load| *load > 0.0);
+        let stalls = total.stalls.kept().map(|stall| ListedStall::new(&self.server, stall));
+        let mut stalls = Vec::from_iter(stalls);
+        stalls.sort_by_key(|stall| Reverse(stall.at));
+        let so_far = self.timed_so_far.iter().map(|(name, timed)| (name.clone(), lateness(timed)));
         LiveServer {
             server: self.server.clone(),
             world: self.world.clone(),
             state: self.pulse(now),
             last_report_at: self.span.end.to_utc(),
+            lateness: total.timed.values().map(lateness).fold(Lateness::default(), Lateness::plus),
+            stalls,
+            lateness_so_far: so_far.collect(),
+            reported_ms: total.running_ms,
+            policy_problem: self.policy_problem.clone(),
             drops: total.drops,
             figures: figures(&rounds, Some(present.values().sum()), load, worst(&loads_now)),
             loops: loops.filter(|_| names_loops).collect(),

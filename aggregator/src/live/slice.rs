@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use maplens_summary::{
     Activity, Batch, Budget, Drops, Load, LoopDay, LoopName, MapName, Merge, Quarters,
-    ServerQuarter, Span, TickHistogram, TickTotals,
+    ServerQuarter, Span, Stalls, TickHistogram, TickTotals,
 };
+
+use super::lateness::TimedRounds;
 
 #[derive(Default)]
 pub(super) struct Usage {
@@ -50,7 +52,9 @@ pub(super) struct Slice {
     pub maps: BTreeMap<MapName, Usage>,
     pub loops: BTreeMap<LoopName, LoopUsage>,
     pub drops: Drops,
-    running_ms: i64,
+    pub timed: BTreeMap<LoopName, TimedRounds>,
+    pub stalls: Stalls,
+    pub running_ms: i64,
 }
 
 /// The loads of a slice's loops that had any, and of the maps that cost anything.
@@ -76,12 +80,17 @@ impl Slice {
                     of_loop.add_map(&key.map, [figures.ticks.count, figures.cost_ns()]);
                 }
             }
-            let (peak_players, ticks) = (day.totals.peak_players, day.totals.ticks);
-            let usage = Usage { peak_players, ticks, histogram: day.tick_histogram };
+            let usage = Usage {
+                peak_players: day.totals.peak_players,
+                ticks: day.totals.ticks,
+                histogram: day.tick_histogram,
+            };
             slice.maps.entry(key.map).or_default().merge(&usage);
         }
         for day in batch.server_days.into_values() {
             slice.drops.merge(&day.drops);
+            slice.stalls.merge(&day.stalls);
+            Merge::merge(&mut slice.timed, &TimedRounds::all_of(&day));
             slice.loops.entry(None).or_default().add_rounds(&day.quarters);
             for (name, named) in day.loops {
                 let of_loop = slice.loops.entry(Some(name)).or_default();
@@ -95,6 +104,8 @@ impl Slice {
     pub fn add(&mut self, other: &Self) {
         self.running_ms += other.running_ms;
         self.drops.merge(&other.drops);
+        self.stalls.merge(&other.stalls);
+        Merge::merge(&mut self.timed, &other.timed);
         Merge::merge(&mut self.maps, &other.maps);
         for (name, theirs) in &other.loops {
             let ours = self.loops.entry(name.clone()).or_default();
@@ -106,10 +117,11 @@ impl Slice {
 
     /// Takes an older slice's histograms, wherever it has none of its own.
     pub fn borrow_histograms(&mut self, older: &Self) {
-        let maps = self.maps.iter_mut().filter_map(|(map, it)| Some((it, older.maps.get(map)?)));
+        let maps =
+            self.maps.iter_mut().filter_map(|(map, usage)| Some((usage, older.maps.get(map)?)));
         let loops = self.loops.iter_mut();
         let loops =
-            loops.filter_map(|(name, it)| Some((&mut it.rounds, &older.loops.get(name)?.rounds)));
+            loops.filter_map(|(name, own)| Some((&mut own.rounds, &older.loops.get(name)?.rounds)));
         for (usage, older) in maps.chain(loops) {
             if usage.histogram == TickHistogram::default() {
                 usage.histogram.clone_from(&older.histogram);
@@ -121,8 +133,11 @@ impl Slice {
         let mut loads = SliceLoads::default();
         for (name, of_loop) in &self.loops {
             let TickTotals { count, total_ns, .. } = of_loop.rounds.ticks;
-            let (rounds_ns, running_ms) = (total_ns as f64, self.running_ms);
-            let mut activity = Activity { rounds_ns, running_ms, ..Activity::default() };
+            let mut activity = Activity {
+                rounds_ns: total_ns as f64,
+                running_ms: self.running_ms,
+                ..Activity::default()
+            };
             activity.rounds.add_reported(count);
             for (map, [ticks, cost_ns]) in &of_loop.maps {
                 activity.rounds.add_map(*ticks, templates.contains(map));

@@ -1,6 +1,6 @@
 //! Reads what has been appended to a spool folder's recent files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -27,11 +27,17 @@ impl Tail {
         let unreadable = |path: &Path, cause| Error::Spool { path: path.to_owned(), cause };
         let mut files =
             spool::list(&self.folder).map_err(|cause| unreadable(&self.folder, cause.into()))?;
-        // A file spans an hour at most, so older ones cannot reach into the window.
+        // A file spans an hour at most, so older ones cannot reach into the window. The last file
+        // of a run tells whether it crashed, however long ago that was.
         let newest = files.iter().filter_map(start_of).max().unwrap_or_default();
-        files
-            .retain(|file| start_of(file).is_none_or(|it| it >= newest - self.window_ms - HOUR_MS));
-        self.offsets.retain(|path, _| files.iter().any(|file| file.path == *path));
+        let oldest_wanted = newest - self.window_ms - HOUR_MS;
+        let last_files = BTreeMap::from_iter(files.iter().map(|file| (run_of(file), &file.path)));
+        let last_files = BTreeSet::from_iter(last_files.into_values().cloned());
+        files.retain(|file| {
+            start_of(file).is_none_or(|start| start >= oldest_wanted)
+                || last_files.contains(&file.path)
+        });
+        self.offsets.retain(|path, _| files.binary_search_by(|file| file.path.cmp(path)).is_ok());
 
         let mut outcome = Ok(());
         for file in &files {
@@ -53,6 +59,11 @@ impl Tail {
 /// The time with which the probe begins a file's name.
 fn start_of(file: &SpoolFile) -> Option<Timestamp> {
     file.path.file_name()?.to_str()?.split_once('-')?.0.parse().ok().map(Timestamp)
+}
+
+/// The run's id, which comes next in it.
+fn run_of(file: &SpoolFile) -> Option<&str> {
+    file.path.file_name()?.to_str()?.split('-').nth(1)
 }
 
 /// The whole frames after `offset`, which is moved up to any frame still being written.

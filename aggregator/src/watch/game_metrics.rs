@@ -1,6 +1,6 @@
 //! Players, cost and load as the spools have them now, without waiting for a commit.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::atomic::AtomicU64;
 
 use maplens_summary::{Budget, MINUTE_MS, Timestamp};
@@ -9,6 +9,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 
 use super::WatchOptions;
+use super::loop_metrics::LoopMetrics;
 use super::metrics::label_value;
 use crate::DEFAULT_WORLD;
 use crate::live::{LiveMap, LiveServer, LiveView, Pulse};
@@ -18,7 +19,8 @@ const WINDOW_MS: i64 = MINUTE_MS;
 /// Stands for the sum of a server's maps that have no series of their own.
 const OTHER_MAPS: &str = "(other)";
 
-type Labels = Vec<(&'static str, String)>;
+pub(super) type Labels = Vec<(&'static str, String)>;
+pub(super) type Gauges = Family<Labels, Gauge<f64, AtomicU64>>;
 
 pub(super) struct GameMetrics {
     live: LiveView,
@@ -41,46 +43,32 @@ impl GameMetrics {
     pub(super) fn register_in(&mut self, registry: &mut Registry, now: Timestamp) {
         // The collector's own pass reports a spool that cannot be read.
         let _ = self.live.refresh();
-        let mut servers = self.live.servers(now, self.budget);
-        let asked = self.world.as_deref();
-        servers.retain(|it| asked.zip(it.world.as_deref()).is_none_or(|(ours, its)| ours == its));
+        let servers = self.live.servers_in(self.world.as_deref(), now, self.budget);
 
-        let mut gauge = |name, help| {
-            let family = Family::<Labels, Gauge<f64, AtomicU64>>::default();
-            registry.register(name, help, family.clone());
-            family
-        };
+        let loops = LoopMetrics::register_in(registry);
+        let mut gauge = |name, help| new_gauges(registry, name, help);
         let up = gauge("server_up", "Whether its frames arrive");
         let silent = gauge("server_silent", "Whether its frames ceased with no shutdown");
         let players = gauge("server_players", "Players at the last report");
-        let load = gauge("loop_load", "A loop's cost in the last minute, as a share of its budget");
         let map_players = gauge("map_players", "Players at the last report");
         let map_cost =
             gauge("map_cost_cores", "Seconds of ticks and work a second, in the last minute");
 
         let named = maps_to_name(&servers, self.most_maps);
         for (index, server) in servers.iter().enumerate() {
-            let world = server.world.as_deref().or(asked).unwrap_or(DEFAULT_WORLD);
-            let labels = |more: &[(&'static str, &str)]| -> Labels {
-                let all = [("world", world), ("server", &*server.server)].into_iter();
-                all.chain(more.iter().copied()).map(|(k, v)| (k, label_value(v))).collect()
-            };
             // Two processes of one name share their series, so values add up.
-            let add = |family: &Family<Labels, Gauge<f64, AtomicU64>>, more: &[_], value| {
+            let add = |family: &Gauges, more: &[_], value| {
                 if let Some(value) = value {
-                    family.get_or_create(&labels(more)).inc_by(value);
+                    family.get_or_create(&labels_of(server, more)).inc_by(value);
                 }
             };
-            add(&up, &[], Some(f64::from(server.state == Pulse::Live)));
+            add(&up, &[], Some(f64::from(server.state.is_reporting())));
             add(&silent, &[], Some(f64::from(server.state == Pulse::Silent)));
-            if server.state != Pulse::Live {
+            if !server.state.is_reporting() {
                 continue;
             }
             add(&players, &[], server.figures.players.map(f64::from));
-            for (name, value) in loop_loads(server) {
-                let gauge = load.get_or_create(&labels(&[("loop", name)]));
-                gauge.set(value.max(gauge.get()));
-            }
+            loops.add(server);
             for map in &server.maps {
                 let is_named = named.contains(&(index, map.name.key()));
                 let name = [("map", if is_named { map.name.key() } else { OTHER_MAPS })];
@@ -91,18 +79,23 @@ impl GameMetrics {
     }
 }
 
-/// The unnamed loop's name is empty, which to Prometheus is no label.
-fn loop_loads(server: &LiveServer) -> BTreeMap<&str, f64> {
-    if server.loops.is_empty() {
-        return server.figures.load.map(|load| ("", load)).into_iter().collect();
-    }
-    let loops = server.loops.iter();
-    loops.filter_map(|it| Some((it.r#loop.as_deref().unwrap_or(""), it.figures.load?))).collect()
+pub(super) fn new_gauges(registry: &mut Registry, name: &str, help: &str) -> Gauges {
+    let family = Gauges::default();
+    registry.register(name, help, family.clone());
+    family
+}
+
+/// A server's labels, and some more.
+pub(super) fn labels_of(server: &LiveServer, more: &[(&'static str, &str)]) -> Labels {
+    let world = server.world.as_deref().unwrap_or(DEFAULT_WORLD);
+    let all =
+        [("world", world), ("server", &server.server)].into_iter().chain(more.iter().copied());
+    all.map(|(name, value)| (name, label_value(value))).collect()
 }
 
 /// The costliest and the busiest in turn, each with its server's index.
 fn maps_to_name(servers: &[LiveServer], most: usize) -> BTreeSet<(usize, &str)> {
-    let live = servers.iter().enumerate().filter(|(_, server)| server.state == Pulse::Live);
+    let live = servers.iter().enumerate().filter(|(_, server)| server.state.is_reporting());
     let maps = live.flat_map(|(index, server)| server.maps.iter().map(move |map| (index, map)));
     let mut costliest = Vec::from_iter(maps);
     let cost = |map: &LiveMap| map.cost_cores.unwrap_or(0.0);

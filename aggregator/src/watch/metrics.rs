@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use chrono::Utc;
 use prometheus_client::encoding::text::{encode, encode_registry};
@@ -24,6 +24,8 @@ struct Stored {
     /// When the last pass that left nothing behind began; at first, when the service did.
     as_of: Instant,
     bytes: BTreeMap<PathBuf, u64>,
+    /// When it began to fail, if it has not answered since.
+    down_since: Option<Instant>,
 }
 
 pub(super) struct Metrics {
@@ -46,10 +48,11 @@ impl Metrics {
     pub(super) fn new(options: &WatchOptions) -> Self {
         let spools = options.collect.spools.clone();
         let game = Mutex::new(GameMetrics::new(options));
+        let stored =
+            Mutex::new(Stored { as_of: Instant::now(), bytes: BTreeMap::new(), down_since: None });
         let mut registry = Registry::with_prefix("maplens");
         macro_rules! registered {
             ($($field:ident: $name:literal, $help:literal;)+) => {{
-                let stored = Mutex::new(Stored { as_of: Instant::now(), bytes: BTreeMap::new() });
                 let mut metrics = Self {
                     registry: Registry::default(), spools, stored, game,
                     $($field: Default::default()),+
@@ -91,6 +94,7 @@ impl Metrics {
     /// `caught_up` is when the pass began, if it left nothing behind.
     pub(super) fn store_answered(&self, caught_up: Option<Instant>) {
         self.store_up.set(1);
+        self.stored().down_since = None;
         if let Some(as_of) = caught_up {
             self.stored().as_of = as_of;
         }
@@ -99,6 +103,11 @@ impl Metrics {
     pub(super) fn store_failed(&self) {
         self.store_up.set(0);
         self.store_failures.inc();
+        self.stored().down_since.get_or_insert_with(Instant::now);
+    }
+
+    pub(super) fn store_down_for(&self) -> Option<Duration> {
+        self.stored().down_since.map(|since| since.elapsed())
     }
 
     /// In the OpenMetrics text format. Lists the spools, so that it is true between passes too.

@@ -1,8 +1,10 @@
 //! The collector as a service.
 
 mod game_metrics;
+mod loop_metrics;
 mod metrics;
 mod outage;
+mod problems;
 mod rounds;
 mod scrape;
 mod signals;
@@ -16,6 +18,7 @@ use maplens_summary::Budget;
 use tokio::net::TcpListener;
 
 use self::metrics::Metrics;
+pub use self::problems::{PROBLEM_WINDOW_MS, ProblemChange, ProblemKey, ProblemOptions, Trouble};
 use self::rounds::Rounds;
 use self::signals::StopSignals;
 use crate::Error;
@@ -34,6 +37,8 @@ pub struct WatchOptions {
     pub metrics_maps: usize,
     /// That of a loop which declares none.
     pub budget: Budget,
+    /// Without it, problems are not looked for.
+    pub problems: Option<ProblemOptions>,
 }
 
 /// Why the service could not start. Once it has, it outlasts every failure.
@@ -66,6 +71,9 @@ async fn serve(options: WatchOptions) -> Result<(), WatchError> {
         let listener = listener.map_err(|cause| WatchError::Listen { address, cause })?;
         tracing::info!(address = %listener.local_addr()?, "serving metrics");
         tokio::spawn(scrape::serve(listener, Arc::clone(&metrics)));
+    }
+    if let Some(wanted) = options.problems.clone() {
+        problems::start(&options, wanted, Arc::clone(&metrics))?;
     }
     let (stop, stopped) = mpsc::channel();
     let rounds = Rounds::new(options, metrics);

@@ -1,5 +1,8 @@
 //! The `collect` command.
 
+mod notice;
+mod on_problem;
+
 use std::io::{IsTerminal, stderr};
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -7,7 +10,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use maplens_aggregator::collect::{CollectOptions, Collected, Collector};
-use maplens_aggregator::watch::{WatchOptions, watch};
+use maplens_aggregator::watch::{ProblemOptions, WatchOptions, watch};
+use maplens_reports::health::check::MIN_STALL;
 use maplens_reports::units::counted;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
@@ -17,6 +21,7 @@ use crate::console::{self, Bar};
 use crate::context::Context;
 use crate::parse;
 use crate::usage_error::UsageError;
+use on_problem::ProblemCommand;
 
 /// Store what probes have written to their spools
 #[derive(clap::Args)]
@@ -40,6 +45,9 @@ pub struct Args {
     /// The most maps that get metrics of their own: the costliest and the busiest
     #[arg(long, requires = "metrics", value_name = "N", default_value_t = 200)]
     metrics_maps: usize,
+    /// Run this when a problem begins and when it ends, with JSON on its stdin and no shell
+    #[arg(long, requires = "watch", value_name = "COMMAND", value_parser = ProblemCommand::parse)]
+    on_problem: Option<ProblemCommand>,
     /// The form of the log, which goes to stderr
     #[arg(long, requires = "watch", value_name = "FORMAT", default_value = "text")]
     log_format: LogFormat,
@@ -68,7 +76,15 @@ impl Args {
             return Err(UsageError(message.into()).into());
         }
         start_log(self.log_format);
+        let limits = context.settings.check;
+        let changes = self.on_problem.map(ProblemCommand::listen).transpose()?;
+        let problems = changes.map(|changes| ProblemOptions {
+            min_stall: MIN_STALL,
+            max_load: limits.max_load,
+            changes,
+        });
         Ok(watch(WatchOptions {
+            problems,
             collect,
             interval: self.interval,
             metrics: self.metrics,

@@ -33,7 +33,7 @@ enum Format {
     Json,
 }
 
-/// Watch players, tick cost and drops live, straight from the spool
+/// Watch players, tick cost, stalls and drops live, straight from the spool
 #[derive(clap::Args)]
 #[command(
     after_help = "Keys: left and right sort, r reverses, / filters, up and down scroll, q quits.
@@ -65,7 +65,7 @@ pub struct Args {
     /// Only this server
     #[arg(long, value_name = "NAME", value_parser = parse::name)]
     server: Option<String>,
-    /// The time that peaks, ticks, load and drops cover, up to 1h
+    /// The time that peaks, ticks, load, stalls and drops cover, up to 1h
     #[arg(long, value_name = "DURATION", default_value = "15m", value_parser = window)]
     window: Duration,
 }
@@ -96,9 +96,10 @@ impl Args {
     }
 
     fn snapshot(&self, live: &LiveView, context: &Context) -> Snapshot {
-        let (now, settings) = (Utc::now().into(), &context.settings);
-        let (world, server) = (context.explicit_world.as_deref(), self.server.as_deref());
-        let servers = live.chosen_servers(now, settings.budget(), world, server);
+        let now = Utc::now().into();
+        let world = context.explicit_world.as_deref();
+        let servers =
+            live.chosen_servers(now, context.settings.budget(), world, self.server.as_deref());
         Snapshot::new(servers, now, minutes(self.window_ms()))
     }
 
@@ -119,7 +120,8 @@ impl Args {
             snapshot.maps.truncate(render::Format::Json.rows_kept(self.top));
             return output::print(serde_json::to_string_pretty(&snapshot)? + "\n");
         }
-        let (format, mut text) = (output::table_for_stdout(), Vec::new());
+        let format = output::table_for_stdout();
+        let mut text = Vec::new();
         render::write_blocks(&snapshot.blocks(format.rows_kept(self.top)), format, &mut text)?;
         output::print(text)
     }

@@ -30,7 +30,10 @@ impl Controls {
             KeyCode::Char(letter) if self.is_typing => listing.filter.push(letter),
             KeyCode::Backspace if self.is_typing => drop(listing.filter.pop()),
             KeyCode::Enter => self.is_typing = false,
-            KeyCode::Esc => (self.is_typing, listing.filter) = (false, String::new()),
+            KeyCode::Esc => {
+                self.is_typing = false;
+                listing.filter.clear();
+            }
             KeyCode::Char('/') => self.is_typing = true,
             KeyCode::Char('q') => return ControlFlow::Break(()),
             KeyCode::Char('r') => listing.is_reversed ^= true,

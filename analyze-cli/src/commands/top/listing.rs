@@ -92,9 +92,11 @@ impl Listing {
 
     /// Tells the rows that pass the filter.
     pub(super) fn matcher(&self) -> impl Fn(&MapRow) -> bool + use<> {
-        let (part, pattern) = (MapName::key_of(&self.filter), Globs::new([&self.filter]));
+        let part = MapName::key_of(&self.filter);
+        let pattern = Globs::new([&self.filter]);
         move |row| {
-            MapName::new(&row.map).is_ok_and(|it| it.key().contains(&part) || pattern.matches(&it))
+            MapName::new(&row.map)
+                .is_ok_and(|name| name.key().contains(&part) || pattern.matches(&name))
         }
     }
 }

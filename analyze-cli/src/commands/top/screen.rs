@@ -15,14 +15,19 @@ use super::snapshot::{MapRow, SERVER_COLUMNS, Snapshot};
 
 /// A server this close to its budget overruns on its slower ticks.
 const HIGH_LOAD: f64 = 0.7;
+/// A screen narrower than this has no room for these columns.
+const WIDE_SCREEN: u16 = 110;
+const ONLY_IF_WIDE: [&str; 2] = ["Tick p99", "Overruns"];
 
 /// `notice` is a problem in reading, or the reason that there is nothing to show.
 pub(super) fn draw(frame: &mut Frame, view: &Snapshot, notice: Option<&str>, keys: &mut Controls) {
     let servers = (view.server_rows().count() + 2).min(usize::from(frame.area().height / 3).max(3));
-    let [caption, notice_area, servers, maps, footer] = Layout::vertical([
+    let stalls = view.latest_stalls();
+    let [caption, notice_area, servers, stalls_area, maps, footer] = Layout::vertical([
         Constraint::Length(1),
         Constraint::Length(if notice.is_some() { 3 } else { 1 }),
         Constraint::Length(servers as u16),
+        Constraint::Length(if stalls.is_empty() { 0 } else { stalls.len() as u16 + 1 }),
         Constraint::Fill(1),
         Constraint::Length(1),
     ])
@@ -31,6 +36,8 @@ pub(super) fn draw(frame: &mut Frame, view: &Snapshot, notice: Option<&str>, key
     let notice = Paragraph::new(printable(notice.unwrap_or_default())).wrap(Wrap { trim: true });
     frame.render_widget(notice.yellow(), notice_area);
     draw_servers(frame, view, servers);
+    let stalls = stalls.iter().map(|stall| Line::from(printable(stall)));
+    frame.render_widget(Paragraph::new(Vec::from_iter(stalls)).yellow(), stalls_area);
 
     let matches = keys.listing.matcher();
     let mut rows: Vec<_> = view.maps.iter().filter(|row| matches(row)).collect();
@@ -39,7 +46,8 @@ pub(super) fn draw(frame: &mut Frame, view: &Snapshot, notice: Option<&str>, key
     keys.scroll = keys.scroll.min(rows.len().saturating_sub(keys.page));
     draw_maps(frame, &rows, keys, maps);
 
-    let (found, filter) = (units::counted(rows.len(), "map"), printable(&keys.listing.filter));
+    let found = units::counted(rows.len(), "map");
+    let filter = printable(&keys.listing.filter);
     let help = match (keys.is_typing, filter.is_empty()) {
         (true, _) => format!("Filter: {filter}_  ({found})  Enter keep  Esc clear"),
         (false, true) => format!("{found}  ←→ sort  r reverse  / filter  ↑↓ scroll  q quit"),
@@ -55,18 +63,29 @@ fn row(cells: impl IntoIterator<Item = (Option<String>, Align)>) -> Row<'static>
     }))
 }
 
+/// Of a value for each of the servers' columns, those that fit a screen.
+fn fitting<T>(values: [T; SERVER_COLUMNS.len()], area: Rect) -> impl Iterator<Item = T> {
+    let fits = move |title| area.width >= WIDE_SCREEN || !ONLY_IF_WIDE.contains(&title);
+    let titled = values.into_iter().zip(SERVER_COLUMNS);
+    titled.filter_map(move |(value, (title, _))| fits(title).then_some(value))
+}
+
 fn draw_servers(frame: &mut Frame, view: &Snapshot, area: Rect) {
+    let aligned = |cells| {
+        row(fitting(cells, area).zip(fitting(SERVER_COLUMNS.map(|(_, align)| align), area)))
+    };
     let rows = view.server_rows().map(|(server, cells)| {
         let is_in_trouble = server.drops.any()
-            || server.state == Pulse::Silent
+            || matches!(server.state, Pulse::Silent | Pulse::Hung)
             || server.figures.load_now > Some(HIGH_LOAD);
-        let style = if is_in_trouble { Style::new().red() } else { Style::new() };
-        row(cells.into_iter().zip(SERVER_COLUMNS.map(|(_, align)| align))).style(style)
+        aligned(cells).style(if is_in_trouble { Style::new().red() } else { Style::new() })
     });
-    let [state, players, p99, now, load] = [21, 7, 8, 8, 6].map(Constraint::Length);
-    let widths = [Constraint::Fill(1), state, players, p99, now, load, Constraint::Fill(2)];
-    let header = row(SERVER_COLUMNS.map(|(title, align)| (Some(title.into()), align))).reversed();
-    frame.render_widget(Table::new(rows, widths).header(header), area);
+    let widths = [0, 21, 7, 8, 7, 8, 6, 8, 6, 0].map(|width| match width {
+        0 => Constraint::Fill(1),
+        _ => Constraint::Length(width),
+    });
+    let header = aligned(SERVER_COLUMNS.map(|(title, _)| Some(title.into()))).reversed();
+    frame.render_widget(Table::new(rows, fitting(widths, area)).header(header), area);
 }
 
 fn draw_maps(frame: &mut Frame, rows: &[&MapRow], keys: &Controls, area: Rect) {
@@ -116,7 +135,7 @@ mod tests {
     const ESCAPED: &str = "q\\u{1b}[2J";
 
     #[test]
-    fn keys_sort_and_scroll_and_unmeasured_rows_stay_last() {
+    fn unmeasured_rows_stay_last_whatever_keys_are_pressed() {
         assert_eq!(shown_after(&[]), ["prontera", "geffen", ESCAPED]);
         assert_eq!(shown_after(&[Char('r')]), [ESCAPED, "geffen", "prontera"]);
         assert_eq!(shown_after(&[Left, Left]), ["geffen", "Izlude", "prontera"]);
