@@ -118,3 +118,8 @@ fn a_log_that_is_imported_twice_has_its_stalls_once() {
     assert_eq!(sandbox.json("lag")["stall_count"], 1);
     assert_eq!(sandbox.store.sql(&["SELECT COUNT(*) FROM maplens.stall_reports"]), [["1"]]);
 }
+
+#[test]
+fn a_log_without_players_does_not_say_that_nobody_was_on() {
+    assert!(log(FREEZE_IN_WORK).json("lag")["stalls"][0]["players"].is_null());
+}

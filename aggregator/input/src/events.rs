@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use maplens_spool::Measure;
-use maplens_summary::{BossChange, Change, MapName, checked_name};
+use maplens_summary::{BossChange, Change, MAX_NAME_CHARS, MapName, checked_name};
 
 use crate::error::{Fault, quoted};
 use crate::event_name::Event;
@@ -36,25 +36,48 @@ impl RowReader<'_, '_> {
             // Logs often repeat the map of the login here, which the player has long left.
             Event::Logout => OnMap::Never,
             Event::Leave | Event::Idle(_) | Event::Ignore(_) => OnMap::IfNamed,
+            // A script or a query may belong to no map.
+            Event::Spent(Measure::WorkNs) if self.names_its_work() => OnMap::IfNamed,
             _ => OnMap::Always,
         };
         Ok(Meaning::Fact(self.action(event)?.with(self.qualifiers(event)?), on_map))
     }
 
+    fn names_its_work(&self) -> bool {
+        self.record.stated(Field::Activity).or(self.record.stated(Field::Phase)).is_some()
+    }
+
+    fn optional_name(&self, field: Field) -> Result<Option<Arc<str>>, Fault> {
+        self.record.stated(field).map(|_| self.stored_name(field).map(Arc::from)).transpose()
+    }
+
+    /// A query may be of any length, so a long one is cut and not refused.
+    fn activity(&self) -> Option<Arc<str>> {
+        let text = self.record.stated(Field::Activity)?;
+        Some(text[..text.floor_char_boundary(MAX_NAME_CHARS)].into())
+    }
+
     fn qualifiers(&mut self, event: Event) -> Result<Qualifiers, Fault> {
-        let name = |field| {
-            let stated = self.record.stated(field);
-            stated.map(|_| self.stored_name(field).map(Arc::from)).transpose()
+        // A tick has its weight in its action.
+        let sample_of = match event {
+            Event::Spent(Measure::WorkNs) | Event::LoadEnd(_) | Event::Respawn => {
+                self.whole(Field::Weight)?.filter(|weight| *weight > 1)
+            }
+            _ => None,
         };
         Ok(match event {
-            Event::ServerTick => {
-                Qualifiers { loop_name: name(Field::Loop)?, ..Qualifiers::default() }
-            }
-            Event::Tick | Event::Spent(Measure::WorkNs) => {
-                let loop_name = name(Field::Loop)?;
-                let phase = name(Field::Phase)?;
-                Qualifiers { loop_name, phase, ..Qualifiers::default() }
-            }
+            Event::ServerTick | Event::LoadEnd(_) | Event::Respawn => Qualifiers {
+                loop_name: self.optional_name(Field::Loop)?,
+                sample_of,
+                ..Qualifiers::default()
+            },
+            Event::Tick | Event::Spent(Measure::WorkNs) => Qualifiers {
+                loop_name: self.optional_name(Field::Loop)?,
+                phase: self.optional_name(Field::Phase)?,
+                activity: self.activity(),
+                sample_of,
+                ..Qualifiers::default()
+            },
             Event::Enter | Event::Login | Event::Reconcile | Event::Ignore(_) => {
                 self.cells.players.qualifiers(self.record)?
             }

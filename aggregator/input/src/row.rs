@@ -74,6 +74,8 @@ pub enum Action {
     Nobody,
     /// Another action, with more said of it. Made by [`Action::with`].
     Qualified(Box<(Action, Qualifiers)>),
+    /// The same, where the qualifiers hold an activity or a sample's weight.
+    Detailed(#[serde(with = "detailed")] Box<(Action, Qualifiers)>),
 }
 
 /// What flags and optional columns add to an action. A row read without them is the same row.
@@ -87,22 +89,59 @@ pub struct Qualifiers {
     pub loop_name: Option<Arc<str>>,
     /// The phase in which it ran.
     pub phase: Option<Arc<str>>,
+    /// The script, query or command that it was. This and the next are stored only in
+    /// [`Action::Detailed`], since the stored form of [`Action::Qualified`] cannot grow.
+    #[serde(skip)]
+    pub activity: Option<Arc<str>>,
+    /// How many pieces of work or loads it stands for, if more than one.
+    #[serde(skip)]
+    pub sample_of: Option<u64>,
 }
 
-static UNQUALIFIED: Qualifiers =
-    Qualifiers { is_ignored: false, is_idle: false, loop_name: None, phase: None };
+static UNQUALIFIED: Qualifiers = Qualifiers {
+    is_ignored: false,
+    is_idle: false,
+    loop_name: None,
+    phase: None,
+    activity: None,
+    sample_of: None,
+};
 
 impl Action {
     pub fn with(self, qualifiers: Qualifiers) -> Self {
-        if qualifiers == UNQUALIFIED { self } else { Self::Qualified(Box::new((self, qualifiers))) }
+        if qualifiers == UNQUALIFIED {
+            self
+        } else if qualifiers.activity.is_some() || qualifiers.sample_of.is_some() {
+            Self::Detailed(Box::new((self, qualifiers)))
+        } else {
+            Self::Qualified(Box::new((self, qualifiers)))
+        }
     }
 
     /// The plain action, and what is said of it.
     pub fn parts(&self) -> (&Self, &Qualifiers) {
         match self {
-            Self::Qualified(parts) => (&parts.0, &parts.1),
+            Self::Qualified(parts) | Self::Detailed(parts) => (&parts.0, &parts.1),
             plain => (plain, &UNQUALIFIED),
         }
+    }
+}
+
+/// Stores an action and all of its qualifiers.
+mod detailed {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Action, Qualifiers};
+
+    type Parts = (Action, Qualifiers);
+
+    pub fn serialize<S: Serializer>((action, said): &Parts, out: S) -> Result<S::Ok, S::Error> {
+        (action, said, &said.activity, said.sample_of).serialize(out)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(stored: D) -> Result<Box<Parts>, D::Error> {
+        let (action, said, activity, sample_of) = Deserialize::deserialize(stored)?;
+        Ok(Box::new((action, Qualifiers { activity, sample_of, ..said })))
     }
 }
 

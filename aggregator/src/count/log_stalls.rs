@@ -10,6 +10,7 @@ use maplens_summary::{
 };
 
 use super::Tally;
+use super::frames::storable;
 use crate::{Action, MapIndex, Row};
 
 /// A round's length is known only at its end, so each loop remembers so many of its latest costs.
@@ -41,6 +42,8 @@ pub(super) struct LogStalls {
     /// The stalls that ended in this instant, with their costs. More of those may follow.
     ending: Vec<(Timestamp, Stall, Vec<Cost>)>,
     activities_today: BTreeSet<Arc<str>>,
+    /// A log that has no players' rows says nothing of how many were on.
+    has_moves_today: bool,
 }
 
 impl LogStalls {
@@ -59,13 +62,21 @@ impl LogStalls {
             Action::Tick { nanos, weight } if row.map.is_none() => {
                 let loop_name = &qualifiers.loop_name;
                 if weight == 1 && nanos >= SHORTEST_STALL_NS {
-                    self.end_stall(row.time, nanos, loop_name, players());
+                    let players = players().filter(|count| *count > 0 || self.has_moves_today);
+                    self.end_stall(row.time, nanos, loop_name, players);
                 } else if let Some(day) = tally.server(row.time) {
                     day.stalls.count(loop_name, row.time.quarter(), StallCount::default());
                 }
             }
             Action::Tick { nanos, weight } => self.spend(row, nanos, weight, tally),
-            Action::Measure(Measure::WorkNs, nanos) => self.spend(row, nanos, 1, tally),
+            Action::Measure(Measure::WorkNs, total_ns) => {
+                let weight = qualifiers.sample_of.unwrap_or(1).max(1);
+                self.spend(row, total_ns / weight, weight, tally);
+            }
+            Action::Enter(_) | Action::Leave(_) | Action::Reconcile(_) => {
+                // Rows that only restore a state are not of this day.
+                self.has_moves_today |= row.time >= tally.floor;
+            }
             Action::Change(Change::LoadFinished { took_us, .. }) => {
                 self.load(row, LOAD_PHASE, took_us);
             }
@@ -83,7 +94,7 @@ impl LogStalls {
             let stall = stall.with_causes(costs.into_iter().map(|cost| StallCause {
                 map: cost.map.map(|map| tally.maps.name(map).clone()),
                 phase: cost.phase,
-                activity: cost.activity,
+                activity: cost.activity.map(|text| storable(&text).into()),
                 nanos: cost.nanos,
             }));
             if let Some(day) = tally.server(end) {
@@ -109,6 +120,7 @@ impl LogStalls {
             let qualifiers = Qualifiers {
                 loop_name: loop_name.clone(),
                 phase: cost.phase.clone(),
+                activity: cost.activity.clone(),
                 ..Qualifiers::default()
             };
             let action = Action::Measure(Measure::WorkNs, cost.nanos).with(qualifiers);
@@ -143,8 +155,7 @@ impl LogStalls {
 
     /// Takes in `weight` ticks or pieces of work, each of the same length.
     fn spend(&mut self, row: &Row, nanos: u64, weight: u64, tally: &mut Tally) {
-        let Qualifiers { loop_name, phase, .. } = row.action.parts().1;
-        let activity: &Option<Arc<str>> = &None;
+        let Qualifiers { loop_name, phase, activity, .. } = row.action.parts().1;
         if let Some(activity) = activity {
             let total_ns = nanos.saturating_mul(weight);
             let runs = TickTotals { count: weight, total_ns, max_ns: nanos };
@@ -160,10 +171,11 @@ impl LogStalls {
     }
 
     fn load(&mut self, row: &Row, phase: &str, took_us: u64) {
-        if took_us == 0 {
+        let Qualifiers { loop_name, sample_of, .. } = row.action.parts().1;
+        if took_us == 0 || sample_of.is_some() {
             return;
         }
-        let costs = match &row.action.parts().1.loop_name {
+        let costs = match loop_name {
             Some(name) => self.recent.entry(Some(name.clone())).or_default(),
             None => &mut self.recent_loads,
         };

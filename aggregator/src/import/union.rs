@@ -78,7 +78,11 @@ fn twins(known: &[Row], incoming: &[Row]) -> Vec<Option<usize>> {
 
 /// Ticks of two loops are two ticks, however alike.
 fn agree(one: &Qualifiers, other: &Qualifiers) -> bool {
-    let pairs = [(&one.loop_name, &other.loop_name), (&one.phase, &other.phase)];
+    let pairs = [
+        (&one.loop_name, &other.loop_name),
+        (&one.phase, &other.phase),
+        (&one.activity, &other.activity),
+    ];
     pairs.iter().all(|(one, other)| one.is_none() || other.is_none() || one == other)
 }
 
@@ -88,6 +92,8 @@ fn combined(one: &Qualifiers, other: &Qualifiers) -> Qualifiers {
         is_idle: one.is_idle || other.is_idle,
         loop_name: one.loop_name.clone().or(other.loop_name.clone()),
         phase: one.phase.clone().or(other.phase.clone()),
+        activity: one.activity.clone().or(other.activity.clone()),
+        sample_of: one.sample_of.or(other.sample_of),
     }
 }
 

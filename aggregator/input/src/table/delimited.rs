@@ -101,7 +101,7 @@ impl Delimited {
         if self.header.is_ruled {
             return false;
         }
-        if line.is_code_comment() {
+        if text.starts_with("//") {
             return true;
         }
         if width > 1 {

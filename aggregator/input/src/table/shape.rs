@@ -23,7 +23,7 @@ impl Shape {
         let [required, optional, incidental]: [&[Field]; 3] = match self {
             Self::Events => [
                 &[Time, Event],
-                &[Map, Player, Date, Server, Value, Instance, Weight, Loop, Phase],
+                &[Map, Player, Date, Server, Value, Instance, Weight, Loop, Phase, Activity],
                 &[PlayerName, Idle],
             ],
             Self::Moves => [&[Time, Player, Map], &[Date, Server, Instance], &[PlayerName, Idle]],

@@ -55,7 +55,9 @@ impl Args {
                 listed.entry(name).or_default().merge(&entry);
             }
         }
-        let summary = findings::describe_catalog(listed.values());
+        let with_boss = listed.values().filter(|entry| entry.boss_spawns > Some(0)).count();
+        let summary =
+            format!("The catalog lists {}, {with_boss} with a boss", counted(listed.len(), "map"));
         if form.dry_run {
             console::note(summary + ".");
             findings::print_dry_run();

@@ -76,6 +76,9 @@ pub struct EventColumns {
     /// The column of the phases of ticks and work
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     phase_column: Option<String>,
+    /// The column of the scripts or queries that ticks and work were
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    activity_column: Option<String>,
 }
 
 impl EventColumns {
@@ -86,6 +89,7 @@ impl EventColumns {
             (Field::Weight, self.weight_column),
             (Field::Loop, self.loop_column),
             (Field::Phase, self.phase_column),
+            (Field::Activity, self.activity_column),
         ]
     }
 }
