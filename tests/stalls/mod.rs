@@ -1,5 +1,6 @@
 //! Stalls, from a spool or a log to every answer that tells of them.
 
+mod activities;
 mod check;
 pub mod frames;
 mod lag;

@@ -1,5 +1,6 @@
 //! Which maps are used, and what they cost.
 
+pub mod activities;
 pub mod expensive;
 pub mod export;
 pub mod lists;

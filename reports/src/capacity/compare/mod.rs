@@ -1,5 +1,8 @@
-//! Two histories side by side, and the maps whose cost rose by more than their players explain.
+//! Two histories side by side, and the maps, phases and activities whose cost rose
+//! by more than their players explain.
 
+mod parts;
+mod patch;
 mod sentences;
 mod sides;
 mod usage;
@@ -7,16 +10,19 @@ mod usage;
 use maplens_summary::{
     Day, Intervals, MapName, Merge, Parts, ServerQuarter, Window, millis, minutes,
 };
+pub use parts::ComparedPart;
+use parts::{Growth, PartComparison, PartKind};
+pub use patch::costly_patch;
 use serde::Serialize;
 use sides::Choice;
 pub use usage::UsageChange;
 
-use crate::core::{
-    Answer, CostSums, Coverage, History, Needs, Notice, Rare, Reader, Result, Selection,
-};
+use crate::core::{Answer, CostSums, Coverage, History, Needs, Notice, Rare, Reader, Result};
 
-pub const NEEDS: Needs =
-    Needs { parts: Parts { quarters: true, lifecycle: true, ..Parts::NONE }, ..Needs::TOTALS };
+pub const NEEDS: Needs = Needs {
+    parts: Parts { quarters: true, lifecycle: true, activities: true, ..Parts::NONE },
+    ..Needs::TOTALS
+};
 
 /// Well clear of the few percent by which a map's cost drifts from week to week.
 pub const DEFAULT_RISE: f64 = 1.25;
@@ -64,6 +70,9 @@ pub struct ComparedMap {
     pub expected_ms_per_minute: f64,
     pub mean_players_before: f64,
     pub mean_players_after: f64,
+    /// This and the next make up most of the rise, if any one does.
+    pub phase: Option<String>,
+    pub activity: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -75,43 +84,87 @@ pub struct Comparison {
     pub factor: f64,
     /// The largest unexplained cost first.
     pub maps: Vec<ComparedMap>,
+    /// This and the next are over all compared maps, the largest unexplained cost first.
+    pub phases: Vec<ComparedPart>,
+    pub activities: Vec<ComparedPart>,
     /// The maps with a cost after, and nothing before to hold it against.
     pub not_compared: Vec<String>,
     pub usage: Vec<UsageChange>,
 }
 
-/// Lists the maps that cost at least `factor` times what they did, for the same players.
+/// Lists what costs at least `factor` times what it did, for the same players.
 pub fn compare(reader: &mut Reader, options: &CompareOptions) -> Result<Answer<Comparison>> {
     let [old, new] = sides::choose(reader, options)?;
-    let (before, after) = (Measured::read(reader, old)?, Measured::read(reader, new)?);
-    let (mut maps, mut not_compared) = (Vec::new(), Vec::new());
-    // Both list every map that the world has heard of.
-    let pairs = before.maps.iter().zip(&after.maps);
-    for (old, new) in pairs.clone().filter(|(_, new)| new.cost.cost_ms > 0.0) {
-        match compared(old, new) {
-            Some(compared) => maps.push(compared),
-            None => not_compared.push(new.name.to_string()),
+    let before = Measured::read(reader, old)?;
+    let after = Measured::read(reader, new)?;
+    let body = Comparison::of(&before, &after, options.factor);
+
+    let mut observed = before.observed;
+    observed.merge(&after.observed);
+    let days = Window {
+        from: body.before.from.min(body.after.from),
+        to: body.before.to.max(body.after.to),
+    };
+    Ok(Answer { coverage: Coverage::new(reader.source.calendar(), days, &observed), body })
+}
+
+impl Comparison {
+    fn of(before: &Measured, after: &Measured, factor: f64) -> Self {
+        // Both list every map that the world has heard of.
+        let pairs = before.maps.iter().zip(&after.maps);
+        let mut judged = Vec::new();
+        let mut not_compared = Vec::new();
+        for (place, (old, new)) in
+            pairs.clone().enumerate().filter(|(_, (_, new))| new.cost.cost_ms > 0.0)
+        {
+            match compared(old, new) {
+                Some((map, growth)) => judged.push((place, map, growth)),
+                None => not_compared.push(new.name.to_string()),
+            }
+        }
+        let maps_compared = judged.len();
+        let growths = judged.iter().map(|(place, _, growth)| (*place, *growth));
+        let parts = PartComparison::new(before, after, growths);
+
+        let added = |map: &ComparedMap| map.cost_ms_per_minute_after - map.expected_ms_per_minute;
+        let risen = judged.into_iter().filter(|(_, map, _)| map.times_expected >= factor);
+        let mut maps = Vec::from_iter(risen.map(|(place, map, _)| {
+            let added_ms = added(&map) * after.maps[place].cost.loaded_minutes;
+            let phase = parts.behind(PartKind::Phase, place, added_ms);
+            ComparedMap {
+                phase,
+                activity: parts.behind(PartKind::Activity, place, added_ms),
+                ..map
+            }
+        }));
+        maps.sort_by(|a, b| added(b).total_cmp(&added(a)));
+        Self {
+            before: before.side.clone(),
+            after: after.side.clone(),
+            maps_compared,
+            factor,
+            maps,
+            phases: parts.risen(PartKind::Phase, factor),
+            activities: parts.risen(PartKind::Activity, factor),
+            not_compared,
+            usage: usage::changes(pairs),
         }
     }
-    let (maps_compared, factor) = (maps.len(), options.factor);
-    maps.retain(|map| map.times_expected >= factor);
-    let added = |map: &ComparedMap| map.cost_ms_per_minute_after - map.expected_ms_per_minute;
-    maps.sort_by(|a, b| added(b).total_cmp(&added(a)));
-    let usage = usage::changes(pairs);
 
-    let (mut observed, before, after_observed, after) =
-        (before.observed, before.side, after.observed, after.side);
-    observed.merge(&after_observed);
-    let days = Window { from: before.from.min(after.from), to: before.to.max(after.to) };
-    let body = Comparison { before, after, maps_compared, factor, maps, not_compared, usage };
-    Ok(Answer { coverage: Coverage::new(reader.source.calendar(), days, &observed), body })
+    /// Whether it lists any map, phase or activity.
+    pub fn has_a_rise(&self) -> bool {
+        !(self.maps.is_empty() && self.phases.is_empty() && self.activities.is_empty())
+    }
 }
 
 /// The little that is compared of a history, so that two need not be held at once.
 struct Measured {
     side: Side,
     observed: Intervals,
+    running_minutes: f64,
     maps: Vec<MeasuredMap>,
+    phases: parts::Parts,
+    activities: parts::Parts,
 }
 
 struct MeasuredMap {
@@ -125,11 +178,14 @@ struct MeasuredMap {
 }
 
 impl Measured {
-    fn read(reader: &mut Reader, Choice { days: window, version }: Choice) -> Result<Self> {
-        let selection =
-            Selection { window, content_version: version.clone(), ..reader.selection(NEEDS.view) };
-        let history = &reader.read_selection(selection, NEEDS)?.history;
-        reader.notices.extend(history.servers.is_empty().then_some(Notice::NothingStored(window)));
+    fn read(reader: &mut Reader, choice: Choice) -> Result<Self> {
+        let reading = reader.read_selection(choice.selection(reader), NEEDS)?;
+        let history = &reading.history;
+        reader
+            .notices
+            .extend(history.servers.is_empty().then_some(Notice::NothingStored(choice.days)));
+        let mut running = history.observed.clone();
+        history.servers.iter().for_each(|server| running.merge(&server.summary.running));
         let maps = history.maps.iter().map(|map| MeasuredMap {
             name: map.name.clone(),
             cost: map.cost.clone(),
@@ -140,21 +196,24 @@ impl Measured {
             had_players: map.totals.had_players(),
         });
         Ok(Self {
-            side: Side { version, ..side(history) },
+            side: Side { version: choice.version, ..side(history, running.total_ms()) },
             observed: history.observed.clone(),
+            running_minutes: minutes(running.total_ms()),
             maps: maps.collect(),
+            phases: parts::phases_of(history),
+            activities: parts::activities_of(&reading),
         })
     }
 }
 
-fn compared(before: &MeasuredMap, after: &MeasuredMap) -> Option<ComparedMap> {
+fn compared(before: &MeasuredMap, after: &MeasuredMap) -> Option<(ComparedMap, Growth)> {
     let active = |map: &MeasuredMap| {
         (map.active_ms > 0).then(|| map.active_ms as f64 / map.player_ms as f64)
     };
     // Idle players cost less, so a livelier crowd counts as a larger one.
     let livelier = active(after).zip(active(before)).map_or(1.0, |(a, b)| (a / b).max(1.0));
     let expected = expected_ms(before, &after.cost, livelier).filter(|cost| *cost > 0.0)?;
-    Some(ComparedMap {
+    let map = ComparedMap {
         map: after.name.to_string(),
         times_expected: after.cost.cost_ms / expected,
         cost_ms_per_minute_before: before.cost.ms_per_minute()?,
@@ -162,16 +221,21 @@ fn compared(before: &MeasuredMap, after: &MeasuredMap) -> Option<ComparedMap> {
         expected_ms_per_minute: expected / after.cost.loaded_minutes,
         mean_players_before: before.cost.mean_players()?,
         mean_players_after: after.cost.mean_players()?,
-    })
+        phase: None,
+        activity: None,
+    };
+    Some((map, Growth::of_map(before, after, expected)))
 }
 
 /// The most that the minutes and players of `after` would have cost at the rates of `before`.
 fn expected_ms(before: &MeasuredMap, after: &CostSums, livelier: f64) -> Option<f64> {
-    let (peak, before) = (f64::from(before.peak_players), &before.cost);
+    let peak = f64::from(before.peak_players);
+    let before = &before.cost;
     let has_varied =
         before.empty_minutes() > 0.0 || peak >= VARIED_CROWD * before.mean_players()?;
     let player_minutes = after.player_minutes * livelier;
-    let (old, new) = (before.split(), after.split());
+    let old = before.split();
+    let new = after.split();
     let Some(empty) = old.empty_ms_per_minute.filter(|_| has_varied) else {
         // A steady crowd cannot tell the two parts apart, so either may be the whole cost.
         let by_time = before.ms_per_minute()? * after.loaded_minutes;
@@ -195,18 +259,18 @@ fn expected_ms(before: &MeasuredMap, after: &CostSums, livelier: f64) -> Option<
     )
 }
 
-fn side(history: &History) -> Side {
-    let (mut whole, mut running) = (ServerQuarter::default(), history.observed.clone());
+fn side(history: &History, running_ms: i64) -> Side {
+    let mut whole = ServerQuarter::default();
     for server in &history.servers {
-        let named = server.summary.loops.values().map(|it| &it.quarters);
-        let rounds = named.chain([&server.summary.quarters]).flat_map(|it| it.entries());
+        let named = server.summary.loops.values().map(|named| &named.quarters);
+        let rounds =
+            named.chain([&server.summary.quarters]).flat_map(|quarters| quarters.entries());
         rounds.for_each(|(_, quarter)| whole.merge(quarter));
-        running.merge(&server.summary.running);
     }
     let totals = history.maps.iter().map(|map| &map.totals);
     let player_ms: f64 = totals.clone().map(|totals| totals.player_ms as f64).sum();
     let cost_ms: f64 = totals.map(|totals| millis(totals.cost_ns())).sum();
-    let (observed_ms, running_ms) = (history.observed.total_ms(), running.total_ms());
+    let observed_ms = history.observed.total_ms();
     let ticks = (whole.ticks.count > 0).then_some(whole.ticks);
     let p99 = whole.tick_histogram.quantiles_ns([0.99]);
     Side {

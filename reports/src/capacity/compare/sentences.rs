@@ -1,13 +1,48 @@
 //! Two windows or content versions, side by side.
 
-use crate::capacity::compare::{ComparedMap, Comparison, Side};
+use maplens_summary::Calendar;
+
+use crate::capacity::compare::{ComparedMap, ComparedPart, Comparison, Side};
 use crate::core::units::{counted, millis, minutes, number, player_time, times};
 use crate::core::{Block, Names, Present, Style, Table};
 use crate::usage::sentences::RANK_ALL;
 
+impl ComparedPart {
+    fn rise(&self) -> String {
+        let name = match (&self.activity, &self.phase) {
+            (Some(activity), _) => activity.clone(),
+            (None, phase) => format!("The {} phase", phase.as_deref().unwrap_or_default()),
+        };
+        let added = millis(self.added_ms_per_minute());
+        match self.times_expected {
+            Some(factor) => format!(
+                "{name} costs {} what it did for the same players, {added} more a minute.",
+                times(factor)
+            ),
+            None => format!("{name} is new, and costs {added} a minute."),
+        }
+    }
+}
+
+impl ComparedMap {
+    /// The activity behind its rise, or else the phase.
+    pub(crate) fn mostly(&self) -> Option<String> {
+        self.activity.clone().or(self.phase.as_ref().map(|phase| format!("the {phase} phase")))
+    }
+}
+
 impl Comparison {
-    pub(crate) fn summary(&self) -> String {
-        let (compared, factor) = (counted(self.maps_compared, "map"), number(self.factor));
+    /// The phase and the activity that rose most, and then the maps.
+    pub fn summary(&self) -> String {
+        let leaders = [self.phases.first(), self.activities.first()].into_iter().flatten();
+        // With a factor of 0, parts are listed that have not risen.
+        let rises = leaders.filter(|_| self.factor > 0.0).map(ComparedPart::rise);
+        Vec::from_iter(rises.chain([self.maps_summary()])).join(" ")
+    }
+
+    fn maps_summary(&self) -> String {
+        let compared = counted(self.maps_compared, "map");
+        let factor = number(self.factor);
         let much = format!("{factor} times as much as before, for the same players");
         let found = match self.maps.len() {
             _ if self.maps_compared == 0 => "No map has a measured cost on both sides.".to_owned(),
@@ -42,6 +77,10 @@ impl Present for Comparison {
         &mut self.maps
     }
 
+    fn verdict(&self, _: Calendar) -> Option<String> {
+        Some(self.summary())
+    }
+
     fn blocks(&self, style: Style) -> Vec<Block> {
         let sides = figures(&self.before).into_iter().zip(figures(&self.after));
         let sides = Table::whole(sides.filter(|(old, new)| old.1.is_some() || new.1.is_some()))
@@ -55,22 +94,32 @@ impl Present for Comparison {
             .figure("Expected", |map| millis(map.expected_ms_per_minute))
             .figure("After", |map| millis(map.cost_ms_per_minute_after))
             .figure("Players before", |map| number(map.mean_players_before))
-            .figure("Players after", |map| number(map.mean_players_after));
+            .figure("Players after", |map| number(map.mean_players_after))
+            .text("Mostly", |map| map.mostly());
+        let parts = self.phases.iter().chain(&self.activities);
+        let parts = Table::first(style.top, parts)
+            .text("Phase", |part| part.phase.clone())
+            .text("Activity", |part| part.activity.clone())
+            .figure("Over expected", |part| part.times_expected.map_or("new".to_owned(), times))
+            .figure("Cost a minute, before", |part| millis(part.cost_ms_per_minute_before))
+            .figure("Expected", |part| millis(part.expected_ms_per_minute))
+            .figure("After", |part| millis(part.cost_ms_per_minute_after));
         let is_steady = self.maps.is_empty() && self.maps_compared > 0;
-        let mut blocks = vec![
-            sides.done(),
-            Block::Text(self.summary()),
-            if is_steady { RANK_ALL } else { maps.done() },
-        ];
+        let mut blocks = vec![Block::Text(self.summary()), sides.done()];
+        if !(self.phases.is_empty() && self.activities.is_empty()) {
+            blocks.push(parts.done());
+        }
+        blocks.push(if is_steady { RANK_ALL } else { maps.done() });
         if !self.usage.is_empty() {
             let usage = Table::first(style.top, &self.usage)
-                .text("Map", |it| it.map.clone())
-                .figure("Player time a day, before", |it| {
-                    it.player_minutes_per_day_before.map(player_time)
+                .text("Map", |change| change.map.clone())
+                .figure("Player time a day, before", |change| {
+                    change.player_minutes_per_day_before.map(player_time)
                 })
-                .figure("After", |it| it.player_minutes_per_day_after.map(player_time));
-            let left =
-                Names::of(self.usage.iter().filter(|it| it.newly_unvisited).map(|it| &it.map));
+                .figure("After", |change| change.player_minutes_per_day_after.map(player_time));
+            let left = Names::of(
+                self.usage.iter().filter(|change| change.newly_unvisited).map(|change| &change.map),
+            );
             blocks.extend([
                 Block::Heading("Players gained and lost, the largest change first".into()),
                 usage.done(),

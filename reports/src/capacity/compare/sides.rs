@@ -5,12 +5,22 @@ use std::collections::BTreeMap;
 use chrono::Days;
 use maplens_summary::{Timestamp, Window};
 
-use super::CompareOptions;
-use crate::core::{QuestionError, Reader, Result, did_you_mean};
+use super::{CompareOptions, NEEDS};
+use crate::core::{QuestionError, Reader, Result, Selection, did_you_mean};
 
 pub(super) struct Choice {
     pub days: Window,
     pub version: Option<String>,
+}
+
+impl Choice {
+    pub(super) fn selection(&self, reader: &Reader) -> Selection {
+        Selection {
+            window: self.days,
+            content_version: self.version.clone(),
+            ..reader.selection(NEEDS.view)
+        }
+    }
 }
 
 fn missing<T>(cause: String) -> Result<T> {
@@ -19,7 +29,8 @@ fn missing<T>(cause: String) -> Result<T> {
 
 /// Without options: the window's two newest content versions, or else its two halves.
 pub(super) fn choose(reader: &mut Reader, options: &CompareOptions) -> Result<[Choice; 2]> {
-    let (window, one_day) = (reader.window, Days::new(1));
+    let window = reader.window;
+    let one_day = Days::new(1);
     let length = |days: Window| (days.to - days.from).num_days().unsigned_abs() + 1;
     let by_days = |both: [Window; 2]| Ok(both.map(|days| Choice { days, version: None }));
     match (options.before, options.after) {
@@ -57,7 +68,10 @@ pub(super) fn choose(reader: &mut Reader, options: &CompareOptions) -> Result<[C
 }
 
 /// The content versions that ran, each with its days, in the order in which they last did.
-fn versions(reader: &mut Reader, within: Option<Window>) -> Result<Vec<(String, Window)>> {
+pub(super) fn versions(
+    reader: &mut Reader,
+    within: Option<Window>,
+) -> Result<Vec<(String, Window)>> {
     let mut seen = BTreeMap::<String, (Timestamp, Window)>::new();
     for (key, row) in reader.source.server_days()? {
         // A host names its version a moment after it starts, which makes no version of its own.
@@ -84,7 +98,8 @@ fn named(known: &[(String, Window)], wanted: &str) -> Result<Choice> {
             "no content version was reported; compare days with --before and --after".into(),
         ),
         None => {
-            let (all, hint) = (names.join(", "), did_you_mean(wanted, names));
+            let all = names.join(", ");
+            let hint = did_you_mean(wanted, names);
             missing(format!("no content version {wanted:?} ran; there are {all}{hint}"))
         }
     }

@@ -49,10 +49,11 @@ impl Display for Trouble {
                 format!("{} {kind} on {server}. The latest{map}: {detail} See `maplens audit`.", count(*found as u64))
             }
             Self::CostJump(map) => format!(
-                "{} costs {} what it did the week before for the same players, now {} a minute. See `maplens map`.",
+                "{} costs {} what it did the week before for the same players, now {} a minute{}. See `maplens map`.",
                 map.map,
                 times(map.times_expected),
                 millis(map.cost_ms_per_minute_after),
+                map.mostly().map_or(String::new(), |part| format!(", mostly in {part}")),
             ),
         })
     }
