@@ -18,7 +18,7 @@ impl RowReader<'_, '_> {
             return Ok(Meaning::LeftOut("of totals"));
         }
         // Monitoring tools write these where they got no answer.
-        let is_unknown = matches!(record.get(Field::Count), "-1" | "-1.0" | "NaN" | "nan");
+        let is_unknown = matches!(record.get(Field::Count), "-1" | "-1.0" | "-");
         let players = if is_unknown { None } else { self.whole(Field::Count)? };
         let Some(players) = players else {
             return Ok(Meaning::LeftOut("whose count is unknown"));

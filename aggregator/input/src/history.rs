@@ -5,6 +5,7 @@ use std::path::Path;
 use maplens_summary::{DAY_MS, Timestamp};
 
 use crate::counts::TotalRows;
+use crate::empty_polls::EmptyPolls;
 use crate::error::{Fault, InputError, listed};
 use crate::instances::Instances;
 use crate::kill_values::KillValues;
@@ -121,8 +122,7 @@ struct History<'a, 'b, 'sink> {
     extent: Extent,
     maps: &'b mut MapTable,
     sink: &'b mut RowSink<'sink>,
-    /// The time and server of the last row that only showed a poll.
-    last_poll: Option<(Timestamp, String)>,
+    empty_polls: EmptyPolls,
 }
 
 impl<'a, 'b, 'sink> History<'a, 'b, 'sink> {
@@ -152,7 +152,7 @@ impl<'a, 'b, 'sink> History<'a, 'b, 'sink> {
             extent: Extent::default(),
             maps,
             sink,
-            last_poll: None,
+            empty_polls: EmptyPolls::default(),
         })
     }
 
@@ -177,15 +177,15 @@ impl<'a, 'b, 'sink> History<'a, 'b, 'sink> {
             Meaning::Fact(action, on_map) => {
                 self.rivals.check_history(table, record, time, &action, &mut self.cells.clock)?;
                 self.send(table, record, time, action, on_map)?;
+                if record.has(Field::Online) || record.has(Field::Status) {
+                    self.empty_polls.add(self.servers.of(record)?, time, true);
+                }
                 Ok(None)
             }
             Meaning::LeftOut(reason) => Ok(Some(reason)),
             Meaning::OnlyPoll(reason) => {
-                let server = record.get(Field::Server);
-                if self.last_poll.as_ref().is_none_or(|last| last.0 != time || last.1 != server) {
-                    self.send(table, record, time, Action::Nobody, OnMap::Never)?;
-                    self.last_poll = Some((time, server.to_owned()));
-                }
+                self.extent.add(time, record.line)?;
+                self.empty_polls.add(self.servers.of(record)?, time, false);
                 Ok(Some(reason))
             }
         }
@@ -233,6 +233,7 @@ impl<'a, 'b, 'sink> History<'a, 'b, 'sink> {
         if let Some(cause) = doubts.into_iter().flatten().next() {
             return Err(InputError::in_file(path, cause));
         }
+        self.empty_polls.send(self.sink).map_err(|error| InputError::in_file(path, error))?;
         let names = (0..self.maps.count() as u32).map(|index| self.maps.name(MapIndex(index)));
         look_alikes::note(names, &mut counts.notes);
         if counts.is_empty() {

@@ -6,6 +6,7 @@
 
 mod catalog;
 mod counts;
+mod empty_polls;
 mod error;
 mod event_name;
 mod events;

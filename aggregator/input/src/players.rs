@@ -36,15 +36,18 @@ impl Players {
     /// The hash of the row's player.
     pub fn hash(&self, record: &Record) -> Result<u64, Fault> {
         let id = record.required(Field::Player)?;
-        if is_rounded(id) {
-            return Err(Fault::Row(format!(
-                "the player {} is an id that has been rounded, so different players would count \
-                 as one; export the ids as text",
-                quoted(id)
-            )));
+        if has_exponent(id) {
+            let digits = every_digit(id).ok_or_else(|| {
+                Fault::Row(format!(
+                    "the player {} is an id that has been rounded, so different players would \
+                     count as one; export the ids as text",
+                    quoted(id)
+                ))
+            })?;
+            return Ok(self.key.hash(digits.as_str()));
         }
-        if id == "NaN" {
-            return Err(Fault::Row("the row has no player, but NaN".into()));
+        if matches!(id, "NaN" | "n/a" | "N/A") {
+            return Err(Fault::Row(format!("the row has no player, but {id}")));
         }
         Ok(self.key.hash(plain_spelling(id).as_ref()))
     }
@@ -123,9 +126,20 @@ fn is_wide_digit(char: char) -> bool {
 }
 
 /// Like `7.65612E+16`, which is what a spreadsheet makes of a long id.
-fn is_rounded(id: &str) -> bool {
+fn has_exponent(id: &str) -> bool {
     matches!(
         id.as_bytes(),
         [b'1'..=b'9', b'.' | b',', .., b'E' | b'e', b'+', b'0'..=b'9', b'0'..=b'9']
     )
+}
+
+/// The whole number that `1.01E+02` stands for, unless digits have been dropped.
+fn every_digit(id: &str) -> Option<String> {
+    /// A spreadsheet writes zeros in place of any more.
+    const EXACT_DIGITS: usize = 15;
+    let (mantissa, exponent) = id.split_once(['E', 'e'])?;
+    let length = exponent.parse::<usize>().ok()? + 1;
+    let digits = mantissa.replace(['.', ','], "");
+    let (whole, fraction) = digits.split_at_checked(length)?;
+    (length <= EXACT_DIGITS && fraction.bytes().all(|digit| digit == b'0')).then(|| whole.into())
 }

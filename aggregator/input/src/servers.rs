@@ -18,8 +18,8 @@ pub struct Servers {
     first_unnamed: Option<u64>,
     /// Each name as the file spells it, and as it is stored.
     names: HashMap<Box<str>, Box<str>>,
-    /// The stored names, by their lower case.
-    by_lower_case: HashMap<String, String>,
+    /// The stored names, without their case, width and closing punctuation.
+    by_plain_form: HashMap<String, String>,
 }
 
 impl Servers {
@@ -30,7 +30,7 @@ impl Servers {
             is_default_given: default.is_some(),
             first_unnamed: None,
             names: HashMap::default(),
-            by_lower_case: HashMap::default(),
+            by_plain_form: HashMap::default(),
         })
     }
 
@@ -60,11 +60,12 @@ impl Servers {
             let cause = format!("the file names more than the limit of {MAX_SERVERS} servers");
             return Err(Fault::File(cause));
         }
-        let first = self.by_lower_case.entry(name.to_lowercase()).or_insert_with(|| name.clone());
+        let plain = name.trim_end_matches(['.', ',']).nfkc().flat_map(char::to_lowercase).collect();
+        let first = self.by_plain_form.entry(plain).or_insert_with(|| name.clone());
         if *first != name {
             return Err(Fault::File(format!(
-                "the servers {} and {} differ only in case; spell one server one way, as --query \
-                 can with lower(), or give two servers names that differ more",
+                "the servers {} and {} may be one; spell it one way, as --query can, or give two \
+                 servers names that differ more",
                 quoted(first),
                 quoted(&name)
             )));

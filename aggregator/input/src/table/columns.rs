@@ -170,8 +170,18 @@ pub fn says_utc(key: &str) -> bool {
 
 /// Whether a cell is the label of a spreadsheet's row of sums.
 pub fn says_total(text: &str) -> bool {
-    const LABELS: [&str; 8] =
-        ["total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "合計"];
-    let text = text.trim_end_matches(':');
+    const LABELS: [&str; 10] = [
+        "total",
+        "totals",
+        "grand total",
+        "subtotal",
+        "sum",
+        "all",
+        "all maps",
+        "summe",
+        "gesamt",
+        "合計",
+    ];
+    let text = text.trim_matches([':', '_']);
     LABELS.iter().any(|label| text.eq_ignore_ascii_case(label))
 }

@@ -101,7 +101,7 @@ impl Delimited {
         if self.header.is_ruled {
             return false;
         }
-        if text.starts_with("//") {
+        if line.is_code_comment() {
             return true;
         }
         if width > 1 {

@@ -103,6 +103,15 @@ impl<'a> JsonRows<'a> {
         let needed = self.required().filter(|column| column.given_name.is_none());
         let mut fields = needed.map(|column| column.field).filter(|field| !may_be_empty(*field));
         let Some(field) = fields.find(|field| record.get(*field).is_empty()) else { return Ok(()) };
+        let is_table = |value: &Value| value.get(0).is_some_and(Value::is_object);
+        if let Some((key, _)) = object.iter().find(|(_, value)| is_table(value)) {
+            return Err(Fault::Row(format!(
+                "the object has no {}, but a list of objects under {}; if those are the rows, \
+                 take them out first, as jq can",
+                field.name(),
+                quoted(key)
+            )));
+        }
         let keys: Vec<_> = object.into_iter().map(|(key, _)| key).collect();
         let fix = shape::advice(&keys, self.source)
             .unwrap_or_else(|| format!("{} names another key", field.flag()));

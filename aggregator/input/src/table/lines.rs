@@ -15,6 +15,8 @@ use crate::text::{self, Stream};
 const BUFFER_BYTES: usize = 1 << 16;
 /// Enough to see past the blank space that a JSON file begins with.
 const OPENING_BYTES: u64 = 1024;
+/// What a comment or a Markdown code fence begins with.
+const ASIDE_MARKS: &[u8] = b"/#`";
 
 /// A line without its line end.
 #[derive(Default)]
@@ -33,8 +35,15 @@ impl Line {
     }
 
     pub fn is_comment(&self) -> bool {
-        let text = self.text.trim_start();
-        text.starts_with("//") || text.starts_with('#')
+        self.is_code_comment() || self.text.trim_start().starts_with('#')
+    }
+
+    /// A comment as C or SQL has it. Unlike one with `#`, it cannot be taken for a name.
+    pub fn is_code_comment(&self) -> bool {
+        let text = self.text.trim();
+        text.starts_with("//")
+            || text.starts_with("-- ")
+            || (text.starts_with("/*") && text.ends_with("*/"))
     }
 
     /// Surely no header. `#TYPE` is how PowerShell's `Export-Csv` begins.
@@ -200,6 +209,12 @@ impl<'a> Lines<'a> {
                 if byte.is_ascii_whitespace() || b"[],".contains(&byte) {
                     continue;
                 }
+                if ASIDE_MARKS.contains(&byte) {
+                    let skipped = self.reader.skip_until(b'\n');
+                    skipped.map_err(|error| fail(self.count + 1, error.to_string()))?;
+                    self.count += 1;
+                    continue;
+                }
                 line.number = self.count + 1;
                 if byte != b'{' {
                     return Err(fail(line.number, "the JSON array holds more than objects".into()));
@@ -240,7 +255,12 @@ impl Nesting {
 }
 
 fn opens_json_document(opening: &[u8]) -> bool {
-    match opening.trim_ascii_start() {
+    let mut opening = opening.trim_ascii_start();
+    while opening.first().is_some_and(|byte| ASIDE_MARKS.contains(byte)) {
+        let line_end = memchr::memchr(b'\n', opening).unwrap_or(opening.len());
+        opening = opening[line_end..].trim_ascii_start();
+    }
+    match opening {
         [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [b'{' | b']', ..]),
         [b'{', b'\n' | b'\r', ..] => true,
         _ => false,

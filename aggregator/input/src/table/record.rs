@@ -89,7 +89,10 @@ impl Record {
 
     /// Whether it is a spreadsheet's row of sums, which has a label and no time.
     pub fn is_total(&self) -> bool {
-        !self.get(Field::Time).contains(char::is_numeric) && self.cells.iter().any(says_total)
+        let is_label =
+            |text: &str| says_total(text) || text.split(' ').next().is_some_and(says_total);
+        let time = self.get(Field::Time);
+        is_label(time) || (!time.contains(char::is_numeric) && self.cells.iter().any(says_total))
     }
 
     /// A cell that must not be empty.
@@ -112,7 +115,7 @@ impl Record {
     pub fn stated(&self, field: Field) -> Option<&str> {
         let text = self.get(field);
         let is_absent =
-            ["", "na", "n/a", "null"].iter().any(|mark| text.eq_ignore_ascii_case(mark));
+            ["", "na", "n/a", "nan", "null"].iter().any(|mark| text.eq_ignore_ascii_case(mark));
         (!is_absent).then_some(text)
     }
 }

@@ -1,6 +1,6 @@
 //! Reads what follows a time of day to say its zone.
 
-use chrono::{NaiveDate, NaiveDateTime, Offset, TimeZone};
+use chrono::{NaiveDate, NaiveDateTime, Offset, TimeDelta, TimeZone};
 use chrono_tz::{OffsetName, TZ_VARIANTS, Tz};
 use foldhash::HashMap;
 
@@ -80,13 +80,15 @@ fn is_zone_name(text: &str) -> bool {
 pub struct ShortNames(HashMap<(ShortName, NaiveDate), Option<i32>>);
 
 impl ShortNames {
-    /// What a name stands for in the file's own zone, or else in every zone that uses it. `CST`
-    /// and `IST` stand for several offsets.
+    /// What a name stands for in the file's own zone, or else in every zone that uses it in any
+    /// season. `CST` and `IST` stand for several offsets, and in summer only Manila has `PST`.
     pub fn offset(&mut self, name: ShortName, local: NaiveDateTime, own: Tz) -> Option<i32> {
         name.offset_in(own, local).or_else(|| {
             *self.0.entry((name, local.date())).or_insert_with(|| {
-                let mut offsets =
-                    TZ_VARIANTS.iter().filter_map(|zone| name.offset_in(*zone, local));
+                let seasons = [local, local - TimeDelta::days(182)];
+                let in_season =
+                    |time| TZ_VARIANTS.iter().filter_map(move |zone| name.offset_in(*zone, time));
+                let mut offsets = seasons.into_iter().flat_map(in_season);
                 offsets.next().filter(|first| offsets.all(|other| other == *first))
             })
         })

@@ -56,6 +56,7 @@ fn a_bad_line_of_json_is_named() {
         (&good.replace(":7", ":[7]"), "a string or a number"),
         (&good.replace(":7", ":123456789012345678901"), "rounded"),
         (&good.replace("map", "karte"), "--map-column"),
+        (&format!(r#"{{"data":[{good}]}}"#), "a list of objects under \"data\""),
     ];
     for (line, cause) in cases {
         assert_says(

@@ -88,6 +88,7 @@ fn comments_in_a_list_are_not_maps() {
         (list.replace("//", "#"), Some("map")),
         (list.replace("// new, small", "").replace("//", ";"), Some("map")),
         (format!("map\n{list}"), None),
+        ("-- rotation\nharbor\n/* old */\nmarsh\ncave\n".to_owned(), None),
     ];
     for (file, columns) in cases {
         assert_eq!(names(&file, columns), ["harbor", "marsh", "cave"], "{file}");

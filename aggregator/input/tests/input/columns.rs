@@ -105,11 +105,14 @@ fn offline_characters_are_left_out_of_their_poll() {
             at_one_time(&format!("name,map,{heading}"), &rows.each_ref().map(String::as_str));
         let reading = polls(file, &options()).unwrap();
         assert_eq!(reading.report.left_out, [(2, "of players who were offline")]);
-        assert_eq!(
-            reading.actions(),
-            [Action::Listed(PlayerKey::default().hash("Ada")), Action::Nobody]
-        );
+        assert_eq!(reading.actions(), [Action::Listed(PlayerKey::default().hash("Ada"))]);
     }
+}
+
+#[test]
+fn a_poll_of_offline_characters_found_nobody() {
+    let file = at_one_time("name,map,online", &["Cy,attic,0", "Di,attic,0"]);
+    assert_eq!(polls(file, &options()).unwrap().actions(), [Action::Nobody]);
 }
 
 #[test]
@@ -166,15 +169,17 @@ fn a_row_without_a_server_among_rows_with_one_needs_the_flag() {
 }
 
 #[test]
-fn one_server_in_two_cases_is_refused() {
-    let message = events(EVENTS.replace("east,stop", "East,stop"), &options()).unwrap_err();
-    assert_says(&message, &["\"east\" and \"East\"", "--query"]);
+fn one_server_in_two_spellings_is_refused() {
+    for other in ["East", "east.", "ｅａｓｔ"] {
+        let file = EVENTS.replace("east,stop", &format!("{other},stop"));
+        assert_says(&events(file, &options()).unwrap_err(), &["\"east\" and", other, "--query"]);
+    }
 }
 
 #[test]
 fn an_id_that_a_program_respelled_is_the_same_player() {
     let expected = polls(POLLS, &options()).unwrap().facts;
-    for spelling in ["101.0", "\"101,00\"", "１０１"] {
+    for spelling in ["101.0", "\"101,00\"", "１０１", "1.01E+02"] {
         assert_eq!(polls(POLLS.replacen("101", spelling, 1), &options()).unwrap().facts, expected);
     }
 }

@@ -101,7 +101,7 @@ fn a_wrong_cell_is_named_with_its_cause() {
         ("tick,cave", "microseconds"),
         ("tick,cave,,40,0", "weight 0"),
         ("kill,cave,,-1", "negative"),
-        ("kill,cave,,NaN", "not a number"),
+        ("kill,cave,,inf", "not a number"),
         ("bytes_in,cave,,18446744073709551615,2", "too large"),
         ("host,cave,,bos", "should be boss or empty"),
         ("version", "needs the content version"),

@@ -148,6 +148,7 @@ fn a_json_array_gives_the_rows_of_its_objects_however_it_is_laid_out() {
     let layouts = [
         serde_json::to_string(&objects).unwrap(),
         serde_json::to_string_pretty(&objects).unwrap(),
+        format!("// exported\n```json\n{:#}\n```\n", serde_json::json!(objects)),
         objects.iter().map(|object| format!("{object:#}\n")).collect(),
     ];
     for text in layouts {

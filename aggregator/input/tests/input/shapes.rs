@@ -171,7 +171,7 @@ fn an_exit_that_may_be_in_either_pass_of_a_repeated_hour_is_a_bad_row() {
 
 #[test]
 fn a_count_that_a_monitor_could_not_take_is_left_out() {
-    for unknown in ["-1", "NaN", "", "NULL"] {
+    for unknown in ["-1", "NaN", "-", "", "NULL"] {
         let file = format!("{COUNTS}1741975200,attic,{unknown}\n");
         let reading = history(Counts, file, &options()).unwrap();
         assert_eq!(reading.report.left_out, [(1, "whose count is unknown")]);
@@ -182,7 +182,8 @@ fn a_count_that_a_monitor_could_not_take_is_left_out() {
 #[test]
 fn a_row_of_totals_is_left_out() {
     let per_poll = "1741975200,Total,20\n1741975800,Total,25\n";
-    for totals in ["Total,,45\n", ",Grand Total,45\n", "TOTAL:,45", per_poll] {
+    for totals in ["Total,,45\n", ",Grand Total,45\n", "TOTAL:,45", "Total (2 rows),,45", per_poll]
+    {
         let reading = history(Counts, format!("{COUNTS}{totals}"), &options()).unwrap();
         assert_eq!(reading.maps(), ["harbor", "harbor"], "{totals}");
     }

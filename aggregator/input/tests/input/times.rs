@@ -217,3 +217,9 @@ fn a_row_dated_in_the_future_is_a_bad_row() {
     assert_says(&read(&times, &options()).unwrap_err(), &["line 3", "in the future"]);
     assert_eq!(read(&times, &skipping()), Ok(vec![at("2025-03-01T18:00:00Z")]));
 }
+
+#[test]
+fn a_short_name_is_not_read_as_the_one_zone_that_uses_it_in_summer() {
+    let message = read(&["2025-07-14 12:00 PST"], &options()).unwrap_err();
+    assert_says(&message, &["several zones", "--input-timezone"]);
+}

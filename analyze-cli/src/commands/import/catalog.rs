@@ -55,9 +55,7 @@ impl Args {
                 listed.entry(name).or_default().merge(&entry);
             }
         }
-        let with_boss = listed.values().filter(|entry| entry.boss_spawns > Some(0)).count();
-        let summary =
-            format!("The catalog lists {}, {with_boss} with a boss", counted(listed.len(), "map"));
+        let summary = findings::describe_catalog(listed.values());
         if form.dry_run {
             console::note(summary + ".");
             findings::print_dry_run();

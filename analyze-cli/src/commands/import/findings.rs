@@ -2,7 +2,7 @@
 
 use maplens_input::{Field, ReadReport, Spacing};
 use maplens_reports::units::{self, counted};
-use maplens_summary::{Calendar, Timestamp};
+use maplens_summary::{Calendar, CatalogEntry, Timestamp};
 
 use crate::console;
 
@@ -70,6 +70,22 @@ pub fn print_history(maps: usize, spacing: Option<Spacing>) {
         }
     }
     console::note(text + ".");
+}
+
+/// The start of a sentence on what a catalog holds.
+pub fn describe_catalog<'a>(entries: impl Iterator<Item = &'a CatalogEntry>) -> String {
+    let bosses: Vec<_> = entries.map(|entry| entry.boss_spawns).collect();
+    let maps = counted(bosses.len(), "map");
+    let with_boss = bosses.iter().filter(|spawns| **spawns > Some(0)).count();
+    match bosses.iter().filter(|spawns| spawns.is_none()).count() {
+        0 => format!("The catalog lists {maps}, {with_boss} with a boss"),
+        unknown if unknown == bosses.len() => format!("The catalog lists {maps}"),
+        unknown => {
+            format!(
+                "The catalog lists {maps}, {with_boss} with a boss and {unknown} that may have one"
+            )
+        }
+    }
 }
 
 pub fn print_dry_run() {
