@@ -6,7 +6,6 @@ mod console;
 mod context;
 mod destination;
 mod input;
-mod memory;
 mod output;
 mod parse;
 mod query;
@@ -23,8 +22,11 @@ use crate::args::Cli;
 use crate::context::Context;
 use crate::usage_error::{UsageError, WRONG_USAGE};
 
+/// Days are decoded on one thread and freed on another, which the system's allocator does slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
-    memory::return_what_is_freed_soon();
     let Cli { global, command } = Cli::parse_or_exit();
     let outcome = Context::new(global).and_then(|context| command.run(&context, Cli::command));
     match outcome {

@@ -6,7 +6,7 @@ use maplens_reports::core::{self, Query, Reader};
 use maplens_summary::Day;
 
 use crate::context::Context;
-use crate::{console, memory, parse};
+use crate::{console, parse};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Window")]
@@ -93,7 +93,6 @@ pub fn ask_knowing_worlds<T>(
         );
     }
     store.read(context.world(), |world| {
-        memory::suit_to_world(world.map_count()?);
         let mut reader = Reader::new(world, &context.settings, query, Utc::now().into())?;
         let answer = question(&mut reader, worlds);
         reader.notices.iter().for_each(console::warn);

@@ -69,7 +69,7 @@ impl Source for OneDay {
         _: Window,
         _: Parts,
         _: Option<&[&str]>,
-        on_day: &mut dyn FnMut(DayRows) -> Result<()>,
+        on_day: &mut (dyn FnMut(DayRows) -> Result<()> + Send),
     ) -> Result<()> {
         on_day(self.rows.clone())
     }

@@ -112,7 +112,6 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
     world.unregister_from(source, 1, day, &["town"])?;
     world.rename_run(source, 1, 2, day)?;
     world.nosave_maps()?;
-    world.map_count()?;
     let (other, mut copy) = (ImportSource { origin: Origin::Stays, ..source }, Batch::default());
     let run = RunKey { server: "s".into(), origin: other.origin, run: 0 };
     copy.server_days.entry(ServerDayKey { day, run, content_version: "".into() }).or_default();

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, Take};
-use std::sync::mpsc::sync_channel;
-use std::thread;
 
+use maplens_pipeline::{Feed, pipeline};
 use maplens_spool::{Damage, Frame, FrameReader, Item, ReadError, SpoolFile};
 use maplens_summary::{RangeSet, Span};
 
@@ -39,26 +38,25 @@ fn open(file: &SpoolFile) -> Result<FrameReader<Take<File>>, ReadError> {
 pub(super) fn for_frames(
     file: &SpoolFile,
     run: u64,
-    mut on_frame: impl FnMut(u64, Option<Frame>),
+    mut on_frame: impl FnMut(u64, Option<Frame>) + Send,
 ) -> Result<(), ReadError> {
     let items = open(file)?;
-    let (sender, frames) = sync_channel(FRAMES_AHEAD);
-    thread::scope(|threads| {
-        let decoder = thread::Builder::new().spawn_scoped(threads, move || {
-            for item in items {
-                if let Item::Frame(raw) = item?
-                    && raw.run == run
-                    && !only(raw.sequence).is_empty()
-                    && sender.send((raw.sequence, raw.decode())).is_err()
-                {
-                    break;
-                }
+    let decode = |feed: &Feed<_>| {
+        for item in items {
+            if let Item::Frame(raw) = item?
+                && raw.run == run
+                && !only(raw.sequence).is_empty()
+                && feed.send((raw.sequence, raw.decode())).is_err()
+            {
+                break;
             }
-            Ok(())
-        })?;
-        frames.into_iter().for_each(|(sequence, frame)| on_frame(sequence, frame));
-        decoder.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
-    })
+        }
+        Ok(())
+    };
+    let (decoded, ()) = pipeline(FRAMES_AHEAD, decode, |frames| {
+        frames.for_each(|(sequence, frame)| on_frame(sequence, frame));
+    });
+    decoded
 }
 
 /// The span that holds one sequence number; empty for one that no store could hold.

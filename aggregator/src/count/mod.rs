@@ -7,7 +7,6 @@ mod frames;
 mod log;
 mod log_stalls;
 mod map_state;
-mod named_maps;
 mod polls;
 mod stays;
 mod tally;

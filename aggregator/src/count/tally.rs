@@ -8,12 +8,11 @@ use foldhash::HashMap;
 use maplens_spool::Measure;
 use maplens_summary::{
     Batch, BossChange, BossEvent, Calendar, Day, Flow, LoopDay, MOVES_STEP_MS, MapDay, MapDayKey,
-    MapQuarter, Merge, Origin, Quarter, RunKey, ServerDay, ServerDayKey, ServerQuarter, Span,
-    TickHistogram, TickTotals, Timestamp,
+    MapFacts, MapQuarter, Merge, Origin, Quarter, RunKey, ServerDay, ServerDayKey, ServerQuarter,
+    Span, TickHistogram, TickTotals, Timestamp,
 };
 
 use super::Place;
-use super::named_maps::NamedMaps;
 use crate::{MapIndex, MapTable};
 
 /// The sums of one run and content version at a time.
@@ -31,7 +30,7 @@ pub(crate) struct Tally {
     transitions: HashMap<(Day, MapIndex, MapIndex), u64>,
     first_comers: HashMap<(Day, MapIndex, MapIndex), u64>,
     server_days: BTreeMap<Day, ServerDay>,
-    named: NamedMaps,
+    named: HashMap<MapIndex, (Day, MapFacts)>,
     finished: Batch,
 }
 
@@ -49,7 +48,7 @@ impl Tally {
             transitions: HashMap::default(),
             first_comers: HashMap::default(),
             server_days: BTreeMap::new(),
-            named: NamedMaps::default(),
+            named: HashMap::default(),
             finished: Batch::default(),
         }
     }
@@ -123,9 +122,9 @@ impl Tally {
     /// The run names a map, and so observes it.
     pub(super) fn name(&mut self, time: Timestamp, place: Place, has_boss: bool) {
         if let Some(day) = self.day(time) {
-            let naming = self.named.name(place.map, day);
-            naming.is_template |= place.instance.is_some();
-            naming.has_boss |= has_boss;
+            let (_, facts) = self.named.entry(place.map).or_insert((day, MapFacts::default()));
+            facts.is_template |= place.instance.is_some();
+            facts.boss_reported |= has_boss;
         }
     }
 
@@ -318,15 +317,15 @@ impl Tally {
 
     fn set_names_aside(&mut self) {
         let mut batch = Batch::default();
-        let named = self.named.take_all().into_iter();
-        let mut named = Vec::from_iter(named.map(|(map, naming)| (self.maps.name(map), naming)));
-        // A stable sort gains from the order in which maps are often named.
-        named.sort_by_key(|(name, _)| name.key());
-        if !named.is_empty() {
-            let days = named.iter().map(|(name, naming)| ((*name).clone(), naming.first_day));
-            batch.registrations.insert(self.run.clone(), days.collect());
+        for (map, (first_day, facts)) in self.named.drain() {
+            let name = self.maps.name(map);
+            batch.maps.insert(name.clone(), facts);
+            batch
+                .registrations
+                .entry(self.run.clone())
+                .or_default()
+                .insert(name.clone(), first_day);
         }
-        batch.maps = named.into_iter().map(|(name, it)| (name.clone(), it.facts())).collect();
         self.finished.absorb(batch);
     }
 }

@@ -20,7 +20,6 @@ mod usage;
 use anyhow::Result;
 
 use crate::context::Context;
-use crate::memory;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -47,11 +46,6 @@ pub enum Command {
 impl Command {
     /// `definition` gives the whole command line, for the manual.
     pub fn run(self, context: &Context, definition: fn() -> clap::Command) -> Result<()> {
-        match self {
-            Self::Report(_) => memory::return_what_is_freed_at_once(),
-            Self::Usage(_) => memory::keep_what_is_freed_a_while(),
-            _ => {}
-        }
         match self {
             Self::Demo(args) => args.run(context),
             Self::Collect(args) => args.run(context),

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::mpsc::{IntoIter, SendError, sync_channel};
-use std::{panic, thread};
+use std::sync::mpsc::SendError;
 
 use chrono::Days;
+use maplens_pipeline::{Feed, Items, pipeline};
 use maplens_summary::{DayRows, MapName, Parts, Source, Timestamp, Window};
 
 use super::history::HistoryBuilder;
@@ -206,22 +206,18 @@ impl<'a> Reader<'a> {
         &mut self,
         stretches: &[(Window, Parts)],
         keys: Option<&[&str]>,
-        consume: impl FnOnce(IntoIter<DayRows>) -> T + Send,
+        consume: impl FnOnce(Items<DayRows>) -> T + Send,
     ) -> Result<T> {
-        thread::scope(|threads| {
-            let (sender, days) = sync_channel(2);
-            let consumer = threads.spawn(|| consume(days.into_iter()));
-            let scanned = stretches.iter().try_for_each(|(window, parts)| {
-                self.source.scan(*window, *parts, keys, &mut |day| Ok(sender.send(day)?))
-            });
-            drop(sender);
-            let consumed = consumer.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
-            match scanned {
-                // The consumer may have all that it wants before the days end.
-                Err(error) if !error.is::<SendError<DayRows>>() => Err(error.into()),
-                _ => Ok(consumed),
-            }
-        })
+        let scan = |feed: &Feed<DayRows>| {
+            stretches.iter().try_for_each(|(window, parts)| {
+                self.source.scan(*window, *parts, keys, &mut |day| Ok(feed.send(day)?))
+            })
+        };
+        match pipeline(2, scan, consume) {
+            // The consumer may have all that it wants before the days end.
+            (Err(error), _) if !error.is::<SendError<DayRows>>() => Err(error.into()),
+            (_, consumed) => Ok(consumed),
+        }
     }
 }
 

@@ -65,8 +65,7 @@ pub(crate) trait Backend: Send {
         Ok(Box::new(|on_row| rows.into_iter().try_for_each(|row| on_row(&row))))
     }
 
-    /// Adds rows that hold each of the table's columns, in order. If the database refuses them, a
-    /// later call may be the one that fails, at the latest the commit.
+    /// Adds rows that hold each of the table's columns, in order.
     fn insert(
         &mut self,
         table: &Table,

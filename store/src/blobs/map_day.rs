@@ -6,7 +6,7 @@ use std::sync::Arc;
 use maplens_summary::{MapDay, MapQuarter, Parts, Quarters, TickHistogram};
 
 use super::sections::{Sections, Tag, Writer};
-use super::{Blob, Stored, map_quarters};
+use super::{Blob, Stored};
 
 const PHASES: Tag = 1;
 const MOB_MEMORY: Tag = 2;
@@ -54,7 +54,7 @@ impl Stored for MapDay {
             }
             Blob::Quarters => {
                 let quarters;
-                (quarters, sections) = map_quarters::decode(bytes)?;
+                (quarters, sections) = Sections::after(bytes)?;
                 if parts.loops {
                     for (name, share) in sections.get::<LoopShares>(LOOPS)? {
                         self.loops.insert(name, share.unwrap_or_else(|| whole_cost(&quarters)));

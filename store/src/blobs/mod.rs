@@ -4,7 +4,6 @@
 //! is a row of format 2 that has no sections.
 
 mod map_day;
-mod map_quarters;
 mod sections;
 mod server_day;
 

@@ -37,7 +37,7 @@ impl Writer {
 
 /// The sections of a blob that is being read.
 #[derive(Clone, Copy)]
-pub(super) struct Sections<'b>(pub(super) &'b [u8]);
+pub(super) struct Sections<'b>(&'b [u8]);
 
 impl<'b> Sections<'b> {
     /// Reads the fields that a blob starts with.

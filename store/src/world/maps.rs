@@ -18,11 +18,6 @@ impl World<'_> {
         Ok(self.select(&sql, &values![self.name], read)?.into_iter().collect())
     }
 
-    /// How many those are.
-    pub fn map_count(&mut self) -> Result<u64> {
-        self.count(ALL_MAPS, &values![self.name])
-    }
-
     /// Each visited map's last visit among the stored days, by its key.
     pub fn last_visits(&mut self) -> Result<Vec<(String, Timestamp)>> {
         let sql = "SELECT map_key, MAX(last_visited_at) FROM maplens.map_days \

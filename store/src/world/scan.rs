@@ -1,10 +1,9 @@
 //! Reads a window's days, from their rows and from the journal.
 
 use std::collections::BTreeMap;
-use std::sync::mpsc::channel;
-use std::thread;
 
 use chrono::Days;
+use maplens_pipeline::{Feed, pipeline};
 use maplens_summary::{Day, DayRows, Parts, Window};
 
 use super::map_days::FetchedMapDays;
@@ -36,50 +35,47 @@ impl World<'_> {
     }
 
     /// Hands over a window's stored days, in order.
-    pub fn scan<E: From<StoreError>>(
+    pub fn scan<E: From<StoreError> + Send>(
         &mut self,
         window: Window,
         parts: Parts,
-        on_day: impl FnMut(DayRows) -> Result<(), E>,
+        on_day: impl FnMut(DayRows) -> Result<(), E> + Send,
     ) -> Result<(), E> {
         self.scan_maps(window, parts, None, on_day)
     }
 
     /// The same, but with keys given it may leave out the rows of other maps.
-    pub fn scan_maps<E: From<StoreError>>(
+    pub fn scan_maps<E: From<StoreError> + Send>(
         &mut self,
         window: Window,
         parts: Parts,
         keys: Option<&[&str]>,
-        mut on_day: impl FnMut(DayRows) -> Result<(), E>,
+        mut on_day: impl FnMut(DayRows) -> Result<(), E> + Send,
     ) -> Result<(), E> {
         let keys = keys.filter(|keys| (1..=MOST_KEYS).contains(&keys.len()));
         let journal = Vec::from_iter(self.journal()?.into_keys());
         let days_per_read = if keys.is_some() { DAYS_PER_KEYED_READ } else { DAYS_PER_READ };
         let days_per_server_read = days_per_read.max(LEAST_DAYS_PER_SERVER_READ);
         let stored = self.days_to_read(window)?;
-        // Each lot is decoded while the next is fetched.
-        thread::scope(|threads| {
-            let ((to_decode, fetched), (to_hand_over, decoded)) = (channel(), channel());
-            threads.spawn(move || {
-                fetched.into_iter().try_for_each(|lot: Lot| to_hand_over.send(lot.decode()))
-            });
-            let mut hand_over = |days: Result<Vec<_>>| days?.into_iter().try_for_each(&mut on_day);
-            let mut lots_decoding = 0;
+        let fetch = |feed: &Feed<FetchedDays>| -> Result<()> {
             for (stretch, stored) in stretches(&stored, days_per_server_read) {
                 let mut unsent = self.read_all_but_map_rows(stretch, parts, keys, &journal)?;
-                for (lot, _) in stretches(stored, days_per_read) {
-                    let days = unsent.extract_if(..=lot.to, |_, _| true).collect();
-                    let parameters = values![self.name, lot.from, lot.to];
+                for (window, _) in stretches(stored, days_per_read) {
+                    let days = unsent.extract_if(..=window.to, |_, _| true).collect();
+                    let parameters = values![self.name, window.from, window.to];
                     let maps = self.fetch_map_days(SOME_DAYS, &parameters, parts, keys)?;
-                    // If this fails the other thread has panicked, which the scope passes on.
-                    let _ = to_decode.send(Lot { days, maps });
-                    decoded.iter().take(lots_decoding).try_for_each(&mut hand_over)?;
-                    lots_decoding = 1;
+                    if feed.send(FetchedDays { days, maps }).is_err() {
+                        return Ok(());
+                    }
                 }
             }
-            decoded.iter().take(lots_decoding).try_for_each(hand_over)
-        })
+            Ok(())
+        };
+        let (fetched, handed_over) = pipeline(0, fetch, |mut fetched| {
+            fetched.try_for_each(|days| days.decode()?.into_iter().try_for_each(&mut on_day))
+        });
+        fetched?;
+        handed_over
     }
 
     /// Only days that are stored are asked for, however far apart they lie. An older store may hold
@@ -126,12 +122,12 @@ fn stretches(mut days: &[Day], most_days: u64) -> impl Iterator<Item = (Window, 
 }
 
 /// A few days, with the bulk of them still to be decoded.
-struct Lot {
+struct FetchedDays {
     days: BTreeMap<Day, DayRows>,
     maps: FetchedMapDays,
 }
 
-impl Lot {
+impl FetchedDays {
     fn decode(mut self) -> Result<Vec<DayRows>> {
         self.maps.decode(|key, day| self.days.entry(key.day).or_default().maps.push((key, day)))?;
         let in_order = self.days.into_iter().map(|(day, mut rows)| {

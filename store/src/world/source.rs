@@ -45,7 +45,7 @@ impl Source for World<'_> {
         window: Window,
         parts: Parts,
         keys: Option<&[&str]>,
-        on_day: &mut dyn FnMut(DayRows) -> Result<()>,
+        on_day: &mut (dyn FnMut(DayRows) -> Result<()> + Send),
     ) -> Result<()> {
         self.scan_maps(window, parts, keys, on_day)
     }

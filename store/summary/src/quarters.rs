@@ -15,11 +15,6 @@ impl<T> Default for Quarters<T> {
 }
 
 impl<T> Quarters<T> {
-    /// From what [`entries`](Self::entries) once gave.
-    pub fn from_rising(entries: Vec<(Quarter, T)>) -> Self {
-        Self(entries)
-    }
-
     /// The quarter hours and their values.
     pub fn entries(&self) -> &[(Quarter, T)] {
         &self.0

@@ -39,6 +39,6 @@ pub trait Source {
         window: Window,
         parts: Parts,
         keys: Option<&[&str]>,
-        on_day: &mut dyn FnMut(DayRows) -> Result<()>,
+        on_day: &mut (dyn FnMut(DayRows) -> Result<()> + Send),
     ) -> Result<()>;
 }

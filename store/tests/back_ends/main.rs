@@ -256,7 +256,7 @@ fn maps_that_come_by_the_thousand_are_each_stored_once_under_their_first_spellin
         batch.map_days.clear();
         store.write("w", |world| world.add(batch)).unwrap();
     }
-    assert_eq!(store.read("w", |world| world.map_count()).unwrap(), 1701);
+    assert_eq!(store.read("w", |world| world.maps()).unwrap().len(), 1701);
     let maps = store.read("w", |world| world.maps()).unwrap();
     assert_eq!(maps.keys().filter(|map| map.spelling().starts_with('M')).count(), 1100);
     let (_, named) = store.read("w", |it| it.registrations(ALL_TIME)).unwrap().pop_first().unwrap();

@@ -5,17 +5,16 @@
 
 mod cells;
 mod columns;
-mod write_behind;
 
 use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use duckdb::arrow::array::StructArray;
+use duckdb::arrow::array::{RecordBatch, StructArray};
 use duckdb::{Config, Connection, Statement, params_from_iter};
+use maplens_pipeline::{Feed, Items, pipeline};
 
 use self::cells::each_row;
-use self::write_behind::WriteBehind;
 use super::{Access, Backend, Density, Fetched, OnRow, PATIENCE, scratch};
 use crate::schema::Table;
 use crate::value::Value;
@@ -31,9 +30,11 @@ const SPARSE_ROWS_PER_GROUP: usize = 16_384;
 /// meets each block once, so it starts with a small cache, and gets the rest if its rows need it.
 const READING_MEMORY: &str = "32MB";
 const MOST_MEMORY: &str = "512MB";
+/// Some megabytes.
+const BATCHES_WAITING: usize = 8;
 
 pub(crate) struct DuckDb {
-    connection: WriteBehind,
+    connection: Connection,
     access: Access,
 }
 
@@ -45,7 +46,7 @@ impl From<duckdb::Error> for StoreError {
 
 impl DuckDb {
     pub(crate) fn new(connection: Connection, access: Access) -> Self {
-        Self { connection: WriteBehind::new(connection), access }
+        Self { connection, access }
     }
 
     /// Opens a file; for writing, makes an empty one if need be.
@@ -118,6 +119,13 @@ fn chunks(executed: &Statement<'_>) -> impl Iterator<Item = Result<StructArray>>
     std::iter::from_fn(|| executed.step().map_err(Into::into).transpose())
 }
 
+fn append(connection: &Connection, table: &Table, mut batches: Items<RecordBatch>) -> Result<()> {
+    let mut appender = connection.appender_to_catalog_and_db(table.name, "store", "maplens")?;
+    batches.try_for_each(|batch| appender.append_record_batch(batch))?;
+    // Dropping an appender would flush it too, but hide any error.
+    Ok(appender.flush()?)
+}
+
 impl Backend for DuckDb {
     fn dialect(&self) -> Dialect {
         Dialect::DuckDb
@@ -125,41 +133,33 @@ impl Backend for DuckDb {
 
     fn begin(&mut self, _access: Access) -> Result<()> {
         // The lock on the file has already shut out every writer.
-        Ok(self.connection.caught_up()?.execute_batch("BEGIN")?)
+        Ok(self.connection.execute_batch("BEGIN")?)
     }
 
     fn commit(&mut self) -> Result<()> {
-        if let Err(error) = self.connection.caught_up().map(drop) {
-            let _ = self.rollback();
-            return Err(error);
-        }
-        Ok(self.connection.caught_up()?.execute_batch("COMMIT")?)
+        Ok(self.connection.execute_batch("COMMIT")?)
     }
 
     fn rollback(&mut self) -> Result<()> {
-        // Whether the last rows went in no longer matters.
-        drop(self.connection.caught_up());
-        Ok(self.connection.caught_up()?.execute_batch("ROLLBACK")?)
+        Ok(self.connection.execute_batch("ROLLBACK")?)
     }
 
     fn execute(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<()> {
-        self.connection.caught_up()?.execute(sql, params_from_iter(parameters))?;
+        self.connection.execute(sql, params_from_iter(parameters))?;
         Ok(())
     }
 
     fn query(&mut self, sql: &str, parameters: &[Value<'_>], on_row: &mut OnRow<'_>) -> Result<()> {
-        let connection = self.connection.caught_up()?;
-        let mut statement = connection.prepare_cached(sql)?;
+        let mut statement = self.connection.prepare_cached(sql)?;
         let run = || Ok(statement.query(params_from_iter(parameters)).map(drop)?);
-        with_enough_memory(&connection, self.access, run)?;
+        with_enough_memory(&self.connection, self.access, run)?;
         chunks(&statement).try_for_each(|chunk| each_row(&chunk?, on_row))
     }
 
     /// Rows that nobody has seen yet can be read again, so DuckDB need not first copy them all.
     fn fetch(&mut self, sql: &str, parameters: &[Value<'_>]) -> Result<Fetched> {
-        let connection = self.connection.caught_up()?;
-        let mut statement = connection.prepare_cached(sql)?;
-        let all: Vec<StructArray> = with_enough_memory(&connection, self.access, || {
+        let mut statement = self.connection.prepare_cached(sql)?;
+        let all: Vec<StructArray> = with_enough_memory(&self.connection, self.access, || {
             drop(statement.stream_arrow(params_from_iter(parameters))?);
             chunks(&statement).collect()
         })?;
@@ -174,7 +174,21 @@ impl Backend for DuckDb {
         let mut rows = rows.fuse();
         let next = || columns::next_batch(table, rows.by_ref().take(ROWS_PER_GROUP)).transpose();
         let mut batches = std::iter::from_fn(next).peekable();
-        if batches.peek().is_none() { Ok(()) } else { self.connection.append(table.name, batches) }
+        if batches.peek().is_none() {
+            return Ok(());
+        }
+        let encode = |feed: &Feed<RecordBatch>| -> Result<()> {
+            for batch in batches {
+                if feed.send(batch?).is_err() {
+                    break;
+                }
+            }
+            Ok(())
+        };
+        let connection = &mut self.connection;
+        let (encoded, appended) =
+            pipeline(BATCHES_WAITING, encode, move |batches| append(connection, table, batches));
+        encoded.and(appended)
     }
 
     /// With no index, each statement reads the whole table, so all the keys go in one.
@@ -188,7 +202,7 @@ impl Backend for DuckDb {
     fn has_schema(&mut self) -> Result<bool> {
         let sql = "SELECT COUNT(*) > 0 FROM duckdb_tables() \
                    WHERE schema_name = 'maplens' AND table_name = 'store_info'";
-        Ok(self.connection.caught_up()?.query_row(sql, [], |row| row.get(0))?)
+        Ok(self.connection.query_row(sql, [], |row| row.get(0))?)
     }
 }
 
@@ -277,12 +291,12 @@ mod tests {
     }
 
     #[test]
-    fn rows_that_are_refused_behind_the_writers_back_undo_the_whole_commit() {
+    fn rows_that_are_refused_undo_the_whole_commit() {
         let folder = tempfile::tempdir().unwrap();
         let mut writer = DuckDb::open(&folder.path().join("a.duckdb"), Access::Write).unwrap();
         let table = "CREATE SCHEMA maplens; CREATE TABLE maplens.worlds \
                      (world VARCHAR, key_fingerprint BIGINT CHECK (key_fingerprint <> 0))";
-        writer.connection.caught_up().unwrap().execute_batch(table).unwrap();
+        writer.connection.execute_batch(table).unwrap();
         let mut commit = |keys: &[std::ops::Range<i64>]| {
             writer.begin(Access::Write)?;
             let inserted = keys.iter().try_for_each(|keys| {
