@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use maplens_reports::advice::MemoryBudget;
-use maplens_reports::core::{Aliases, CheckSettings, HostSettings};
+use maplens_reports::core::{Aliases, CheckSettings, HostSettings, Prices, StatedSize, StatedSizes};
 use maplens_reports::{Baseline, Globs, Policy, Settings, did_you_mean};
 use maplens_summary::{Step, Steps};
 use serde::{Deserialize, Deserializer};
@@ -31,6 +31,24 @@ struct File {
     check: CheckSection,
     pins: BTreeMap<String, Policy>,
     aliases: BTreeMap<String, String>,
+    sizes: BTreeMap<String, SizeEntry>,
+    prices: Prices,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table, such as { memory = \"40MiB\" }")]
+struct SizeEntry {
+    memory: Option<Size>,
+    load_time: Option<Typed>,
+}
+
+impl From<SizeEntry> for StatedSize {
+    fn from(entry: SizeEntry) -> Self {
+        Self {
+            memory_bytes: entry.memory.map(|Size(bytes)| bytes),
+            load_ms: entry.load_time.map(|Typed(time)| time.as_secs_f64() * 1000.0),
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -141,7 +159,14 @@ fn settings_of(text: &str) -> Result<Settings> {
         pins: pins.map(|(pattern, policy)| (Globs::new([pattern]), policy)).collect(),
         aliases: Aliases::new(file.aliases)?,
         check: file.check.over(defaults.check)?,
+        sizes: StatedSizes::new(file.sizes.into_iter().map(|(maps, size)| (maps, size.into()))),
+        prices: file.prices,
     };
+    let prices = [settings.prices.memory_gib_month, settings.prices.server_month];
+    ensure!(
+        prices.into_iter().flatten().all(|price| price.is_finite() && price >= 0.0),
+        "a price under [prices] must be a number, 0 or more"
+    );
     ensure!(!settings.tick_budget.is_zero(), "tick_budget must be more than 0");
     ensure!(settings.tick_threads > 0, "tick_threads must be at least 1");
     ensure!(
@@ -193,6 +218,9 @@ mod tests {
             ("[host]\ncan = ['evcit']", "line 2", "did you mean \"evict\""),
             ("[host]\ncan = ['restart']", "[host] can", "belongs in boss_timers_survive"),
             ("durable_boss_timers = true\nhost.boss_timers_survive = []", "[host]", "remove one"),
+            ("[sizes]\na = '40MiB'", "line 2", "a table, such as { memory"),
+            ("[sizes]\na = { load_time = 2 }", "line 2", "a number and a unit"),
+            ("[prices]\nserver_month = -5", "[prices]", "0 or more"),
             ("[aliases]\na = 'b'\nb = 'A'", "aliases", "circle"),
         ];
         for (text, place, remedy) in cases {

@@ -50,6 +50,9 @@ pub struct Settings {
     pub pins: Vec<(Globs, Policy)>,
     pub aliases: Aliases,
     pub check: super::CheckSettings,
+    /// Read these through [`stated_size`](Self::stated_size).
+    pub sizes: super::StatedSizes,
+    pub prices: super::Prices,
 }
 
 impl Default for Settings {
@@ -72,6 +75,8 @@ impl Default for Settings {
             pins: Vec::new(),
             aliases: Aliases::default(),
             check: Default::default(),
+            sizes: Default::default(),
+            prices: Default::default(),
         }
     }
 }
