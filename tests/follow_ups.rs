@@ -1,11 +1,11 @@
-//! The questions that come after the first answer: rankings, changes, finer exports and SQL.
+//! The questions that come after the first answer: rankings, changes and finer exports.
 
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, assert_figures, assert_says, names};
 
 /// Two days. Ann is in town on both; the marsh loses its one visitor.
-fn two_days() -> Sandbox {
+pub fn two_days() -> Sandbox {
     Sandbox::with_events(
         "2026-03-01T00:00:00Z,a,host,attic
          2026-03-01T10:10:00Z,a,enter,Town,ann
@@ -90,55 +90,4 @@ fn export_gives_hours_and_quarter_hours() {
     let quarters = rows("--by quarter --active --map town");
     assert_eq!(column(&quarters, "player_minutes"), json!([5.0, 15.0, 15.0, 15.0, 15.0, 5.0]));
     assert_eq!(rows("--by hour").as_array().unwrap().len(), 3 * 24);
-}
-
-fn sql(sandbox: &Sandbox, query: &str, options: &str) -> crate::sandbox::Ran {
-    sandbox.command(&format!("sql {options}")).arg(query).output().unwrap().into()
-}
-
-#[test]
-fn sql_sees_typed_tables_of_the_window_under_its_aliases() {
-    let sandbox = two_days();
-    sandbox.write("maplens.toml", "[aliases]\nmarsh = 'attic'");
-    let rows = |query: &str, options: &str| {
-        let ran = sql(&sandbox, query, &format!("--format json {options}"));
-        serde_json::from_str::<Value>(&ran.stdout).unwrap_or_else(|_| panic!("{ran:?}"))["rows"]
-            .take()
-    };
-    assert_eq!(
-        rows("SELECT map, visits FROM maps ORDER BY map DESC;", ""),
-        json!([{"map": "attic", "visits": 1}, {"map": "Town", "visits": 2}])
-    );
-    assert_eq!(
-        rows("SELECT max(day) + 1 AS next, sum(visits) AS n FROM days -- all", "--days 1"),
-        json!([{"next": "2026-03-03", "n": 1}])
-    );
-    let busiest = "SELECT min(starts_at) AS first, sum(player_minutes) AS total FROM quarters WHERE peak_players > 0 AND map = 'Town'";
-    assert_eq!(rows(busiest, ""), json!([{"first": "2026-03-01T10:00:00Z", "total": 150.0}]));
-    assert_eq!(
-        rows("SELECT [1, 2] AS list, 1.5 AS part, NULL AS nothing, true AS flag", ""),
-        json!([{"list": "[1, 2]", "part": 1.5, "nothing": null, "flag": true}])
-    );
-    assert_eq!(sql(&sandbox, "SELECT day FROM days WHERE false", "--format csv").stdout, "day\n");
-    assert_says(&sql(&sandbox, "DESCRIBE quarters", "").stdout, &["cost_ms", "DOUBLE"]);
-    assert_eq!(sql(&sandbox, "FROM days", "--out days.parquet").code, Some(0));
-}
-
-#[test]
-fn sql_changes_nothing_and_reaches_no_file() {
-    let sandbox = two_days();
-    let before = sandbox.json("maps");
-    let refused = [
-        "DELETE FROM maps",
-        "SELECT 1; DROP TABLE maps",
-        "COPY maps TO 'copy.csv'",
-        "SELECT * FROM read_csv('events.csv')",
-        "SELECT visit FROM maps",
-    ];
-    for query in refused {
-        let ran = sql(&sandbox, query, "");
-        assert_eq!((ran.code, &*ran.stdout), (Some(1), ""), "{query}");
-        assert_says(&ran.stderr, &["one SELECT"]);
-    }
-    assert!(!sandbox.path("copy.csv").exists() && sandbox.json("maps") == before);
 }

@@ -76,6 +76,11 @@ fn map() {
 }
 
 #[test]
+fn players() {
+    assert_answers("players");
+}
+
+#[test]
 fn never_visited() {
     assert_answers("never-visited");
 }

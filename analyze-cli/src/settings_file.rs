@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use maplens_reports::advice::MemoryBudget;
-use maplens_reports::core::{Aliases, CheckSettings, HostSettings, Prices, StatedSize, StatedSizes};
+use maplens_reports::core::{
+    Aliases, CheckSettings, HostSettings, Prices, StatedSize, StatedSizes,
+};
 use maplens_reports::{Baseline, Globs, Policy, Settings, did_you_mean};
 use maplens_summary::{Step, Steps};
 use serde::{Deserialize, Deserializer};

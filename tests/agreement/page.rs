@@ -18,10 +18,11 @@ fn section(page: &str, command: &str) -> String {
 }
 
 fn printed(sandbox: &Sandbox, command: &str, options: &str) -> String {
-    let markdown = sandbox.ok(&format!("{command} {options} --format markdown --top 25")).stdout;
+    let markdown =
+        sandbox.ok(&format!("{command} {options} --explain --format markdown --top 25")).stdout;
     // The page has the window in its head, and no use for hints about flags.
     let is_content =
-        |line: &&str| !["| ---", "--factor", "--top 0"].iter().any(|it| line.contains(it));
+        |line: &&str| !["| ---", "--factor", "--top 0"].iter().any(|mark| line.contains(mark));
     let text = Vec::from_iter(markdown.lines().skip(1).filter(is_content)).join(" ");
     words(&text.replace("## ", "").replace('|', " ").replace('\\', ""))
 }

@@ -2,8 +2,10 @@
 
 mod audit;
 mod compare;
+mod headroom;
 mod lag;
 mod loops;
+mod memory;
 mod partitions;
 mod simulated;
 mod split;

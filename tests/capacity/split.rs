@@ -117,20 +117,6 @@ fn overruns_that_no_map_accounts_for_are_said_not_to_be_helped_by_moving() {
 }
 
 #[test]
-fn the_headroom_ends_within_the_range_of_players_given() {
-    // 10 ms, and 2 ms a player: 30 players make 70 ms.
-    let mut rows = "18:00:00,s,stop\n".to_owned();
-    for player in 1..=8 {
-        let time = format!("{}:{:02}:00", 16 + (player - 1) / 4, (player - 1) % 4 * 15);
-        rows += &format!("{time},s,enter,a,{player}\n");
-        rows += &ticks(&time, "s", &[("a", 10 + 2 * player)]);
-    }
-    let server = &log(&rows).json("split")["servers"][0];
-    assert_eq!((&server["headroom"], &server["players_at_peak"]), (&json!(0.44), &json!(8.0)));
-    assert_eq!(server["players_at_target"], json!({"low": 27, "high": 33}));
-}
-
-#[test]
 fn a_split_that_has_been_made_is_not_advised_again() {
     let rows = ticks("10:00:00", "old", &[("a", 50), ("b", 40)])
         + &ticks("20:00:00", "old", &[("a", 45)])

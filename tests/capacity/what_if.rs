@@ -1,4 +1,4 @@
-//! Plans for growth, for other machines and for a policy in force; and the trend.
+//! Plans for more players, for other machines and for a policy in force.
 
 use maplens_sample::{Simulation, SimulationError};
 use serde_json::{Value, json};
@@ -63,34 +63,6 @@ fn a_policy_that_unloads_a_costly_empty_map_makes_a_split_needless() {
             .unwrap()
             .starts_with("Following the policy makes a split needless")
     );
-}
-
-#[test]
-fn four_weeks_of_growth_say_when_the_target_is_reached_and_four_flat_ones_say_no_trend() {
-    // Each player takes 5%, so 14 reach the target.
-    let weeks = |crowds: [u32; 4]| {
-        let mut rows = "2026-02-01T00:00:00,a,tick,town,,1,,9000\n".to_owned();
-        for (day, crowd) in [7, 14, 21, 28].into_iter().zip(crowds) {
-            let at = format!("2026-02-{day:02}T20");
-            rows += &ticks(&format!("{at}:00:00"), "a", &[("town", 5 * crowd)]);
-            rows.extend((0..crowd).map(|it| {
-                format!("{at}:00:00,a,enter,town,p{it}\n{at}:15:00,a,leave,town,p{it}\n")
-            }));
-        }
-        log(&rows).json("split")
-    };
-    let growing = weeks([2, 4, 6, 8]);
-    let trend = &growing["servers"][0]["trend"];
-    assert_figures(trend, json!({"weeks": 4, "players_per_week": 2.0}));
-    // Six more players take three weeks.
-    let [from, by] =
-        ["reaches_target_from", "reaches_target_by"].map(|key| trend[key].as_str().unwrap());
-    assert!(
-        ("2026-03-14"..="2026-03-21").contains(&from)
-            && ("2026-03-21"..="2026-03-28").contains(&by),
-        "{trend}"
-    );
-    assert_says(weeks([5, 4, 6, 5])["verdict"].as_str().unwrap(), &["no rising trend"]);
 }
 
 #[test]

@@ -39,7 +39,7 @@ impl MapState {
         if !occupied && self.residency.is_none() && self.gauges == [None; 3] {
             return;
         }
-        let (flow, knows_moves) = (tally.flow(), tally.knows_moves());
+        let flow = tally.flow();
         for (quarter, part) in tally.kept(span).by_quarter() {
             let Some(day) = tally.map(part.start, map) else { continue };
             let (millis, totals) = (part.len_ms(), &mut day.totals);
@@ -55,7 +55,7 @@ impl MapState {
                 quarter.peak_players = quarter.peak_players.max(self.present);
                 let players = self.present.cast_signed();
                 let (came, went) = (flow(part.start, 0, players), flow(part.end, 0, -players));
-                if knows_moves && came.at < went.at {
+                if came.at < went.at {
                     day.moves.flows.add(came);
                     day.moves.flows.add(went);
                 }

@@ -149,7 +149,8 @@ impl Tally {
 
     /// Makes a step of a map's moves, at the time under which it is kept.
     pub(super) fn flow(&self) -> impl Fn(Timestamp, u32, i32) -> Flow + use<> {
-        let step_ms = if self.run.origin == Origin::Presence { 1 } else { MOVES_STEP_MS };
+        let is_polled = matches!(self.run.origin, Origin::Presence | Origin::Counts);
+        let step_ms = if is_polled { 1 } else { MOVES_STEP_MS };
         move |time, arrivals, change| Flow { at: time.round_up(step_ms), arrivals, change }
     }
 
@@ -225,6 +226,10 @@ impl Tally {
     ) {
         if let Some(day) = self.map(time, map) {
             day.phases.entry(phase.clone()).or_default().merge(&nanos);
+            if nanos > 0 {
+                let quarters = day.phase_quarters.entry(phase.clone()).or_default();
+                quarters.at(time.quarter()).merge(&nanos);
+            }
         }
     }
 

@@ -7,6 +7,7 @@ mod collect;
 mod compare;
 mod db;
 mod demo;
+mod export;
 mod import;
 mod lag;
 mod manual;
@@ -35,6 +36,7 @@ pub enum Command {
     Lag(lag::Args),
     Compare(compare::Args),
     Check(check::Args),
+    Export(export::Args),
     Sql(sql::Args),
     Report(report::Args),
     Top(top::Args),
@@ -58,6 +60,7 @@ impl Command {
             Self::Lag(args) => args.run(context),
             Self::Compare(args) => args.run(context),
             Self::Check(args) => args.run(context),
+            Self::Export(args) => args.run(context),
             Self::Sql(args) => args.run(context),
             Self::Report(args) => args.run(context),
             Self::Top(args) => args.run(context),

@@ -1,16 +1,17 @@
 //! The `sql` command.
 
 use anyhow::Result;
+use maplens_reports::core::Answer;
 use maplens_reports::{render, sql};
 
 use crate::context::Context;
 use crate::output::OutputArgs;
 use crate::query::{QueryArgs, ask};
 
-/// Ask your own question, in DuckDB's SQL, of the tables maps, days and quarters
+/// Ask your own question, in DuckDB's SQL
 ///
-/// They hold the window's rows of `maps`, `export` and `export --by quarter`. The query cannot
-/// change the store, or read or write files.
+/// The tables maps, days, quarters, world_days and flows hold the window's rows of `maps` and
+/// `export`. The query cannot change the store, read or write files, or take over 2 GiB of memory.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   maplens sql 'DESCRIBE days'
@@ -30,13 +31,17 @@ impl Args {
         let Self { text, query, output } = self;
         output.write_with(context, |format, out| {
             let prepared = ask(context, query, |reader| sql::prepare(reader, &text))?;
-            // A table says how many rows it leaves out, so it needs them all.
-            let result = prepared.run(if format.is_for_people() {
-                usize::MAX
-            } else {
-                format.rows_kept(output.top)
-            })?;
-            Ok(render::write_batches(result, format, output.top, out)?)
+            let Answer { coverage, body: result } = prepared.run()?;
+            let top = format.rows_kept(output.top);
+            let mut failure = None;
+            let batches = result.batches(top);
+            let batches =
+                batches.map_while(|batch| batch.map_err(|error| failure = Some(error)).ok());
+            let left_out = result.row_count.saturating_sub(top);
+            let written =
+                render::write_batches(Answer { coverage, body: batches }, left_out, format, out);
+            failure.map_or(Ok(()), Err)?;
+            Ok(written?)
         })
     }
 }

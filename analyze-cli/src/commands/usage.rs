@@ -7,10 +7,8 @@ use anyhow::Result;
 use maplens_reports::core::{self, Answer, Present, Query, Reader};
 use maplens_reports::map;
 use maplens_reports::render::{self, Field};
-use maplens_reports::usage::export::{self, ExportOptions, Period};
 use maplens_reports::usage::lists::{self, MapChoice};
-use maplens_reports::usage::sentences::{daily_table, period_table};
-use maplens_reports::usage::{expensive, never_visited, status};
+use maplens_reports::usage::{expensive, never_visited, players, status};
 
 use crate::context::Context;
 use crate::output::OutputArgs;
@@ -26,6 +24,16 @@ pub enum Command {
   maplens maps --sort cost_ms
   maplens maps --roll-up 1 --format json")]
     Maps(ListArgs),
+    /// Say how many players the world has, by day, and how fast that grows
+    #[command(after_help = "Examples:
+  maplens players
+  maplens players --days 90 --out players.csv")]
+    Players {
+        #[command(flatten)]
+        query: ServerQueryArgs,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
     /// List the maps that nobody has been on
     #[command(after_help = "Examples:
   maplens never-visited --days 90 --out unused.csv
@@ -65,18 +73,6 @@ pub enum Command {
     /// Show each server's last report and what it has dropped
     #[command(after_help = "Example:\n  maplens status --days 1")]
     Status(Question),
-    /// Write a row for each map and day, hour or quarter hour
-    #[command(after_help = "Example:\n  maplens export --days 365 --out year.parquet")]
-    Export {
-        /// The time that a row covers
-        #[arg(long, value_name = "PERIOD", default_value = "day")]
-        by: By,
-        /// Leave out the rows in which nothing happened
-        #[arg(long)]
-        active: bool,
-        #[command(flatten)]
-        question: Question,
-    },
     /// Show all that is known of one map
     #[command(after_help = "Example:\n  maplens map prt_fild08 --days 7")]
     Map {
@@ -87,13 +83,6 @@ pub enum Command {
         #[command(flatten)]
         output: OutputArgs,
     },
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum By {
-    Day,
-    Hour,
-    Quarter,
 }
 
 #[derive(clap::Args)]
@@ -120,7 +109,7 @@ pub struct Question {
 }
 
 impl Question {
-    fn parts(self) -> (Query, OutputArgs) {
+    pub(super) fn parts(self) -> (Query, OutputArgs) {
         (Query { roll_up: self.roll_up.map(NonZeroUsize::get), ..self.query.into() }, self.output)
     }
 }
@@ -141,13 +130,17 @@ impl ListArgs {
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
-        let list =
-            |question: ListArgs, choice| question.answer(context, |it| lists::maps(it, choice));
+        let list = |question: ListArgs, choice| {
+            question.answer(context, |reader| lists::maps(reader, choice))
+        };
         match self {
             Self::Maps(question) => list(question, MapChoice::All),
             Self::Quiet { below, question } => list(question, MapChoice::Quiet { below }),
             Self::Busy { occupied: occupancy, question } => {
                 list(question, MapChoice::Busy { occupancy })
+            }
+            Self::Players { query, output } => {
+                output.write(context, ask(context, query, players::players)?)
             }
             Self::NeverVisited(question) => question.answer(context, never_visited::never_visited),
             Self::Expensive { factor, question } => {
@@ -159,27 +152,6 @@ impl Command {
                     status::status(reader, context.world(), worlds)
                 });
                 output.write(context, answer?)
-            }
-            Self::Export { by, active: only_active, question } => {
-                let (query, output) = question.parts();
-                output.write_with(context, |format, out| {
-                    let (options, top) = (ExportOptions { only_active }, output.top);
-                    let written = ask(context, query, |reader| {
-                        let period = match by {
-                            By::Hour => Period::Hour,
-                            By::Quarter => Period::Quarter,
-                            By::Day => {
-                                return export::by_day(reader, options, |rows| {
-                                    render::write_rows(rows, daily_table, format, top, out)
-                                });
-                            }
-                        };
-                        export::by_period(reader, period, options, |rows| {
-                            render::write_rows(rows, period_table, format, top, out)
-                        })
-                    });
-                    Ok(written??)
-                })
             }
             Self::Map { name, query, output } => {
                 output.write(context, ask(context, query, |reader| map::map(reader, &name))?)

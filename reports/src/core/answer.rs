@@ -15,6 +15,10 @@ impl<T> Answer<T> {
     pub(crate) fn of(history: &History, body: T) -> Self {
         Self { coverage: Coverage::new(history.calendar, history.window, &history.observed), body }
     }
+
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {
+        Answer { coverage: self.coverage, body: change(self.body) }
+    }
 }
 
 /// The days that an answer covers, and how much of the time asked about was observed.

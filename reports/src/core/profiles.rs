@@ -1,6 +1,4 @@
-//! Players and cost over time: the world's by quarter hour, and each map's by day and by hour.
-
-use std::collections::BTreeMap;
+//! Each map's players and cost, by day and by hour.
 
 use chrono::Timelike;
 use maplens_summary::{Calendar, Day, DayRows, Intervals, Quarter, Window, millis, minutes};
@@ -19,8 +17,6 @@ pub struct Profiles {
     /// The first day of each run of days.
     pub first_days: Vec<Day>,
     pub days_per_bin: usize,
-    /// Presence summed over all maps.
-    pub player_ms: BTreeMap<Quarter, i64>,
     /// For each of a history's maps, the bins in use, with their player-minutes and cost in ms.
     maps: Vec<Vec<(usize, [f64; 2])>>,
 }
@@ -32,7 +28,6 @@ impl Profiles {
             days: Some(stored),
             first_days: stored.days().step_by(days_per_bin).collect(),
             days_per_bin,
-            player_ms: BTreeMap::new(),
             maps: vec![Vec::new(); scope.shown.len()],
         }
     }
@@ -45,17 +40,14 @@ impl Profiles {
 
     pub(super) fn add(&mut self, scope: &Scope, day: &DayRows) {
         let quarters = scope.calendar.span_of(day.day).by_quarter();
-        let quarters = quarters.map(|(at, _)| (at, self.bins_of(scope.calendar, at), 0));
-        let mut quarters: Vec<(Quarter, [usize; 2], i64)> = quarters.collect();
-        let Some(&(first, ..)) = quarters.first() else { return };
+        let bins = Vec::from_iter(quarters.map(|(at, _)| self.bins_of(scope.calendar, at)));
+        let first = scope.calendar.span_of(day.day).start.quarter();
         let mut sums = vec![[0.0; 2]; HOURS + self.first_days.len()];
         for (key, row) in &day.maps {
             let is_chosen = scope.selects(&key.server, &key.content_version);
             let Some(map) = scope.index_of(key.map.key()).filter(|_| is_chosen) else { continue };
             for (quarter, figures) in row.quarters.entries() {
-                if let Some((_, bins, player_ms)) = quarters.get_mut((quarter.0 - first.0) as usize)
-                {
-                    *player_ms = figures.player_ms.saturating_add(*player_ms);
+                if let Some(bins) = bins.get((quarter.0 - first.0) as usize) {
                     for bin in *bins {
                         sums[bin][0] += minutes(figures.player_ms);
                         sums[bin][1] += millis(figures.cost_ns());
@@ -69,7 +61,6 @@ impl Profiles {
             let used = sums.iter_mut().map(std::mem::take).enumerate();
             self.maps[map].extend(used.filter(|(_, sum)| *sum != [0.0; 2]));
         }
-        self.player_ms.extend(quarters.into_iter().map(|(quarter, _, ms)| (quarter, ms)));
     }
 
     /// The minutes of a timeline in each bin.

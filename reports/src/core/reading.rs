@@ -1,9 +1,9 @@
 //! What a question needs of the stored days, and what it gets.
 
-use maplens_summary::{DayRows, Parts, Window};
+use maplens_summary::{Attendance, DayRows, Parts, Window};
 
 use super::history::HistoryBuilder;
-use super::{History, LoadRecorder, Loads, Profiles, Scope, Settings};
+use super::{Crowds, History, LoadRecorder, Loads, Profiles, Scope, Settings, WorldDays};
 
 /// Which maps and servers a question is worked out from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub enum View {
 }
 
 /// What a question reads. Reading more never changes its answer.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Needs {
     pub view: View,
     pub parts: Parts,
@@ -25,6 +25,8 @@ pub struct Needs {
     pub prices: bool,
     pub loads: bool,
     pub profiles: bool,
+    pub crowds: bool,
+    pub world_days: bool,
     /// A history of each day by itself.
     pub days: bool,
 }
@@ -37,6 +39,8 @@ impl Needs {
         prices: false,
         loads: false,
         profiles: false,
+        crowds: false,
+        world_days: false,
         days: false,
     };
 
@@ -47,19 +51,21 @@ impl Needs {
             prices: self.prices || other.prices,
             loads: self.loads || other.loads,
             profiles: self.profiles || other.profiles,
+            crowds: self.crowds || other.crowds,
+            world_days: self.world_days || other.world_days,
             days: self.days || other.days,
         }
     }
 
     pub(super) fn covers(self, other: Self) -> bool {
-        let key = |it: Self| (it.parts, it.prices, it.loads, it.profiles, it.days);
-        key(self.and(other)) == key(self)
+        self.and(other) == self
     }
 
     /// The parts to fetch, for the days that set prices or for the others.
     pub(super) fn parts_of(self, is_priced: bool) -> Parts {
-        let quarters = self.loads || self.profiles || self.prices && is_priced;
-        self.parts.and(Parts { quarters, lifecycle: self.prices, loops: self.loads, ..Parts::NONE })
+        let quarters = self.loads || self.profiles || self.crowds || self.prices && is_priced;
+        let implied = Parts { quarters, lifecycle: self.prices, loops: self.loads, ..Parts::NONE };
+        self.parts.and(implied).and(if self.world_days { Attendance::PARTS } else { Parts::NONE })
     }
 }
 
@@ -70,6 +76,8 @@ pub struct Reading {
     pub history: History,
     pub loads: Loads,
     pub profiles: Profiles,
+    pub crowds: Crowds,
+    pub world_days: WorldDays,
     pub days: Vec<History>,
 }
 
@@ -80,6 +88,8 @@ pub(super) struct ReadingBuilder<'a> {
     history: HistoryBuilder<'a>,
     loads: LoadRecorder<'a>,
     profiles: Profiles,
+    crowds: Crowds,
+    world_days: WorldDays,
     days: Vec<History>,
 }
 
@@ -96,10 +106,22 @@ impl<'a> ReadingBuilder<'a> {
         if needs.prices {
             history.price_from(priced.from, priced == stored);
         }
+        if !needs.parts.moves {
+            history.leave_out_moves();
+        }
         let profiles =
             if needs.profiles { Profiles::new(scope, stored) } else { Profiles::default() };
         let loads = LoadRecorder::new(scope, settings);
-        Self { needs, scope, history, loads, profiles, days: Vec::new() }
+        Self {
+            needs,
+            scope,
+            history,
+            loads,
+            profiles,
+            crowds: Crowds::default(),
+            world_days: WorldDays::default(),
+            days: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, day: &DayRows) {
@@ -113,6 +135,12 @@ impl<'a> ReadingBuilder<'a> {
         if self.needs.profiles {
             self.profiles.add(self.scope, day);
         }
+        if self.needs.crowds {
+            self.crowds.add(self.scope, day);
+        }
+        if self.needs.world_days {
+            self.world_days.add(self.scope, day);
+        }
         if self.needs.days {
             self.days.push(History::of_day(self.scope, day));
         }
@@ -120,9 +148,9 @@ impl<'a> ReadingBuilder<'a> {
 
     /// The reading, once it is given the scope that this builder has only borrowed.
     pub fn finish(self) -> impl FnOnce(Scope) -> Reading + use<> {
-        let Self { needs, history, loads, profiles, days, .. } = self;
+        let Self { needs, history, loads, profiles, crowds, world_days, days, .. } = self;
         let history = history.finish();
         let loads = loads.finish(&history);
-        move |scope| Reading { needs, scope, history, loads, profiles, days }
+        move |scope| Reading { needs, scope, history, loads, profiles, crowds, world_days, days }
     }
 }

@@ -41,6 +41,11 @@ pub fn number(value: f64) -> String {
     format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
+/// A mean number of players. A part of one only distracts where there are many.
+pub fn players(mean: f64) -> String {
+    number(if mean < 10.0 { mean } else { mean.round() })
+}
+
 /// A share of 1 as `12.5%`.
 pub fn percent(share: f64) -> String {
     format!("{}%", number(share * 100.0))

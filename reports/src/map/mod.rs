@@ -17,7 +17,8 @@ use crate::usage::expensive;
 use crate::usage::export::{DayUsage, ExportOptions, rows_of};
 use crate::usage::map_usage::{MapUsage, Phase};
 
-const PARTS: Parts = Parts { loops: false, moves: false, decisions: false, ..Parts::ALL };
+const PARTS: Parts =
+    Parts { loops: false, phases: false, moves: false, decisions: false, ..Parts::ALL };
 pub const NEEDS: Needs = Needs { parts: PARTS, days: true, ..Needs::TOTALS };
 
 #[derive(Clone, Debug, Serialize)]

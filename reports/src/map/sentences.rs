@@ -41,6 +41,8 @@ impl Present for MapDetail {
             ("Players", usage.unique_players.map(count)),
             ("Most at once", usage.peak_players.map(|peak| count(peak.into()))),
             ("Player time", usage.player_minutes.map(player_time)),
+            ("Mean visit", usage.mean_visit_minutes.map(minutes)),
+            ("Visits that end a session", usage.quit_share().map(percent)),
             ("Active time", usage.active_minutes.map(player_time)),
             ("First visit", usage.first_visited_at.map(time)),
             ("Last visit", usage.last_visited_at.map(time)),

@@ -24,7 +24,7 @@ use crate::usage::never_visited::{self, NeverVisited};
 /// The demo's server. An overview of it alone says that its data is simulated.
 pub const SIMULATED_SERVER: &str = "simulated";
 
-const CHARTS: Needs = Needs { profiles: true, loads: true, ..expensive::NEEDS };
+const CHARTS: Needs = Needs { profiles: true, loads: true, crowds: true, ..expensive::NEEDS };
 
 /// Comparing two weeks holds every map twice more, which a larger world cannot afford.
 const MOST_MAPS_COMPARED: usize = 50_000;

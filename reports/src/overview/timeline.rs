@@ -40,17 +40,14 @@ pub struct Timeline {
 
 impl Timeline {
     pub(super) fn of(reading: &Reading, settings: &Settings) -> Self {
-        let Reading { history, loads, profiles, .. } = reading;
+        let Reading { history, loads, profiles, crowds, .. } = reading;
         let span = history.calendar.span_of_window(profiles.days.unwrap_or(history.window));
         let quarters: Vec<Quarter> = span.by_quarter().map(|(quarter, _)| quarter).collect();
         let rows: usize = loads.loops.iter().map(|of_loop| of_loop.quarters.len()).sum();
         let step = quarters.len().div_ceil(MOST_POINTS).max(rows.div_ceil(MOST_LAG_ROWS)).max(1);
         let step_ms = step as i64 * QUARTER_MS;
-        let mean_players = |quarter: &Quarter| {
-            let player_ms = profiles.player_ms.get(quarter).copied().unwrap_or(0);
-            let observed_ms = history.observed.ms_within(quarter.span());
-            (observed_ms > 0).then(|| player_ms as f64 / observed_ms as f64)
-        };
+        let mean_players =
+            |quarter: &Quarter| crowds.world.mean_players(*quarter, &history.observed);
 
         let mut lines = BTreeMap::<String, BTreeMap<usize, f64>>::new();
         let points = quarters.chunks(step).enumerate().map(|(place, quarters)| {

@@ -16,7 +16,7 @@ use maplens_summary::{Day, minutes};
 use serde::{Serialize, Serializer};
 pub use terminal::printable;
 
-use crate::core::{Align, Answer, Block, Coverage, Present, Style, Table, units};
+use crate::core::{Align, Answer, Block, Column, Coverage, Present, Style, Table, units};
 
 /// The rows of a long table that people are shown, unless they ask for more.
 const DEFAULT_TOP: usize = 20;
@@ -60,8 +60,10 @@ pub fn write<T: Present<Row: Field>>(
     explain: bool,
     out: &mut dyn Write,
 ) -> io::Result<Asides> {
-    let (calendar, top) = (coverage.calendar, format.rows_kept(top));
-    let (verdict, mut warnings) = (body.verdict(calendar), body.warnings(calendar));
+    let calendar = coverage.calendar;
+    let top = format.rows_kept(top);
+    let verdict = body.verdict(calendar);
+    let mut warnings = body.warnings(calendar);
     let mut notes = Vec::new();
     match format {
         Format::Table(_) | Format::Markdown => {
@@ -98,7 +100,8 @@ pub fn write_rows<Rows: Iterator<Item: Serialize + Field>>(
     top: Option<usize>,
     out: &mut dyn Write,
 ) -> io::Result<Asides> {
-    let (top, mut asides) = (format.rows_kept(top), Asides::default());
+    let top = format.rows_kept(top);
+    let mut asides = Asides::default();
     match format {
         Format::Table(_) | Format::Markdown => {
             let table = table(Style { calendar: coverage.calendar, top, explain: false }, rows);
@@ -113,36 +116,41 @@ pub fn write_rows<Rows: Iterator<Item: Serialize + Field>>(
     Ok(asides)
 }
 
-/// Writes rows whose columns are known only now. `top` cuts only the forms for people.
+/// Writes rows whose columns are known only now, in at least one batch. `left_out` more were cut.
 pub fn write_batches(
-    Answer { coverage, body: batches }: Answer<Vec<Batch>>,
+    Answer { coverage, body: batches }: Answer<impl Iterator<Item = Batch>>,
+    left_out: usize,
     format: Format,
-    top: Option<usize>,
     out: &mut dyn Write,
 ) -> io::Result<Asides> {
     if let Format::Csv | Format::Parquet = format {
-        frame::write(batches.into_iter(), format, out)?;
+        frame::write(batches, format, out)?;
         return Ok(Asides { notes: vec![coverage.to_string()], warnings: Vec::new() });
     }
-    let batches = Vec::from_iter(batches.into_iter().map(Rc::new));
-    let rows = batches.iter().flat_map(|it| (0..it.row_count()).map(|at| BatchRow(it.clone(), at)));
+    let rows = batches
+        .map(Rc::new)
+        .flat_map(|batch| (0..batch.row_count()).map(move |at| BatchRow(batch.clone(), at)));
     if format == Format::Json {
         write_json_rows(coverage, rows, out)?;
     } else {
-        let mut table = Table::first(format.rows_kept(top), rows);
-        for (at, (name, cells)) in batches[0].columns.iter().enumerate() {
-            let align = if matches!(cells, Cells::Whole(_) | Cells::Real(_)) {
-                Align::Right
-            } else {
-                Align::Left
-            };
-            table = table.column(name, align, |row| row.text(at));
-        }
-        let result =
-            if batches[0].row_count() == 0 { Block::Text("No rows.".into()) } else { table.done() };
+        let result = table_of(&Vec::from_iter(rows), left_out);
         write_blocks(&[Block::Text(coverage.to_string()), result], format, out)?;
     }
     Ok(Asides::default())
+}
+
+fn table_of(rows: &[BatchRow], left_out: usize) -> Block {
+    let Some(BatchRow(batch, _)) = rows.first() else { return Block::Text("No rows.".into()) };
+    let columns = batch.columns.iter().map(|(name, cells)| {
+        let is_figure = matches!(cells, Cells::Whole(_) | Cells::Real(_));
+        Column { title: name.clone(), align: if is_figure { Align::Right } else { Align::Left } }
+    });
+    let texts = |row: &BatchRow| (0..batch.columns.len()).map(|at| row.text(at)).collect();
+    Block::Table(Table {
+        columns: columns.collect(),
+        rows: rows.iter().map(texts).collect(),
+        left_out,
+    })
 }
 
 fn write_json_rows(
@@ -188,7 +196,8 @@ fn write_json(
         body: T,
     }
 
-    let (timezone, observed_minutes) = (calendar.0.name(), minutes(observed_ms));
+    let timezone = calendar.0.name();
+    let observed_minutes = minutes(observed_ms);
     let window = Window { from: days.from, to: days.to, timezone, observed_minutes };
     let mut out = io::BufWriter::new(out);
     serde_json::to_writer_pretty(&mut out, &Document { window, verdict, body })?;

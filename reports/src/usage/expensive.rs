@@ -11,7 +11,7 @@ use crate::usage::map_usage::{MapUsage, Phase};
 
 pub const NEEDS: Needs = Needs {
     view: View::AllMaps,
-    parts: Parts { quarters: true, lifecycle: true, ..Parts::NONE },
+    parts: Parts { quarters: true, lifecycle: true, transitions: true, ..Parts::NONE },
     ..Needs::TOTALS
 };
 

@@ -8,7 +8,8 @@ use serde::Serialize;
 use crate::core::{Answer, History, MapHistory, Needs, Reader, Result};
 use crate::usage::map_usage::MapUsage;
 
-pub const NEEDS: Needs = Needs { parts: Parts { sketches: true, ..Parts::NONE }, ..Needs::TOTALS };
+pub const NEEDS: Needs =
+    Needs { parts: Parts { sketches: true, transitions: true, ..Parts::NONE }, ..Needs::TOTALS };
 
 #[derive(Clone, Copy, Debug)]
 pub enum MapChoice {

@@ -36,9 +36,13 @@ pub struct MapUsage {
     pub tick_p99_ms: Option<f64>,
     pub tick_max_ms: Option<f64>,
     pub cost_ms: Option<f64>,
+    pub mean_visit_minutes: Option<f64>,
+    /// Its visits that no move to another map followed.
+    pub session_ends: Option<u64>,
 }
 
 impl MapUsage {
+    /// The history must have been read with the transitions.
     pub fn of(map: &MapHistory, history: &History) -> Self {
         let (totals, seen) = (&map.totals, map.is_seen());
         // A count of 0 is a measurement only if one of the map's servers counts such things.
@@ -77,7 +81,15 @@ impl MapUsage {
             tick_p99_ms: percentiles.map(|[_, p99]| millis(p99)),
             tick_max_ms: ticks.map(|ticks| millis(ticks.max_ns)),
             cost_ms: timed(totals.cost_ns()),
+            mean_visit_minutes: (knows_visits && totals.visits > 0)
+                .then(|| minutes(totals.player_ms) / totals.visits as f64),
+            session_ends: knows_visits.then(|| map.session_ends()),
         }
+    }
+
+    /// The share of its visits that ended a session.
+    pub fn quit_share(&self) -> Option<f64> {
+        Some(self.session_ends? as f64 / self.visits? as f64).filter(|share| share.is_finite())
     }
 
     /// The share of its observed time in which anyone was on it.

@@ -43,10 +43,12 @@ impl Present for MapList {
             .figure("Visits", |map| map.visits.map(count))
             .figure("Players", |map| map.unique_players.map(count))
             .figure("Player time", |map| map.player_minutes.map(player_time))
+            .figure("Mean visit", |map| map.mean_visit_minutes.map(minutes))
+            .figure("Quit here", |map| map.quit_share().map(percent))
             .figure("Peak", |map| map.peak_players.map(|peak| count(peak.into())))
             .figure("Occupied", |map| map.occupancy().map(percent))
             .figure("Cost", |map| map.cost_ms.map(millis))
-            .figure("Tick p50", |map| map.tick_p50_ms.map(millis))
+            .figure("Tick p50", |map| map.tick_p50_ms.filter(|_| style.explain).map(millis))
             .figure("Tick p99", |map| map.tick_p99_ms.map(millis));
         vec![Block::Text(summary), table.done()]
     }
@@ -69,6 +71,9 @@ pub fn period_table(style: Style, rows: impl IntoIterator<Item = PeriodUsage>) -
     Table::first(style.top, rows)
         .text("From", |row| units::time(style.calendar, row.starts_at))
         .text("Map", |row| row.map.clone())
+        .text("Server", |row| row.server.clone())
+        .text("Version", |row| row.version.clone())
+        .text("Phase", |row| row.phase.clone())
         .figure("Observed", |row| minutes(row.observed_minutes))
         .figure("Visits", |row| row.visits.map(|visits| count(visits.into())))
         .figure("Player time", |row| row.player_minutes.map(player_time))

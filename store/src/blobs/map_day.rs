@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use maplens_summary::{MapDay, MapQuarter, Parts, Quarters, TickHistogram};
 
+use super::phases;
 use super::sections::{Sections, Tag, Writer};
 use super::{Blob, Stored};
 
@@ -14,6 +15,7 @@ const LOOPS: Tag = 3;
 const DECISIONS: Tag = 10;
 const MOVES: Tag = 11;
 const PARTIES: Tag = 12;
+const PHASE_QUARTERS: Tag = 41;
 
 /// Each loop's share of the cost. `None` is all of it, which is the usual case.
 type LoopShares = BTreeMap<Arc<str>, Option<Quarters<MapQuarter>>>;
@@ -29,7 +31,9 @@ impl Stored for MapDay {
                 .section(MOB_MEMORY, &self.mob_memory_bytes),
             Blob::Sketches => Writer::new(&(&self.players, &self.tick_histogram)),
             Blob::JournalSketches => Writer::new(&(&self.players, self.tick_histogram.to_steps())),
-            Blob::Quarters => Writer::new(&self.quarters).section(LOOPS, &loop_shares(self)),
+            Blob::Quarters => Writer::new(&self.quarters)
+                .section(LOOPS, &loop_shares(self))
+                .section(PHASE_QUARTERS, &phases::packed(&self.phase_quarters)),
             Blob::Lifecycle => Writer::new(&self.lifecycle)
                 .section(PARTIES, &self.parties)
                 .section(DECISIONS, &self.decisions),
@@ -59,6 +63,9 @@ impl Stored for MapDay {
                     for (name, share) in sections.get::<LoopShares>(LOOPS)? {
                         self.loops.insert(name, share.unwrap_or_else(|| whole_cost(&quarters)));
                     }
+                }
+                if parts.phases {
+                    self.phase_quarters = phases::unpacked(sections.get(PHASE_QUARTERS)?);
                 }
                 if parts.quarters {
                     self.quarters = quarters;

@@ -4,6 +4,7 @@
 //! is a row of format 2 that has no sections.
 
 mod map_day;
+mod phases;
 mod sections;
 mod server_day;
 
@@ -45,7 +46,7 @@ impl Blob {
         match self {
             Self::Totals => true,
             Self::Sketches | Self::JournalSketches => parts.sketches,
-            Self::Quarters => parts.quarters || parts.loops,
+            Self::Quarters => parts.quarters || parts.loops || parts.phases,
             Self::Lifecycle => parts.lifecycle || parts.decisions,
             Self::Transitions => parts.transitions || parts.moves,
         }

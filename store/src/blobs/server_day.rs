@@ -18,6 +18,7 @@ const POLLS: Tag = 11;
 const POLICIES: Tag = 12;
 const STALLS: Tag = 30;
 const ACTIVITIES: Tag = 31;
+const PEAK_PLAYERS: Tag = 40;
 const HOST_TIMEOUTS: Tag = 50;
 const PROMISES: Tag = 51;
 const POLICY_PROBLEMS: Tag = 52;
@@ -40,6 +41,7 @@ impl Stored for ServerDay {
                     .section(HOST, &self.host)
                     .section(IS_GATEWAY, &self.is_gateway)
                     .section(POLLS_SAVED_MAPS, &self.polls_saved_maps)
+                    .section(PEAK_PLAYERS, &self.peak_players)
                     .section(HAS_MOVES, &self.has_moves)
                     .section(POLLS, &self.polls)
                     .section(POLICIES, &self.policies)
@@ -76,6 +78,7 @@ impl Stored for ServerDay {
                 self.policy_problems = sections.get(POLICY_PROBLEMS)?;
                 self.is_gateway = sections.get(IS_GATEWAY)?;
                 self.polls_saved_maps = sections.get(POLLS_SAVED_MAPS)?;
+                self.peak_players = sections.get(PEAK_PLAYERS)?;
                 self.has_moves = sections.get(HAS_MOVES)?;
                 if parts.moves {
                     self.polls = sections.get(POLLS)?;

@@ -7,6 +7,7 @@
 //! store's format.
 
 mod activities;
+mod attendance;
 mod batch;
 mod blame;
 mod by_loop;
@@ -31,6 +32,7 @@ mod stalls;
 use std::collections::BTreeMap;
 
 pub use activities::{Activities, ActivityCosts};
+pub use attendance::Attendance;
 pub use batch::{
     Batch, DayRows, MapDayKey, Origin, Registration, RunKey, ServerDayKey, absorb, split_at,
 };

@@ -171,6 +171,8 @@ pub struct MapDay {
     pub loops: BTreeMap<Arc<str>, Quarters<MapQuarter>>,
     /// Nanoseconds of the map's cost, by phase. Cost that was given no phase is in none.
     pub phases: BTreeMap<Arc<str>, u64>,
+    /// The same by quarter hour. Read with [`Parts::phases`].
+    pub phase_quarters: BTreeMap<Arc<str>, Quarters<u64>>,
     /// The most memory reported for its mobs, which is a part of `totals.memory_bytes`.
     pub mob_memory_bytes: Option<u64>,
     /// How many found it empty together, at each instant when several did. Read with
@@ -203,6 +205,7 @@ impl Merge for MapDay {
         self.decisions.merge(&other.decisions);
         Merge::merge(&mut self.loops, &other.loops);
         Merge::merge(&mut self.phases, &other.phases);
+        Merge::merge(&mut self.phase_quarters, &other.phase_quarters);
         self.mob_memory_bytes = self.mob_memory_bytes.max(other.mob_memory_bytes);
     }
 }
@@ -220,6 +223,8 @@ pub struct Parts {
     pub transitions: bool,
     /// Each named loop's share of a map's cost, by quarter hour.
     pub loops: bool,
+    /// Each phase's share of a map's cost, by quarter hour.
+    pub phases: bool,
     /// What the forecast needs.
     pub moves: bool,
     /// What a keeper decided.
@@ -236,6 +241,7 @@ impl Parts {
         lifecycle: false,
         transitions: false,
         loops: false,
+        phases: false,
         moves: false,
         decisions: false,
         activities: false,
@@ -246,6 +252,7 @@ impl Parts {
         lifecycle: true,
         transitions: true,
         loops: true,
+        phases: true,
         moves: true,
         decisions: true,
         activities: true,
@@ -259,6 +266,7 @@ impl Parts {
             lifecycle: self.lifecycle || other.lifecycle,
             transitions: self.transitions || other.transitions,
             loops: self.loops || other.loops,
+            phases: self.phases || other.phases,
             moves: self.moves || other.moves,
             decisions: self.decisions || other.decisions,
             activities: self.activities || other.activities,

@@ -65,6 +65,8 @@ pub struct ServerDay {
     pub drops: Drops,
     /// Leaves for a map that the player was not on.
     pub stray_leaves: u64,
+    /// The most players at once. It is 0 in a day stored by a release that did not keep it.
+    pub peak_players: u32,
     /// The time between polls, where presence was polled.
     pub poll_interval_ms: Option<i64>,
     /// The unnamed loop's rounds, and all drops. Read with
@@ -101,6 +103,7 @@ impl Merge for ServerDay {
         self.observed.merge(&other.observed);
         self.drops.merge(&other.drops);
         add_fields!(self, other: stray_leaves);
+        self.peak_players = self.peak_players.max(other.peak_players);
         self.poll_interval_ms = self.poll_interval_ms.max(other.poll_interval_ms);
         self.quarters.merge(&other.quarters);
         self.polls_saved_maps |= other.polls_saved_maps;

@@ -1,5 +1,6 @@
 //! The state of one server's run, moved on by facts in time order.
 
+mod online;
 mod presence;
 mod runtime;
 
@@ -63,6 +64,8 @@ pub(crate) struct Tracker {
     maps: HashMap<MapIndex, MapState>,
     stays: HashMap<u64, Stay>,
     ignored: HashSet<u64>,
+    /// Players who count, on all maps.
+    online: u32,
     arrivals: Vec<Arrival>,
     lifecycle_events_now: u32,
 }
@@ -82,6 +85,7 @@ impl Tracker {
     pub(super) fn advance(&mut self, time: Timestamp, tally: &mut Tally) {
         if time > self.now {
             self.count_arrivals(tally);
+            self.count_online(time, tally);
             (self.now, self.lifecycle_events_now) = (time, 0);
         }
     }

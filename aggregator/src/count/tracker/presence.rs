@@ -131,6 +131,7 @@ impl Tracker {
     fn step_on(&mut self, player: u64, place: Place, idle: bool, tally: &mut Tally) {
         self.stays.insert(player, Stay { place, since: self.now, idle, left: None });
         let ignored = self.ignored.contains(&player);
+        self.online += u32::from(!ignored);
         let state = self.settled(place.map, tally);
         state.ignored += u32::from(ignored);
         state.present += u32::from(!ignored);
@@ -144,6 +145,7 @@ impl Tracker {
         let stay = *stay;
         self.count_player(player, &stay, Span::new(self.stretch_start, self.now), tally);
         let ignored = self.ignored.contains(&player);
+        self.online -= u32::from(!ignored);
         let state = self.settled(stay.place.map, tally);
         state.ignored -= u32::from(ignored);
         state.present -= u32::from(!ignored);

@@ -2,10 +2,11 @@
 //! each loop that runs maps is a server.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use maplens_summary::{DAY_MS, Quarter, Step};
 
-use super::plan::{Item, Problem, SLACK, Server};
+use super::plan::{Item, Plan, Problem, SLACK, Server};
 use crate::core::{History, HostAbilities, Loads, MapLoad, Series, ServerHistory};
 
 pub(super) struct Layout<'a> {
@@ -18,6 +19,8 @@ pub(super) struct Layout<'a> {
     pub spares: Vec<usize>,
     /// How many maps brought load from a server that had them earlier.
     pub handed_over: usize,
+    /// The positions of that load, by the earlier loop and the map.
+    handovers: BTreeMap<(usize, usize), Vec<usize>>,
 }
 
 impl<'a> Layout<'a> {
@@ -27,24 +30,59 @@ impl<'a> Layout<'a> {
         totals.iter().flatten().all(|load| *load <= limit + SLACK)
     }
 
+    /// The plan that moves nothing.
+    pub fn today(&self) -> Plan {
+        Plan { server_of: self.problem.homes(), servers: self.loops.len(), is_optimal: true }
+    }
+
+    /// For each position, the item that carries what a map cost a loop. Without one, that cost
+    /// stays in the loop.
+    pub fn carrier(&self, of_loop: usize, map: usize) -> impl Fn(usize) -> Option<usize> {
+        let item = self.maps.binary_search(&map).ok();
+        let is_home = item.is_some_and(|item| self.home_loop(item) == of_loop);
+        let handed = self.handovers.get(&(of_loop, map)).map_or(&[][..], Vec::as_slice);
+        move |at| item.filter(|_| is_home || handed.binary_search(&at).is_ok())
+    }
+
+    /// Whether a loop gave a map away in the window, or took one.
+    pub fn has_changed(&self, of_loop: usize) -> bool {
+        self.handovers.keys().any(|(giver, map)| {
+            let taker = self.maps.binary_search(map).map(|item| self.home_loop(item));
+            *giver == of_loop || taker == Ok(of_loop)
+        })
+    }
+
+    fn home_loop(&self, item: usize) -> usize {
+        self.loops[self.problem.items[item].home]
+    }
+
     pub fn of(history: &History, loads: &'a Loads, host: HostAbilities, new_speed: f64) -> Self {
         let hostings = loads.hostings();
         let mut fixed = vec![vec![0.0; loads.axis.len()]; loads.loops.len()];
         for (fixed, server) in fixed.iter_mut().zip(&loads.loops) {
-            for quarter in &server.quarters {
-                fixed[loads.axis.partition_point(|at| *at < quarter.quarter)] = quarter.other_load;
+            for (at, quarter) in loads.positions(server).into_iter().zip(&server.quarters) {
+                fixed[at] = quarter.other_load;
             }
         }
-        let (mut items, mut handed_over) = (Vec::new(), 0);
-        for (map, hostings) in &hostings {
-            let map = &history.maps[*map];
+        let mut items = Vec::new();
+        let mut handed_over = 0;
+        let mut handovers = BTreeMap::new();
+        for (index, hostings) in &hostings {
+            let map = &history.maps[*index];
             let (home, own) = hostings[0];
             let mut load = Cow::Borrowed(&own.load);
             for (server, other) in &hostings[1..] {
                 if map.facts.is_template {
                     other.load.add_to(&mut fixed[*server], 1.0);
-                } else if let Some(joined) = join(&load, other, &loads.axis, &mut fixed[*server]) {
-                    load = Cow::Owned(joined);
+                    continue;
+                }
+                let mut earlier = earlier_load(&load, other, &loads.axis, &mut fixed[*server]);
+                if !earlier.is_empty() {
+                    let positions = Vec::from_iter(earlier.iter().map(|(at, _)| *at));
+                    handovers.insert((*server, *index), positions);
+                    earlier.extend(load.entries());
+                    earlier.sort_by_key(|(at, _)| *at);
+                    load = Cow::Owned(earlier.into_iter().collect());
                 }
             }
             handed_over += usize::from(matches!(load, Cow::Owned(_)));
@@ -90,25 +128,27 @@ impl<'a> Layout<'a> {
         });
         let problem =
             Problem { items, servers: planned.collect(), quarters: loads.axis.len(), new_speed };
-        Self { problem, maps, loops: servers, spares, handed_over }
+        Self { problem, maps, loops: servers, spares, handed_over, handovers }
     }
 }
 
-/// A map's load together with what it cost while another server ran it, if that is anything. What
-/// the other did beside its owner, such as handling its packets, is added to `stays`.
-fn join(own: &Series, other: &MapLoad, axis: &[Quarter], stays: &mut [f64]) -> Option<Series> {
-    let mut joined: Vec<(usize, f64)> = Vec::new();
+/// What a map cost while another server ran it. What the other did beside its owner, such as
+/// handling its packets, is added to `stays`.
+fn earlier_load(
+    own: &Series,
+    other: &MapLoad,
+    axis: &[Quarter],
+    stays: &mut [f64],
+) -> Vec<(usize, f64)> {
+    let mut earlier = Vec::new();
     for (at, load) in other.load.entries() {
         if own.at(at) == 0.0 && other.ticked.contains(axis[at].start()) {
-            joined.push((at, load));
+            earlier.push((at, load));
         } else {
             stays[at] += load;
         }
     }
-    joined.first()?;
-    joined.extend(own.entries());
-    joined.sort_by_key(|(at, _)| *at);
-    Some(joined.into_iter().collect())
+    earlier
 }
 
 fn add_travel(history: &History, maps: &[usize], items: &mut [Item]) {

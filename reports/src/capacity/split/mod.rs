@@ -2,7 +2,8 @@
 
 mod headroom;
 mod layout;
-mod line;
+mod memory;
+mod moves;
 mod partitions;
 mod plan;
 mod sentences;
@@ -14,29 +15,32 @@ mod what_if;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use chrono::{DateTime, Utc};
-pub use headroom::PlayerRange;
+use headroom::{Headroom, Limit};
 use layout::Layout;
 use maplens_summary::{Parts, Step};
+pub use memory::Memory;
+pub use moves::{HeavyMap, Move};
 pub use partitions::{PartitionError, Partitions};
 use plan::{Plan, SLACK, plan, spread};
 use serde::Serialize;
-pub use servers::ServerPlan;
-use servers::{as_measured, by_server, rounded};
+pub use servers::{PlayerRange, ServerPlan};
+use servers::{by_server, crowd_of, rounded};
 pub use trend::Trend;
 pub use warnings::SplitWarning;
 
 use crate::advice::PolicyFile;
 use crate::core::{
-    Answer, DEFAULT_TARGET_LOAD, History, HostAbilities, Loads, Needs, QuestionError, Reader,
-    Reading, Result, View, highest,
+    Answer, DEFAULT_TARGET_LOAD, History, HostAbilities, Loads, Needs, Prices, QuestionError,
+    Reader, Reading, Result, View, highest,
 };
+use crate::usage::players::Growth;
 
-/// Transitions serve to keep neighbouring maps together.
+/// Transitions serve to keep neighbouring maps together, and the lifecycle to tell what players cost.
 pub const NEEDS: Needs = Needs {
     view: View::AllMaps,
-    parts: Parts { transitions: true, ..Parts::NONE },
+    parts: Parts { transitions: true, lifecycle: true, ..Parts::NONE },
     loads: true,
+    crowds: true,
     ..Needs::TOTALS
 };
 
@@ -73,24 +77,6 @@ impl Default for SplitOptions {
     }
 }
 
-/// `from` and `to` are servers, or `server/loop` where a server names its loops.
-#[derive(Clone, Debug, Serialize)]
-pub struct Move {
-    pub map: String,
-    pub from: String,
-    pub to: String,
-    pub peak_load: f64,
-    /// It has a boss, whose timer is not known to survive the move.
-    pub boss_risk: bool,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct HeavyMap {
-    pub map: String,
-    pub peak_load: f64,
-    pub peak_at: DateTime<Utc>,
-}
-
 #[derive(Clone, Serialize)]
 pub struct Split {
     /// With the maps where they are now, some server is over the target.
@@ -112,33 +98,117 @@ pub struct Split {
     pub crossing_share: Option<f64>,
     pub host: HostAbilities,
     pub scale_players: f64,
+    /// The most times the measured players that all servers can take: now, and after the moves.
+    pub max_scale_players: Option<f64>,
+    pub max_scale_players_after: Option<f64>,
+    /// Of the new servers, at the stated price.
+    pub added_cost_per_month: Option<f64>,
     /// With a policy: whether a split would be needed without it.
     pub needed_without_policy: Option<bool>,
     /// The number of servers that the options asked for.
     #[serde(skip)]
     pub asked_servers: Option<usize>,
+    #[serde(skip)]
+    prices: Prices,
+    /// The world's.
+    #[serde(skip)]
+    growth: Option<Growth>,
     /// For making the moves in a partition file.
     #[serde(skip)]
     reading: Arc<Reading>,
 }
 
 pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split>> {
-    let (scale, policy, target) =
-        (options.scale_players, options.policy.as_ref(), options.target_load);
-    let lifecycle = scale != 1.0 || policy.is_some();
-    let reading = reader.read(Needs { parts: Parts { lifecycle, ..NEEDS.parts }, ..NEEDS })?;
-    let (history, settings) = (&reading.history, reader.settings);
+    let reading = reader.read(NEEDS)?;
+    let Reading { history, crowds, .. } = &*reading;
+    let settings = reader.settings;
+    let scale = options.scale_players;
+    let target = options.target_load;
     let host = HostAbilities::of(history, settings);
     let expected = |policy: Option<&PolicyFile>| -> Cow<Loads> {
-        match policy.is_some() || scale != 1.0 {
-            true => Cow::Owned(what_if::expected(history, &reading.loads, scale, policy)),
-            false => Cow::Borrowed(&reading.loads),
+        if policy.is_some() || scale != 1.0 {
+            Cow::Owned(what_if::expected(history, &reading.loads, scale, policy))
+        } else {
+            Cow::Borrowed(&reading.loads)
         }
     };
+    let policy = options.policy.as_ref();
     let needed_without_policy =
         policy.map(|_| !Layout::of(history, &expected(None), host, 1.0).fits(target));
     let loads = &*expected(policy);
     let layout = Layout::of(history, loads, host, options.speed);
+    let needed = !layout.fits(target);
+    let plan = choose_plan(&layout, loads, host, needed, options)?;
+
+    let mut servers =
+        Vec::from_iter(loads.loops.iter().map(|of_loop| ServerPlan::of(of_loop, history, target)));
+    let places = place_servers(&mut servers, &layout, &plan, new_names(history, options));
+    let added = servers.len() - loads.loops.len();
+    let reaches_target = add_loads_after(&mut servers, &places, loads, &layout, &plan, target);
+    let labels = Vec::from_iter(places.iter().map(|place| servers[*place].label()));
+    let moves = moves::moves(history, &layout, &plan, &labels);
+
+    let headroom = Headroom {
+        history,
+        measured: &reading.loads,
+        expected: loads,
+        layout: &layout,
+        scale,
+        target,
+    };
+    let today = layout.today();
+    let limits = headroom.limits(&today);
+    let limits_after = (!moves.is_empty()).then(|| headroom.limits(&plan));
+    let growth = Growth::of(&crowds.world, &history.observed, history.calendar);
+    add_limits(&mut servers, &limits.loops, &reading, &layout, growth);
+
+    let memory = |plan| memory::under_plan(history, loads, settings, &layout, plan, &places);
+    for ((server, before), after) in servers.iter_mut().zip(memory(&today)).zip(memory(&plan)) {
+        server.memory_before = before.if_known();
+        server.memory_after = after.if_known();
+        server.memory_cost_per_month =
+            server.memory_after.and_then(|memory| settings.prices.of_memory(memory.bytes));
+    }
+
+    let mut heaviest = moves::heaviest(history, loads, &layout);
+    let most_on_one = target * options.speed.max(1.0) + SLACK;
+    let too_heavy = heaviest.iter().filter(|map| map.peak_load > most_on_one).cloned().collect();
+    heaviest.truncate(CANDIDATES);
+    let mut warnings = warnings::warnings(&moves, &reading, &layout, settings, host);
+    warnings.extend((scale > MOST_CREDIBLE_GROWTH).then_some(SplitWarning::FarFromSeen(scale)));
+
+    let answer = Split {
+        needed,
+        warnings,
+        target_load: target,
+        reaches_target,
+        is_optimal: plan.is_optimal,
+        moves,
+        too_heavy,
+        candidates: heaviest,
+        servers: by_server(&servers),
+        crossing_share: moves::crossing_share(&layout, &plan),
+        host,
+        scale_players: scale,
+        max_scale_players: limits.of_world,
+        max_scale_players_after: limits_after.map_or(limits.of_world, |after| after.of_world),
+        added_cost_per_month: settings.prices.of_servers(added),
+        needed_without_policy,
+        asked_servers: options.servers,
+        prices: settings.prices.clone(),
+        growth,
+        reading: reading.clone(),
+    };
+    Ok(Answer::of(history, answer))
+}
+
+fn choose_plan(
+    layout: &Layout,
+    loads: &Loads,
+    host: HostAbilities,
+    is_needed: bool,
+    options: &SplitOptions,
+) -> Result<Plan> {
     let running =
         layout.loops.chunk_by(|a, b| loads.loops[*a].server == loads.loops[*b].server).count();
     if let Some(servers) = options.servers.filter(|servers| *servers < running) {
@@ -147,87 +217,79 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
              merge servers; --server NAME plans for one of them alone"
         )));
     }
-    let problem = &layout.problem;
-    let peaks = |plan: &Plan| -> Vec<(usize, f64)> {
-        let totals = problem.totals(plan.servers, &plan.server_of);
-        totals.into_iter().map(|totals| highest(totals.into_iter().enumerate())).collect()
-    };
-    let fit = |peaks: &[(usize, f64)]| peaks.iter().all(|(_, load)| *load <= target + SLACK);
-    let today =
-        Plan { server_of: problem.homes(), servers: problem.servers.len(), is_optimal: true };
-    let needed = !layout.fits(target);
+    let today = layout.today();
     let wanted = options.servers.map(|servers| today.servers + servers - running);
-    let plan = match wanted {
+    Ok(match wanted {
         _ if !host.can(Step::Move) => today,
-        _ if needed => plan(problem, target, wanted),
-        Some(loops) if loops > today.servers && running > 0 => spread(problem, loops),
+        _ if is_needed => plan(&layout.problem, options.target_load, wanted),
+        Some(loops) if loops > today.servers && running > 0 => spread(&layout.problem, loops),
         _ => today,
-    };
-    let peaks = peaks(&plan);
-    let time = |at: usize| loads.axis[at].start().to_utc();
+    })
+}
 
-    let mut servers: Vec<_> =
-        loads.loops.iter().map(|load| as_measured(load, history, target)).collect();
+/// Adds the servers that a plan lacks, and gives each of its servers' place among all.
+fn place_servers(
+    servers: &mut Vec<ServerPlan>,
+    layout: &Layout,
+    plan: &Plan,
+    new_names: impl Iterator<Item = String>,
+) -> Vec<usize> {
     let existing = layout.loops.iter().chain(&layout.spares).copied();
-    let mut places: Vec<usize> = existing.take(plan.servers).collect();
-    for server in new_names(history, options).take(plan.servers - places.len()) {
+    let mut places = Vec::from_iter(existing.take(plan.servers));
+    for server in new_names.take(plan.servers - places.len()) {
         places.push(servers.len());
         let peak_load_before = Some(0.0);
         servers.push(ServerPlan { server, is_new: true, peak_load_before, ..Default::default() });
     }
-    for (place, (at, load)) in places.iter().zip(&peaks) {
+    places
+}
+
+/// Says whether they are all within the target.
+fn add_loads_after(
+    servers: &mut [ServerPlan],
+    places: &[usize],
+    loads: &Loads,
+    layout: &Layout,
+    plan: &Plan,
+    target: f64,
+) -> bool {
+    let mut all_fit = true;
+    for (place, totals) in places.iter().zip(layout.problem.totals(plan.servers, &plan.server_of)) {
+        let (at, load) = highest(totals.into_iter().enumerate());
         let server = &mut servers[*place];
-        server.peak_load_after = Some(rounded(*load));
-        server.peak_after_at = (*load > 0.0).then(|| time(*at));
+        server.peak_load_after = Some(rounded(load));
+        server.peak_after_at = (load > 0.0).then(|| loads.axis[at].start().to_utc());
         server.headroom = Some(rounded(target - load));
+        all_fit &= load <= target + SLACK;
     }
+    all_fit
+}
 
-    let (mut moves, mut heaviest) = (Vec::new(), Vec::new());
-    let (mut journeys, mut crossings) = (0.0, 0.0);
-    for ((item, map), to) in problem.items.iter().zip(&layout.maps).zip(&plan.server_of) {
-        let map = || history.maps[*map].name.to_string();
-        let (at, load) = item.load.peak();
-        let peak_load = rounded(load);
-        heaviest.push(HeavyMap { map: map(), peak_load, peak_at: time(at) });
-        if *to != item.home {
-            let [from, to] = [item.home, *to].map(|server| servers[places[server]].label());
-            moves.push(Move { map: map(), from, to, peak_load, boss_risk: item.is_risky });
+/// Gives each loop its limit, and the day on which its server's growth reaches that.
+fn add_limits(
+    servers: &mut [ServerPlan],
+    limits: &[Option<Limit>],
+    Reading { history, loads, crowds, .. }: &Reading,
+    layout: &Layout,
+    of_world: Option<Growth>,
+) {
+    let calendar = history.calendar;
+    let growths = Vec::from_iter(history.servers.iter().map(|server| {
+        let crowd = crowds.servers.get(&server.name)?;
+        // Maps that changed server took their players along, which is no growth.
+        if crowds.servers.len() == 1 || layout.handed_over > 0 {
+            return of_world;
         }
-        for (other, count) in &item.travel {
-            journeys += *count as f64;
-            crossings += if plan.server_of[*other] == *to { 0.0 } else { *count as f64 };
-        }
+        Growth::of(crowd, &server.summary.observed, calendar)
+    }));
+    let last_day = history.observed.extent().map(|span| calendar.day_of(span.end - 1));
+    for (place, (of_loop, limit)) in loads.loops.iter().zip(limits).enumerate() {
+        // Nor is the crowd that a loop had before that the one which its limit is about.
+        let crowd = crowd_of(of_loop).filter(|_| !layout.has_changed(place));
+        servers[place].set_limit(*limit, crowd);
+        servers[place].trend = (growths[of_loop.server].zip(last_day))
+            .map(|(growth, last_day)| Trend::of(growth, crowd, *limit, calendar, last_day));
     }
-    moves.sort_by(|a, b| b.peak_load.total_cmp(&a.peak_load));
-    heaviest.sort_by(|a, b| b.peak_load.total_cmp(&a.peak_load));
-    let too_heavy = heaviest
-        .iter()
-        .filter(|map| map.peak_load > target * options.speed.max(1.0) + SLACK)
-        .cloned()
-        .collect();
-    heaviest.truncate(CANDIDATES);
-
-    let mut answer = Split {
-        needed,
-        warnings: warnings::warnings(&moves, &reading, &layout, settings, host),
-        target_load: target,
-        reaches_target: fit(&peaks),
-        is_optimal: plan.is_optimal,
-        moves,
-        too_heavy,
-        candidates: heaviest,
-        servers: by_server(&servers),
-        crossing_share: (journeys > 0.0).then(|| crossings / journeys),
-        asked_servers: options.servers,
-        host,
-        scale_players: scale,
-        needed_without_policy,
-        reading: reading.clone(),
-    };
-    answer
-        .warnings
-        .extend((scale > MOST_CREDIBLE_GROWTH).then_some(SplitWarning::FarFromSeen(scale)));
-    Ok(Answer::of(history, answer))
 }
 
 fn new_names(history: &History, options: &SplitOptions) -> impl Iterator<Item = String> {

@@ -1,56 +1,62 @@
-//! When a loop's growing crowd will take it to its target load.
+//! When growth will take a server to its limit.
 
 use chrono::Days;
 use maplens_summary::{Calendar, Day};
 use serde::Serialize;
 
-use super::headroom::PlayerRange;
-use super::line::{LEAST_POINTS, RisingLine};
-use crate::core::LoopLoad;
+use super::headroom::Limit;
+use crate::usage::players::Growth;
 
 /// No trend in a game's players lasts longer.
 const FARTHEST_DAYS: f64 = 3.0 * 365.0;
 
-/// The trend in weekly peaks of players. All but `weeks` is `None` unless they clearly rise.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Trend {
-    pub weeks: usize,
+    /// The whole weeks that it was found in.
+    pub weeks: i64,
+    /// A share, as in `players`.
+    pub weekly_growth: f64,
+    /// What the crowd gained in a mean week. This and the days are `None` unless it clearly rises.
     pub players_per_week: Option<f64>,
-    /// `None` too if that is over three years off, or if load does not follow players.
+    /// `None` too if that is over three years off, or if there is no limit.
+    pub reaches_target_on: Option<Day>,
+    /// The same at the two ends of the growth's interval.
     pub reaches_target_from: Option<Day>,
     pub reaches_target_by: Option<Day>,
+    #[serde(skip)]
+    pub growth: Growth,
 }
 
-/// `None` with under four whole weeks. They are counted back from the last day, and each has one
-/// peak, since weekends would swamp a line through days.
-pub(super) fn trend(
-    of_loop: &LoopLoad,
-    calendar: Calendar,
-    at_target: Option<PlayerRange>,
-) -> Option<Trend> {
-    let [first, last] = [of_loop.quarters.first()?, of_loop.quarters.last()?]
-        .map(|it| calendar.day_of(it.quarter.start()));
-    let mut peaks = vec![None::<f64>; ((last - first).num_days() as usize + 1) / 7];
-    for quarter in &of_loop.quarters {
-        let weeks_ago = (last - calendar.day_of(quarter.quarter.start())).num_days() / 7;
-        if let Some(peak) =
-            peaks.get_mut(weeks_ago as usize).filter(|peak| **peak < quarter.players)
-        {
-            *peak = quarter.players;
+impl Trend {
+    /// `crowd` is the players that the limit's scale multiplies.
+    pub(super) fn of(
+        growth: Growth,
+        crowd: Option<f64>,
+        limit: Option<Limit>,
+        calendar: Calendar,
+        last_day: Day,
+    ) -> Self {
+        let day_at = |weekly: f64| {
+            let limit = limit.filter(|limit| growth.is_rising() && limit.scale >= 1.0)?;
+            let days = 7.0 * limit.scale.ln() / weekly.ln_1p();
+            // The room was measured with that day's players, who have grown since.
+            let measured_on = calendar.day_of(limit.quarter.start());
+            (days <= FARTHEST_DAYS)
+                .then(|| (measured_on + Days::new(days.round() as u64)).max(last_day))
+        };
+        let weeks = growth.days / 7;
+        let steps = (weeks - 1) as f64;
+        let gained_share = 1.0 - (1.0 + growth.weekly).powf(-steps);
+        Self {
+            weeks,
+            weekly_growth: growth.weekly,
+            players_per_week: crowd
+                .filter(|_| growth.is_rising())
+                .map(|players| players * gained_share / steps),
+            reaches_target_on: day_at(growth.weekly),
+            reaches_target_from: day_at(growth.high),
+            reaches_target_by: day_at(growth.low),
+            growth,
         }
     }
-    let points = (0..).zip(peaks).filter_map(|(ago, peak)| Some((-f64::from(ago), peak?)));
-    let points: Vec<(f64, f64)> = points.collect();
-    let line = RisingLine::through(&points);
-    let day = |end: usize| {
-        let players = at_target.map(|range| [range.low, range.high][end] as f64)?;
-        let days = (line.as_ref()?.reaches(players)[end] * 7.0).max(0.0);
-        (days <= FARTHEST_DAYS).then(|| last + Days::new(days.round() as u64))
-    };
-    (points.len() >= LEAST_POINTS).then(|| Trend {
-        weeks: points.len(),
-        players_per_week: line.as_ref().map(|line| line.slope),
-        reaches_target_from: day(0),
-        reaches_target_by: day(1),
-    })
 }

@@ -32,7 +32,8 @@ pub(super) fn warnings(
     let is_blind =
         !host.is_safe_for_bosses(Step::Move) && !history.maps.iter().any(|map| map.has_boss);
     let planned = layout.loops.iter().map(|place| &history.servers[loads.loops[*place].server]);
-    let silent = planned.clone().zip(&layout.problem.servers).filter(|(_, it)| !it.takes_maps);
+    let silent =
+        planned.clone().zip(&layout.problem.servers).filter(|(_, planned)| !planned.takes_maps);
     let running_ms = planned.map(|server| server.summary.running.total_ms()).max();
     let needed_ms = settings.min_evidence_ms();
     let warnings = [

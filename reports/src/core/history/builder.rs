@@ -27,7 +27,8 @@ pub(in crate::core) struct HistoryBuilder<'a> {
     /// By server, of all its maps: what a server measures does not depend on the maps chosen.
     map_totals: Vec<(Arc<str>, Totals)>,
     blank_host: Hosting,
-    moves: MoveLog,
+    /// `None` if they are not wanted.
+    moves: Option<MoveLog>,
 }
 
 impl<'a> HistoryBuilder<'a> {
@@ -43,12 +44,18 @@ impl<'a> HistoryBuilder<'a> {
                 ..blank.clone()
             }
         }));
-        let (runs, map_totals, blank_host, moves) = Default::default();
+        let (runs, map_totals, blank_host) = Default::default();
+        let moves = Some(MoveLog::default());
         Self { scope, window, priced: None, runs, maps, map_totals, blank_host, moves }
     }
 
     pub fn price_from(&mut self, first: Day, is_every_day: bool) {
         self.priced = Some((first, is_every_day));
+    }
+
+    /// They may be read for another purpose, and would take most of a history's memory.
+    pub fn leave_out_moves(&mut self) {
+        self.moves = None;
     }
 
     pub fn add(&mut self, day: &DayRows) {
@@ -66,14 +73,21 @@ impl<'a> HistoryBuilder<'a> {
         {
             let server = self.place_of(&row.0.server);
             self.map_totals[server].1.merge(&row.1.totals);
+            for (from, moves) in &row.1.transitions {
+                if let Some(from) = scope.index_of(from) {
+                    self.maps[from].moves_away.merge(moves);
+                }
+            }
             owners_have_cost |= row.1.totals.cost_ns() > 0 && !gateways.contains(&&row.0.server);
             rows.extend(scope.index_of(row.0.map.key()).map(|index| (index, server, row)));
         }
         // Where nothing else measures cost, a gateway's ticks are all that there is to go by.
         gateways.retain(|_| owners_have_cost);
         rows.sort_by_key(|(index, ..)| *index);
-        let moves = rows.iter().map(|(index, _, (_, row))| (*index, &row.moves));
-        self.moves.add_day(scope.calendar.span_of(day.day).start, moves, |key| scope.index_of(key));
+        if let Some(log) = &mut self.moves {
+            let moves = rows.iter().map(|(index, _, (_, row))| (*index, &row.moves));
+            log.add_day(scope.calendar.span_of(day.day).start, moves, |key| scope.index_of(key));
+        }
         for rows in rows.chunk_by(|a, b| a.0 == b.0) {
             self.add_map(day, rows, &gateways);
         }
@@ -175,6 +189,7 @@ impl<'a> HistoryBuilder<'a> {
             }
         }
         let observed = union(servers.iter().map(|server| &server.summary.observed));
+        let moves = moves.unwrap_or_default();
         History { calendar: scope.calendar, window, observed, servers, maps, moves }
     }
 }

@@ -98,6 +98,8 @@ pub struct MapHistory {
     pub tick_histogram: Rare<TickHistogram>,
     /// Under the keys of this history's maps.
     pub transitions: Rare<Transitions>,
+    /// How often a player went straight from it to another map. Read with the transitions.
+    pub moves_away: u64,
     /// Nanoseconds of its cost, by phase.
     pub phases: Rare<BTreeMap<Arc<str>, u64>>,
     /// Cost against players. It needs quarter hours and the lifecycle to have been read.
@@ -127,6 +129,7 @@ impl MapHistory {
             players: Players::default(),
             tick_histogram: Rare::default(),
             transitions: Rare::default(),
+            moves_away: 0,
             phases: Rare::default(),
             cost: Rare::default(),
             recent_cost: Rare::default(),
@@ -134,6 +137,11 @@ impl MapHistory {
             parties: Rare::default(),
             hosts: Vec::new(),
         }
+    }
+
+    /// Its visits that no move to another map followed.
+    pub fn session_ends(&self) -> u64 {
+        self.totals.visits.saturating_sub(self.moves_away)
     }
 
     /// How many ended a gap at this instant.

@@ -39,6 +39,12 @@ impl Loads {
         hostings
     }
 
+    /// The position on the time axis of each of a loop's quarter hours.
+    pub(crate) fn positions(&self, of_loop: &LoopLoad) -> Vec<usize> {
+        let position = |load: &QuarterLoad| self.axis.partition_point(|at| *at < load.quarter);
+        of_loop.quarters.iter().map(position).collect()
+    }
+
     /// The quarter hours in which a map ticked on a server.
     pub(crate) fn ticked(&self, server: usize, map: usize) -> Intervals {
         let mut ticked = Intervals::default();

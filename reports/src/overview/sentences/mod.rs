@@ -17,9 +17,6 @@ pub fn tiles(answers: &Overview) -> Vec<(&'static str, String)> {
     let visits = answers.usage().filter_map(|map| map.visits).reduce(u64::saturating_add);
     let about = if answers.players.is_exact() { "" } else { "≈" };
     let peak_load = answers.split.worst(|server| server.peak_load_before);
-    // It is a mean, but a part of a player only distracts where there are many.
-    let peak_players =
-        answers.timeline.peak_players().map(|it| if it < 10.0 { it } else { it.round() });
     let tiles = [
         ("Maps", Some(units::count(answers.maps().len() as u64))),
         (
@@ -27,7 +24,7 @@ pub fn tiles(answers: &Overview) -> Vec<(&'static str, String)> {
             visits.map(|_| about.to_owned() + &units::count(answers.players.count())),
         ),
         ("Visits", visits.map(units::count)),
-        ("Online at the peak", peak_players.map(units::number)),
+        ("Online at the peak", answers.timeline.peak_players().map(units::players)),
         ("Peak load", peak_load.map(|(_, load)| percent(load))),
         ("Overruns", answers.timeline.overruns().map(units::count)),
     ];

@@ -3,7 +3,7 @@
 mod periods;
 
 use maplens_summary::{Day, DayRows, Intervals, Merge, Parts};
-pub use periods::{Period, PeriodUsage};
+pub use periods::{Period, PeriodUsage, SplitBy};
 use serde::Serialize;
 
 use crate::core::{Answer, Coverage, History, Reader, Result, Scope};
@@ -14,6 +14,8 @@ use crate::usage::map_usage::MapUsage;
 pub struct ExportOptions {
     /// Leaves out the rows in which nothing happened.
     pub only_active: bool,
+    /// Only for hours and quarter hours.
+    pub split: SplitBy,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -29,7 +31,8 @@ pub fn by_day<T: Send>(
     options: ExportOptions,
     consume: impl FnOnce(Answer<&mut dyn Iterator<Item = DayUsage>>) -> T + Send,
 ) -> Result<T> {
-    let (scope, window) = (reader.scope(reader.selection(NEEDS.view))?, reader.window);
+    let scope = reader.scope(reader.selection(NEEDS.view))?;
+    let window = reader.window;
     let coverage = coverage(reader)?;
     reader.stream(&[(window, NEEDS.parts)], None, |days| {
         let mut rows = days.flat_map(|day| rows_of(history_of(&scope, &day, options), options));
@@ -37,20 +40,19 @@ pub fn by_day<T: Send>(
     })
 }
 
-/// Gives `consume` the rows, by day, then by map, and then by time.
+/// Gives `consume` the rows, by day, server and version where split by those, map, and time.
 pub fn by_period<T: Send>(
     reader: &mut Reader,
     period: Period,
     options: ExportOptions,
     consume: impl FnOnce(Answer<&mut dyn Iterator<Item = PeriodUsage>>) -> T + Send,
 ) -> Result<T> {
-    let (scope, window) = (reader.scope(reader.selection(NEEDS.view))?, reader.window);
+    let scope = reader.scope(reader.selection(NEEDS.view))?;
+    let window = reader.window;
     let coverage = coverage(reader)?;
-    reader.stream(&[(window, Parts { quarters: true, ..Parts::NONE })], None, |days| {
-        let mut rows = days.flat_map(|day| {
-            let history = history_of(&scope, &day, options);
-            periods::rows_of(&scope, day, history, period, options)
-        });
+    let parts = Parts { quarters: true, phases: options.split.phase, ..Parts::NONE };
+    reader.stream(&[(window, parts)], None, |days| {
+        let mut rows = days.flat_map(|day| periods::rows_of(&scope, day, period, options));
         consume(Answer { coverage, body: &mut rows })
     })
 }
