@@ -53,3 +53,11 @@ fn memory_costs_its_stated_price() {
     let settings = "[sizes]\nkeep = { memory = '512MiB' }\n[prices]\nmemory_gib_month = 6";
     assert_eq!(overloaded(settings).json("split")["servers"][1]["memory_cost_per_month"], 3.0);
 }
+
+#[test]
+fn a_catalogs_size_comes_before_a_pattern() {
+    let sandbox = overloaded("[sizes]\n'*' = { memory = '10MiB' }");
+    sandbox.write("maps.csv", "map,memory_mib\nkeep,64\n");
+    sandbox.ok("import catalog maps.csv");
+    assert_eq!(memory_after(&sandbox.json("split"), 1), [64.0, 64.0, 0.0]);
+}

@@ -11,6 +11,7 @@ use crate::names::{bad_map, check_new_map};
 use crate::number::Numbers;
 use crate::report::{Notes, RowCounts};
 use crate::rivals::Rivals;
+use crate::stated::{LOAD_TIME, MEMORY};
 use crate::table::{Field, InputTable, Record, Shape, Source, open_input, says_total};
 use crate::{CatalogOptions, InputError, ReadReport, tree};
 
@@ -50,7 +51,8 @@ fn read_table(
             rivals.check_catalog(&table, &record)?;
             let text = record.required(Field::Map)?;
             let name = MapName::new(text).map_err(|error| bad_map(text, error))?;
-            listing.add(name, entry_of(&record, &mut numbers, &mut counts.notes)?, record.line)?;
+            let entry = entry_of(&table, &record, &mut numbers, &mut counts.notes)?;
+            listing.add(name, entry, record.line)?;
             check_new_map(&table, source, &record, listing.maps.len())
         });
         match outcome {
@@ -90,10 +92,13 @@ fn check_shape(record: &Record, listing: &Listing) -> Result<(), Fault> {
 }
 
 fn entry_of(
+    table: &InputTable,
     record: &Record,
     numbers: &mut Numbers,
     notes: &mut Notes,
 ) -> Result<CatalogEntry, Fault> {
+    let memory_bytes = MEMORY.read(table, record, numbers, notes)?;
+    let load_us = LOAD_TIME.read(table, record, numbers, notes)?;
     let mut figure = |field: Field| {
         let count = numbers.count(record, field, notes)?;
         let too_large = |_| {
@@ -107,6 +112,8 @@ fn entry_of(
         mob_count: figure(Field::MobCount)?,
         npc_count: figure(Field::NpcCount)?,
         nosave: None,
+        memory_bytes,
+        load_us,
         boss_spawns: match record.get(Field::BossSpawns).to_ascii_lowercase().as_str() {
             "yes" | "true" => Some(1),
             "no" | "false" => Some(0),

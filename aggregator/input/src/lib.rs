@@ -26,6 +26,7 @@ mod rivals;
 mod row;
 mod servers;
 mod spacing;
+mod stated;
 mod stays;
 mod table;
 mod text;

@@ -7,7 +7,7 @@ use crate::limits::MAX_DURATION_HOURS;
 use crate::report::Notes;
 use crate::table::{Field, Record, Source};
 
-const NUMERIC: [Field; 8] = [
+const NUMERIC: [Field; 10] = [
     Field::Count,
     Field::Value,
     Field::Weight,
@@ -16,6 +16,8 @@ const NUMERIC: [Field; 8] = [
     Field::MobCount,
     Field::NpcCount,
     Field::BossSpawns,
+    Field::Memory,
+    Field::LoadTime,
 ];
 
 /// What some numbers show of their decimal mark.
@@ -71,7 +73,8 @@ impl<'a> Numbers<'a> {
         Ok(Some(nanos.round() as u64))
     }
 
-    fn read(
+    /// A number that is not negative. `is_count` says that it should be whole.
+    pub fn read(
         &mut self,
         text: &str,
         field: Field,
@@ -167,7 +170,7 @@ fn survey(source: Source, separator: Option<u8>) -> Result<[Evidence; Field::COU
             }
             // In a column of counts, 1,250 can only be a whole number. Where commas part the
             // cells, though, 1.250 is more likely a mistake than a German thousand.
-            let is_count = field != Field::Value && (text.contains(',') || separator != Some(b','));
+            let is_count = !matches!(field, Field::Value | Field::Memory | Field::LoadTime) && (text.contains(',') || separator != Some(b','));
             let fits =
                 |mark| parse(text, mark).is_some_and(|number| !is_count || number.fract() == 0.0);
             let point = fits('.');

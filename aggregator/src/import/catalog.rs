@@ -43,6 +43,8 @@ pub fn import_catalog(
             npc_count: entry.npc_count.or(old.npc_count),
             boss_spawns: entry.boss_spawns.or(old.boss_spawns),
             nosave: entry.nosave.or(old.nosave),
+            memory_bytes: entry.memory_bytes.or(old.memory_bytes),
+            load_us: entry.load_us.or(old.load_us),
         };
         let mut after = MapFacts { catalog: Some(entry), retired_on: None, ..before };
         if before.catalog.is_none() && !is_first {

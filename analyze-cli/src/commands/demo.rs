@@ -206,7 +206,7 @@ fn store_catalog(truth: &Truth, context: &Context) -> Result<()> {
             mob_count: Some(map.mob_count),
             npc_count: Some(map.npc_count),
             boss_spawns: Some(map.boss_spawns),
-            nosave: None,
+            ..CatalogEntry::default()
         };
         Ok((MapName::new(&map.name)?, entry))
     });

@@ -53,9 +53,14 @@ impl Settings {
     /// Each figure from the map's own name under `[sizes]`, else the catalog, else a pattern.
     pub fn stated_size(&self, map: &MapHistory) -> StatedSize {
         let named = self.sizes.by_name.get(map.name.key()).copied().unwrap_or_default();
+        let entry = map.facts.catalog.unwrap_or_default();
+        let listed = StatedSize {
+            memory_bytes: entry.memory_bytes.map(|bytes| bytes as f64),
+            load_ms: entry.load_us.map(|micros| micros as f64 / 1000.0),
+        };
         let patterns = self.sizes.by_pattern.iter();
         let matching = patterns.filter(|(pattern, _)| pattern.matches(&map.name));
-        matching.fold(named, |known, (_, size)| known.or(*size))
+        matching.fold(named.or(listed), |known, (_, size)| known.or(*size))
     }
 }
 

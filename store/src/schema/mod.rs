@@ -124,6 +124,8 @@ pub(crate) const MAPS: Table = Table {
         nullable("retired_on", Date),
         nullable("last_pruned_visit_at", Time),
         since(2, nullable("nosave", Flag)),
+        since(3, nullable("stated_memory_bytes", Integer)),
+        since(3, nullable("stated_load_us", Integer)),
     ],
 };
 

@@ -83,6 +83,8 @@ fn read(row: &[Value<'_>]) -> Result<(MapName, MapFacts)> {
         npc_count: row[9].get()?,
         boss_spawns: row[10].get()?,
         nosave: row.get(14).map_or(Ok(None), Value::get)?,
+        memory_bytes: row.get(15).map_or(Ok(None), Value::get)?,
+        load_us: row.get(16).map_or(Ok(None), Value::get)?,
     };
     let facts = MapFacts {
         is_template: row[3].get()?,
@@ -113,5 +115,7 @@ fn write<'a>(world: &'a str, name: &'a MapName, facts: &MapFacts) -> Vec<Value<'
         facts.retired_on,
         facts.last_pruned_visit,
         entry.nosave,
+        entry.memory_bytes,
+        entry.load_us,
     ])
 }

@@ -17,6 +17,10 @@ pub struct CatalogEntry {
     pub boss_spawns: Option<u32>,
     /// A player there is saved as being somewhere else, so polls of saved positions miss it.
     pub nosave: Option<bool>,
+    /// Its memory when loaded, as stated: no measurement.
+    pub memory_bytes: Option<u64>,
+    /// The time that it takes to load, as stated.
+    pub load_us: Option<u64>,
 }
 
 /// A map's lasting traits.
@@ -51,6 +55,8 @@ impl Merge for CatalogEntry {
         self.npc_count = self.npc_count.max(other.npc_count);
         self.boss_spawns = self.boss_spawns.max(other.boss_spawns);
         self.nosave = self.nosave.max(other.nosave);
+        self.memory_bytes = self.memory_bytes.max(other.memory_bytes);
+        self.load_us = self.load_us.max(other.load_us);
     }
 }
 

@@ -32,6 +32,8 @@ pub enum Field {
     Height,
     MobCount,
     NpcCount,
+    Memory,
+    LoadTime,
     BossSpawns,
 }
 
@@ -90,6 +92,14 @@ impl Field {
             Self::Height => "height map_height",
             Self::MobCount => "mob_count mobs monster_count monsters",
             Self::NpcCount => "npc_count npcs",
+            Self::Memory => {
+                "memory memory_bytes memory_kib memory_mib memory_gib memory_kb memory_mb \
+                 memory_gb ram ram_bytes ram_mib ram_mb"
+            }
+            Self::LoadTime => {
+                "load_time load_ms load_time_ms load_seconds load_time_seconds load_time_s \
+                 load_time_sec load_sec"
+            }
             Self::BossSpawns => "boss_spawns boss_count bosses boss has_boss",
         }
     }

@@ -42,7 +42,7 @@ impl Shape {
             }
             Self::Catalog => [
                 &[Map],
-                &[Width, Height, MobCount, NpcCount, BossSpawns],
+                &[Width, Height, MobCount, NpcCount, BossSpawns, Memory, LoadTime],
                 &[Time, Player, Count, Event, Exit],
             ],
         };

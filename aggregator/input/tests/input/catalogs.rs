@@ -112,3 +112,35 @@ fn names_that_look_like_a_clients_remarks_are_maps() {
     assert_eq!(names(&format!("map\n---\n{list}\n(8 rows)\n"), None), maps);
     assert_eq!(names(&list, Some("map")), maps);
 }
+
+/// The first map's memory in bytes, and its load time in microseconds.
+fn stated(text: &str) -> [Option<u64>; 2] {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let (maps, _) = read_catalog(file.path(), &CatalogOptions::default()).unwrap();
+    [maps[0].1.memory_bytes, maps[0].1.load_us]
+}
+
+#[test]
+fn a_size_takes_its_unit_from_the_heading_or_the_cell() {
+    let forms = [
+        "map,memory_bytes,load_ms\ncave,1572864,2500\n",
+        "map,memory_bytes,load_ms\ncave,\"1,572,864\",\"2,500\"\n",
+        "Map,Memory (MiB),Load time (s)\ncave,1.5,2.5\n",
+        "Map;MemoryMiB;LoadTimeMs\ncave;1,5;2500\n",
+        "map,memory,load_time\ncave,1.5 MiB,2500ms\n",
+    ];
+    for form in forms {
+        assert_eq!(stated(form), [Some(1_572_864), Some(2_500_000)], "{form}");
+    }
+}
+
+#[test]
+fn a_size_without_a_unit_is_refused() {
+    assert_says(&read("map,memory\ncave,40\n").unwrap_err(), &["no unit", "memory_mib"]);
+}
+
+#[test]
+fn a_size_in_the_wrong_unit_is_refused() {
+    assert_says(&read("map,memory_mib\ncave,41943040\n").unwrap_err(), &["check its unit"]);
+}

@@ -156,6 +156,12 @@ pub struct CatalogColumns {
     /// The column of numbers of bosses, or of yes and no
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     boss_spawns_column: Option<String>,
+    /// The column of maps' memory, with the unit in its heading or its cells
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    memory_column: Option<String>,
+    /// The column of maps' load times, with the unit in its heading or its cells
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    load_time_column: Option<String>,
 }
 
 impl CatalogColumns {
@@ -166,6 +172,8 @@ impl CatalogColumns {
             (Field::MobCount, self.mob_count_column),
             (Field::NpcCount, self.npc_count_column),
             (Field::BossSpawns, self.boss_spawns_column),
+            (Field::Memory, self.memory_column),
+            (Field::LoadTime, self.load_time_column),
         ]
     }
 }
