@@ -28,7 +28,9 @@ fn the_commands_of_the_readme_work_as_they_stand() {
     }
     let script = code_blocks(&repository().join("README.md"), "sh").concat();
     let commands = script.lines().filter_map(|line| line.strip_prefix("maplens "));
-    let printed: String = commands.map(|words| sandbox.ok(words).stdout).collect();
+    let runs = commands.map(|words| sandbox.ok(words));
+    let printed: String = runs.map(|ran| ran.stdout + &ran.stderr).collect();
+    assert!(!printed.contains("stale"), "{printed}");
     assert_says(&printed, &["harbor_town", "old_lighthouse"]);
     assert!(sandbox.path("report.html").exists());
 }

@@ -72,7 +72,7 @@ fn maps_as_markdown() {
 
 #[test]
 fn map() {
-    assert_answers("map field");
+    assert_answers("map field --explain");
 }
 
 #[test]

@@ -154,3 +154,10 @@ fn export_splits_as_sql_does() {
     let exported = sandbox.json("export --by quarter --split server,version,phase")["rows"].take();
     assert_eq!(exported, rows(&sandbox, "FROM quarters -- by server, version, phase", ""));
 }
+
+#[test]
+fn stalls_are_a_table() {
+    let sandbox = Sandbox::with_events("2026-03-01T10:00:04Z,a,server_tick,,,4000000");
+    let expected = json!([{"server": "a", "duration_ms": 4000.0}]);
+    assert_eq!(rows(&sandbox, "SELECT server, duration_ms FROM stalls", ""), expected);
+}

@@ -109,11 +109,11 @@ fn ambiguous_dates_are_refused_until_a_format_says_which() {
 fn a_bad_row_in_any_file_leaves_the_store_as_it_was_unless_it_is_skipped() {
     let sandbox = imported("events", EVENTS);
     let before = sandbox.json("export");
-    sandbox.write_events("good.csv", "2025-03-15T09:00:00Z,east,enter,new_map,7");
+    sandbox.write_events("good.csv", "2025-03-15T09:00:00Z,simulated,enter,new_map,7");
     sandbox.write_events(
         "bad.csv",
-        "2025-03-15T09:10:00Z,east,leave,new_map,7
-         2025-03-15T09:20:00Z,east,entre,ghost_map,7",
+        "2025-03-15T09:10:00Z,simulated,leave,new_map,7
+         2025-03-15T09:20:00Z,simulated,entre,ghost_map,7",
     );
     let import = "import events good.csv bad.csv";
     assert_says(&sandbox.fails(1, import), &["bad.csv, line 3", "did you mean enter?"]);

@@ -178,7 +178,7 @@ fn map_shows_its_gaps_and_what_each_time_out_makes_of_them() {
     assert!(used.eq(&wanted), "{answer:#}");
     let point = json!({"unload_after_s": 900, "cold_loads": 1, "idle_resident_minutes": 19.0});
     assert!(answer["trade_off"].as_array().unwrap().contains(&point));
-    assert_says(&sandbox.ok("map a").stdout, &["What each time-out would do", "45 min"]);
+    assert_says(&sandbox.ok("map a --explain").stdout, &["What each time-out would do", "45 min"]);
 }
 
 #[test]

@@ -170,7 +170,8 @@ fn survey(source: Source, separator: Option<u8>) -> Result<[Evidence; Field::COU
             }
             // In a column of counts, 1,250 can only be a whole number. Where commas part the
             // cells, though, 1.250 is more likely a mistake than a German thousand.
-            let is_count = !matches!(field, Field::Value | Field::Memory | Field::LoadTime) && (text.contains(',') || separator != Some(b','));
+            let is_count = !matches!(field, Field::Value | Field::Memory | Field::LoadTime)
+                && (text.contains(',') || separator != Some(b','));
             let fits =
                 |mark| parse(text, mark).is_some_and(|number| !is_count || number.fract() == 0.0);
             let point = fits('.');

@@ -10,8 +10,8 @@ use crate::query::{QueryArgs, ask};
 
 /// Ask your own question, in DuckDB's SQL
 ///
-/// The tables maps, days, quarters, world_days and flows hold the window's rows of `maps` and
-/// `export`. The query cannot change the store, read or write files, or take over 2 GiB of memory.
+/// The tables are maps, days, quarters, world_days, flows and stalls, for the chosen window. The
+/// query cannot change the store, read or write files, or take over 2 GiB of memory.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   maplens sql 'DESCRIBE days'

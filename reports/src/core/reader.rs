@@ -20,6 +20,9 @@ use super::{
 const MOST_DAYS_ALL_PRICED: i64 = 31;
 const LATEST_DAYS_PRICED: u64 = 14;
 
+/// The server of the demo and of the sample files.
+pub const SIMULATED_SERVER: &str = "simulated";
+
 /// A source, with the settings and the query that questions are asked under.
 pub struct Reader<'a> {
     pub settings: &'a Settings,
@@ -52,7 +55,10 @@ impl<'a> Reader<'a> {
         }
         let stored = source.stored_days()?;
         let (window, notice) = query.window(stored, source.calendar().day_of(now));
-        let notices = Vec::from_iter(notice);
+        // Nothing is meant to keep the demo or the samples up to date.
+        let is_sample = matches!(notice, Some(Notice::Stale { .. }))
+            && source.server_days()?.iter().all(|(key, _)| &*key.run.server == SIMULATED_SERVER);
+        let notices = Vec::from_iter(notice.filter(|_| !is_sample));
         Ok(Self { settings, notices, source, query, window, now, stored, read_ahead: Vec::new() })
     }
 

@@ -72,9 +72,14 @@ impl Present for MapDetail {
         let figures = Table::whole(figures.into_iter().filter(|(_, value)| value.is_some()))
             .text("Figure", |(name, _)| name.to_string())
             .text("Value", |(_, value)| value.clone());
-        let days = daily_table(style, self.days.iter().rev().cloned());
-        let head = [Block::Heading(usage.map.clone()), figures.done(), days];
-        head.into_iter().chain(trade_off(&self.trade_off, self.host_unloads)).collect()
+        let mut blocks = vec![Block::Heading(usage.map.clone()), figures.done()];
+        if style.explain {
+            blocks.push(daily_table(style, self.days.iter().rev().cloned()));
+            blocks.extend(trade_off(&self.trade_off, self.host_unloads));
+        } else {
+            blocks.push(Block::Hint("--explain adds its days, and what each time-out would do."));
+        }
+        blocks
     }
 }
 

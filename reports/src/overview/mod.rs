@@ -14,15 +14,12 @@ pub use timeline::{LoadLine, Point, Timeline};
 use crate::advice::{self, RecommendOptions, Recommendation};
 use crate::capacity::compare::{self, CompareOptions, Comparison};
 use crate::capacity::split::{self, Split, SplitOptions};
-use crate::core::{Answer, MapHistory, Needs, Reader, Reading, Result};
+use crate::core::{Answer, MapHistory, Needs, Reader, Reading, Result, SIMULATED_SERVER};
 use crate::health::audit::{self, Audit, AuditOptions};
 use crate::usage::expensive::{self, Expensive};
 use crate::usage::lists::{self, MapChoice};
 use crate::usage::map_usage::MapUsage;
 use crate::usage::never_visited::{self, NeverVisited};
-
-/// The demo's server. An overview of it alone says that its data is simulated.
-pub const SIMULATED_SERVER: &str = "simulated";
 
 const CHARTS: Needs = Needs { profiles: true, loads: true, crowds: true, ..expensive::NEEDS };
 

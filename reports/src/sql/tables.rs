@@ -8,16 +8,18 @@ use duckdb::arrow::array::{
     TimestampMicrosecondArray,
 };
 use maplens_pipeline::{Feed, pipeline};
+use maplens_summary::ListedStall;
 
 use super::type_of;
 use crate::core::{QuestionError, Reader, Result};
 use crate::render::{Batch, Cells, Field};
+use crate::stalls::found;
 use crate::usage::export::{self, DayUsage, ExportOptions, Period, PeriodUsage, SplitBy};
 use crate::usage::lists::{self, MapChoice};
 use crate::usage::map_usage::MapUsage;
 use crate::usage::players::{self, MapFlow, PlayerDay};
 
-pub(super) const NAMES: &str = "maps, days, quarters, world_days and flows";
+pub(super) const NAMES: &str = "maps, days, quarters, world_days, flows and stalls";
 
 /// One of DuckDB's vectors, which also fits the processor's cache.
 const ROWS_PER_APPEND: usize = 2048;
@@ -28,7 +30,8 @@ pub(super) fn create_all(database: &Connection) -> Result<()> {
     create::<DayUsage>(database, "days")?;
     create::<PeriodUsage>(database, "quarters")?;
     create::<PlayerDay>(database, "world_days")?;
-    create::<MapFlow>(database, "flows")
+    create::<MapFlow>(database, "flows")?;
+    create::<ListedStall>(database, "stalls")
 }
 
 /// Fills those that a query names. Quarter hours are split by the columns that it names.
@@ -63,6 +66,9 @@ pub(super) fn fill_named(
     }
     if is_named("flows") {
         fill(database, "flows", players::flows(reader)?.body.into_iter())?;
+    }
+    if is_named("stalls") {
+        fill(database, "stalls", found::stalls(reader)?.body.stalls.into_iter())?;
     }
     Ok(())
 }

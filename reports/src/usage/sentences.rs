@@ -141,7 +141,7 @@ impl Present for NeverVisited {
         &mut self.maps
     }
 
-    fn blocks(&self, Style { calendar, top, .. }: Style) -> Vec<Block> {
+    fn blocks(&self, Style { calendar, top, explain }: Style) -> Vec<Block> {
         let last_visit = |map: &&UnvisitedMap| {
             map.last_visited_at.map_or("none on record".to_owned(), |at| units::time(calendar, at))
         };
@@ -158,7 +158,8 @@ impl Present for NeverVisited {
         let mut blocks = Vec::from_iter(self.warnings(calendar).into_iter().map(Block::Text));
         let found = counted(self.maps.len(), "observed map");
         blocks.extend([Block::Text(format!("{found} had no players.")), unvisited.done()]);
-        blocks.extend(self.unobserved().map(Block::Text).into_iter().chain([unobserved.done()]));
+        blocks.extend(self.unobserved().map(Block::Text));
+        blocks.extend((explain || self.maps.is_empty()).then(|| unobserved.done()));
         blocks
     }
 

@@ -7,7 +7,7 @@ use chrono_tz::Tz;
 use maplens_summary::LoadOutcome;
 
 use crate::core::units::{self, counted};
-use crate::core::{Block, Present, Style, Table, serialize_as_text};
+use crate::core::{Block, Present, Style, Table, TableBuilder, serialize_as_text};
 use crate::health::audit::{Audit, Cause, EarlyRespawn, Fault, Finding, FindingKind};
 use crate::usage::sentences::losses;
 
@@ -132,7 +132,7 @@ fn title(kind: FindingKind) -> &'static str {
 }
 
 impl Audit {
-    fn by_kind(&self) -> impl Iterator<Item = &[Finding]> {
+    fn by_kind(&self) -> impl Iterator<Item = &[Finding]> + Clone {
         self.findings.chunk_by(|a, b| a.kind == b.kind)
     }
 
@@ -158,17 +158,31 @@ impl Present for Audit {
         &mut self.findings
     }
 
-    fn blocks(&self, Style { calendar, top, .. }: Style) -> Vec<Block> {
-        // A table to each kind, so that a common kind cannot crowd out a rare one.
-        let kinds = self.by_kind().flat_map(|findings| {
-            let table = Table::first(top, findings)
-                .text("When", |it| moment(&calendar.local(it.at.into())))
-                .text("Map", |it| it.map.clone())
-                .text("Server", |it| it.server.clone())
-                .text("What happened", |it| it.detail.to_string());
-            let kind = findings[0].kind;
-            [Block::Heading(format!("{} ({kind})", title(kind))), table.done()]
-        });
-        std::iter::once(Block::Text(self.summary())).chain(kinds).collect()
+    fn blocks(&self, Style { calendar, top, explain }: Style) -> Vec<Block> {
+        let with_details = |table: TableBuilder<&Finding>| {
+            table
+                .text("When", |finding| moment(&calendar.local(finding.at.into())))
+                .text("Map", |finding| finding.map.clone())
+                .text("Server", |finding| finding.server.clone())
+                .text("What happened", |finding| finding.detail.to_string())
+                .done()
+        };
+        let mut blocks = vec![Block::Text(self.summary())];
+        if explain {
+            for findings in self.by_kind() {
+                let kind = findings[0].kind;
+                blocks.push(Block::Heading(format!("{} ({kind})", title(kind))));
+                blocks.push(with_details(Table::first(top, findings)));
+            }
+        } else {
+            // Each kind has its share of the rows, so that a common one cannot crowd out a rare one.
+            let share = top.div_ceil(self.by_kind().count().max(1));
+            let first = self.by_kind().flat_map(|findings| findings.iter().take(share));
+            let others = self.by_kind().flat_map(|findings| findings.iter().skip(share));
+            let table = Table::first(first.clone().count(), first.chain(others));
+            blocks
+                .push(with_details(table.text("Fault", |finding| title(finding.kind).to_owned())));
+        }
+        blocks
     }
 }

@@ -4,9 +4,9 @@
 //! nights and outages cannot pass for a trend. The model is `players = usual level x growth^weeks`,
 //! fitted as a Poisson regression, which copes with times at which nobody played.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 
-use chrono::{Datelike, NaiveTime};
+use chrono::{Datelike, NaiveTime, Weekday};
 use maplens_summary::{Calendar, Day, Intervals};
 
 use crate::core::Crowd;
@@ -125,8 +125,9 @@ fn best_rate(slots: &[Slot]) -> Option<f64> {
     Some(low)
 }
 
-/// Half the width of the rate's 95% interval. The hours of a day rise and fall together, so the
-/// scatter is taken between days (a cluster-robust standard error).
+/// Half the width of the rate's 95% interval. The hours of a day rise and fall together, and so may
+/// the days of a week. So the scatter is taken between days, and between weeks if that is wider
+/// (a cluster-robust standard error).
 fn margin(slots: &[Slot], rate: f64) -> Option<f64> {
     let mut information = 0.0;
     let mut misfits = BTreeMap::<Day, f64>::new();
@@ -141,15 +142,23 @@ fn margin(slots: &[Slot], rate: f64) -> Option<f64> {
             *misfits.entry(sample.day).or_default() += (sample.player_ms - fitted) * offset;
         }
     }
-    let weekdays =
-        BTreeSet::from_iter(misfits.keys().map(|day| day.weekday().number_from_monday()));
-    let days = misfits.len() as f64;
-    let freedom = days - weekdays.len() as f64 - 1.0;
-    if freedom < 2.0 {
-        return None;
+    let weekdays = HashSet::<Weekday>::from_iter(misfits.keys().map(Day::weekday));
+    let between_days = scatter(&Vec::from_iter(misfits.values().copied()), weekdays.len() + 1)?;
+    let first_day = *misfits.keys().next()?;
+    let mut by_week = BTreeMap::<i64, f64>::new();
+    for (day, misfit) in misfits {
+        *by_week.entry((day - first_day).num_weeks()).or_default() += misfit;
     }
-    let scatter: f64 = misfits.values().map(|misfit| misfit * misfit).sum();
+    let between_weeks = scatter(&Vec::from_iter(by_week.into_values()), 2);
+    Some(between_days.max(between_weeks.unwrap_or(0.0)) / information)
+}
+
+/// What the sum of some misfits stays within, 95 times in 100. `None` if there are too few beside
+/// the figures that were fitted to them.
+fn scatter(misfits: &[f64], fitted_figures: usize) -> Option<f64> {
+    let freedom = misfits.len().checked_sub(fitted_figures).filter(|left| *left >= 2)? as f64;
+    let squares: f64 = misfits.iter().map(|misfit| misfit * misfit).sum();
     // Student's t at 97.5%, by the first terms of its Cornish-Fisher expansion.
     let student_t = 1.96 + 2.37 / freedom + 2.82 / freedom.powi(2) + 2.56 / freedom.powi(3);
-    Some(student_t * (scatter * days / freedom).sqrt() / information)
+    Some(student_t * (squares * misfits.len() as f64 / freedom).sqrt())
 }
