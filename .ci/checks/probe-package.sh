@@ -1,20 +1,27 @@
 #!/usr/bin/env bash
-# A project outside the checkout builds the Rust example against the packaged crate.
+# A project outside the checkout builds the Rust example against the packaged crates.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 . probe/expect-figures.sh
 
-cargo package --quiet --locked --allow-dirty --no-verify -p maplens-probe --target-dir "$work/target"
-mkdir -p "$work/crate" "$work/host/src"
-tar -xzf "$work"/target/package/maplens-probe-*.crate -C "$work/crate" --strip-components 1
-cp "$work/crate/examples/map_server.rs" "$work/host/src/main.rs"
+cargo package --quiet --locked --allow-dirty --no-verify -p maplens-spool -p maplens-probe \
+    --target-dir "$work/target"
+for crate in spool probe; do
+    mkdir "$work/$crate-crate"
+    tar -xzf "$work/target/package/maplens-$crate"-*.crate -C "$work/$crate-crate" --strip-components 1
+done
+mkdir -p "$work/host/src"
+cp "$work/probe-crate/examples/map_server.rs" "$work/host/src/main.rs"
 cat > "$work/host/Cargo.toml" <<'TOML'
 [package]
 name = "host"
 edition = "2024"
 
 [dependencies]
-maplens-probe = { path = "../crate" }
+maplens-probe = { path = "../probe-crate" }
+
+[patch.crates-io]
+maplens-spool = { path = "../spool-crate" }
 TOML
 cargo run --quiet --manifest-path "$work/host/Cargo.toml" -- "$work/spool" 1
 expect_figures "$work/spool" '{
