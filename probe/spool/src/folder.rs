@@ -1,8 +1,9 @@
 //! The files of a spool folder, and the marks that a collector leaves beside them.
 
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::{fs, io};
 
 const EXTENSION: &str = "spool";
 const MARK_EXTENSION: &str = "collected";
@@ -10,6 +11,24 @@ const MARK_EXTENSION: &str = "collected";
 /// The name of the file that starts with a given frame. Names sort by time.
 pub fn file_name(start_ms: i64, run: u64, sequence: u64) -> String {
     format!("{start_ms:013}-{run:016x}-{sequence:010}.{EXTENSION}")
+}
+
+/// Makes a spool folder, and any parents that it lacks, closed to all but the owner and the group.
+pub fn create_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o770);
+    builder.recursive(true).create(folder)
+}
+
+/// Options for writing a file that is closed to others, since a spool tells where players were.
+/// The group keeps what the umask allows it: that is how a collector under another user reads it.
+pub fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o660);
+    options.write(true);
+    options
 }
 
 /// A spool file as it stood when its folder was listed.
@@ -54,7 +73,8 @@ impl SpoolFile {
 
     /// Notes that a store holds all of the file. The mark names a length, so growth voids it.
     pub fn mark_collected(&self) -> io::Result<()> {
-        fs::write(self.mark_path(), self.len.to_string())
+        let mut mark = private_file().create(true).truncate(true).open(self.mark_path())?;
+        mark.write_all(self.len.to_string().as_bytes())
     }
 
     /// How much of the file a store is known to hold.

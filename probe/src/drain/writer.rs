@@ -82,7 +82,7 @@ impl Writer {
     fn try_append(&mut self, head: Option<&Frame>, frame: &mut Frame) -> io::Result<u64> {
         let mut bytes = Vec::new();
         if let Some(head) = head {
-            fs::create_dir_all(&self.folder)?;
+            spool::create_folder(&self.folder)?;
             spool::encode(head, &mut bytes)?;
             self.allowance = 0;
         }
@@ -99,7 +99,7 @@ impl Writer {
         }
         if let Some(&Frame { start_ms, run, sequence, .. }) = head {
             let path = self.folder.join(spool::file_name(start_ms, run, sequence));
-            let file = File::create_new(&path)?;
+            let file = spool::private_file().create_new(true).open(&path)?;
             try_lock(&file);
             let contents = Losses::default();
             self.open = Some(OpenFile { file, path, start_ms, len: 0, frames: 0, contents });

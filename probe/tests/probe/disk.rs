@@ -211,3 +211,21 @@ fn hooks_go_on_while_the_drain_is_stuck_in_the_disk() {
     assert_eq!(probe.players_by_map(), [("town".to_owned(), 3)]);
     assert_eq!(rig::sum(&rig::frames(spool.path()), |totals| totals.ticks), 1000);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_spool_is_open_to_its_group_but_closed_to_others() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let rig = Rig::new();
+    rig.flush_after(10);
+    spool::list(&rig.spool).unwrap()[0].mark_collected().unwrap();
+    let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    let usual_folder = rig.spool.with_file_name("usual");
+    fs::create_dir(&usual_folder).unwrap();
+    let allowed_by_umask = mode(&usual_folder);
+
+    assert_eq!(mode(&rig.spool), allowed_by_umask & 0o770);
+    let files = fs::read_dir(&rig.spool).unwrap().map(|entry| mode(&entry.unwrap().path()));
+    assert_eq!(Vec::from_iter(files), [allowed_by_umask & 0o660; 2]);
+}
