@@ -7,11 +7,11 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 /// A clock that moves only when told to. Its clones show the same time.
 #[derive(Clone, Debug)]
-pub struct VirtualClock(Arc<Hands>);
+pub struct VirtualClock(Arc<VirtualTime>);
 
 // Relaxed throughout: whoever drives a simulation orders its steps.
 #[derive(Debug)]
-struct Hands {
+struct VirtualTime {
     monotonic_ns: AtomicU64,
     wall_ns: AtomicI64,
 }
@@ -19,7 +19,7 @@ struct Hands {
 impl VirtualClock {
     /// A clock that shows `wall`.
     pub fn new(wall: SystemTime) -> Self {
-        Self(Arc::new(Hands { monotonic_ns: 0.into(), wall_ns: unix_nanos(wall).into() }))
+        Self(Arc::new(VirtualTime { monotonic_ns: 0.into(), wall_ns: unix_nanos(wall).into() }))
     }
 
     /// Lets time pass, on the monotonic clock and the wall clock alike.
@@ -72,6 +72,16 @@ impl Clock {
         }
     }
 
+    /// Negative if `to` is the earlier.
+    pub fn signed_nanos_between(&self, from: Stamp, to: Stamp) -> i64 {
+        let signed = |nanos: u64| i64::try_from(nanos).unwrap_or(i64::MAX);
+        signed(self.nanos_between(from, to)) - signed(self.nanos_between(to, from))
+    }
+
+    pub fn is_real(&self) -> bool {
+        matches!(self, Self::Real(_))
+    }
+
     pub fn anchor(&self) -> Anchor {
         let wall_ns = match self {
             Self::Real(_) => unix_nanos(SystemTime::now()),
@@ -85,7 +95,7 @@ impl Clock {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Anchor {
     pub stamp: Stamp,
-    wall_ns: i64,
+    pub wall_ns: i64,
 }
 
 impl Anchor {

@@ -4,8 +4,9 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::VirtualClock;
 use maplens_spool::PlayerKey;
+
+use crate::clock::VirtualClock;
 
 /// A probe's settings. Only the spool folder and the server's name have no default.
 #[derive(Clone, Debug)]
@@ -17,10 +18,22 @@ pub struct Config {
     pub(crate) player_key: PlayerKey,
     pub(crate) owns_presence: bool,
     pub(crate) flush_interval: Duration,
+    pub(crate) stall_after: Option<Duration>,
     pub(crate) max_spool_bytes: u64,
     pub(crate) max_maps: usize,
     pub(crate) queue_capacity: usize,
     pub(crate) virtual_clock: Option<VirtualClock>,
+}
+
+/// What a probe was told of its process.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "the fields are those of `Config`")]
+pub struct Identity {
+    pub world: Option<String>,
+    pub server: String,
+    pub spool: PathBuf,
+    pub owns_presence: bool,
+    pub queue_capacity: usize,
 }
 
 /// Why a probe did not start. Trouble with the disk is never a reason: see
@@ -47,6 +60,7 @@ impl Config {
             player_key: PlayerKey::default(),
             owns_presence: true,
             flush_interval: Duration::from_secs(10),
+            stall_after: None,
             max_spool_bytes: 2 << 30,
             max_maps: 20_000,
             queue_capacity: 1 << 16,
@@ -75,19 +89,25 @@ impl Config {
         Self { flush_interval, ..self }
     }
 
+    /// How long a round must take, by the wall clock, to be a stall. Default: 250 ms or twice its
+    /// loop's budget, whichever is more.
+    pub fn stall_after(self, stall_after: Duration) -> Self {
+        Self { stall_after: Some(stall_after), ..self }
+    }
+
     /// The size cap of the whole spool folder. Default: 2 GiB.
     pub fn max_spool_bytes(self, max_spool_bytes: u64) -> Self {
         Self { max_spool_bytes, ..self }
     }
 
-    /// The most maps registered at once, at 8 KiB each. Past it, registering gives a no-op handle
+    /// The most maps registered at once. Past it, registering gives a no-op handle
     /// and is counted. Default: 20,000.
     pub fn max_maps(self, max_maps: usize) -> Self {
         Self { max_maps, ..self }
     }
 
     /// How many events can wait for the drain, at 48 bytes each; rounded up to a power of two.
-    /// The drain thread empties the queue ten times a second. Default: 65,536.
+    /// The drain thread empties the queue twenty times a second. Default: 65,536.
     pub fn queue_capacity(self, queue_capacity: usize) -> Self {
         Self { queue_capacity, ..self }
     }
@@ -96,6 +116,16 @@ impl Config {
     /// [`shutdown`](crate::Probe::shutdown) empty the queue and write.
     pub fn virtual_clock(self, clock: &VirtualClock) -> Self {
         Self { virtual_clock: Some(clock.clone()), ..self }
+    }
+
+    pub(crate) fn identity(&self) -> Identity {
+        Identity {
+            world: self.world.clone(),
+            server: self.server.clone(),
+            spool: self.spool.clone(),
+            owns_presence: self.owns_presence,
+            queue_capacity: self.queue_capacity,
+        }
     }
 
     pub(crate) fn validated(self) -> Result<Self, StartError> {
@@ -107,6 +137,10 @@ impl Config {
                 "the world's name must be 1 to 1,024 bytes, and not blank",
             ),
             (self.flush_interval.as_millis() >= 10, "the flush interval must be at least 10 ms"),
+            (
+                self.stall_after.is_none_or(|stall_after| stall_after.as_millis() >= 1),
+                "a stall must be at least 1 ms long",
+            ),
             (self.max_spool_bytes >= 4096, "the spool's size cap must be at least 4,096 bytes"),
             (self.max_maps > 0, "the most live maps must be at least 1"),
             (

@@ -1,23 +1,34 @@
-//! One piece of a map's cost, and how it is packed into a word of a ring.
+//! One piece of a map's cost, and how it is packed into a word.
+//!
+//! ```text
+//!  63            36   35    34   30 29           0
+//! ┌────────────────┬───────┬───────┬──────────────┐
+//! │    map's id    │ work? │ phase │ nanoseconds  │
+//! └────────────────┴───────┴───────┴──────────────┘
+//! ```
+//!
+//! The C# package packs ticks too, so this layout is part of the ABI.
 
 use maplens_spool::MapId;
 
 /// The most phases that a probe can name. A model can afford only one.
 pub(crate) const MAX_PHASES: usize = if cfg!(all(test, maplens_loom)) { 1 } else { 31 };
 
-/// In place of a map's id, which is never zero: the cost is one round of the ring's loop.
-pub(crate) const WHOLE_ROUND: MapId = 0;
+/// A loop's place among its probe's loops.
+pub(crate) type LoopNumber = usize;
+/// The loop of the hooks that name none.
+pub(crate) const UNNAMED_LOOP: LoopNumber = 0;
+/// The most named loops.
+pub(crate) const MAX_LOOPS: usize = 256;
 
-// The C# package packs words too, so this layout is part of the ABI.
-const NANOS_BITS: u32 = 30;
-const KIND_BITS: u32 = 6;
-const MAP_SHIFT: u32 = NANOS_BITS + KIND_BITS;
-/// In a kind. The bits below it are the phase's number.
-const IS_WORK: u8 = 32;
+pub(crate) const PHASE_SHIFT: u32 = 30;
+pub(crate) const MAP_SHIFT: u32 = 36;
+const PHASE_BITS: u32 = 5;
+const IS_WORK: u64 = 1 << (PHASE_SHIFT + PHASE_BITS);
 
 /// A [registered](crate::Probe::register_phase) name for a part of a map's cost, such as `ai` or
 /// `scripts`. Use it only with the probe that gave it. The default is [`Phase::NONE`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Phase(u8);
 
 impl Phase {
@@ -35,6 +46,17 @@ impl Phase {
     pub(crate) fn index(self) -> Option<usize> {
         usize::from(self.0).checked_sub(1)
     }
+
+    /// A word that holds only this phase.
+    #[inline(always)]
+    pub(crate) fn pack(self) -> u64 {
+        u64::from(self.0) << PHASE_SHIFT
+    }
+
+    #[inline(always)]
+    pub(crate) fn unpack(word: u64) -> Self {
+        Self((word >> PHASE_SHIFT) as u8 % (1 << PHASE_BITS))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +67,16 @@ pub(crate) enum CostKind {
     Work(Phase),
 }
 
+impl CostKind {
+    #[inline(always)]
+    pub fn phase(self) -> Phase {
+        match self {
+            Self::Tick => Phase::NONE,
+            Self::PartOfTick(phase) | Self::Work(phase) => phase,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Cost {
     pub map: MapId,
@@ -52,27 +84,29 @@ pub(crate) struct Cost {
     pub nanos: u64,
 }
 
+/// Whether a word has room for this id. A probe would have to register 268 million maps.
+#[inline(always)]
+pub(crate) fn fits_in_a_word(map: MapId) -> bool {
+    map >> (u64::BITS - MAP_SHIFT) == 0
+}
+
 impl Cost {
-    /// `None` for over a second, or for an id from 2^28 on.
+    /// `None` if the word has no room for the id, or for the time, which is 1.07 s at most.
     #[inline(always)]
     pub fn pack(self) -> Option<u64> {
-        let kind = match self.kind {
-            CostKind::Tick => 0,
-            CostKind::PartOfTick(phase) => phase.0,
-            CostKind::Work(phase) => IS_WORK | phase.0,
-        };
-        (self.map >> (u64::BITS - MAP_SHIFT) == 0 && self.nanos >> NANOS_BITS == 0)
-            .then_some(self.map << MAP_SHIFT | u64::from(kind) << NANOS_BITS | self.nanos)
+        let work = if matches!(self.kind, CostKind::Work(_)) { IS_WORK } else { 0 };
+        let word = self.map << MAP_SHIFT | work | self.kind.phase().pack() | self.nanos;
+        (fits_in_a_word(self.map) && self.nanos >> PHASE_SHIFT == 0).then_some(word)
     }
 
     #[inline]
     pub fn unpack(word: u64) -> Self {
-        let kind = match (word >> NANOS_BITS) as u8 % (1 << KIND_BITS) {
-            0 => CostKind::Tick,
-            phase @ ..IS_WORK => CostKind::PartOfTick(Phase(phase)),
-            work => CostKind::Work(Phase(work - IS_WORK)),
+        let kind = match Phase::unpack(word) {
+            phase if word & IS_WORK != 0 => CostKind::Work(phase),
+            Phase::NONE => CostKind::Tick,
+            phase => CostKind::PartOfTick(phase),
         };
-        Self { map: word >> MAP_SHIFT, kind, nanos: word % (1 << NANOS_BITS) }
+        Self { map: word >> MAP_SHIFT, kind, nanos: word % (1 << PHASE_SHIFT) }
     }
 }
 

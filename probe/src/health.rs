@@ -18,6 +18,8 @@ pub struct Health {
     pub refused_maps: u64,
     /// Milliseconds given up because the wall clock stepped back over them.
     pub dropped_clock_ms: u64,
+    /// Runs of activities whose cost was not recorded, since their recorder had no room.
+    pub dropped_activities: u64,
     /// Why the latest write failed, if it did.
     pub write_error: Option<String>,
 }

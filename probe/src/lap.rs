@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::Map;
 use crate::clock::{Clock, Stamp};
+use crate::cost::CostKind;
+use crate::map::Map;
 
 /// A timer that reads the clock once per map: the end of one lap is the start of the next.
 ///
@@ -30,7 +31,7 @@ impl<'probe> Lap<'probe> {
     /// Records the lap as one tick of `map`, and starts the next.
     #[inline]
     pub fn record(&mut self, map: &Map) {
-        map.tick_nanos(self.next_nanos());
+        map.record(None, CostKind::Tick, self.next_nanos(), 1);
     }
 
     /// Gives the lap's length without recording it, and starts the next.

@@ -46,13 +46,31 @@
 //! drop(round);
 //! ```
 //!
+//! # Stalls and activities
+//!
+//! Each round that takes too long is kept as a [`Stall`], with the maps and phases in it. A host that
+//! says what it is doing gets that named too, even in a round that never ends.
+//!
+//! ```
+//! # use maplens_probe::{Loop, Map, Phase, Probe};
+//! # let probe = Probe::noop();
+//! # let main = Loop::noop();
+//! # let prontera = Map::noop();
+//! let mut round = main.begin_round();
+//! let mut script = round.enter(probe.activity("Arena::OnTimer"), &prontera, Phase::NONE);
+//! let sql = "SELECT points FROM ladder WHERE name = 'Alice'";
+//! let query = script.enter(probe.query_activity(sql), &prontera, Phase::NONE);
+//! // The query runs here.
+//! drop(query);
+//! ```
+//!
 //! # What it costs the host
 //!
-//! No hook allocates, locks, makes a system call or panics. The hooks are the methods of [`Lap`],
+//! No hook allocates, waits, makes a system call or panics. The hooks are the methods of [`Lap`],
 //! [`Loop`] and [`Recorder`], those of [`Map`] but `release`, and [`Probe`]'s `idle`, `active`,
-//! `ignore`, `unignore`, `server_tick` and `lap`. Registering and releasing take a short lock and
-//! allocate, but never wait for the disk. What cannot be recorded is dropped, and counted in
-//! [`Health`].
+//! `ignore`, `unignore`, `server_tick`, `lap`, `set_gc_pause_total` and the three that give an
+//! [`Activity`]. Registering and releasing take a short lock and allocate, but never wait for the
+//! disk. What cannot be recorded is dropped, and counted in [`Health`].
 //!
 //! [`Probe::noop`] and [`Map::noop`] record nothing, so a host needs no `Option` to switch it off.
 //!
@@ -81,41 +99,61 @@
 #![deny(missing_docs)]
 #![allow(unexpected_cfgs, reason = "`maplens_loom` is set by the check that runs the models")]
 
-mod cell;
+// No module uses one of a later group. First, plain values.
 mod clock;
 mod config;
 mod cost;
-mod drain;
 mod health;
-mod lap;
+mod options;
+mod player_id;
+mod sync;
+mod threads;
+mod zeroed;
+
+// Lock-free structures.
+mod activity;
+mod cell;
+mod event;
+mod queue;
+mod ring;
+mod ring_entry;
+mod stall;
+mod tap_queue;
+
+// What the hooks share with the drain.
 mod link;
+mod loop_state;
+mod registry;
+
+// The drain, and the host's handles.
+mod drain;
+mod driver;
+mod lap;
 mod loops;
 mod map;
+mod probe;
+mod recorder;
+
+#[cfg(test)]
+mod driver_tests;
 #[cfg(all(test, maplens_loom))]
 mod models;
-mod player_id;
-mod probe;
-mod queue;
 #[doc(hidden)]
 pub mod raw;
-mod record;
-mod recorder;
-mod registry;
-mod ring;
-mod sync;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "no host uses it")]
 pub mod tap;
-mod tick_word;
 
+pub use activity::Activity;
 pub use clock::VirtualClock;
 pub use config::{Config, StartError};
 pub use cost::Phase;
 pub use health::Health;
 pub use lap::Lap;
-pub use loops::{Loop, LoopOptions};
-pub use map::{Map, MapOptions};
-pub use maplens_spool::{Host, LoadOutcome, Step, Steps};
+pub use loops::Loop;
+pub use map::Map;
+pub use maplens_spool::{Host, LoadOutcome, Stall, StallCause, Step, Steps};
+pub use options::{LoopOptions, MapOptions};
 pub use player_id::PlayerId;
 pub use probe::Probe;
-pub use recorder::Recorder;
+pub use recorder::{ActivityScope, Recorder};

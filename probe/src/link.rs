@@ -1,23 +1,27 @@
-//! The way from the hooks to the drain for timed events.
+//! What all of a probe's hooks share with its drain, and the way there for timed events.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 
-use crate::clock::{Clock, Stamp};
+use maplens_spool::{MapId, PlayerKey};
+
+use crate::activity::ActivityTable;
+use crate::clock::{Clock, Stamp, nanos};
+use crate::config::Config;
+use crate::event::HookEvent;
 use crate::player_id::{Player, PlayerId};
 use crate::queue::Queue;
-use crate::record::Record;
-use crate::registry::Registry;
-use crate::sync::AtomicU64;
-use crate::tap::Copies;
-use maplens_spool::{MapId, PlayerKey};
+use crate::stall::{LongCostKind, LongCosts, StallInbox};
+use crate::sync;
+use crate::tap_queue::TapQueue;
 
 /// A map's handle is its id in the low bits, and its probe's tag above them.
 pub(crate) const ID_BITS: u32 = 48;
 
 /// Never zero, which is a no-op handle's.
 fn next_tag() -> u64 {
-    static PROBES: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
+    static PROBES: AtomicU64 = AtomicU64::new(0);
     (PROBES.fetch_add(1, Relaxed) % (u64::MAX >> ID_BITS) + 1) << ID_BITS
 }
 
@@ -27,86 +31,133 @@ pub(crate) struct Link {
     pub queue: Queue,
     pub clock: Clock,
     pub key: PlayerKey,
-    /// Weak, since the registry's cells hold the link.
-    pub registry: Weak<Mutex<Registry>>,
     /// Set once a keeper is attached.
-    pub tap: OnceLock<Arc<Copies>>,
-    lost: AtomicU64,
-    first_lost: AtomicU64,
-    last_lost: AtomicU64,
+    pub tap: OnceLock<Arc<TapQueue>>,
+    pub activities: ActivityTable,
+    pub dropped_activities: AtomicU64,
+    pub stall_after_ns: Option<u64>,
+    pub stalls: StallInbox,
+    pub long_costs: LongCosts,
+    /// One more than the nanoseconds of the garbage collector's pauses. Zero if none are reported.
+    pub gc_pauses: AtomicU64,
+    lost: sync::AtomicU64,
+    first_lost: sync::AtomicU64,
+    last_lost: sync::AtomicU64,
+}
+
+/// Events that did not fit the queue.
+pub(crate) struct LostEvents {
+    pub count: u64,
+    pub first: Stamp,
+    pub last: Stamp,
 }
 
 impl Link {
-    pub fn new(
-        capacity: usize,
-        clock: Clock,
-        key: PlayerKey,
-        registry: Weak<Mutex<Registry>>,
-    ) -> Self {
-        let [lost, first_lost, last_lost] = [0, Stamp::MAX, 0].map(AtomicU64::new);
-        let (tag, queue) = (next_tag(), Queue::new(capacity));
-        Self { tag, queue, clock, key, registry, tap: OnceLock::new(), lost, first_lost, last_lost }
-    }
-
-    #[inline]
-    pub fn send(&self, map: MapId, record: Record) {
-        let stamp = self.clock.stamp();
-        self.send_to_drain(stamp, map, record);
-        self.send_to_tap(stamp, map, record);
-    }
-
-    #[inline]
-    pub fn send_to_tap(&self, stamp: Stamp, map: MapId, record: Record) {
-        if let Some(tap) = self.tap.get() {
-            tap.copy(stamp, map, record);
+    pub fn new(config: &Config) -> Self {
+        let virtual_clock = config.virtual_clock.clone();
+        Self {
+            tag: next_tag(),
+            queue: Queue::new(config.queue_capacity),
+            clock: virtual_clock.map_or_else(|| Clock::Real(quanta::Clock::new()), Clock::Virtual),
+            key: config.player_key,
+            tap: OnceLock::new(),
+            activities: ActivityTable::new(),
+            dropped_activities: AtomicU64::new(0),
+            stall_after_ns: config.stall_after.map(nanos),
+            stalls: StallInbox::new(),
+            long_costs: LongCosts::new(),
+            gc_pauses: AtomicU64::new(0),
+            lost: sync::AtomicU64::new(0),
+            first_lost: sync::AtomicU64::new(Stamp::MAX),
+            last_lost: sync::AtomicU64::new(0),
         }
     }
 
     #[inline]
-    pub fn send_to_drain(&self, stamp: Stamp, map: MapId, record: Record) {
+    pub fn set_gc_pause_total(&self, total_ns: u64) {
+        // It seldom changes, and every loop reads it.
+        if self.gc_pauses.load(Relaxed) <= total_ns {
+            self.gc_pauses.fetch_max(total_ns.saturating_add(1), Relaxed);
+        }
+    }
+
+    #[inline]
+    pub fn send(&self, map: MapId, event: HookEvent) {
+        let stamp = self.clock.stamp();
+        self.send_to_drain(stamp, map, event);
+        self.send_to_tap(stamp, map, event);
+    }
+
+    #[inline]
+    pub fn send_to_tap(&self, stamp: Stamp, map: MapId, event: HookEvent) {
+        if let Some(tap) = self.tap.get() {
+            tap.copy(stamp, map, event);
+        }
+    }
+
+    #[inline]
+    pub fn send_to_drain(&self, stamp: Stamp, map: MapId, event: HookEvent) {
         match self.queue.claim(1) {
-            Some(mut claim) => claim.push(record.pack(stamp, map)),
+            Some(mut claim) => claim.push(event.pack(stamp, map)),
             None => self.lose(stamp),
         }
+        let (kind, took_us) = match event {
+            HookEvent::LoadFinished { took_us, .. } => (LongCostKind::Load, took_us),
+            HookEvent::MobsRespawned { took_us } => (LongCostKind::Respawn, took_us),
+            _ => return,
+        };
+        self.long_costs.note(&self.clock, map, kind, took_us.saturating_mul(1000));
     }
 
     #[inline]
-    pub fn send_about(&self, map: MapId, player: PlayerId, record: impl FnOnce(Player) -> Record) {
-        self.send(map, record(player.compact(&self.key)));
+    pub fn send_about(
+        &self,
+        map: MapId,
+        player: PlayerId,
+        event: impl FnOnce(Player) -> HookEvent,
+    ) {
+        self.send(map, event(player.compact(&self.key)));
     }
 
     /// Sends all of a map's players, or none.
     pub fn reconcile<'a>(&self, map: MapId, players: impl ExactSizeIterator<Item = PlayerId<'a>>) {
-        let (stamp, len) = (self.clock.stamp(), players.len());
+        let stamp = self.clock.stamp();
+        let len = players.len();
         let slots = (len as u64).saturating_add(1);
-        let mut claims =
-            [self.queue.claim(slots), self.tap.get().and_then(|it| it.claim(slots, map))];
-        if claims[0].is_none() {
+        let mut for_drain = self.queue.claim(slots);
+        let mut for_tap = self.tap.get().and_then(|tap| tap.claim(slots, map));
+        if for_drain.is_none() {
             self.lose(stamp);
+            if for_tap.is_none() {
+                return;
+            }
         }
-        if claims.iter().any(Option::is_some) {
-            let members = players.take(len).map(|player| Record::Member(player.compact(&self.key)));
-            for record in members.chain([Record::Reconcile]) {
-                claims.iter_mut().flatten().for_each(|claim| claim.push(record.pack(stamp, map)));
+        let members = players.take(len).map(|player| HookEvent::Member(player.compact(&self.key)));
+        for event in members.chain([HookEvent::Reconcile]) {
+            for claim in for_drain.iter_mut().chain(&mut for_tap) {
+                claim.push(event.pack(stamp, map));
             }
         }
     }
 
+    /// The stamps come first and the count is released, so whoever acquires a count finds its stamps.
     #[cold]
     fn lose(&self, stamp: Stamp) {
         self.first_lost.fetch_min(stamp, Relaxed);
         self.last_lost.fetch_max(stamp, Relaxed);
-        // Release: whoever sees the count sees its stamps.
         self.lost.fetch_add(1, Release);
     }
 
-    /// How many events were lost since the last call, and when the first and the last were.
-    pub fn take_losses(&self) -> Option<(u64, Stamp, Stamp)> {
+    /// What was lost since the last call.
+    ///
+    /// A hook that is between its stamps and its count loses the stamps to this call, and leaves the
+    /// count for the next. That one then finds the stamps zero, which stands for this call's time.
+    pub fn take_losses(&self) -> Option<LostEvents> {
         let count = self.lost.swap(0, Acquire);
         (count > 0).then(|| {
             let last = self.last_lost.swap(0, Relaxed);
-            // The call before may have taken these stamps; zero then stands for its time.
-            (count, self.first_lost.swap(Stamp::MAX, Relaxed).min(last), last)
+            let first = self.first_lost.swap(Stamp::MAX, Relaxed).min(last);
+            LostEvents { count, first, last }
         })
     }
 }

@@ -4,45 +4,24 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use crate::cell::Cell;
-use crate::clock::{nanos, unix_nanos};
-use crate::link::{ID_BITS, Link};
-use crate::record::Record;
-use crate::sync::lock;
-use crate::{Phase, PlayerId};
 use maplens_spool::{LoadOutcome, MapId, Measure};
 
-/// What is known of a map when it is [registered](crate::Probe::register_with).
-#[derive(Clone, Copy, Debug, Default)]
-#[must_use]
-pub struct MapOptions {
-    pub(crate) is_instance: bool,
-    pub(crate) has_boss: bool,
-}
-
-impl MapOptions {
-    /// A normal map with no boss.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The name is a template's, and this is one more copy of it.
-    pub fn instance(self, is_instance: bool) -> Self {
-        Self { is_instance, ..self }
-    }
-
-    /// A boss lives here, so the map is never advised to unload while that could reset its timer.
-    pub fn boss(self, has_boss: bool) -> Self {
-        Self { has_boss, ..self }
-    }
-}
+use crate::clock::{nanos, unix_nanos};
+use crate::cost::{Cost, CostKind, Phase, UNNAMED_LOOP};
+use crate::event::HookEvent;
+use crate::link::{ID_BITS, Link};
+use crate::loop_state::LoopState;
+use crate::player_id::PlayerId;
+use crate::registry::MapSlot;
+use crate::stall::LongCostKind;
+use crate::sync::lock;
 
 /// A registered map. Cheap to clone, and usable from any thread.
 ///
 /// Dropping a handle does not [`release`](Self::release) the map. The default is a no-op.
 #[derive(Clone, Default)]
 pub struct Map {
-    pub(crate) cell: Option<Arc<Cell>>,
+    pub(crate) slot: Option<Arc<MapSlot>>,
     /// The id, with the probe's tag.
     pub(crate) handle: u64,
 }
@@ -50,7 +29,7 @@ pub struct Map {
 impl Map {
     /// A handle that records nothing.
     pub const fn noop() -> Self {
-        Self { cell: None, handle: 0 }
+        Self { slot: None, handle: 0 }
     }
 
     #[inline(always)]
@@ -65,27 +44,27 @@ impl Map {
 
     #[inline]
     fn link(&self) -> Option<&Link> {
-        self.cell.as_ref().filter(|cell| cell.belongs_to(self.id())).map(|cell| &*cell.link)
+        self.slot.as_ref().filter(|slot| slot.cell.belongs_to(self.id())).map(|slot| &*slot.link)
     }
 
     #[inline]
-    fn send(&self, record: Record) {
+    fn send(&self, event: HookEvent) {
         if let Some(link) = self.link() {
-            link.send(self.id(), record);
+            link.send(self.id(), event);
         }
     }
 
     #[inline]
     fn add(&self, counter: Measure, amount: u64) {
-        if let Some(cell) = &self.cell {
-            cell.add(self.id(), counter, amount);
+        if let Some(slot) = &self.slot {
+            slot.cell.add(self.id(), counter, amount);
         }
     }
 
     #[inline]
     fn set(&self, gauge: Measure, value: u64) {
-        if let Some(cell) = &self.cell {
-            cell.set(self.id(), gauge, value);
+        if let Some(slot) = &self.slot {
+            slot.cell.set(self.id(), gauge, value);
         }
     }
 
@@ -93,7 +72,7 @@ impl Map {
     #[inline]
     pub fn enter<'a>(&self, player: impl Into<PlayerId<'a>>) {
         if let Some(link) = self.link() {
-            link.send_about(self.id(), player.into(), Record::Enter);
+            link.send_about(self.id(), player.into(), HookEvent::Enter);
         }
     }
 
@@ -101,7 +80,7 @@ impl Map {
     #[inline]
     pub fn leave<'a>(&self, player: impl Into<PlayerId<'a>>) {
         if let Some(link) = self.link() {
-            link.send_about(self.id(), player.into(), Record::Leave);
+            link.send_about(self.id(), player.into(), HookEvent::Leave);
         }
     }
 
@@ -117,38 +96,52 @@ impl Map {
     }
 
     /// One tick of this map took this long. A [`Lap`](crate::Lap) does the timing too.
-    #[inline(always)]
+    #[inline]
     pub fn tick(&self, took: Duration) {
-        self.tick_nanos(nanos(took));
+        self.tick_weighted(took, 1);
     }
 
     /// One sampled tick that stands for `weight` like it.
     #[inline]
     pub fn tick_weighted(&self, took: Duration, weight: u32) {
-        if let Some(cell) = &self.cell {
-            cell.ticks(self.id(), nanos(took), weight);
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn tick_nanos(&self, nanos: u64) {
-        if let Some(cell) = &self.cell {
-            cell.tick(self.id(), nanos);
-        }
+        self.record(None, CostKind::Tick, nanos(took), weight);
     }
 
     /// Work done for this map outside its tick, such as a script or a path search.
     #[inline]
     pub fn work(&self, took: Duration) {
-        self.add(Measure::WorkNs, nanos(took));
+        self.phase_work(Phase::NONE, took);
     }
 
     /// [`work`](Self::work) that belongs to a phase.
     #[inline]
     pub fn phase_work(&self, phase: Phase, took: Duration) {
-        self.work(took);
-        if let Some(cell) = &self.cell {
-            cell.add_to_phase(self.id(), phase, nanos(took));
+        self.record(None, CostKind::Work(phase), nanos(took), 1);
+    }
+
+    /// The route of every cost that does not go by a ring. Any thread may take it at any time.
+    #[inline(never)]
+    pub(crate) fn record(
+        &self,
+        owner: Option<&LoopState>,
+        kind: CostKind,
+        nanos: u64,
+        weight: u32,
+    ) {
+        let Some(slot) = &self.slot else { return };
+        let map = self.id();
+        let (loop_number, kind) = match (owner, kind) {
+            (None, kind) => (UNNAMED_LOOP, kind),
+            (Some(owner), kind) if Arc::ptr_eq(&owner.link, &slot.link) => (owner.number, kind),
+            // Another probe's map keeps the cost, without that probe's loop and phase.
+            (_, CostKind::Tick) => (UNNAMED_LOOP, CostKind::Tick),
+            (_, CostKind::Work(_)) => (UNNAMED_LOOP, CostKind::Work(Phase::NONE)),
+            (_, CostKind::PartOfTick(_)) => return,
+        };
+        slot.cell.record(loop_number, Cost { map, kind, nanos }, weight);
+        if weight == 1 {
+            let Link { long_costs, clock, .. } = &*slot.link;
+            long_costs.note(clock, map, LongCostKind::Cost(loop_number, kind), nanos);
         }
     }
 
@@ -206,51 +199,51 @@ impl Map {
     /// evicting them would free.
     #[inline]
     pub fn set_mob_memory_bytes(&self, bytes: u64) {
-        if let Some(cell) = &self.cell {
-            cell.set_mob_memory(self.id(), bytes);
+        if let Some(slot) = &self.slot {
+            slot.cell.set_mob_memory(self.id(), bytes);
         }
     }
 
     /// The map began to load.
     pub fn load_started(&self) {
-        self.send(Record::LoadStarted);
+        self.send(HookEvent::LoadStarted);
     }
 
     /// A load ended, well or badly.
     pub fn load_finished(&self, took: Duration, outcome: LoadOutcome) {
-        self.send(Record::LoadFinished { took_us: nanos(took) / 1000, outcome });
+        self.send(HookEvent::LoadFinished { took_us: nanos(took) / 1000, outcome });
     }
 
     /// The map's mobs were removed, while the map stays loaded.
     pub fn mobs_evicted(&self) {
-        self.send(Record::MobsEvicted);
+        self.send(HookEvent::MobsEvicted);
     }
 
     /// Evicted mobs were brought back.
     pub fn mobs_respawned(&self, took: Duration) {
-        self.send(Record::MobsRespawned { took_us: nanos(took) / 1000 });
+        self.send(HookEvent::MobsRespawned { took_us: nanos(took) / 1000 });
     }
 
     /// The map was unloaded. The handle stays good for the next load.
     pub fn unloaded(&self) {
-        self.send(Record::Unloaded);
+        self.send(HookEvent::Unloaded);
     }
 
     /// The boss of spawn point `spawn` died, and must not be back before `earliest_respawn`.
     pub fn boss_killed(&self, spawn: u64, earliest_respawn: SystemTime) {
         let respawn_at_ms = unix_nanos(earliest_respawn) / 1_000_000;
-        self.send(Record::BossKilled { spawn, respawn_at_ms });
+        self.send(HookEvent::BossKilled { spawn, respawn_at_ms });
     }
 
     /// The boss of spawn point `spawn` appeared.
     pub fn boss_spawned(&self, spawn: u64) {
-        self.send(Record::BossSpawned { spawn });
+        self.send(HookEvent::BossSpawned { spawn });
     }
 
     /// Gives the map back, as when an instance closes. Anyone still on it leaves, and all its
     /// handles become no-ops. Unlike the hooks, this locks and allocates.
     pub fn release(&self) {
-        if let Some(registry) = self.link().and_then(|link| link.registry.upgrade()) {
+        if let Some(registry) = self.slot.as_ref().and_then(|slot| slot.registry.upgrade()) {
             lock(&registry).release(self.id());
         }
     }

@@ -1,26 +1,30 @@
-//! Loom runs the real queue, cell and ring through the interleavings that the memory model allows.
+//! Loom runs the real lock-free structures through the interleavings that the memory model allows.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use loom::thread;
+use maplens_spool::Measure;
 
-use crate::cell::{Cell, Harvest};
-use crate::clock::Clock;
+use crate::activity::{ActivityTable, Name};
+use crate::cell::{Cell, CellSnapshot};
+use crate::cost::{Cost, CostKind, UNNAMED_LOOP};
+use crate::event::HookEvent;
 use crate::link::Link;
 use crate::queue::Queue;
-use crate::record::Record;
 use crate::ring::Ring;
-use crate::tick_word;
-use crate::{Phase, VirtualClock};
-use maplens_spool::{Measure, PlayerKey};
+use crate::{Config, Phase, VirtualClock};
 
 const MAP: u64 = 1;
 const NEXT_MAP: u64 = 2;
 
 fn link(capacity: usize) -> Arc<Link> {
-    let clock = Clock::Virtual(VirtualClock::new(UNIX_EPOCH));
-    Arc::new(Link::new(capacity, clock, PlayerKey::default(), Weak::new()))
+    let config = Config::new("spool", "server").queue_capacity(capacity);
+    Arc::new(Link::new(&config.virtual_clock(&VirtualClock::new(UNIX_EPOCH))))
+}
+
+fn tick(cell: &Cell, map: u64, nanos: u64) {
+    cell.record(UNNAMED_LOOP, Cost { map, kind: CostKind::Tick, nanos }, 1);
 }
 
 fn beside<T: 'static, R: 'static>(shared: &Arc<T>, work: fn(&T) -> R) -> thread::JoinHandle<R> {
@@ -29,9 +33,9 @@ fn beside<T: 'static, R: 'static>(shared: &Arc<T>, work: fn(&T) -> R) -> thread:
 }
 
 /// How many ticks, and their total.
-fn ticks_of(tallies: &[Harvest]) -> (u64, u64) {
-    let ticks = tallies.iter().flat_map(|tally| &tally.ticks);
-    ticks.fold((0, 0), |(count, total), ticks| (count + ticks.count, total + ticks.total_ns))
+fn ticks_of(snapshots: &[CellSnapshot]) -> (u64, u64) {
+    let counts = snapshots.iter().flat_map(|snapshot| &snapshot.ticks).map(|&(_, count)| count);
+    (counts.sum(), snapshots.iter().map(|snapshot| snapshot.tick_ns).sum())
 }
 
 #[test]
@@ -40,7 +44,7 @@ fn a_slot_is_never_read_half_written_nor_overwritten_while_read() {
         let queue = Arc::new(Queue::new(1));
         let writer = beside(&queue, |queue| {
             let accepted =
-                |&value: &u64| queue.claim(1).map(|mut it| it.push([value; 5])).is_some();
+                |&value: &u64| queue.claim(1).map(|mut claim| claim.push([value; 5])).is_some();
             [1, 2].into_iter().filter(accepted).map(|value| [value; 5]).collect::<Vec<_>>()
         });
         let mut read = Vec::from_iter(queue.pop());
@@ -66,87 +70,84 @@ fn a_claimed_row_is_never_split_by_another_writer() {
 fn every_event_is_either_queued_or_counted_as_lost() {
     loom::model(|| {
         let link = link(1);
-        let writer = beside(&link, |link| link.send(MAP, Record::Unloaded));
-        link.send(MAP, Record::LoadStarted);
-        let lost = || link.take_losses().map_or(0, |(count, ..)| count);
+        let writer = beside(&link, |link| link.send(MAP, HookEvent::Unloaded));
+        link.send(MAP, HookEvent::LoadStarted);
+        let lost = || link.take_losses().map_or(0, |lost| lost.count);
         let lost_early = lost();
         writer.join().unwrap();
         assert_eq!((std::iter::from_fn(|| link.queue.pop()).count(), lost_early + lost()), (1, 1));
     });
 }
 
-#[test]
-fn ticks_that_race_each_other_and_a_harvest_are_counted_once() {
-    loom::model(|| {
-        let cell = Arc::new(Cell::new(link(1), MAP));
-        cell.tick(MAP, 1);
-        let writer = beside(&cell, |cell| cell.tick(MAP, 1));
-        cell.tick(MAP, 1);
-        let early = cell.harvest(MAP);
-        writer.join().unwrap();
-        assert_eq!(early.longest_ns, 1);
-        assert_eq!(ticks_of(&[early, cell.harvest(MAP)]), (3, 3));
-    });
+/// Each word of a cell is a place to switch threads: too many to try all.
+fn bounded_model(model: impl Fn() + Send + Sync + 'static) {
+    let mut builder = loom::model::Builder::new();
+    builder.preemption_bound = Some(2);
+    builder.check(model);
 }
 
 #[test]
-fn a_full_word_goes_to_the_queue_or_to_the_harvest_but_not_both() {
-    loom::model(|| {
-        let cell = Arc::new(Cell::new(link(1), MAP));
-        let full = tick_word::capacity(1);
-        cell.ticks(MAP, 1, full as u32);
-        let writer = beside(&cell, |cell| cell.tick(MAP, 1));
-        let early = cell.harvest(MAP);
+fn ticks_that_race_a_snapshot_are_counted_once() {
+    bounded_model(|| {
+        let cell = Arc::new(Cell::new(MAP));
+        let writer = beside(&cell, |cell| tick(cell, MAP, 1));
+        tick(&cell, MAP, 1);
+        let early = cell.take_snapshot(MAP);
         writer.join().unwrap();
-        let mut queued = Harvest::default();
-        if let Some((Record::Ticks(ticks), ..)) = cell.link.queue.pop().and_then(Record::unpack) {
-            queued.ticks.push(ticks);
-        }
-        assert_eq!(ticks_of(&[early, queued, cell.harvest(MAP)]), (full + 1, full + 1));
+        assert_eq!(early.longest_tick_ns, 1);
+        assert_eq!(ticks_of(&[early, cell.take_snapshot(MAP)]), (2, 2));
     });
 }
 
 #[test]
 fn a_hook_that_overlaps_a_release_never_reaches_the_next_map() {
-    let hooks: [fn(&Cell); 6] = [
-        |cell| cell.credit_ticks(MAP, 0, 1, 1),
-        |cell| _ = cell.add_loop_work(MAP, 0, 1),
-        |cell| cell.add_to_phase(MAP, Phase::numbered(1), 1),
-        |cell| cell.tick(MAP, 1),
+    let hooks: [fn(&Cell); 5] = [
+        |cell| cell.record(1, Cost { map: MAP, kind: CostKind::Tick, nanos: 1 }, 1),
+        |cell| {
+            cell.record(1, Cost { map: MAP, kind: CostKind::Work(Phase::numbered(1)), nanos: 1 }, 1)
+        },
+        |cell| tick(cell, MAP, 1),
         |cell| cell.add(MAP, Measure::MobKills, 1),
         |cell| cell.set(MAP, Measure::Mobs, 1),
     ];
     for hook in hooks {
-        // Each word that a release wipes is a place to switch threads: too many to try all.
-        let mut model = loom::model::Builder::new();
-        model.preemption_bound = Some(2);
-        model.check(move || {
-            let cell = Arc::new(Cell::new(link(1), MAP));
-            cell.tick(MAP, 1);
+        bounded_model(move || {
+            // The stale hook is the first to use the buckets, so the release may not know of them.
+            let cell = Arc::new(Cell::new(MAP));
             let stale = beside(&cell, hook);
             cell.vacate();
             cell.assign(NEXT_MAP);
-            // The same tick again makes the word as like the old one as it can be.
-            cell.tick(NEXT_MAP, 1);
+            tick(&cell, NEXT_MAP, 0);
             stale.join().unwrap();
-            let tally = cell.harvest(NEXT_MAP);
-            assert_eq!((tally.counters, tally.gauges), Default::default());
-            assert!(tally.shares.is_empty() && tally.phases.is_empty());
-            assert_eq!(ticks_of(&[tally]), (1, 1));
+            let snapshot = cell.take_snapshot(NEXT_MAP);
+            assert_eq!((snapshot.counters, snapshot.gauges), Default::default());
+            assert!(snapshot.shares.is_empty() && snapshot.phase_ns.is_empty());
+            assert_eq!(ticks_of(&[snapshot]), (1, 0));
         });
     }
+}
+
+#[test]
+fn two_threads_that_add_one_name_get_one_activity() {
+    bounded_model(|| {
+        let table = Arc::new(ActivityTable::new());
+        let other = beside(&table, |table| table.find_or_add(&Name::of(b"script")));
+        let activity = table.find_or_add(&Name::of(b"script"));
+        assert_eq!(table.name(activity).as_deref(), Some("script"));
+        assert_eq!(other.join().unwrap(), activity);
+    });
 }
 
 /// The words that the ring accepted.
 fn write_to(ring: &Ring, words: &[u64]) -> Vec<u64> {
     let Some(mut writer) = ring.try_take() else { return Vec::new() };
-    let accepted = words.iter().copied().filter(|&word| writer.push(word)).collect();
+    let accepted = words.iter().copied().filter(|&word| writer.push(&[word])).collect();
     ring.give_back();
     accepted
 }
 
 fn read_into(ring: &Ring, read: &mut Vec<u64>) {
-    ring.read(ring.tail(), |word| read.push(word));
+    ring.consume(ring.tail(), |words| read.extend(words));
 }
 
 #[test]
@@ -173,7 +174,8 @@ fn two_threads_never_write_to_one_ring_at_once() {
         ];
         let mut read = Vec::new();
         read_into(&ring, &mut read);
-        let written: Vec<_> = writers.into_iter().flat_map(|it| it.join().unwrap()).collect();
+        let written: Vec<_> =
+            writers.into_iter().flat_map(|writer| writer.join().unwrap()).collect();
         read_into(&ring, &mut read);
         read.sort_unstable();
         assert!(read == written && !written.is_empty(), "{read:?} {written:?}");

@@ -1,11 +1,26 @@
 //! A bounded queue with many writers and one reader.
 //!
+//! ```text
+//!            head                                   tail
+//!  ── read ───┼─ filled ─ filled ─ claimed ─ filled ─┼── free ──▶ position
+//!                                     ▲ the reader stops here for now
+//! ```
+//!
+//! Positions only grow, and position `p` lives in slot `p % capacity`. A writer first claims
+//! positions by moving the tail, which it may do only while they are within one capacity of the
+//! head. It then writes each slot's words, and last releases `filled = p + 1`.
+//!
+//! So writers finish in any order, and the tail says nothing of what can be read. The reader takes
+//! position `p` once it acquires `filled == p + 1`, a value that no earlier lap of the slot had. It
+//! then releases the head, and a writer that acquires the head knows that the slot has been read. A
+//! writer that is paused half way holds up the reader, but no other writer.
+//!
 //! A writer never waits for another thread. The common array queues spin and then yield, which is
 //! a system call, while a peer is half way through a slot; and they cannot claim a row of slots.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use crate::record::Words;
+use crate::event::Words;
 use crate::sync::{AtomicU64, Padded};
 
 #[derive(Default)]

@@ -5,30 +5,30 @@ use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-use crate::cell::Cell;
-use crate::{Lap, Loop, Map, Phase, Probe, Recorder};
+use crate::activity::Activity;
+use crate::cost::Phase;
+use crate::lap::Lap;
+use crate::loops::Loop;
+use crate::map::Map;
+use crate::probe::Probe;
+use crate::recorder::Recorder;
+use crate::registry::MapSlot;
 
-/// A map's cell, which is null for a no-op, and its handle.
+/// A map's slot, which is null for a no-op, and its handle.
 pub fn map_parts(map: &Map) -> (*const c_void, u64) {
-    (map.cell.as_ref().map_or(std::ptr::null(), |cell| Arc::as_ptr(cell).cast()), map.handle)
+    (map.slot.as_ref().map_or(std::ptr::null(), |slot| Arc::as_ptr(slot).cast()), map.handle)
 }
 
 /// The map with these parts.
 ///
 /// # Safety
-/// `cell` came from [`map_parts`], and its probe outlives the result, which is never dropped.
+/// `slot` came from [`map_parts`], and its probe outlives the result, which is never dropped.
 #[inline(always)]
-pub unsafe fn borrow_map(cell: *const c_void, handle: u64) -> ManuallyDrop<Map> {
-    // SAFETY: the probe's registry keeps every cell that it ever made, and the count that this
+pub unsafe fn borrow_map(slot: *const c_void, handle: u64) -> ManuallyDrop<Map> {
+    // SAFETY: the probe's registry keeps every slot that it ever made, and the count that this
     // `Arc` did not add is never taken off.
-    let cell = (!cell.is_null()).then(|| unsafe { Arc::from_raw(cell.cast::<Cell>()) });
-    ManuallyDrop::new(Map { cell, handle })
-}
-
-/// Records a tick unless it needs the slow path. This cannot panic, so it needs no guard.
-#[inline(always)]
-pub fn try_usual_tick(map: &Map, nanos: u64) -> bool {
-    map.cell.as_ref().is_none_or(|cell| cell.try_usual_tick(map.id(), nanos))
+    let slot = (!slot.is_null()).then(|| unsafe { Arc::from_raw(slot.cast::<MapSlot>()) });
+    ManuallyDrop::new(Map { slot, handle })
 }
 
 /// When a lap began.
@@ -65,8 +65,37 @@ pub fn phase_numbered(number: u32) -> Phase {
     Phase::numbered(number as usize)
 }
 
-/// What dropping a recorder does. Later calls on it record nothing.
+/// An activity as a number, which is zero for none.
+pub fn activity_number(activity: Activity) -> u32 {
+    activity.0
+}
+
+/// The activity with this number.
+#[inline(always)]
+pub fn activity_numbered(number: u32) -> Activity {
+    Activity::numbered(number)
+}
+
+/// [`Recorder::enter`] without its scope. Gives the depth to go back to.
+#[inline(always)]
+pub fn enter_activity(recorder: &mut Recorder, activity: Activity, map: &Map, phase: Phase) -> u32 {
+    recorder.enter_activity(activity, map, phase)
+}
+
+/// Leaves the activity whose entry gave `depth`, and any still open inside it.
+#[inline(always)]
+pub fn leave_activity(recorder: &mut Recorder, depth: u32) {
+    recorder.leave_activity(depth);
+}
+
+/// Records one run of the activity whose entry gave `depth`.
+pub fn time_activity(recorder: &mut Recorder, depth: u32, nanos: u64) {
+    recorder.time_activity(depth, nanos);
+}
+
+/// What dropping a recorder does or, with a time, [`Recorder::end_with_cost`]. Later calls on it
+/// record nothing.
 #[inline]
-pub fn end_recorder(recorder: &mut Recorder) {
-    recorder.end();
+pub fn end_recorder(recorder: &mut Recorder, cost_ns: Option<u64>) {
+    recorder.end(cost_ns);
 }

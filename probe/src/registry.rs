@@ -2,30 +2,44 @@
 
 use std::collections::VecDeque;
 use std::mem;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 
 use foldhash::HashMap;
+use maplens_spool::{Host, KeeperReport, MapId, MapInfo, WHOLE_SERVER};
 
-use crate::cell::{Cell, Harvest};
+use crate::cell::{Cell, CellSnapshot};
 use crate::clock::Stamp;
 use crate::config::is_name;
-use crate::cost::MAX_PHASES;
+use crate::cost::{LoopNumber, MAX_LOOPS, MAX_PHASES, Phase, UNNAMED_LOOP};
+use crate::event::HookEvent;
 use crate::link::Link;
-use crate::loops::LoopState;
-use crate::record::Record;
-use crate::ring::Ring;
-use crate::{Host, LoopOptions, MapOptions, Phase};
-use maplens_spool::{KeeperReport, MapId, MapInfo, WHOLE_SERVER};
+use crate::loop_state::{Lane, LoopState};
+use crate::options::{LoopOptions, MapOptions};
+use crate::stall::MAX_LANES;
 
 /// How many changes may wait for a stalled drain, beyond one for each map allowed.
 const BACKLOG: usize = 1 << 16;
 /// How many changes of content version may wait with their own figures.
 const VERSION_BACKLOG: usize = 16;
-const MAX_LOOPS: usize = 256;
-/// Bounds the rings' memory. Loops that get no ring record by the any-thread path.
-const MAX_RINGS: usize = 256;
+/// Bounds the rings' memory. Loops that get no lane record by the any-thread route.
+const MAX_LANES_IN_ALL: usize = 2 * MAX_LOOPS;
 /// Longer than any thread stays inside one hook.
 const REST_NS: u64 = 3_600_000_000_000;
+
+/// What a map's handle points at. It serves one map after another.
+pub(crate) struct MapSlot {
+    pub cell: Cell,
+    pub link: Arc<Link>,
+    /// Weak, since the registry holds the slot.
+    pub registry: Weak<Mutex<Registry>>,
+}
+
+/// Whose figures a snapshot holds.
+#[derive(Clone, Copy)]
+pub(crate) enum Owner {
+    Map(MapId),
+    Rounds(LoopNumber),
+}
 
 /// Something that the drain must not miss, and so does not go by the queue.
 pub(crate) struct Change {
@@ -36,10 +50,10 @@ pub(crate) struct Change {
 }
 
 pub(crate) enum ChangeKind {
-    Registered(MapInfo, Arc<Cell>),
-    Released(MapId, Box<Harvest>),
+    Registered(MapInfo, Arc<MapSlot>),
+    Released(MapId, Box<CellSnapshot>),
     /// With what the cells recorded under the version before.
-    Version(NewVersion, Vec<(MapId, Harvest)>),
+    Version(NewVersion, Vec<(Owner, CellSnapshot)>),
 }
 
 pub(crate) struct NewVersion {
@@ -50,14 +64,15 @@ pub(crate) struct NewVersion {
 
 pub(crate) struct Registry {
     link: Arc<Link>,
-    pub whole_server: Arc<Cell>,
+    this: Weak<Mutex<Self>>,
     max_maps: usize,
     last_id: MapId,
-    live: HashMap<MapId, (MapInfo, Arc<Cell>)>,
+    live: HashMap<MapId, (MapInfo, Arc<MapSlot>)>,
     by_name: HashMap<String, MapId>,
-    /// Cells are never freed while the probe lives, since a C host's stale handles point at them.
-    vacant: Vec<Arc<Cell>>,
-    resting: VecDeque<(Stamp, Arc<Cell>)>,
+    /// Slots are never freed while the probe lives, since a C host's stale handles point at them.
+    vacant: Vec<Arc<MapSlot>>,
+    resting: VecDeque<(Stamp, Arc<MapSlot>)>,
+    /// By number.
     pub loops: Vec<Arc<LoopState>>,
     pub phases: Vec<String>,
     pub host: Host,
@@ -70,17 +85,19 @@ pub(crate) struct Registry {
 }
 
 impl Registry {
-    pub fn new(whole_server: Arc<Cell>, max_maps: usize) -> Self {
+    pub fn new(link: Arc<Link>, this: Weak<Mutex<Self>>, max_maps: usize) -> Self {
+        let options = LoopOptions::event_driven();
+        let unnamed = LoopState::new(Arc::clone(&link), UNNAMED_LOOP, None, options, 0);
         Self {
-            link: Arc::clone(&whole_server.link),
-            whole_server,
+            link,
+            this,
             max_maps,
             last_id: WHOLE_SERVER,
             live: HashMap::default(),
             by_name: HashMap::default(),
             vacant: Vec::new(),
             resting: VecDeque::new(),
-            loops: Vec::new(),
+            loops: vec![Arc::new(unnamed)],
             phases: Vec::new(),
             host: Host::default(),
             keeper: None,
@@ -94,18 +111,19 @@ impl Registry {
 
     fn note(&mut self, kind: ChangeKind) {
         if !self.closed {
-            let (position, stamp) = (self.link.queue.tail(), self.link.clock.stamp());
+            let position = self.link.queue.tail();
+            let stamp = self.link.clock.stamp();
             self.changes.push(Change { position, stamp, kind });
         }
     }
 
-    pub fn register(&mut self, name: &str, options: MapOptions) -> Option<(MapId, Arc<Cell>)> {
+    pub fn register(&mut self, name: &str, options: MapOptions) -> Option<(MapId, Arc<MapSlot>)> {
         let MapOptions { is_instance, has_boss } = options;
         let known = self.by_name.get(name).filter(|_| !is_instance);
-        if let Some((info, cell)) = known.and_then(|id| self.live.get_mut(id)) {
-            let found = (info.id, Arc::clone(cell));
+        if let Some((info, slot)) = known.and_then(|id| self.live.get_mut(id)) {
+            let found = (info.id, Arc::clone(slot));
             if has_boss && !mem::replace(&mut info.has_boss, true) {
-                let change = ChangeKind::Registered(info.clone(), Arc::clone(cell));
+                let change = ChangeKind::Registered(info.clone(), Arc::clone(slot));
                 self.note(change);
             }
             return Some(found);
@@ -117,26 +135,29 @@ impl Registry {
         }
         self.last_id += 1;
         let id = self.last_id;
-        let cell = self.cell_for(id);
+        let slot = self.slot_for(id);
         let info = MapInfo { id, name: name.to_owned(), is_instance, has_boss };
         if !is_instance {
             self.by_name.insert(name.to_owned(), id);
         }
-        self.live.insert(id, (info.clone(), Arc::clone(&cell)));
-        self.note(ChangeKind::Registered(info, Arc::clone(&cell)));
-        Some((id, cell))
+        self.live.insert(id, (info.clone(), Arc::clone(&slot)));
+        self.note(ChangeKind::Registered(info, Arc::clone(&slot)));
+        Some((id, slot))
     }
 
     pub fn register_loop(&mut self, name: &str, options: LoopOptions) -> Option<Arc<LoopState>> {
-        if let Some(known) = self.loops.iter().find(|state| state.name == name) {
+        if let Some(known) = self.loops.iter().find(|state| state.name.as_deref() == Some(name)) {
             return Some(Arc::clone(known));
         }
-        if self.closed || self.loops.len() == MAX_LOOPS || !is_name(name) {
+        if self.closed || self.loops.len() > MAX_LOOPS || !is_name(name) {
             self.refused += 1;
             return None;
         }
-        let rings = (options.threads as usize).min(MAX_RINGS - self.rings().count());
-        let state = LoopState::new(Arc::clone(&self.link), self.loops.len(), name, options, rings);
+        // One for each worker, and one for the round that they work in.
+        let wanted = (options.threads as usize).saturating_add(1).min(MAX_LANES);
+        let lanes = wanted.min(MAX_LANES_IN_ALL - self.lanes().count());
+        let link = Arc::clone(&self.link);
+        let state = LoopState::new(link, self.loops.len(), Some(name), options, lanes);
         self.loops.push(Arc::new(state));
         self.loops.last().cloned()
     }
@@ -153,26 +174,30 @@ impl Registry {
         Phase::numbered(self.phases.len())
     }
 
-    fn rings(&self) -> impl Iterator<Item = &Ring> {
-        self.loops.iter().flat_map(|state| &state.rings)
+    fn lanes(&self) -> impl Iterator<Item = &Lane> {
+        self.loops.iter().flat_map(|state| &state.lanes)
     }
 
     /// How far each ring of each loop has been written.
     pub fn ring_tails(&self) -> Vec<u64> {
-        self.rings().map(Ring::tail).collect()
+        self.lanes().map(|lane| lane.ring.tail()).collect()
     }
 
-    fn cell_for(&mut self, id: MapId) -> Arc<Cell> {
+    fn slot_for(&mut self, id: MapId) -> Arc<MapSlot> {
         let clock = &self.link.clock;
         let rested = self
             .resting
             .pop_front_if(|(since, _)| clock.nanos_between(*since, clock.stamp()) > REST_NS);
-        match rested.map(|(_, cell)| cell).or_else(|| self.vacant.pop()) {
-            Some(cell) => {
-                cell.assign(id);
-                cell
+        match rested.map(|(_, slot)| slot).or_else(|| self.vacant.pop()) {
+            Some(slot) => {
+                slot.cell.assign(id);
+                slot
             }
-            None => Arc::new(Cell::new(Arc::clone(&self.link), id)),
+            None => Arc::new(MapSlot {
+                cell: Cell::new(id),
+                link: Arc::clone(&self.link),
+                registry: Weak::clone(&self.this),
+            }),
         }
     }
 
@@ -182,16 +207,16 @@ impl Registry {
 
     /// Does nothing for a stale handle.
     pub fn release(&mut self, id: MapId) {
-        let Some((info, cell)) = self.live.remove(&id) else { return };
+        let Some((info, slot)) = self.live.remove(&id) else { return };
         if !info.is_instance {
             self.by_name.remove(&info.name);
         }
-        self.note(ChangeKind::Released(id, Box::new(cell.vacate())));
-        self.link.send_to_tap(self.link.clock.stamp(), id, Record::Reconcile);
-        if cell.generation_wrapped() {
-            self.resting.push_back((self.link.clock.stamp(), cell));
+        self.note(ChangeKind::Released(id, Box::new(slot.cell.vacate())));
+        self.link.send_to_tap(self.link.clock.stamp(), id, HookEvent::Reconcile);
+        if slot.cell.generation_wrapped() {
+            self.resting.push_back((self.link.clock.stamp(), slot));
         } else {
-            self.vacant.push(cell);
+            self.vacant.push(slot);
         }
     }
 
@@ -213,12 +238,15 @@ impl Registry {
             return;
         }
         self.versions_waiting += 1;
-        let cells = self.live.iter().map(|(&id, (_, cell))| (id, cell));
-        let cells = cells.chain([(WHOLE_SERVER, &self.whole_server)]);
-        let cells = cells.chain(self.loops.iter().map(|state| (state.id(), &state.rounds)));
-        let tallies = cells.map(|(id, cell)| (id, cell.harvest(id))).collect();
+        let of_maps =
+            self.live.iter().map(|(&id, (_, slot))| (Owner::Map(id), slot.cell.take_snapshot(id)));
+        let of_loops = self
+            .loops
+            .iter()
+            .map(|state| (Owner::Rounds(state.number), state.rounds.take_snapshot(WHOLE_SERVER)));
+        let snapshots = of_maps.chain(of_loops).collect();
         let version = NewVersion { name: version.to_owned(), ring_tails: self.ring_tails() };
-        self.note(ChangeKind::Version(version, tallies));
+        self.note(ChangeKind::Version(version, snapshots));
     }
 
     /// The changes and the number of refusals since the last call.

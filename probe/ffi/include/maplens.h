@@ -4,7 +4,7 @@
 // not UTF-8, a released map and a probe that was shut down all make a call do nothing. Any other
 // pointer must be valid, and text must end with a NUL. Nothing passed in is kept after the call.
 //
-// Hooks never allocate, lock or make a system call. They are all the functions but maplens_start,
+// Hooks never allocate, wait or make a system call. They are all the functions but maplens_start,
 // _declare_host, _register, _register_loop, _register_phase, _release, _set_content_version,
 // _get_health, _flush, _shutdown and those that begin with maplens_each or maplens_keeper.
 
@@ -108,11 +108,28 @@ typedef struct maplens_loop maplens_loop;
 // A running probe. Its memory is never freed, so that a late call stays harmless.
 typedef struct maplens_probe maplens_probe;
 
+// The name of something that a loop does, passed by value. All zeros is no name.
+typedef struct maplens_activity {
+  uint32_t id;
+} maplens_activity;
+
+// Records what maps cost in one loop, with no atomic read-modify-write. Its fields are private, and
+// all zeros is a no-op. Any number may be open on one loop, and each may move between threads. One
+// that is copied, or used by two threads at once, miscounts that loop's cost and does no other harm.
+typedef struct maplens_recorder {
+  uint64_t words[12];
+} maplens_recorder;
+
 // A registered map, passed by value. Its fields are private. All zeros is a no-op.
 typedef struct maplens_map {
   const void *cell;
   uint64_t id;
 } maplens_map;
+
+// A registered phase, passed by value. All zeros is no phase.
+typedef struct maplens_phase {
+  uint32_t id;
+} maplens_phase;
 
 // A timer that reads the clock once per map: the end of one lap is the start of the next. Its
 // fields are private.
@@ -139,6 +156,8 @@ typedef struct maplens_health {
   uint64_t dropped_clock_ms;
   // Why the latest write failed, or empty if it did not.
   char write_error[512];
+  // Runs of activities whose cost was not recorded, since their recorder had no room.
+  uint64_t dropped_activities;
 } maplens_health;
 
 // When a boss may be back.
@@ -214,11 +233,6 @@ typedef struct maplens_keeper_status {
   char problem[512];
 } maplens_keeper_status;
 
-// A registered phase, passed by value. All zeros is no phase.
-typedef struct maplens_phase {
-  uint32_t id;
-} maplens_phase;
-
 // A probe's settings. Zero or null asks for the default; the first three have none.
 typedef struct maplens_config {
   // sizeof(maplens_config), so that later versions can add fields.
@@ -241,14 +255,10 @@ typedef struct maplens_config {
   uint32_t queue_capacity;
   // MAPLENS_CONFIG_ flags.
   uint32_t flags;
+  // How long a round must take to be a stall. Default: 250, or twice its loop's budget if that
+  // is more.
+  uint64_t stall_after_ms;
 } maplens_config;
-
-// Records what maps cost in one loop, with no atomic read-modify-write. Its fields are private, and
-// all zeros is a no-op. Any number may be open on one loop, and each may move between threads. One
-// that is copied, or used by two threads at once, miscounts that loop's cost and does no other harm.
-typedef struct maplens_recorder {
-  uint64_t words[12];
-} maplens_recorder;
 
 #ifdef __cplusplus
 extern "C" {
@@ -256,6 +266,34 @@ extern "C" {
 
 // The library's MAPLENS_ABI_VERSION. Start no probe unless it equals the header's.
 uint32_t maplens_abi_version(void);
+
+// The activity with this name, which need not be UTF-8 and is cut to 128 bytes. A probe keeps the
+// first 16,000 or so names, and any more share one. So put nothing in a name that varies without
+// end, or that a player chose.
+struct maplens_activity maplens_activity_named(const struct maplens_probe *probe, const char *name);
+
+// The activity of running this SQL. Its name has no literals or comments.
+struct maplens_activity maplens_activity_of_query(const struct maplens_probe *probe,
+                                                  const char *sql);
+
+// The activity of running this command. Its name has no arguments. Pass only commands that exist,
+// since a player can type anything.
+struct maplens_activity maplens_activity_of_command(const struct maplens_probe *probe,
+                                                    const char *command);
+
+// Says what the loop is doing from now on. It reads no clock, and activities may nest. Any of the
+// activity, the map and the phase may be all zeros. Gives the depth to pass when leaving it.
+uint32_t maplens_recorder_enter(struct maplens_recorder *recorder,
+                                struct maplens_activity activity,
+                                struct maplens_map map,
+                                struct maplens_phase phase);
+
+// Leaves the activity whose entry gave `depth`, and any that are still open inside it.
+void maplens_recorder_leave(struct maplens_recorder *recorder, uint32_t depth);
+
+// maplens_recorder_leave, which also records that this run took so long, with all that was nested
+// in it. That only names time: a map's cost is recorded by a tick or by work.
+void maplens_recorder_finish(struct maplens_recorder *recorder, uint32_t depth, uint64_t took_ns);
 
 // A boss died, and should be back at a Unix time in milliseconds. Gives the deadline that stands:
 // the first one, if this kill was reported before. The probe records the kill, and the keeper's
@@ -296,7 +334,7 @@ void maplens_tick(struct maplens_map map, uint64_t took_ns);
 // One sampled tick that stands for `weight` like it.
 void maplens_tick_weighted(struct maplens_map map, uint64_t took_ns, uint32_t weight);
 
-// One round of the server's unnamed loop took this long, not counting its sleep.
+// A round of the server's unnamed loop ends now, and took this long, not counting its sleep.
 void maplens_server_tick(const struct maplens_probe *probe, uint64_t took_ns);
 
 // One sampled round that stands for `weight` like it.
@@ -446,8 +484,14 @@ const struct maplens_loop *maplens_register_loop(const struct maplens_probe *pro
 // bad name, or a 32nd phase, gives no phase and is counted.
 struct maplens_phase maplens_register_phase(const struct maplens_probe *probe, const char *name);
 
-// One round took this long, not counting its sleep. `weight` is 1, or how many it stands for.
-void maplens_loop_round(const struct maplens_loop *owner, uint64_t took_ns, uint32_t weight);
+// A round ends now, and took this long, not counting its sleep. `weight` is 1, or how many it stands for.
+void maplens_loop_round(const struct maplens_loop *owner,
+                        uint64_t took_ns,
+                        uint32_t weight);
+
+// The loop stops on purpose, until its next round. Otherwise a loop with a budget that begins no
+// round for ten seconds is hung.
+void maplens_loop_pause(const struct maplens_loop *owner);
 
 // maplens_tick_weighted, in this loop.
 void maplens_loop_tick(const struct maplens_loop *owner,
@@ -530,8 +574,14 @@ void maplens_round_begin(const struct maplens_loop *owner, struct maplens_record
 // for a host that times its own rounds. It may stay open for as long as the loop runs.
 void maplens_recorder_begin(const struct maplens_loop *owner, struct maplens_recorder *recorder);
 
-// Closes a recorder. One that is never closed makes its loop's later recorders slower.
+// Closes a recorder. One that is never closed makes its loop's later recorders slower, and its
+// round is hung until a later one ends.
 void maplens_recorder_end(struct maplens_recorder *recorder);
+
+// Ends a round, and counts `cost_ns` as its length in the loop's load: for a host that measures load
+// in processor time. Whether it was a stall still goes by the wall clock.
+void maplens_round_end_with_cost(struct maplens_recorder *recorder,
+                                 uint64_t cost_ns);
 
 // Records the time since the last lap, or since the beginning, as one tick of `map`.
 void maplens_recorder_lap(struct maplens_recorder *recorder, struct maplens_map map);
@@ -566,6 +616,20 @@ void maplens_recorder_phase(struct maplens_recorder *recorder,
                             struct maplens_map map,
                             struct maplens_phase phase,
                             uint64_t took_ns);
+
+// For a host with a garbage collector: how long that has paused the process since it started. Call
+// it just before each round begins and ends, and stalls will tell the pauses apart.
+void maplens_set_gc_pause_total(const struct maplens_probe *probe, uint64_t total_ns);
+
+// Calls `visit`, before returning, for each of the last ten stalls that have ended, the latest
+// first. `start_ms` is a Unix time. `cause` says in a few words where most of the time went, such
+// as "Arena::OnTimer on prontera". `visit` must not throw.
+void maplens_each_stall(const struct maplens_probe *probe,
+                        void (*visit)(void *context,
+                                      int64_t start_ms,
+                                      uint64_t took_ns,
+                                      const char *cause),
+                        void *context);
 
 #ifdef __cplusplus
 }  // extern "C"

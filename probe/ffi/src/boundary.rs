@@ -52,7 +52,16 @@ pub(crate) fn with_probe<T: Default>(
 /// A pointer that is not null leads to a NUL-terminated string that outlives the result.
 pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Option<&'a str> {
     // SAFETY: as the caller promises.
-    (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) })?.to_str().ok()
+    str::from_utf8(unsafe { bytes(pointer) }?).ok()
+}
+
+/// `None` for a null pointer.
+///
+/// # Safety
+/// As for [`text`].
+pub(crate) unsafe fn bytes<'a>(pointer: *const c_char) -> Option<&'a [u8]> {
+    // SAFETY: as the caller promises.
+    (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_bytes())
 }
 
 /// `None` for a null pointer to more than nothing.

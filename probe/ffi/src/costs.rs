@@ -50,15 +50,7 @@ pub extern "C" fn maplens_lap_split(lap: Option<&mut maplens_lap>) -> u64 {
 /// One tick of this map took this long.
 #[unsafe(no_mangle)]
 pub extern "C" fn maplens_tick(map: maplens_map, took_ns: u64) {
-    // Apart, so that the usual tick needs no stack frame, whose stores its atomic write waits for.
-    #[cold]
-    #[inline(never)]
-    extern "C" fn unusual(map: maplens_map, took_ns: u64) {
-        map.with(|map| map.tick(Duration::from_nanos(took_ns)));
-    }
-    if !map.with(|map| raw::try_usual_tick(map, took_ns)) {
-        unusual(map, took_ns);
-    }
+    maplens_tick_weighted(map, took_ns, 1);
 }
 
 /// One sampled tick that stands for `weight` like it.
@@ -67,7 +59,7 @@ pub extern "C" fn maplens_tick_weighted(map: maplens_map, took_ns: u64, weight: 
     map.with(|map| map.tick_weighted(Duration::from_nanos(took_ns), weight));
 }
 
-/// One round of the server's unnamed loop took this long, not counting its sleep.
+/// A round of the server's unnamed loop ends now, and took this long, not counting its sleep.
 #[unsafe(no_mangle)]
 pub extern "C" fn maplens_server_tick(probe: Option<&maplens_probe>, took_ns: u64) {
     with_probe(probe, |probe| probe.server_tick(Duration::from_nanos(took_ns)));

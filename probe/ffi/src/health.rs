@@ -1,6 +1,7 @@
 //! What a host can read back.
 
 use std::ffi::{CString, c_char, c_void};
+use std::mem::offset_of;
 
 use ::maplens_probe::Probe;
 
@@ -25,6 +26,8 @@ pub struct maplens_health {
     pub dropped_clock_ms: u64,
     /// Why the latest write failed, or empty if it did not.
     pub write_error: [c_char; 512],
+    /// Runs of activities whose cost was not recorded, since their recorder had no room.
+    pub dropped_activities: u64,
 }
 
 /// Fills in `health`. `size` is sizeof(maplens_health), so that later versions can add fields.
@@ -34,26 +37,29 @@ pub unsafe extern "C" fn maplens_get_health(
     health: *mut maplens_health,
     size: usize,
 ) {
-    if health.is_null() || size < size_of::<maplens_health>() {
+    if health.is_null() || size < offset_of!(maplens_health, dropped_activities) {
         return;
     }
     let found = with_probe(probe, |probe| probe.health());
     let mut write_error = [0; 512];
     let message = found.write_error.unwrap_or_default();
-    // SAFETY: the array is as long as it says, and the header's contract covers `health`.
+    // SAFETY: the array is as long as it says.
+    unsafe { write_text(&message, write_error.as_mut_ptr(), write_error.len()) };
+    let whole = maplens_health {
+        live_maps: found.live_maps,
+        frames_written: found.frames_written,
+        bytes_written: found.bytes_written,
+        dropped_events: found.dropped_events,
+        dropped_frames: found.dropped_frames,
+        refused_maps: found.refused_maps,
+        dropped_clock_ms: found.dropped_clock_ms,
+        write_error,
+        dropped_activities: found.dropped_activities,
+    };
+    // SAFETY: by the header's contract `health` has `size` bytes.
     unsafe {
-        write_text(&message, write_error.as_mut_ptr(), write_error.len());
-        health.write(maplens_health {
-            live_maps: found.live_maps,
-            frames_written: found.frames_written,
-            bytes_written: found.bytes_written,
-            dropped_events: found.dropped_events,
-            dropped_frames: found.dropped_frames,
-            refused_maps: found.refused_maps,
-            dropped_clock_ms: found.dropped_clock_ms,
-            write_error,
-        });
-    }
+        health.cast::<u8>().copy_from((&raw const whole).cast(), size.min(size_of_val(&whole)))
+    };
 }
 
 /// Calls `visit`, before returning, for each map that had players at the last flush. Instances

@@ -5,6 +5,7 @@
 #![allow(non_camel_case_types, reason = "the types are named as C spells them")]
 #![allow(clippy::missing_safety_doc, reason = "the header's opening states one contract for all")]
 
+mod activities;
 mod bosses;
 mod boundary;
 mod costs;
@@ -16,6 +17,7 @@ mod loops;
 mod players;
 mod probe;
 mod recorder;
+mod stalls;
 
 /// The version of this interface. It changes only if older callers would break.
 pub const MAPLENS_ABI_VERSION: u32 = 1;

@@ -63,11 +63,20 @@ pub unsafe extern "C" fn maplens_register_phase(
     maplens_phase { id: with_probe(probe, |probe| raw::phase_number(probe.register_phase(name))) }
 }
 
-/// One round took this long, not counting its sleep. `weight` is 1, or how many it stands for.
+/// A round ends now, and took this long, not counting its sleep. `weight` is 1, or how many it stands for.
 #[unsafe(no_mangle)]
 pub extern "C" fn maplens_loop_round(owner: Option<&maplens_loop>, took_ns: u64, weight: u32) {
     if let Some(owner) = owner {
         guarded(|| owner.0.round_weighted(Duration::from_nanos(took_ns), weight));
+    }
+}
+
+/// The loop stops on purpose, until its next round. Otherwise a loop with a budget that begins no
+/// round for ten seconds is hung.
+#[unsafe(no_mangle)]
+pub extern "C" fn maplens_loop_pause(owner: Option<&maplens_loop>) {
+    if let Some(owner) = owner {
+        guarded(|| owner.0.pause());
     }
 }
 

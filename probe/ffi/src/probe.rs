@@ -1,6 +1,7 @@
 //! Starting and stopping, and registering maps.
 
 use std::ffi::c_char;
+use std::mem::{MaybeUninit, offset_of};
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -38,6 +39,9 @@ pub struct maplens_config {
     pub queue_capacity: u32,
     /// MAPLENS_CONFIG_ flags.
     pub flags: u32,
+    /// How long a round must take to be a stall. Default: 250, or twice its loop's budget if that
+    /// is more.
+    pub stall_after_ms: u64,
 }
 
 /// Every probe started, so that a leak checker sees them as kept and not as lost.
@@ -49,11 +53,17 @@ static STARTED: Mutex<Vec<&'static maplens_probe>> = Mutex::new(Vec::new());
 unsafe fn read_config(given: *const maplens_config) -> Result<Config, String> {
     // SAFETY: every version of the struct starts with its size.
     let size = unsafe { given.cast::<usize>().as_ref() }.ok_or("the config is null")?;
-    if *size < size_of::<maplens_config>() {
+    if *size < offset_of!(maplens_config, stall_after_ms) {
         return Err("set the config's size to sizeof(maplens_config)".into());
     }
-    // SAFETY: it is not null, and is large enough.
-    let given = unsafe { &*given };
+    // A host that was built with a shorter struct gets the defaults of the fields that it lacks.
+    let mut whole = MaybeUninit::<maplens_config>::zeroed();
+    let known_size = size_of::<maplens_config>().min(*size);
+    // SAFETY: both have that many bytes, and zero is a valid value of every field.
+    let given = unsafe {
+        whole.as_mut_ptr().cast::<u8>().copy_from(given.cast(), known_size);
+        whole.assume_init()
+    };
     let field = |pointer: *const c_char, name: &str| {
         // SAFETY: as the caller promises.
         unsafe { text(pointer) }.ok_or_else(|| format!("the config's {name} is null or not UTF-8"))
@@ -77,6 +87,9 @@ unsafe fn read_config(given: *const maplens_config) -> Result<Config, String> {
     }
     if given.queue_capacity > 0 {
         config = config.queue_capacity(given.queue_capacity as usize);
+    }
+    if given.stall_after_ms > 0 {
+        config = config.stall_after(Duration::from_millis(given.stall_after_ms));
     }
     Ok(config)
 }

@@ -23,7 +23,7 @@ const _: () = assert!(
 );
 
 #[inline(always)]
-fn with<T: Default>(
+pub(crate) fn with_recorder<T: Default>(
     recorder: *mut maplens_recorder,
     call: impl FnOnce(&mut Recorder<'static>) -> T,
 ) -> T {
@@ -39,7 +39,7 @@ fn with_map(
     map: maplens_map,
     call: impl FnOnce(&mut Recorder<'static>, &Map),
 ) {
-    with(recorder, |recorder| map.with(|map| call(recorder, map)));
+    with_recorder(recorder, |recorder| map.with(|map| call(recorder, map)));
 }
 
 fn begin(
@@ -72,10 +72,21 @@ pub unsafe extern "C" fn maplens_recorder_begin(
     begin(owner, recorder, Loop::recorder);
 }
 
-/// Closes a recorder. One that is never closed makes its loop's later recorders slower.
+/// Closes a recorder. One that is never closed makes its loop's later recorders slower, and its
+/// round is hung until a later one ends.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maplens_recorder_end(recorder: *mut maplens_recorder) {
-    with(recorder, raw::end_recorder);
+    with_recorder(recorder, |recorder| raw::end_recorder(recorder, None));
+}
+
+/// Ends a round, and counts `cost_ns` as its length in the loop's load: for a host that measures load
+/// in processor time. Whether it was a stall still goes by the wall clock.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maplens_round_end_with_cost(
+    recorder: *mut maplens_recorder,
+    cost_ns: u64,
+) {
+    with_recorder(recorder, |recorder| raw::end_recorder(recorder, Some(cost_ns)));
 }
 
 /// Records the time since the last lap, or since the beginning, as one tick of `map`.
@@ -108,7 +119,7 @@ pub unsafe extern "C" fn maplens_recorder_lap_phase(
 /// Starts a new lap, and gives the nanoseconds of the last without recording them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maplens_recorder_skip(recorder: *mut maplens_recorder) -> u64 {
-    with(recorder, |recorder| recorder.skip().as_nanos() as u64)
+    with_recorder(recorder, |recorder| recorder.skip().as_nanos() as u64)
 }
 
 /// One tick of `map` took this long.
@@ -129,7 +140,9 @@ pub unsafe extern "C" fn maplens_recorder_work(
     phase: maplens_phase,
     took_ns: u64,
 ) {
-    with_map(recorder, map, |it, map| it.work(map, phase.get(), Duration::from_nanos(took_ns)));
+    with_map(recorder, map, |recorder, map| {
+        recorder.work(map, phase.get(), Duration::from_nanos(took_ns))
+    });
 }
 
 /// Names a part of a tick of `map`. It adds nothing to the cost: the tick does.
@@ -140,5 +153,7 @@ pub unsafe extern "C" fn maplens_recorder_phase(
     phase: maplens_phase,
     took_ns: u64,
 ) {
-    with_map(recorder, map, |it, map| it.phase(map, phase.get(), Duration::from_nanos(took_ns)));
+    with_map(recorder, map, |recorder, map| {
+        recorder.phase(map, phase.get(), Duration::from_nanos(took_ns))
+    });
 }

@@ -4,19 +4,19 @@ use std::collections::VecDeque;
 use std::mem;
 use std::sync::{Arc, Mutex};
 
-use super::ledger::Ledger;
-use crate::Host;
-use crate::cell::Harvest;
-use crate::clock::{Anchor, Stamp};
-use crate::link::Link;
-use crate::record::Record;
-use crate::registry::{Change, ChangeKind, NewVersion, Registry};
-use crate::sync::lock;
-use maplens_spool::{Decision, EventKind, KeeperReport, MapId};
+use maplens_spool::{Decision, EventKind, Host, KeeperReport, MapId};
 
-/// Figures that arrived outside a harvest, and the changes of version that divide them.
-pub(super) enum Posting {
-    Harvest(MapId, Box<Harvest>),
+use super::pending_frame::PendingFrame;
+use crate::cell::CellSnapshot;
+use crate::clock::{Anchor, Stamp};
+use crate::event::HookEvent;
+use crate::link::Link;
+use crate::registry::{Change, ChangeKind, NewVersion, Owner, Registry};
+use crate::sync::lock;
+
+/// Figures that a release or a change of version took from the cells, and those changes in between.
+pub(super) enum QueuedStats {
+    Snapshot(Owner, Box<CellSnapshot>),
     Version(NewVersion),
 }
 
@@ -31,20 +31,20 @@ pub(super) struct Loss {
 /// What waits for its frame. Times are Unix milliseconds, and never fall.
 pub(super) struct Intake {
     pub link: Arc<Link>,
-    registry: Arc<Mutex<Registry>>,
+    pub registry: Arc<Mutex<Registry>>,
     pub anchor: Anchor,
     pub latest_ms: i64,
     changes: VecDeque<Change>,
     members: Vec<u64>,
     pub events: VecDeque<(i64, EventKind)>,
-    pub postings: VecDeque<(i64, Posting)>,
+    pub stats: VecDeque<(i64, QueuedStats)>,
     pub decisions: VecDeque<(i64, Decision)>,
     pub host: Host,
     pub keeper: Option<KeeperReport>,
-    /// Every map that the rings name before these positions has its account.
+    /// Every map that the rings name before these positions is known to the pending frame.
     ring_tails: Vec<u64>,
     pub loss: Option<Loss>,
-    /// Records taken since the last flush.
+    /// Events taken since the last flush.
     pub taken: usize,
 }
 
@@ -58,7 +58,7 @@ impl Intake {
             changes: VecDeque::new(),
             members: Vec::new(),
             events: VecDeque::new(),
-            postings: VecDeque::new(),
+            stats: VecDeque::new(),
             decisions: VecDeque::new(),
             host: Host::default(),
             keeper: None,
@@ -80,28 +80,30 @@ impl Intake {
     }
 
     /// Takes all that is ready. Gives the number of events lost, and of maps refused.
-    pub fn poll(&mut self, ledger: &mut Ledger) -> (u64, u64) {
+    pub fn poll(&mut self, pending: &mut PendingFrame) -> (u64, u64) {
         // Read under the lock, the tails cover nothing of a map whose registration is not here.
-        let ((changes, refused), tail, ring_tails) = {
-            let mut registry = lock(&self.registry);
-            ledger.learn_names(&registry);
-            if self.host != registry.host {
-                self.host = registry.host.clone();
-            }
-            if self.keeper != registry.keeper {
-                self.keeper = registry.keeper.clone();
-            }
-            (registry.take_changes(), self.link.queue.tail(), registry.ring_tails())
-        };
+        let mut registry = lock(&self.registry);
+        pending.learn_names(&registry);
+        if self.host != registry.host {
+            self.host = registry.host.clone();
+        }
+        if self.keeper != registry.keeper {
+            self.keeper = registry.keeper.clone();
+        }
+        let (changes, refused) = registry.take_changes();
+        let tail = self.link.queue.tail();
+        let ring_tails = registry.ring_tails();
+        drop(registry);
+
         self.changes.extend(changes);
         loop {
             let head = self.link.queue.head();
             while let Some(change) = self.changes.pop_front_if(|change| change.position <= head) {
-                self.take_change(change, ledger);
+                self.take_change(change, pending);
             }
             let Some(words) = (head < tail).then(|| self.link.queue.pop()).flatten() else { break };
-            match Record::unpack(words) {
-                Some((record, stamp, map)) => self.take_record(record, stamp, map),
+            match HookEvent::unpack(words) {
+                Some((event, stamp, map)) => self.take_event(event, stamp, map),
                 None => self.members.clear(),
             }
         }
@@ -117,73 +119,71 @@ impl Intake {
     }
 
     fn take_losses(&mut self) -> u64 {
-        let Some((count, first, last)) = self.link.take_losses() else { return 0 };
-        let (first_ms, last_ms) = (self.time_of(first), self.time_of(last));
+        let Some(lost) = self.link.take_losses() else { return 0 };
+        let first_ms = self.time_of(lost.first);
+        let last_ms = self.time_of(lost.last);
         let loss = self.loss.get_or_insert(Loss { count: 0, first_ms, last_ms });
-        loss.count += count;
+        loss.count += lost.count;
         loss.last_ms = loss.last_ms.max(last_ms);
-        count
+        lost.count
     }
 
-    fn take_change(&mut self, change: Change, ledger: &mut Ledger) {
+    fn take_change(&mut self, change: Change, pending: &mut PendingFrame) {
         let time = self.next_time(change.stamp);
         match change.kind {
-            ChangeKind::Registered(info, cell) => ledger.open(info, cell),
-            ChangeKind::Released(map, tally) => {
-                self.postings.push_back((time, Posting::Harvest(map, tally)));
+            ChangeKind::Registered(info, slot) => pending.add_map(info, slot),
+            ChangeKind::Released(map, snapshot) => {
+                self.stats.push_back((time, QueuedStats::Snapshot(Owner::Map(map), snapshot)));
                 self.events.push_back((time, EventKind::Released { map }));
             }
-            ChangeKind::Version(version, tallies) => {
-                let tallies = tallies.into_iter().map(|(map, it)| Posting::Harvest(map, it.into()));
-                let postings = tallies.chain([Posting::Version(version)]);
-                self.postings.extend(postings.map(|posting| (time, posting)));
+            ChangeKind::Version(version, snapshots) => {
+                for (owner, snapshot) in snapshots {
+                    self.stats.push_back((time, QueuedStats::Snapshot(owner, snapshot.into())));
+                }
+                self.stats.push_back((time, QueuedStats::Version(version)));
             }
         }
     }
 
-    fn take_record(&mut self, record: Record, stamp: Stamp, map: MapId) {
+    fn take_event(&mut self, event: HookEvent, stamp: Stamp, map: MapId) {
         let time = self.next_time(stamp);
         let key = &self.link.key;
-        let kind = match record {
-            Record::Member(player) => return self.members.push(player.hash(key)),
-            Record::Ticks(ticks) => {
-                let tally = Harvest { ticks: vec![ticks], ..Harvest::default() };
-                return self.postings.push_back((time, Posting::Harvest(map, tally.into())));
-            }
-            Record::Decided { kind, policy_version } => {
+        let kind = match event {
+            HookEvent::Member(player) => return self.members.push(player.hash(key)),
+            HookEvent::Decided { kind, policy_version } => {
                 let decision = Decision { offset_ms: 0, map, kind, policy_version };
                 return self.decisions.push_back((time, decision));
             }
-            Record::Enter(player) => EventKind::Enter { map, player: player.hash(key) },
-            Record::Leave(player) => EventKind::Leave { map, player: player.hash(key) },
-            Record::Idle(player, idle) => EventKind::Idle { player: player.hash(key), idle },
-            Record::Ignore(id, ignored) => EventKind::Ignore { player: id.hash(key), ignored },
-            Record::Reconcile => {
+            HookEvent::Enter(player) => EventKind::Enter { map, player: player.hash(key) },
+            HookEvent::Leave(player) => EventKind::Leave { map, player: player.hash(key) },
+            HookEvent::Idle(player, idle) => EventKind::Idle { player: player.hash(key), idle },
+            HookEvent::Ignore(id, ignored) => EventKind::Ignore { player: id.hash(key), ignored },
+            HookEvent::Reconcile => {
                 let mut players = mem::take(&mut self.members);
                 players.sort_unstable();
                 players.dedup();
                 EventKind::Reconcile { map, players }
             }
-            Record::LoadStarted => EventKind::LoadStarted { map },
-            Record::LoadFinished { took_us, outcome } => {
+            HookEvent::LoadStarted => EventKind::LoadStarted { map },
+            HookEvent::LoadFinished { took_us, outcome } => {
                 EventKind::LoadFinished { map, took_us, outcome }
             }
-            Record::MobsEvicted => EventKind::MobsEvicted { map },
-            Record::MobsRespawned { took_us } => EventKind::MobsRespawned { map, took_us },
-            Record::Unloaded => EventKind::Unloaded { map },
-            Record::BossKilled { spawn, respawn_at_ms } => {
+            HookEvent::MobsEvicted => EventKind::MobsEvicted { map },
+            HookEvent::MobsRespawned { took_us } => EventKind::MobsRespawned { map, took_us },
+            HookEvent::Unloaded => EventKind::Unloaded { map },
+            HookEvent::BossKilled { spawn, respawn_at_ms } => {
                 EventKind::BossKilled { map, spawn, respawn_at_ms }
             }
-            Record::BossSpawned { spawn } => EventKind::BossSpawned { map, spawn },
+            HookEvent::BossSpawned { spawn } => EventKind::BossSpawned { map, spawn },
         };
         self.events.push_back((time, kind));
     }
 
     /// When the content version next changes, and to what.
     pub fn next_version(&self) -> Option<(i64, &NewVersion)> {
-        self.postings.iter().find_map(|(time, posting)| match posting {
-            Posting::Version(version) => Some((*time, version)),
-            Posting::Harvest(..) => None,
+        self.stats.iter().find_map(|(time, queued)| match queued {
+            QueuedStats::Version(version) => Some((*time, version)),
+            QueuedStats::Snapshot(..) => None,
         })
     }
 

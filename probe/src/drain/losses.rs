@@ -15,7 +15,8 @@ pub(super) struct Losses(pub Vec<DeletedDrops>);
 impl Losses {
     /// How many frames follow the first `collected_len` bytes, and what is lost with them.
     pub fn in_file(mut file: &File, collected_len: u64) -> (u64, Self) {
-        let (mut frames, mut losses) = (0, Self::default());
+        let mut frames = 0;
+        let mut losses = Self::default();
         if file.seek(SeekFrom::Start(collected_len)).is_ok() {
             let whole = FrameReader::new(file).filter_map(|item| match item {
                 Ok(Item::Frame(raw)) => raw.decode(),
@@ -41,7 +42,7 @@ impl Losses {
     }
 
     fn add(&mut self, world: &Option<String>, server: &str, drops: Drops) {
-        match self.0.iter_mut().find(|it| it.world == *world && it.server == server) {
+        match self.0.iter_mut().find(|known| known.world == *world && known.server == server) {
             Some(DeletedDrops { drops: sum, .. }) => {
                 sum.events = sum.events.saturating_add(drops.events);
                 sum.frames = sum.frames.saturating_add(drops.frames);

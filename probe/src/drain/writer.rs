@@ -4,8 +4,9 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::losses::Losses;
 use maplens_spool::{self as spool, Frame, SpoolFile};
+
+use super::losses::Losses;
 
 const FILE_SPAN_MS: i64 = 3_600_000;
 const FILE_BYTES: u64 = 32 << 20;
@@ -60,6 +61,10 @@ impl Writer {
             }
         }
         self.open.is_none()
+    }
+
+    pub fn close_file(&mut self) {
+        self.open = None;
     }
 
     /// Gives the bytes written. The frame is made to report the files deleted to make room.

@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use crate::rig::{Rig, START_MS, hash, seeded, sum};
 
 fn step_wall(rig: &Rig, by_ms: i64) {
-    let (wall, by) = (rig.clock.wall(), Duration::from_millis(by_ms.unsigned_abs()));
+    let wall = rig.clock.wall();
+    let by = Duration::from_millis(by_ms.unsigned_abs());
     rig.clock.set_wall(if by_ms < 0 { wall - by } else { wall + by });
 }
 
@@ -54,6 +55,38 @@ fn after_a_step_back_the_time_already_covered_is_dropped_and_counted() {
     assert_eq!(sum(&frames, |totals| totals.ticks), 0);
 }
 
+/// Ahead by an hour for ten seconds, with a visit just after the clock is put right.
+fn after_a_false_hour() -> Rig {
+    let rig = Rig::new();
+    for step_ms in [3_600_000, -3_600_000] {
+        step_wall(&rig, step_ms);
+        rig.flush_after(10);
+    }
+    rig.probe.register("town").enter(1);
+    rig.flush_after(10);
+    rig
+}
+
+#[test]
+fn a_clock_that_is_put_right_records_at_once_in_a_new_run() {
+    let rig = after_a_false_hour();
+    let mut frames = rig.frames();
+    frames.sort_by_key(|frame| frame.start_ms);
+    let [before, after, ahead] = &frames[..] else { panic!("{frames:?}") };
+    assert_eq!((after.start_ms - START_MS, after.events.len()), (20_000, 1));
+    assert!(ahead.last && ahead.run == before.run && after.run != before.run);
+}
+
+#[test]
+fn time_that_a_false_clock_covered_is_not_covered_again() {
+    let rig = after_a_false_hour();
+    rig.flush_after(3600);
+    let mut spans = rig.spans();
+    spans.sort_unstable();
+    assert!(spans.ends_with(&[(3600, 3610), (3610, 3620), (3620, 3630)]), "{spans:?}");
+    assert_eq!(rig.probe.health().dropped_clock_ms, 10_000);
+}
+
 proptest! {
     #![proptest_config(seeded(100))]
 
@@ -72,14 +105,21 @@ proptest! {
             rig.probe.flush();
         }
         rig.probe.shutdown();
-        let frames = rig.frames();
-        let accounted = frames.iter().map(|it| (it.end_ms - it.start_ms) as u64 + it.drops.clock_ms);
+        let mut frames = rig.frames();
+        let accounted = frames.iter().map(|frame| (frame.end_ms - frame.start_ms) as u64 + frame.drops.clock_ms);
         prop_assert_eq!(accounted.sum::<u64>(), steps.iter().map(|step| step.0 * 1000).sum::<u64>());
-        prop_assert!(frames.last().unwrap().last);
-        for pair in frames.windows(2) {
-            prop_assert!(pair[0].end_ms <= pair[1].start_ms);
-            prop_assert!(pair[0].end_ms == pair[1].start_ms || pair[1].roster.is_some());
+        frames.sort_by_key(|frame| (frame.run, frame.sequence));
+        for run in frames.chunk_by(|a, b| a.run == b.run) {
+            prop_assert!(run.last().unwrap().last);
+            for pair in run.windows(2) {
+                prop_assert!(pair[0].end_ms <= pair[1].start_ms);
+                prop_assert!(pair[0].end_ms == pair[1].start_ms || pair[1].roster.is_some());
+            }
         }
+        let mut spans = rig.spans();
+        spans.retain(|(start, end)| start < end);
+        spans.sort_unstable();
+        prop_assert!(spans.windows(2).all(|pair| pair[0].1 <= pair[1].0), "{:?}", spans);
         for frame in &frames {
             let offsets = frame.events.iter().map(|event| i64::from(event.offset_ms));
             prop_assert!(offsets.chain([frame.end_ms - frame.start_ms]).is_sorted());

@@ -92,7 +92,8 @@ fn a_newer_format_is_refused_and_not_taken_for_damage() {
 
 #[test]
 fn without_sections_a_frame_has_the_bytes_of_format_one_and_is_read_as_such() {
-    let frames: Vec<_> = sample().1.into_iter().map(|it| Frame { run: 1, ..it.0 }).collect();
+    let frames: Vec<_> =
+        sample().1.into_iter().map(|(frame, _)| Frame { run: 1, stalls: None, ..frame }).collect();
     let in_format_one = |frame| {
         let mut bytes = encoded(frame);
         bytes[4] = 1;

@@ -17,10 +17,20 @@ fn duration(number: u64) -> Duration {
 }
 
 /// The hooks whose figures go to a frame's sections.
-pub fn call_with_names(&Named(ref main, ai): &Named, map: &Map, number: u64) {
+pub fn call_with_names(probe: &Probe, &Named(ref main, ai): &Named, map: &Map, number: u64) {
     let took = duration(number);
-    // The second recorder finds the ring taken.
-    for mut recorder in [main.begin_round(), main.recorder()] {
+    probe.set_gc_pause_total(took);
+    let activities = [
+        probe.activity([b'a' + (number % 26) as u8; 200]),
+        probe.query_activity("SELECT a FROM b WHERE c IN (1, 'd')"),
+        probe.command_activity("@warp prontera"),
+    ];
+    // The third recorder finds the rings taken.
+    for mut recorder in [main.begin_round(), main.recorder(), main.begin_round()] {
+        let mut outer = recorder.enter(activities[0], map, ai);
+        outer.enter(activities[1], map, ai).finish(took);
+        outer.finish(took);
+        drop(recorder.enter(activities[2], map, ai));
         recorder.lap_phase(map, ai);
         recorder.lap(map);
         recorder.lap_work(map, ai);
@@ -29,7 +39,9 @@ pub fn call_with_names(&Named(ref main, ai): &Named, map: &Map, number: u64) {
         recorder.tick(map, took);
         recorder.work(map, ai, took);
     }
+    main.begin_round().end_with_cost(took);
     main.round(took);
+    main.pause();
     main.round_weighted(took, number as u32);
     main.tick_weighted(map, took, number as u32);
     main.work(map, ai, took);

@@ -10,15 +10,11 @@ use maplens_probe::{Config, Host, Loop, LoopOptions, Map, Phase, Probe, Step};
 use maplens_spool::{Decision, Frame, LoopShare, Measure, bucket_of};
 use proptest::prelude::*;
 
-use crate::rig::{self, Rig, seeded, sum};
+use crate::rig::{self, Rig, ms, seeded, sum};
 
 const MS: u64 = 1_000_000;
 /// More ticks than a ring holds.
 const OVERFLOW: u64 = 40_000;
-
-fn ms(millis: u64) -> Duration {
-    Duration::from_millis(millis)
-}
 
 fn every_100_ms(probe: &Probe, name: &str) -> Loop {
     probe.register_loop(name, LoopOptions::with_budget(ms(100)))
@@ -87,7 +83,7 @@ proptest! {
             let loops = ["north", "south"].map(|name| every_100_ms(&rig.probe, name));
             let maps = ["a", "b", "c"].map(|name| rig.probe.register(name));
             let phases = ["ai", "paths", ""].map(|name| rig.probe.register_phase(name));
-            let _others = is_taken.then(|| loops.each_ref().map(Loop::recorder));
+            let _others = is_taken.then(|| loops.each_ref().map(|taken| [taken.recorder(), taken.recorder()]));
             for &(which, map, kind, phase, nanos) in &calls {
                 let (map, took) = (&maps[map], Duration::from_nanos(nanos + 1));
                 match (loops[which].begin_round(), kind) {

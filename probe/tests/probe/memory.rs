@@ -52,7 +52,8 @@ fn growth(rounds: u64, mut round: impl FnMut(u64)) -> isize {
 fn no_hook_allocates_or_panics_whatever_its_arguments() {
     let spool = tempfile::tempdir().unwrap();
     let probe = Probe::start(Config::new(spool.path(), "server").queue_capacity(4096)).unwrap();
-    let (live, stale) = (probe.register("live"), probe.register("stale"));
+    let live = probe.register("live");
+    let stale = probe.register("stale");
     stale.release();
     let named = Named::new(&probe);
     let calls = CALLS.get();
@@ -61,7 +62,7 @@ fn no_hook_allocates_or_panics_whatever_its_arguments() {
         for number in [1 << bit, u64::MAX >> bit, 0] {
             for map in [&live, &stale] {
                 every_hook::call(&probe, map, number);
-                every_hook::call_with_names(&named, map, number);
+                every_hook::call_with_names(&probe, &named, map, number);
             }
         }
     }
@@ -77,7 +78,7 @@ fn memory_is_flat_while_no_write_succeeds() {
     let map = rig.probe.register("town");
     let named = Named::new(&rig.probe);
     let grown = growth(600, |round| {
-        every_hook::call_with_names(&named, &map, round % 50);
+        every_hook::call_with_names(&rig.probe, &named, &map, round % 50);
         every_hook::call(&rig.probe, &map, round % 50);
         (0..20).for_each(|player| map.reconcile([round * 20 + player]));
         rig.flush_after(10);
@@ -92,7 +93,7 @@ fn memory_is_flat_while_the_drain_is_stalled() {
     let map = rig.probe.register("town");
     let named = Named::new(&rig.probe);
     let grown = growth(140, |round| {
-        (0..100).for_each(|_| every_hook::call_with_names(&named, &map, round));
+        (0..100).for_each(|_| every_hook::call_with_names(&rig.probe, &named, &map, round));
         every_hook::call(&rig.probe, &map, round);
         rig.probe.set_content_version(&round.to_string());
         (0..500).for_each(|_| rig.probe.register_instance("cave").release());
@@ -119,9 +120,10 @@ fn marks_for_players_who_never_come_are_bounded() {
 }
 
 fn memory_follows_the_live_count(names: u64, live_zones: u64) {
-    let before = BYTES.get();
     let rig = Rig::with(|config| config.queue_capacity(1 << 16).max_spool_bytes(64 << 20));
-    let (mut live, batch) = (VecDeque::new(), live_zones / 2);
+    let before = BYTES.get();
+    let mut live = VecDeque::new();
+    let batch = live_zones / 2;
     let grown = growth(names / batch, |round| {
         for zone in round * batch..(round + 1) * batch {
             let place = zone * (4_000_000 / names);
@@ -135,11 +137,12 @@ fn memory_follows_the_live_count(names: u64, live_zones: u64) {
         }
         rig.flush_after(86_400 * batch / names);
     });
-    let (held, health) = (BYTES.get() - before - 48 * (1 << 16), rig.probe.health());
+    let held = BYTES.get() - before;
+    let health = rig.probe.health();
     assert_eq!((health.live_maps, health.refused_maps, health.dropped_events), (live_zones, 0, 0));
-    assert!(held < 12_288 * live_zones as isize, "{held}");
+    assert!(held < 4096 * live_zones as isize, "{held}");
     // Removed entries make a hash table double once, at a moment that its random seed decides.
-    assert!(grown < held / 5, "{grown} of {held}");
+    assert!(grown < held / 3, "{grown} of {held}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use maplens_probe::{Config, Probe, VirtualClock};
+use maplens_probe::{Config, Probe, Stall, StallCause, VirtualClock};
 use maplens_spool::{self as spool, Frame, FrameReader, Item, MapTotals, PlayerKey};
 use proptest::test_runner::{self, RngSeed};
 
@@ -104,4 +104,27 @@ pub fn child(argument: impl AsRef<std::ffi::OsStr>) -> Command {
 
 pub fn child_argument() -> Option<String> {
     std::env::var(CHILD).ok()
+}
+
+pub fn ms(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+/// Every record of a stall, in the order written.
+pub fn stalls(spool: &Path) -> Vec<Stall> {
+    frames(spool)
+        .into_iter()
+        .filter_map(|frame| frame.stalls)
+        .flat_map(|report| report.stalls)
+        .collect()
+}
+
+/// Each cause's map, phase and activity, as `map/phase/activity`, and its milliseconds.
+pub fn causes(stall: &Stall) -> Vec<(String, u64)> {
+    let row = |cause: &StallCause| {
+        let map = cause.map.as_ref().map(|map| &map.name);
+        let parts = [map, cause.phase.as_ref(), cause.activity.as_ref()];
+        (parts.map(|part| part.map_or("", String::as_str)).join("/"), cause.nanos / 1_000_000)
+    };
+    stall.causes.iter().map(row).collect()
 }

@@ -42,7 +42,7 @@ fn no_hook_makes_a_system_call() {
     forbid_system_calls();
     for number in 0..10_000 {
         every_hook::call(&probe, &map, number * number * number);
-        every_hook::call_with_names(&named, &map, number * number);
+        every_hook::call_with_names(&probe, &named, &map, number * number);
     }
     if spool.ends_with("control") {
         std::thread::yield_now();

@@ -4,11 +4,13 @@ use crate::clock::Stamp;
 use crate::player_id::Player;
 use maplens_spool::{LoadOutcome, MapId};
 
-/// A kind with its small argument, a stamp, a map and two more arguments.
+/// ```text
+/// │ kind, small argument │ stamp │ map │ first argument │ second argument │
+/// ```
 pub(crate) type Words = [u64; 5];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Record {
+pub(crate) enum HookEvent {
     Enter(Player),
     Leave(Player),
     Idle(Player, bool),
@@ -33,22 +35,13 @@ pub(crate) enum Record {
     BossSpawned {
         spawn: u64,
     },
-    Ticks(Ticks),
     Decided {
         kind: u8,
         policy_version: u64,
     },
 }
 
-/// Ticks of one histogram bucket.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Ticks {
-    pub bucket: u16,
-    pub count: u64,
-    pub total_ns: u64,
-}
-
-impl Record {
+impl HookEvent {
     #[inline]
     pub fn pack(self, stamp: Stamp, map: MapId) -> Words {
         let about = |kind, player, flag: bool| match player {
@@ -70,8 +63,7 @@ impl Record {
             Self::Unloaded => (11, 0, 0, 0),
             Self::BossKilled { spawn, respawn_at_ms: at } => (12, 0, spawn, at.cast_unsigned()),
             Self::BossSpawned { spawn } => (13, 0, spawn, 0),
-            Self::Ticks(Ticks { bucket, count, total_ns }) => (14, bucket, count, total_ns),
-            Self::Decided { kind, policy_version } => (15, kind.into(), policy_version, 0),
+            Self::Decided { kind, policy_version } => (14, kind.into(), policy_version, 0),
         };
         [kind << 16 | u64::from(small), stamp, map, first, second]
     }
@@ -86,7 +78,7 @@ impl Record {
             1 => Player::Signed(first.cast_signed()),
             _ => Player::Hashed(first),
         };
-        let record = match head >> 16 {
+        let event = match head >> 16 {
             1 => Self::Enter(player),
             2 => Self::Leave(player),
             3 => Self::Idle(player, second != 0),
@@ -100,10 +92,9 @@ impl Record {
             11 => Self::Unloaded,
             12 => Self::BossKilled { spawn: first, respawn_at_ms: second.cast_signed() },
             13 => Self::BossSpawned { spawn: first },
-            14 => Self::Ticks(Ticks { bucket: small, count: first, total_ns: second }),
-            15 => Self::Decided { kind: small as u8, policy_version: first },
+            14 => Self::Decided { kind: small as u8, policy_version: first },
             _ => return None,
         };
-        Some((record, stamp, map))
+        Some((event, stamp, map))
     }
 }

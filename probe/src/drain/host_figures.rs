@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-
 use maplens_spool::LoopTotals;
 
 /// A map that has cost nothing for this long is forgotten, so that memory follows the live maps.
@@ -18,7 +17,7 @@ struct MapCost {
 
 /// What a loop has done since its load was last worked out.
 #[derive(Default)]
-struct LoopActivity {
+struct LoopUse {
     budget_ns: u64,
     threads: u32,
     rounds: u64,
@@ -26,10 +25,11 @@ struct LoopActivity {
     maps_ns: f64,
 }
 
-impl LoopActivity {
+impl LoopUse {
     /// The load that `maplens split` gives this loop. The probe links none of that code.
     fn load(&self, running_ms: i64) -> f64 {
-        let (threads, running_ns) = (f64::from(self.threads.max(1)), running_ms as f64 * 1e6);
+        let threads = f64::from(self.threads.max(1));
+        let running_ns = running_ms as f64 * 1e6;
         if self.budget_ns == 0 {
             return (self.maps_ns / threads).max(self.rounds_ns) / running_ns;
         }
@@ -40,14 +40,14 @@ impl LoopActivity {
 }
 
 #[derive(Default)]
-pub(super) struct Readings {
+pub(super) struct HostFigures {
     costs: HashMap<Arc<str>, MapCost>,
-    loops: HashMap<String, LoopActivity>,
+    loops: HashMap<String, LoopUse>,
     running_ms: i64,
     loads: Vec<(String, f64)>,
 }
 
-impl Readings {
+impl HostFigures {
     pub fn add_cost(&mut self, map: &str, nanos: u64, now_ms: i64) {
         match self.costs.get_mut(map) {
             _ if nanos == 0 => {}
@@ -63,12 +63,13 @@ impl Readings {
     pub fn add_loops(&mut self, loops: &[LoopTotals], running_ms: i64) {
         self.running_ms += running_ms;
         for totals in loops {
-            let activity = self.loops.entry(totals.name.clone()).or_default();
-            (activity.budget_ns, activity.threads) = (totals.budget_ns, totals.threads);
-            activity.rounds = activity.rounds.saturating_add(totals.rounds);
-            activity.rounds_ns += totals.round_ns as f64;
+            let used = self.loops.entry(totals.name.clone()).or_default();
+            used.budget_ns = totals.budget_ns;
+            used.threads = totals.threads;
+            used.rounds = used.rounds.saturating_add(totals.rounds);
+            used.rounds_ns += totals.round_ns as f64;
             let costs = totals.maps.iter().map(|share| share.tick_ns as f64 + share.work_ns as f64);
-            activity.maps_ns += costs.sum::<f64>();
+            used.maps_ns += costs.sum::<f64>();
         }
     }
 
@@ -82,8 +83,8 @@ impl Readings {
     pub fn loads(&mut self) -> Vec<(String, f64)> {
         if self.running_ms >= SHORTEST_LOAD_MS {
             let running_ms = std::mem::take(&mut self.running_ms);
-            let load = |(name, activity): (&String, &mut LoopActivity)| {
-                (name.clone(), std::mem::take(activity).load(running_ms))
+            let load = |(name, used): (&String, &mut LoopUse)| {
+                (name.clone(), std::mem::take(used).load(running_ms))
             };
             self.loads = self.loops.iter_mut().map(load).collect();
             self.loads.sort_by(|a, b| a.0.cmp(&b.0));

@@ -1,19 +1,14 @@
 //! The figures of one map, or of one loop's rounds, that wait for a frame.
 
 use std::mem;
-use std::sync::Arc;
 
-use crate::cell::{COUNTERS, Cell, GAUGES, Harvest};
-use crate::cost::{Cost, CostKind};
-use crate::record::Ticks;
-use maplens_spool::{LoopShare, MapId, MapInfo, MapTotals, Measure, Residency, bucket_of};
+use maplens_spool::{LoopShare, MapId, MapTotals, Measure, bucket_of};
 
-pub(super) struct Account {
-    /// `None` for a loop.
-    pub info: Option<MapInfo>,
-    pub cell: Arc<Cell>,
-    pub residency: Option<Residency>,
-    pub released: bool,
+use crate::cell::{COUNTERS, CellSnapshot, GAUGES};
+use crate::cost::{Cost, CostKind, LoopNumber};
+
+#[derive(Default)]
+pub(super) struct PendingStats {
     ticks: u64,
     tick_ns: u64,
     tick_max_ns: u64,
@@ -21,9 +16,9 @@ pub(super) struct Account {
     gauges: [Gauge; GAUGES.len()],
     pub mob_memory: Gauge,
     pub histogram: Histogram,
-    /// By the index of the loop, and of the phase.
-    pub shares: Vec<(usize, LoopShare)>,
-    pub phases: Vec<(usize, u64)>,
+    pub shares: Vec<(LoopNumber, LoopShare)>,
+    /// By the index of the phase.
+    pub phase_ns: Vec<(usize, u64)>,
 }
 
 #[derive(Default)]
@@ -33,7 +28,7 @@ pub(super) struct Gauge {
 }
 
 impl Gauge {
-    fn post(&mut self, value: Option<u64>) {
+    fn update(&mut self, value: Option<u64>) {
         self.value = value.or(self.value);
     }
 
@@ -44,23 +39,24 @@ impl Gauge {
     }
 }
 
-/// Rising words, each a bucket above its count. These are most of the drain's memory, and of what
-/// it reads for each tick.
+/// Rising words, each with a bucket in its high 16 bits and that bucket's count in the rest. These
+/// are most of the drain's memory, and of what it reads for each tick.
 #[derive(Default)]
 pub(super) struct Histogram(Vec<u64>);
 
 const COUNT_BITS: u32 = 48;
 const COUNT_MAX: u64 = (1 << COUNT_BITS) - 1;
+/// A full histogram gains this many words. Doubling would waste megabytes across a world's maps.
+const GROWTH: usize = 16;
 
 impl Histogram {
-    /// A full one grows by `growth`: doubling would waste megabytes across a world's maps.
     #[inline]
-    fn add(&mut self, bucket: u16, count: u64, growth: usize) {
+    fn add(&mut self, bucket: u16, count: u64) {
         let empty = u64::from(bucket) << COUNT_BITS;
         let place = self.0.partition_point(|&word| word < empty);
         if self.0.get(place).is_none_or(|word| word & !COUNT_MAX != empty) {
             if self.0.len() == self.0.capacity() {
-                self.0.reserve_exact(growth);
+                self.0.reserve_exact(GROWTH);
             }
             self.0.insert(place, empty);
         }
@@ -87,83 +83,63 @@ fn entry<T: Default>(list: &mut Vec<(usize, T)>, index: usize) -> &mut T {
     &mut list[place].1
 }
 
-impl Account {
-    pub fn new(cell: Arc<Cell>) -> Self {
-        Self {
-            info: None,
-            cell,
-            residency: None,
-            released: false,
-            ticks: 0,
-            tick_ns: 0,
-            tick_max_ns: 0,
-            counters: Default::default(),
-            gauges: Default::default(),
-            mob_memory: Gauge::default(),
-            histogram: Histogram::default(),
-            shares: Vec::new(),
-            phases: Vec::new(),
+impl PendingStats {
+    pub fn add_snapshot(&mut self, snapshot: &CellSnapshot) {
+        let mut ticks = 0;
+        for &(bucket, count) in &snapshot.ticks {
+            self.histogram.add(bucket, count);
+            ticks += count;
         }
-    }
-
-    /// Adds what was taken from the cell.
-    pub fn post(&mut self, tally: &Harvest) {
-        self.tick_max_ns = self.tick_max_ns.max(tally.longest_ns);
-        for ticks in &tally.ticks {
-            // Ticks that came by the queue, or just behind their maximum, are at least their mean.
-            self.add_ticks(*ticks, ticks.total_ns / ticks.count, tally.ticks.len().min(32));
-        }
-        for (counter, added) in self.counters.iter_mut().zip(tally.counters) {
+        self.add_to_totals(ticks, snapshot.tick_ns, snapshot.longest_tick_ns);
+        for (counter, added) in self.counters.iter_mut().zip(snapshot.counters) {
             *counter = counter.saturating_add(added);
         }
-        for (gauge, value) in self.gauges.iter_mut().zip(tally.gauges) {
-            gauge.post(value);
+        for (gauge, value) in self.gauges.iter_mut().zip(snapshot.gauges) {
+            gauge.update(value);
         }
-        self.mob_memory.post(tally.mob_memory);
-        tally.shares.iter().for_each(|&(index, share)| self.add_share(index, share));
-        tally.phases.iter().for_each(|&(index, nanos)| self.add_to_phase(index, nanos));
+        self.mob_memory.update(snapshot.mob_memory);
+        snapshot.shares.iter().for_each(|&(number, share)| self.add_share(number, share));
+        snapshot.phase_ns.iter().for_each(|&(index, nanos)| self.add_to_phase(index, nanos));
     }
 
-    /// Adds what was read from a ring of the loop with this index.
+    /// Adds what was read from one of this loop's rings.
     #[inline]
-    pub fn post_cost(&mut self, loop_index: usize, Cost { kind, nanos, .. }: Cost) {
+    pub fn add_cost(&mut self, loop_number: LoopNumber, Cost { kind, nanos, .. }: Cost) {
         let nothing = LoopShare::default();
         match kind {
             CostKind::Tick => {
-                self.post_tick(nanos);
+                self.add_tick(nanos);
                 let share = LoopShare { ticks: 1, tick_ns: nanos, tick_max_ns: nanos, ..nothing };
-                self.add_share(loop_index, share);
+                self.add_share(loop_number, share);
             }
             CostKind::Work(_) => {
                 let work_ns = &mut self.counters[Measure::WorkNs as usize];
                 *work_ns = work_ns.saturating_add(nanos);
-                self.add_share(loop_index, LoopShare { work_ns: nanos, ..nothing });
+                self.add_share(loop_number, LoopShare { work_ns: nanos, ..nothing });
             }
             CostKind::PartOfTick(_) => {}
         }
-        if let CostKind::Work(phase) | CostKind::PartOfTick(phase) = kind
-            && let Some(index) = phase.index()
-        {
+        if let Some(index) = kind.phase().index() {
             self.add_to_phase(index, nanos);
         }
     }
 
     #[inline]
-    pub fn post_tick(&mut self, nanos: u64) {
-        self.add_ticks(Ticks { bucket: bucket_of(nanos), count: 1, total_ns: nanos }, nanos, 16);
+    pub fn add_tick(&mut self, nanos: u64) {
+        self.histogram.add(bucket_of(nanos), 1);
+        self.add_to_totals(1, nanos, nanos);
     }
 
     #[inline]
-    fn add_ticks(&mut self, ticks: Ticks, longest_ns: u64, growth: usize) {
-        self.ticks = self.ticks.saturating_add(ticks.count);
-        self.tick_ns = self.tick_ns.saturating_add(ticks.total_ns);
+    fn add_to_totals(&mut self, ticks: u64, total_ns: u64, longest_ns: u64) {
+        self.ticks = self.ticks.saturating_add(ticks);
+        self.tick_ns = self.tick_ns.saturating_add(total_ns);
         self.tick_max_ns = self.tick_max_ns.max(longest_ns);
-        self.histogram.add(ticks.bucket, ticks.count, growth);
     }
 
     #[inline]
-    fn add_share(&mut self, loop_index: usize, added: LoopShare) {
-        let share = entry(&mut self.shares, loop_index);
+    fn add_share(&mut self, loop_number: LoopNumber, added: LoopShare) {
+        let share = entry(&mut self.shares, loop_number);
         share.ticks = share.ticks.saturating_add(added.ticks);
         share.tick_ns = share.tick_ns.saturating_add(added.tick_ns);
         share.tick_max_ns = share.tick_max_ns.max(added.tick_max_ns);
@@ -171,7 +147,7 @@ impl Account {
     }
 
     fn add_to_phase(&mut self, index: usize, nanos: u64) {
-        let total = entry(&mut self.phases, index);
+        let total = entry(&mut self.phase_ns, index);
         *total = total.saturating_add(nanos);
     }
 
