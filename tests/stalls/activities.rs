@@ -63,6 +63,30 @@ fn nothing_is_called_new_where_no_activity_was_timed_before() {
     assert_eq!(sandbox.json("compare")["activities"], json!([]));
 }
 
+const SCRIPTS: &str = "
+    18:00:00,work,town,,2000,100,scripts,,Greeter::OnTouch
+    18:00:01,work,town,,9000,,scripts,,Greeter::OnTouch
+    18:00:02,work,field,,1000,,scripts,,Greeter::OnTouch
+    18:00:03,work,,,300000,,sql,,SELECT * FROM ranking
+    18:00:04,work,field,,4000,,scripts,,Trap::OnTouch";
+
+#[test]
+fn expensive_lists_activities_from_the_costliest() {
+    let listed = log(SCRIPTS).json("expensive --by activity")["activities"].clone();
+    assert_eq!(
+        each(&listed, "activity"),
+        json!(["SELECT * FROM ranking", "Greeter::OnTouch", "Trap::OnTouch"])
+    );
+    let greeter = json!({"cost_ms": 210.0, "runs": 102, "longest_ms": 9.0, "maps": 2, "map": "town", "phase": "scripts"});
+    assert_figures(&listed[1], greeter);
+}
+
+#[test]
+fn a_choice_of_maps_leaves_out_the_runs_elsewhere() {
+    let listed = log(SCRIPTS).json("expensive --by activity --map field")["activities"].clone();
+    assert_eq!(each(&listed, "cost_ms"), json!([4.0, 1.0]));
+}
+
 const FLOATING_SCRIPT: &str = "
     18:00:00,start
     18:00:59.900,work,,,800000,,scripts,,Ranking::OnMinute

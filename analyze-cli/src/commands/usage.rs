@@ -8,7 +8,7 @@ use maplens_reports::core::{self, Answer, Present, Query, Reader};
 use maplens_reports::map;
 use maplens_reports::render::{self, Field};
 use maplens_reports::usage::lists::{self, MapChoice};
-use maplens_reports::usage::{expensive, never_visited, players, status};
+use maplens_reports::usage::{activities, expensive, never_visited, players, status};
 
 use crate::context::Context;
 use crate::output::OutputArgs;
@@ -58,11 +58,15 @@ pub enum Command {
         #[command(flatten)]
         question: ListArgs,
     },
-    /// List the maps whose cost is out of proportion to their players
-    #[command(
-        after_help = "Examples:\n  maplens expensive\n  maplens expensive --factor 0 --top 50"
-    )]
+    /// List the maps that cost more than their players explain, or the costliest scripts and queries
+    #[command(after_help = "Examples:
+  maplens expensive
+  maplens expensive --factor 0 --top 50
+  maplens expensive --by activity --days 1")]
     Expensive {
+        /// What to list
+        #[arg(long, value_name = "WHAT", default_value = "map")]
+        by: CostBy,
         /// Expensive is this many times an ordinary map with the same players; 0 ranks all maps
         #[arg(long, value_name = "N", default_value_t = expensive::DEFAULT_FACTOR)]
         #[arg(value_parser = parse::non_negative)]
@@ -83,6 +87,13 @@ pub enum Command {
         #[command(flatten)]
         output: OutputArgs,
     },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum CostBy {
+    Map,
+    /// Scripts, queries, packets and commands, where the host times them
+    Activity,
 }
 
 #[derive(clap::Args)]
@@ -143,7 +154,10 @@ impl Command {
                 output.write(context, ask(context, query, players::players)?)
             }
             Self::NeverVisited(question) => question.answer(context, never_visited::never_visited),
-            Self::Expensive { factor, question } => {
+            Self::Expensive { by: CostBy::Activity, question, .. } => {
+                question.answer(context, activities::activities)
+            }
+            Self::Expensive { by: CostBy::Map, factor, question } => {
                 question.answer(context, |reader| expensive::expensive(reader, factor))
             }
             Self::Status(question) => {

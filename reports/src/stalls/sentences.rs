@@ -144,13 +144,13 @@ impl FoundStalls {
         if unnamed.is_empty() {
             return None;
         }
+        let stalls = if self.stalls.len() == 1 {
+            "that stall".to_owned()
+        } else {
+            counted(unnamed.len(), "stall")
+        };
         let mut text = format!(
-            "For most of {}, the server reported no tick, work, load or activity.",
-            if self.stalls.len() == 1 {
-                "that time".to_owned()
-            } else {
-                counted(unnamed.len(), "stall")
-            }
+            "In {stalls}, most of the time was outside every tick, load and activity that the server reported."
         );
         if unnamed.iter().any(|stall| stall.cpu_ms.is_none()) {
             text +=
