@@ -2,4 +2,5 @@
 
 import "./layout.js";
 import "./maps.js";
+import "./stalls.js";
 import "./timeline.js";

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use maplens_summary::{QUARTER_MS, Quarter, Span, Timestamp, loop_label};
 
 use crate::core::{Reading, Settings};
+use crate::stalls::found::FoundStalls;
 use crate::stalls::lag::Lag;
 
 /// A month of quarter hours, which is more than a screen can tell apart.
@@ -18,7 +19,7 @@ pub struct Point {
     /// The mean of its fullest quarter hour.
     pub players: Option<f64>,
     pub overruns: Option<u64>,
-    /// Of its worst quarter hour; `None` if no load was measured.
+    /// Of its worst quarter hour; `None` if it has neither a load nor a stall.
     pub lag: Option<Lag>,
 }
 
@@ -36,6 +37,7 @@ pub struct Timeline {
     pub points: Vec<Point>,
     /// By name.
     pub lines: Vec<LoadLine>,
+    pub stalls: FoundStalls,
 }
 
 impl Timeline {
@@ -59,16 +61,28 @@ impl Timeline {
                 *load = row.load.max(*load);
             }
             let worst = whole.worst_first().first().map(|row| Timestamp::from(row.at).quarter());
+            // A hung loop has no load.
+            let stalled = whole
+                .found
+                .stalls
+                .first()
+                .map(|stall| Timestamp::from(stall.at).max(start).quarter());
             Point {
                 start,
                 players: quarters.iter().filter_map(mean_players).reduce(f64::max),
                 overruns: whole.overruns,
-                lag: worst.map(|quarter| Lag::of(reading, settings, quarter.span())),
+                lag: worst.or(stalled).map(|quarter| Lag::of(reading, settings, quarter.span())),
             }
         });
         let points = points.collect();
         let lines = lines.into_iter().map(|(label, loads)| LoadLine { label, loads });
-        Self { span, step_ms, points, lines: lines.collect() }
+        Self {
+            span,
+            step_ms,
+            points,
+            lines: lines.collect(),
+            stalls: FoundStalls::of(reading, settings, span),
+        }
     }
 
     pub fn peak_players(&self) -> Option<f64> {

@@ -5,6 +5,7 @@
 
 mod compact;
 mod map_rows;
+mod stalls;
 mod timeline;
 
 use std::io;
@@ -22,7 +23,7 @@ use crate::overview::sentences as overview;
 const MOST_ROWS: usize = 25;
 
 /// Modules, each after those that it imports.
-const SCRIPTS: [&str; 16] = [
+const SCRIPTS: [&str; 17] = [
     include_str!("script/format.js"),
     include_str!("script/dom.js"),
     include_str!("script/names.js"),
@@ -35,6 +36,7 @@ const SCRIPTS: [&str; 16] = [
     include_str!("script/detail.js"),
     include_str!("script/lag.js"),
     include_str!("script/timeline.js"),
+    include_str!("script/stalls.js"),
     include_str!("script/scatter.js"),
     include_str!("script/heat.js"),
     include_str!("script/curve.js"),
@@ -55,6 +57,7 @@ pub fn page(answer: &Answer<Overview>, subject: &[&str]) -> io::Result<String> {
     let chart = timeline::chart(answers);
     let data = json!({
         "timeline": chart,
+        "stalls": stalls::chart(&timeline.stalls, history.calendar),
         "curve": curve,
         "curve_axes": overview::curve_axes(advice),
         "days": days,
@@ -87,6 +90,7 @@ pub fn page(answer: &Answer<Overview>, subject: &[&str]) -> io::Result<String> {
         "tried_forecast": advice.forecast_trial.is_some(),
         "could_forecast": curve.is_some() && !advice.only_evicts(),
         "has_curve": curve.is_some(),
+        "stalls": stalls::section(timeline, history.calendar),
         "lag": worst,
         "lag_answers": timeline::packed_answers(timeline, style)?,
         "worst_times": timeline::worst_times(timeline, history.calendar),

@@ -9,6 +9,7 @@ import { showLag } from "./lag.js";
 import { drawScatter } from "./scatter.js";
 import { showTable } from "./table.js";
 import { explainTerms } from "./terms.js";
+import { drawStalls } from "./stalls.js";
 import { drawTimeline } from "./timeline.js";
 import { typeset } from "./typeset.js";
 import { followLinks } from "./view.js";
@@ -25,6 +26,7 @@ document.querySelectorAll("section:not(#terms), .tiles").forEach(explainTerms);
 showTable(allMaps);
 // A section with nothing to draw says why instead, and has no chart.
 if (document.getElementById("timeline-chart")) drawTimeline(data.timeline);
+if (data.stalls) drawStalls(data.stalls, data.timeline);
 if (document.getElementById("lag")) showLag(data.timeline);
 if (document.getElementById("cost-chart")) drawScatter(allMaps);
 if (document.getElementById("heat-chart")) drawHeat(allMaps);

@@ -28,6 +28,13 @@ interface Timeline {
   target_load: number;
 }
 
+interface Stalls {
+  /** The names of the groups. */
+  causes: string[];
+  /** `at` is the true instant, and `place` that on the axis. */
+  dots: { at: number; place: number; ms: number; group: number; title: string; text: string }[];
+}
+
 interface TextTable {
   columns: { title: string; align: "left" | "right" }[];
   rows: string[][];
@@ -102,6 +109,8 @@ interface MapRow {
 
 interface PageData {
   timeline: Timeline;
+  /** `null` if there were none. */
+  stalls: Stalls | null;
   curve: Curve | null;
   /** What is held, and what players wait for: the words depend on the host. */
   curve_axes: [string, string];
