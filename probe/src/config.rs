@@ -23,6 +23,8 @@ pub struct Config {
     pub(crate) max_maps: usize,
     pub(crate) queue_capacity: usize,
     pub(crate) virtual_clock: Option<VirtualClock>,
+    /// False for a simulation, which jumps over time in which its loops would have run.
+    pub(crate) watches_between_rounds: bool,
 }
 
 /// What a probe was told of its process.
@@ -65,6 +67,7 @@ impl Config {
             max_maps: 20_000,
             queue_capacity: 1 << 16,
             virtual_clock: None,
+            watches_between_rounds: true,
         }
     }
 
@@ -115,7 +118,7 @@ impl Config {
     /// Takes time from `clock`, and starts no thread: only [`flush`](crate::Probe::flush) and
     /// [`shutdown`](crate::Probe::shutdown) empty the queue and write.
     pub fn virtual_clock(self, clock: &VirtualClock) -> Self {
-        Self { virtual_clock: Some(clock.clone()), ..self }
+        Self { virtual_clock: Some(clock.clone()), watches_between_rounds: false, ..self }
     }
 
     pub(crate) fn identity(&self) -> Identity {

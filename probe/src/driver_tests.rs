@@ -7,7 +7,7 @@ use maplens_spool::{self as spool, Frame, FrameReader, Item, Stall};
 
 use crate::drain::{Drain, FlushReason};
 use crate::driver::Driver;
-use crate::{Config, Loop, LoopOptions, Map, Probe, VirtualClock};
+use crate::{Config, Loop, LoopOptions, Map, Probe, VirtualClock, raw};
 
 struct Thread {
     drain: Box<Drain>,
@@ -22,13 +22,13 @@ impl Thread {
     fn new() -> Self {
         let spool = tempfile::tempdir().unwrap();
         let clock = VirtualClock::new(UNIX_EPOCH);
-        let probe = Probe::start(Config::new(spool.path(), "s").virtual_clock(&clock)).unwrap();
+        let config = Config::new(spool.path(), "s").virtual_clock(&clock);
+        let probe = Probe::start(raw::watch_between_rounds(config)).unwrap();
         let town = probe.register("town");
         let paced =
             probe.register_loop("paced", LoopOptions::with_budget(Duration::from_millis(100)));
         let event_driven = probe.register_loop("events", LoopOptions::event_driven());
-        let Some(Driver::Caller(mut drain)) = probe.stop() else { panic!("a thread was started") };
-        drain.watch_between_rounds();
+        let Some(Driver::Caller(drain)) = probe.stop() else { panic!("a thread was started") };
         Self { drain, clock, town, paced, event_driven, spool }
     }
 

@@ -33,7 +33,7 @@ pub struct Probe(Option<Running>);
 pub(crate) struct Running {
     pub link: Arc<Link>,
     pub registry: Arc<Mutex<Registry>>,
-    unnamed_loop: Arc<LoopState>,
+    pub unnamed_loop: Arc<LoopState>,
     published: Arc<Mutex<Published>>,
     driver: Mutex<Option<Driver>>,
     pub identity: Identity,

@@ -1,4 +1,4 @@
-//! Handles as plain values. This serves maplens' own C interface, and is not a promise.
+//! What maplens' own C interface and simulations need of the probe. It is not a promise.
 #![allow(unsafe_code, reason = "a C host holds handles as pointers")]
 
 use std::ffi::c_void;
@@ -6,6 +6,7 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use crate::activity::Activity;
+use crate::config::Config;
 use crate::cost::Phase;
 use crate::lap::Lap;
 use crate::loops::Loop;
@@ -47,6 +48,16 @@ pub fn resume_lap(probe: &Probe, start: u64) -> Lap<'_> {
 #[inline(always)]
 pub fn read_clock(lap: &Lap) -> u64 {
     lap.clock.map_or(0, |clock| clock.stamp())
+}
+
+/// The loop of the hooks that name none, with room for one recorder.
+pub fn unnamed_loop(probe: &Probe) -> Loop {
+    Loop(probe.running().map(|running| Arc::clone(&running.unnamed_loop)))
+}
+
+/// For a virtual clock that follows a real one: a fixed-rate loop that begins no round is hung.
+pub fn watch_between_rounds(config: Config) -> Config {
+    Config { watches_between_rounds: true, ..config }
 }
 
 /// The same for all handles of one loop. `None` for a no-op.

@@ -22,7 +22,7 @@ const BACKLOG: usize = 1 << 16;
 /// How many changes of content version may wait with their own figures.
 const VERSION_BACKLOG: usize = 16;
 /// Bounds the rings' memory. Loops that get no lane record by the any-thread route.
-const MAX_LANES_IN_ALL: usize = 2 * MAX_LOOPS;
+const MAX_LANES_IN_ALL: usize = 2 * MAX_LOOPS + 1;
 /// Longer than any thread stays inside one hook.
 const REST_NS: u64 = 3_600_000_000_000;
 
@@ -87,7 +87,7 @@ pub(crate) struct Registry {
 impl Registry {
     pub fn new(link: Arc<Link>, this: Weak<Mutex<Self>>, max_maps: usize) -> Self {
         let options = LoopOptions::event_driven();
-        let unnamed = LoopState::new(Arc::clone(&link), UNNAMED_LOOP, None, options, 0);
+        let unnamed = LoopState::new(Arc::clone(&link), UNNAMED_LOOP, None, options, 1);
         Self {
             link,
             this,

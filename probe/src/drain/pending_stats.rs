@@ -5,7 +5,7 @@ use std::mem;
 use maplens_spool::{LoopShare, MapId, MapTotals, Measure, bucket_of};
 
 use crate::cell::{COUNTERS, CellSnapshot, GAUGES};
-use crate::cost::{Cost, CostKind, LoopNumber};
+use crate::cost::{Cost, CostKind, LoopNumber, UNNAMED_LOOP};
 
 #[derive(Default)]
 pub(super) struct PendingStats {
@@ -139,6 +139,9 @@ impl PendingStats {
 
     #[inline]
     fn add_share(&mut self, loop_number: LoopNumber, added: LoopShare) {
+        if loop_number == UNNAMED_LOOP {
+            return;
+        }
         let share = entry(&mut self.shares, loop_number);
         share.ticks = share.ticks.saturating_add(added.ticks);
         share.tick_ns = share.tick_ns.saturating_add(added.tick_ns);

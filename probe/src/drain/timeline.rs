@@ -83,7 +83,7 @@ impl Drain {
         let pending = PendingFrame::new(Arc::clone(link));
         Self {
             builder: FrameBuilder::new(config, run, pending, intake.anchor.wall_ms()),
-            watcher: Watcher::new(Arc::clone(link)),
+            watcher: Watcher::new(Arc::clone(link), config.watches_between_rounds),
             agreed_at: intake.anchor.stamp,
             covered: Covered::default(),
             repeating_ms: None,
@@ -154,7 +154,7 @@ impl Drain {
             || self.intake.taken >= EARLY_FLUSH
             || self.watcher.wants_flush()
             // The rings cannot be read past a change of version until its frame is written.
-            || self.intake.next_version().is_some_and(|(_, version)| !version.ring_tails.is_empty());
+            || self.intake.next_version().is_some();
         // In large batches, each map's figures come into the caches once for many ticks.
         if !is_due && self.builder.pending.has_half_full_ring(self.intake.ring_tails()) {
             self.builder.pending.read_rings(self.intake.ring_tails());
@@ -285,12 +285,4 @@ impl Drain {
 
 fn quarter_end(time_ms: i64) -> i64 {
     (time_ms / QUARTER_HOUR_MS + 1) * QUARTER_HOUR_MS
-}
-
-#[cfg(test)]
-impl Drain {
-    /// As under a real clock.
-    pub fn watch_between_rounds(&mut self) {
-        self.watcher.watches_between_rounds = true;
-    }
 }

@@ -259,3 +259,15 @@ fn the_host_can_read_its_latest_stalls() {
         server.rig.probe.latest_stalls().into_iter().map(|stall| stall.duration_ns / 1_000_000);
     assert_eq!(Vec::from_iter(lengths), Vec::from_iter((302..312).rev()));
 }
+
+#[test]
+fn a_simulation_can_name_activities_in_the_unnamed_loop() {
+    let server = Server::new();
+    let unnamed = maplens_probe::raw::unnamed_loop(&server.rig.probe);
+    let mut recorder = unnamed.recorder();
+    recorder.enter(server.rig.probe.activity("Arena"), &server.town, Phase::NONE).finish(ms(700));
+    recorder.work(&server.town, Phase::NONE, ms(700));
+    server.rig.probe.server_tick(ms(800));
+    server.assert_causes(&[("town//Arena", 700)]);
+    assert_eq!(server.stalls()[0].loop_name, None);
+}

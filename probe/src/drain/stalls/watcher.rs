@@ -67,15 +67,14 @@ pub(crate) struct Watcher {
     resumed_at: Instant,
     /// The time before this is unobserved, and is no part of any stall.
     thawed_at: Instant,
-    /// A simulation jumps over time in which its loops would have run.
-    pub watches_between_rounds: bool,
+    watches_between_rounds: bool,
     ended: Vec<RoundEvidence>,
     unended: Vec<Unended>,
     written: Vec<Written>,
 }
 
 impl Watcher {
-    pub fn new(link: Arc<Link>) -> Self {
+    pub fn new(link: Arc<Link>, watches_between_rounds: bool) -> Self {
         let now = link.clock.stamp();
         Self {
             origin: now,
@@ -87,7 +86,7 @@ impl Watcher {
             stopped_ns: 0,
             resumed_at: Instant::MIN,
             thawed_at: Instant::MIN,
-            watches_between_rounds: link.clock.is_real(),
+            watches_between_rounds,
             ended: Vec::new(),
             unended: Vec::new(),
             written: Vec::new(),
