@@ -118,7 +118,8 @@ fn virtual_hour() -> anyhow::Result<(f64, f64)> {
 /// Gives the percentage of one core, and the memory at the end.
 fn real_time(probe: Probe) -> anyhow::Result<(f64, f64)> {
     let mut world = World::new(&probe);
-    let (start, cpu) = (Instant::now(), ProcessTime::now());
+    let start = Instant::now();
+    let cpu = ProcessTime::now();
     for round in 1..=REAL_ROUNDS {
         world.round(round as usize);
         thread::sleep((ROUND * round).saturating_sub(start.elapsed()));
@@ -145,7 +146,7 @@ fn main() -> anyhow::Result<ExitCode> {
     ])?;
     Ok(judge([
         ("percent of one core".into(), cpu_percent, AtMost(0.5)),
-        ("MiB of memory".into(), memory, AtMost(24.0)),
+        ("MiB of memory".into(), memory, AtMost(12.0)),
         ("MB of spool a day".into(), spool_mb, AtMost(300.0)),
     ]))
 }

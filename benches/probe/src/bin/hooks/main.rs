@@ -1,5 +1,6 @@
 //! Nanoseconds per hook, beside the peers, over 1,300 maps in turn, with warm caches and with cold.
 
+mod activities;
 mod contest;
 mod peers;
 mod threads;
@@ -38,10 +39,12 @@ fn main() -> anyhow::Result<ExitCode> {
         anyhow::Ok(Server { probe, main, maps })
     };
     // Apart, so that flushing the first leaves the other's cells alone.
-    let (flushed, cells) = (start("flushed")?, start("cells")?);
+    let flushed = start("flushed")?;
+    let cells = start("cells")?;
 
     let mut contest = Contest::default();
     enter_ours(&mut contest, &flushed, &cells);
+    activities::enter(&mut contest, &cells.probe, &cells.main, &cells.maps)?;
     peers::enter(&mut contest)?;
     let mut figures = contest.run(Caches::Warm);
     figures.extend(contest.run(Caches::Cold));
@@ -95,7 +98,9 @@ fn enter_ours<'a>(contest: &mut Contest<'a>, flushed: &'a Server, cells: &'a Ser
 }
 
 fn targets(figures: &[(String, f64)]) -> Vec<(String, f64, Target)> {
-    let of = |name: &str| figures.iter().find(|it| it.0 == name).map_or(f64::NAN, |it| it.1);
+    let of = |name: &str| {
+        figures.iter().find(|(found, _)| found == name).map_or(f64::NAN, |&(_, figure)| figure)
+    };
     let ratio = |a: &str, b: &str, target| (format!("{a} / {b}"), of(a) / of(b), target);
     let mut targets = Vec::new();
     for suffix in ["", "_cold"] {
@@ -104,6 +109,9 @@ fn targets(figures: &[(String, f64)]) -> Vec<(String, f64, Target)> {
         targets.push(ratio(&peers[0], &format!("loop_record{suffix}"), AtLeast(8.0)));
         targets.push(ratio(&format!("loop_lap{suffix}"), &format!("clock{suffix}"), AtMost(1.3)));
     }
+    let mut profilers = activities::PEERS;
+    profilers.sort_by(|a, b| of(a).total_cmp(&of(b)));
+    targets.push(ratio(profilers[0], "activity", AtLeast(15.0)));
     targets.push(ratio("record_two_threads", "record_one_thread", AtMost(1.2)));
     targets.extend(["enter", "leave"].map(|hook| ratio(hook, "prometheus_client", AtMost(2.0))));
     targets
