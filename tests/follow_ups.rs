@@ -58,6 +58,7 @@ fn map_gives_what_the_other_commands_say_of_it_and_its_trend() {
             &format!("{at}:00:00Z,a,tick,town,,9000,,9000\n{at}:00:00Z,a,tick,cave,,1000,,9000\n");
     }
     let sandbox = Sandbox::with_events(&log);
+    sandbox.write("maplens.toml", "boss_maps = []");
     let answer = sandbox.json("map town --to 2026-03-14");
     assert_figures(
         &answer,

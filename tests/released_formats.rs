@@ -34,6 +34,8 @@ fn unpacked(format: u32) -> Sandbox {
 #[track_caller]
 fn assert_holds(found: &Value, expected: &Value, place: &str) {
     match expected {
+        // These few days are too little evidence, for which there is now no advice.
+        Value::String(kind) if kind == "AlwaysLoaded" => assert!(found.is_null(), "{place}"),
         Value::Object(fields) => {
             fields.iter().for_each(|(key, value)| {
                 assert_holds(&found[key], value, &format!("{place}.{key}"))

@@ -160,11 +160,11 @@ fn headlines_count_pinned_maps_and_give_each_maps_own_observed_time() {
          2026-03-15T00:00:00Z,b,stop
          2026-03-15T00:00:00Z,a,stop",
     );
-    sandbox.write("maplens.toml", "[pins]\narena = 'Lazy'");
+    sandbox.write("maplens.toml", "boss_maps = []\n[pins]\narena = 'Lazy'");
     let page = report(&sandbox, "");
-    let said = ["but for 1 map pinned", "1 map without a visit so far", "in 2 h of observed time"];
+    let said =
+        ["only the pins of 1 map", "1 map without a visit so far", "in 2 h of observed time"];
     assert_says(findings(&page), &said);
-    assert!(!findings(&page).contains("Keep every map loaded"));
 }
 
 #[test]
@@ -227,7 +227,7 @@ fn a_host_that_only_evicts_is_told_of_eviction_and_respawns() {
          2026-03-05T01:00:00Z,a,leave,field,1
          2026-03-09T00:00:00Z,a,stop",
     );
-    sandbox.write("maplens.toml", "[host]\ncan = ['evict']");
+    sandbox.write("maplens.toml", "boss_maps = []\n[host]\ncan = ['evict']");
     let page = report(&sandbox, "");
     assert_says(findings(&page), &["Evict the mobs of 1 map when empty"]);
     let axes = json!(["Mean share of maps with their mobs", "Respawns a day"]);

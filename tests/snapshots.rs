@@ -116,6 +116,16 @@ fn recommend() {
 }
 
 #[test]
+fn recommend_explained() {
+    assert_answers("recommend --explain");
+}
+
+#[test]
+fn outcome() {
+    assert_answers("outcome");
+}
+
+#[test]
 fn backtest() {
     assert_answers("backtest --unload-after 15m");
 }

@@ -25,7 +25,7 @@ expect 15m "$(replay "${all[@]}" --unload-after 15m)" "11465 239775"
 expect 30m "$(replay "${all[@]}" --unload-after 30m)" "7320 400890"
 expect 60m "$(replay "${all[@]}" --unload-after 60m)" "4649 616090"
 
-policies=$(maplens recommend "${all[@]}" --format csv)
+policies=$(maplens recommend "${all[@]}" --boss-maps --format csv)
 expect "zones with a policy" "$(grep -cE ',(AlwaysLoaded|KeepWarm|Lazy),' <<<"$policies")" 114
 
 # Fitted up to 15 July and scored after it, against the fixed time-out with the same idle time.
@@ -38,7 +38,8 @@ done >"$scratch/fixed"
 # be no more than the fixed time-out's.
 expect_gain() {
     for baseline in 30m 60m; do
-        maplens recommend --to 2008-07-15 --baseline-unload-after "$baseline" "${@:2}" --out "$scratch/policy.json"
+        rm -f "$scratch/policy.json"
+        maplens recommend --to 2008-07-15 --boss-maps --baseline-unload-after "$baseline" "${@:2}" --out "$scratch/policy.json"
         echo "$(replay "${later[@]}" --policy "$scratch/policy.json")" \
             "$(maplens backtest "${later[@]}" --policy "$scratch/policy.json" --decisions - | grep -c ',preload$')"
     done >"$scratch/advised"

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context as _, Result};
-use maplens_reports::Settings;
-use maplens_reports::advice::{PolicyFile, PolicyFileError, read_policy};
+use maplens_reports::advice::{PolicyFile, PolicyFileError};
 use maplens_reports::capacity::split::Partitions;
 
 use crate::console;
@@ -24,8 +23,8 @@ pub fn settings(path: &Path) -> Result<String> {
     text("settings", path, SETTINGS_LIMIT_MIB)
 }
 
-pub fn policy(path: &Path, settings: &Settings) -> Result<PolicyFile> {
-    read_policy(path, settings).map_err(|error| {
+pub fn policy(path: &Path) -> Result<PolicyFile> {
+    PolicyFile::read(path).map_err(|error| {
         let context = match error {
             PolicyFileError::Invalid(_) => format!(
                 "{} is not a policy file such as `recommend --format json` writes",

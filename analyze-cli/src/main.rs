@@ -9,6 +9,7 @@ mod input;
 mod output;
 mod parse;
 mod query;
+mod replaced_policy;
 mod settings_file;
 mod usage_error;
 

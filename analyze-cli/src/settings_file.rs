@@ -1,18 +1,19 @@
 //! Reads `maplens.toml`.
 
+mod advice;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use maplens_reports::advice::MemoryBudget;
-use maplens_reports::core::{
-    Aliases, CheckSettings, HostSettings, Prices, StatedSize, StatedSizes,
-};
-use maplens_reports::{Baseline, Globs, Policy, Settings, did_you_mean};
+use maplens_reports::core::{Aliases, ByPattern, CheckSettings, Prices, StatedSize, StatedSizes};
+use maplens_reports::{Baseline, Globs, Settings, did_you_mean};
 use maplens_summary::{Step, Steps};
 use serde::{Deserialize, Deserializer};
 
+use self::advice::{HostSection, TypedPin};
 use crate::{input, parse};
 
 const DEFAULT_FILE: &str = "maplens.toml";
@@ -23,15 +24,16 @@ struct File {
     tick_budget: Option<Typed>,
     tick_threads: Option<u32>,
     durable_boss_timers: bool,
-    boss_maps: Vec<String>,
+    boss_maps: Option<Vec<String>>,
     min_evidence: Option<Typed>,
     min_saving: Option<f64>,
     min_saving_bytes: Option<Size>,
+    min_saving_wait: Option<Typed>,
     min_timeout: Option<Typed>,
-    host: HostSettings,
+    host: HostSection,
     baseline: BaselineSection,
     check: CheckSection,
-    pins: BTreeMap<String, Policy>,
+    pins: BTreeMap<String, TypedPin>,
     aliases: BTreeMap<String, String>,
     sizes: BTreeMap<String, SizeEntry>,
     prices: Prices,
@@ -135,19 +137,19 @@ fn settings_of(text: &str) -> Result<Settings> {
     let defaults = Settings::default();
     let or = |typed: Option<Typed>, default| typed.map_or(default, |typed| typed.0);
     let mut unload_after = or(file.baseline.unload_after, defaults.baseline.unload_after);
-    if file.host.rules_out(Step::Unload) {
+    if file.host.abilities().rules_out(Step::Unload) {
         // It is never used, so it must not stand in the way of a long eviction time-out.
         unload_after = unload_after.max(or(file.baseline.evict_mobs_after, Duration::ZERO));
     }
     let evict_mobs_after =
         or(file.baseline.evict_mobs_after, defaults.baseline.evict_mobs_after.min(unload_after));
-    let pins = Globs::most_specific_first(file.pins).into_iter();
     let settings = Settings {
         tick_budget: or(file.tick_budget, defaults.tick_budget),
         tick_threads: file.tick_threads.unwrap_or(defaults.tick_threads),
-        host: file.host,
+        host: file.host.abilities(),
+        own_timeouts: file.host.own_timeouts()?,
         durable_boss_timers: file.durable_boss_timers,
-        boss_maps: Globs::new(&file.boss_maps),
+        boss_maps: file.boss_maps.map(Globs::new),
         min_evidence: or(file.min_evidence, defaults.min_evidence),
         min_saving: file.min_saving.unwrap_or(defaults.min_saving),
         min_saving_bytes: match (file.min_saving_bytes, file.min_saving) {
@@ -156,9 +158,15 @@ fn settings_of(text: &str) -> Result<Settings> {
             (None, Some(0.0)) => 0.0,
             (None, _) => defaults.min_saving_bytes,
         },
+        min_saving_wait: match (file.min_saving_wait, file.min_saving) {
+            (Some(Typed(wait)), _) => wait,
+            (None, Some(0.0)) => Duration::ZERO,
+            (None, _) => defaults.min_saving_wait,
+        },
         min_timeout: or(file.min_timeout, defaults.min_timeout),
         baseline: Baseline { evict_mobs_after, unload_after },
-        pins: pins.map(|(pattern, policy)| (Globs::new([pattern]), policy)).collect(),
+        is_baseline_chosen: file.baseline.unload_after.or(file.baseline.evict_mobs_after).is_some(),
+        pins: ByPattern::new(file.pins.into_iter().map(|(pattern, pin)| (pattern, pin.0))),
         aliases: Aliases::new(file.aliases)?,
         check: file.check.over(defaults.check)?,
         sizes: StatedSizes::new(file.sizes.into_iter().map(|(maps, size)| (maps, size.into()))),
@@ -204,6 +212,9 @@ fn explained(error: &toml::de::Error, text: &str) -> anyhow::Error {
 
 #[cfg(test)]
 mod tests {
+    use maplens_reports::core::{Pin, Policy};
+    use maplens_summary::{MapName, Timeouts};
+
     use super::*;
 
     #[test]
@@ -212,6 +223,9 @@ mod tests {
             ("\ntick_budgt = '1s'", "line 2", "did you mean \"tick_budget\""),
             ("[baseline]\nunload_afer = '1m'", "line 2", "did you mean \"unload_after\""),
             ("[pins]\na = 'alwaysloaded'", "line 2", "did you mean \"AlwaysLoaded\""),
+            ("[pins]\na = '2'", "line 2", "a number and a unit"),
+            ("[pins]\na = { unload_afer = '2h' }", "line 2", "did you mean \"unload_after\""),
+            ("[host]\nevict_mobs_after = '1h'\nunload_after = '1m'", "[host]", "at most"),
             ("tick_budget = 100", "line 1", "a number and a unit"),
             ("min_saving_bytes = '5%'", "line 1", "a size, such as"),
             ("tick_threads = 0", "tick_threads", "at least 1"),
@@ -232,15 +246,19 @@ mod tests {
     }
 
     #[test]
-    fn the_most_specific_pin_wins_and_aliases_follow_their_chain() {
-        let text = "[pins]\n'*' = 'Lazy'\n'p*' = 'KeepWarm'\np = 'AlwaysLoaded'\n\
-                    [aliases]\na = 'b'\nb = 'c'";
+    fn a_pin_is_a_kind_or_holds_time_outs() {
+        let text = "[pins]\n'*' = 'Lazy'\nfen = '2h'\nbog = { evict_mobs_after = '10m' }";
         let settings = settings_of(text).unwrap();
-        let policies: Vec<Policy> = settings.pins.iter().map(|(_, policy)| *policy).collect();
-        assert_eq!(policies, [Policy::AlwaysLoaded, Policy::KeepWarm, Policy::Lazy]);
-        assert_eq!(
-            settings.aliases.target_of(&maplens_summary::MapName::new("a").unwrap()).unwrap().key(),
-            "c"
-        );
+        let pin = |name| settings.pin_of(&MapName::new(name).unwrap()).unwrap();
+        assert_eq!(pin("moor"), Pin::Kind(Policy::Lazy));
+        assert_eq!(pin("fen"), Pin::After(Duration::from_hours(2)));
+        assert_eq!(pin("bog"), Pin::Exactly(Timeouts::new(600_000, i64::MAX)));
+    }
+
+    #[test]
+    fn an_alias_has_the_pin_of_the_end_of_its_chain() {
+        let text = "[pins]\n'a*' = 'Lazy'\nc = 'KeepWarm'\n[aliases]\na = 'b'\nb = 'c'";
+        let pin = settings_of(text).unwrap().pin_of(&MapName::new("a").unwrap());
+        assert_eq!(pin, Some(Pin::Kind(Policy::KeepWarm)));
     }
 }

@@ -67,7 +67,8 @@ fn main() -> Result<()> {
         ratio
     };
     println!("{:48} {:>10} {:>12} {:>9}", "policy", "cold loads", "idle minutes", "vs fixed");
-    let mut settings = Settings { durable_boss_timers: true, ..Settings::default() };
+    let mut settings =
+        Settings { durable_boss_timers: true, is_baseline_chosen: true, ..Settings::default() };
     let mut forecast_ratios = Vec::new();
     for baseline in baselines {
         settings.baseline.unload_after = humantime::parse_duration(baseline)?;
@@ -147,11 +148,11 @@ fn ours(
     earlier: &History,
     later: &History,
     settings: &Settings,
-    memory_budget: Option<MemoryBudget>,
+    mean_memory: Option<MemoryBudget>,
     forecast: bool,
 ) -> Result<(Outcome, f64)> {
     let options = RecommendOptions {
-        goal: Goal { memory_budget, ..Goal::default() },
+        goal: Goal { mean_memory, ..Goal::default() },
         forecast,
         ..RecommendOptions::default()
     };
@@ -159,7 +160,7 @@ fn ours(
     let total = advice::backtest_for(
         later,
         settings,
-        Tested::File(&advice::parse_policy(&json, settings)?),
+        Tested::File(&advice::PolicyFile::parse(json.as_bytes())?),
         |_| true,
         false,
     )

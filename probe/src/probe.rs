@@ -152,6 +152,11 @@ impl Probe {
         }
     }
 
+    /// What has been declared so far.
+    pub fn declared_host(&self) -> Host {
+        self.0.as_ref().map(|running| lock(&running.registry).host.clone()).unwrap_or_default()
+    }
+
     /// Names the build or the content in force from now on, so that versions can be compared.
     /// Like registering, this locks and allocates.
     pub fn set_content_version(&self, version: &str) {

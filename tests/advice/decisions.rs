@@ -73,5 +73,8 @@ fn where_there_can_be_no_forecast_the_cause_is_told_and_time_outs_are_exported()
 
 #[test]
 fn writing_a_policy_file_says_what_it_advises() {
-    assert_says(&polled().ok("recommend --out policy.json").stderr, &["Too early to advise"]);
+    assert_says(
+        &polled().ok("recommend --out policy.json").stderr,
+        &["Change nothing yet: there is not enough data"],
+    );
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use maplens_probe::Host as Declaration;
 use serde_json::json;
 
-use crate::sandbox::{Host, Sandbox, assert_says, map};
+use crate::sandbox::{Host, Sandbox, assert_figures, assert_says, map};
 
 const MIB: u64 = 1 << 20;
 
@@ -13,7 +13,7 @@ const MIB: u64 = 1 << 20;
 /// an entry and go 5 minutes after the leave. A minute costs 40 ms with them and 1 ms without.
 fn run(declared: Declaration) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("maplens.toml", "min_evidence = '1h'");
+    sandbox.write("maplens.toml", "min_evidence = '1h'\nboss_maps = []");
     let host = Host::start(&sandbox, "s1", "2026-06-01T00:00:00Z");
     host.probe.declare_host(declared);
     let field = host.probe.register("field");
@@ -57,26 +57,45 @@ fn the_cost_of_keeping_mobs_is_not_diluted_by_the_time_without_them() {
 #[test]
 fn a_host_that_declares_its_preset_gets_only_eviction_until_the_settings_say_otherwise() {
     let sandbox = run(Declaration::new().preset("hercules"));
+    assert_eq!(sandbox.json("recommend")["conclusion"], "keep_setting");
+    sandbox.write("maplens.toml", "min_evidence = '1h'\nmin_saving = 0");
     let advice = sandbox.json("recommend --to 2026-06-01");
     let field = map(&advice, "field");
     assert_eq!((&field["policy"], &field["unload_after_s"]), (&json!("Lazy"), &json!(null)));
     assert_eq!([&field["mob_respawns"], &field["cold_loads"]], [23, 0]);
-    let held_minutes = 24.0 * (3.0 + field["evict_mobs_after_s"].as_f64().unwrap() / 60.0);
-    let saved = (80 * MIB) as f64 * (1.0 - held_minutes / 1440.0);
+    // Against the five minutes that it was recorded to keep them.
+    let saved_minutes = 24.0 * (5.0 - field["evict_mobs_after_s"].as_f64().unwrap() / 60.0);
+    let saved = (80 * MIB) as f64 * saved_minutes / 1440.0;
     assert_eq!(field["memory_saved_bytes"], saved.round() as u64);
-    let shown = sandbox.ok("recommend").stdout;
-    assert_says(&shown, &["Mob eviction is worthwhile", "mob_remove_delay", "dynamic_mobs"]);
+    assert_says(
+        &sandbox.ok("recommend").stdout,
+        &["after 5 min (as recorded)", "mob_remove_delay"],
+    );
     assert_says(&sandbox.fails(1, "recommend --max-loaded 5"), &["cannot unload"]);
 
-    sandbox.write("maplens.toml", "min_evidence = '1h'\n[host]\ncan = ['evict', 'unload']");
+    let settings = "min_evidence = '1h'\nboss_maps = []\n[host]\ncan = ['evict', 'unload']";
+    sandbox.write("maplens.toml", settings);
     assert!(map(&sandbox.json("recommend"), "field")["unload_after_s"].is_u64());
 }
 
 #[test]
-fn a_policy_that_would_undo_the_hosts_eviction_for_lack_of_evidence_says_what_that_takes() {
-    let sandbox = run(Declaration::new().preset("hercules"));
-    let warnings = || sandbox.json("recommend")["warnings"].to_string();
-    assert!(!warnings().contains("evicts today"));
+fn too_little_evidence_leaves_the_hosts_eviction_as_it_is() {
+    let sandbox = run(Declaration::new().timeouts(Some(Duration::from_mins(5)), None));
     sandbox.write("maplens.toml", "min_evidence = '2d'");
-    assert_says(&warnings(), &["the mobs of 1 map that the host evicts today", "up to 80"]);
+    let advice = sandbox.json("recommend");
+    assert_figures(&advice["today"], json!({"source": "probe", "evict_mobs_after_s": 300}));
+    assert_figures(&advice, json!({"conclusion": "too_early", "memory_saved_bytes": 0.0}));
+    assert_figures(map(&advice, "field"), json!({"policy": null, "mob_respawns": 24}));
+}
+
+#[test]
+fn a_host_that_evicts_without_saying_so_is_told_that_a_keeper_would_not() {
+    let warnings = run(Declaration::new().preset("hercules")).json("recommend")["warnings"].clone();
+    assert_says(&warnings.to_string(), &["its own time-outs: s1"]);
+}
+
+#[test]
+fn a_misspelt_preset_gets_no_advice() {
+    let refusal = run(Declaration::new().preset("herculs")).fails(1, "recommend");
+    assert_says(&refusal, &["\"s1\"", "no preset \"herculs\"", "[host]"]);
 }

@@ -7,7 +7,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
 
-use crate::sandbox::{Host, Sandbox, map};
+use crate::sandbox::{Host, Sandbox, assert_says, map};
 
 const ROUND: Duration = Duration::from_secs(15);
 /// Each run's start and its rounds: a day and a half, a restart, and most of a day.
@@ -23,7 +23,7 @@ type Step = (u64, u64, Option<usize>, Option<usize>);
 /// The players do the same whatever the policy.
 fn run(policy: Option<&Value>, is_active: bool) -> Sandbox {
     let (sandbox, mut rng) = (Sandbox::new(), ChaCha8Rng::seed_from_u64(1));
-    sandbox.write("maplens.toml", "min_evidence = '1d'");
+    sandbox.write("maplens.toml", "min_evidence = '1d'\nboss_maps = []");
     policy.inspect(|policy| sandbox.write("policy.json", policy.to_string()));
     for (start, rounds) in RUNS {
         let host = Host::start(&sandbox, "s1", start);
@@ -124,4 +124,49 @@ fn cutting_off_later_days_changes_no_earlier_decision() {
     let (all, earlier) = (decisions(""), decisions("--to 2026-06-02"));
     assert!(all.starts_with(&earlier) && all[earlier.len()..].starts_with("2026-06-03T"));
     assert!(earlier.starts_with("time,map,action\n") && earlier.contains(",cave1,preload\n"));
+}
+
+#[test]
+fn the_outcome_of_a_policy_on_the_same_visits_is_its_promise() {
+    let advice = run(None, true).json("recommend");
+    for is_active in [true, false] {
+        let sandbox = run(Some(&advice), is_active);
+        let outcome = &sandbox.json("outcome")["policies"][0];
+        assert_eq!(
+            (&outcome["version"], &outcome["standing"]),
+            (&advice["version"], &"as_promised".into())
+        );
+        assert_eq!(outcome["shadow"], !is_active);
+        for key in ["waits_per_day", "respawns_per_day", "mean_loaded_maps", "mean_players"] {
+            let [measured, promised] =
+                ["measured", "promised"].map(|side| outcome[side][key].as_f64().unwrap());
+            assert!((measured - promised).abs() <= 0.01 * promised, "{key} of {outcome:#}");
+        }
+        // Without a policy each map is loaded once in each of the two runs, but for the ruin.
+        let days = outcome["observed_minutes"].as_f64().unwrap() / 1440.0;
+        assert_eq!((outcome["own_rule"]["waits_per_day"].as_f64().unwrap() * days).round(), 14.0);
+        assert_says(&sandbox.ok("outcome").stdout, &["keeps its promise", "Host's own rule"]);
+        assert_eq!(sandbox.ok("outcome --format csv").stdout.lines().count(), 2);
+    }
+}
+
+#[test]
+fn a_promise_is_held_against_the_players_that_there_were() {
+    let mut advice = run(None, true).json("recommend");
+    let mut standing = |key: &str| {
+        let third = advice["promise"][key].as_f64().unwrap() / 3.0;
+        advice["promise"][key] = third.into();
+        run(Some(&advice), true).json("outcome")["policies"][0]["standing"].clone()
+    };
+    assert_eq!(standing("waits_per_day"), "more_waits");
+    assert_eq!(standing("mean_players"), "as_promised");
+}
+
+#[test]
+fn under_a_day_is_too_early_to_tell() {
+    let policy = serde_json::json!({"maps": [], "default": "Lazy"});
+    let sandbox = run(Some(&policy), true);
+    let standing =
+        |days| sandbox.json(&format!("outcome {days}"))["policies"][0]["standing"].clone();
+    assert_eq!([standing("--from 2026-06-03"), standing("")], ["too_early", "no_promise"]);
 }

@@ -116,6 +116,7 @@ fn over_a_long_window_the_page_too_prices_ticks_by_the_latest_days() {
     let visit = row(5, "a,enter,town,ann") + &row(6, "a,leave,town,ann");
     let sandbox =
         Sandbox::with_events(&(ticks.collect::<String>() + &visit + &row(45 * 1440 - 1, "a,stop")));
+    sandbox.write("maplens.toml", "boss_maps = []");
     let always_loaded = &sandbox.json("recommend --days 45")["validation"]["always_loaded"];
     let idle_ms = always_loaded["idle_tick_ms_per_day"].as_f64().unwrap();
     assert!((idle_ms - 1440.0 * 60.0).abs() < 10.0, "{idle_ms}");

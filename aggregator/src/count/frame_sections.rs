@@ -28,6 +28,7 @@ pub(super) fn count_sections(
         let mut host = frame.host.clone();
         host.preset = host.preset.as_deref().map(storable);
         day.host.merge(&host);
+        day.own_timeouts = day.own_timeouts.max(host.timeouts.map(|timeouts| (start, timeouts)));
         if let Some(bytes) = frame.resident_bytes {
             let most = day.resident_bytes.entry(start.quarter()).or_default();
             *most = bytes.max(*most);

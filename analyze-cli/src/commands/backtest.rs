@@ -55,7 +55,7 @@ impl Args {
         if decisions_to.as_ref().is_some_and(|it| it.is_same_file_as(&answer_to)) {
             return Err(UsageError("--decisions and --out name the same file".into()).into());
         }
-        let file = self.policy.map(|path| input::policy(&path, &context.settings)).transpose()?;
+        let file = self.policy.map(|path| input::policy(&path)).transpose()?;
         let fixed =
             Tested::Fixed { evict_mobs_after, unload_after: unload_after.unwrap_or_default() };
         let tested = file.as_ref().map_or(fixed, Tested::File);

@@ -11,6 +11,8 @@ mod export;
 mod import;
 mod lag;
 mod manual;
+mod outcome;
+mod policy;
 mod recommend;
 mod report;
 mod split;
@@ -31,6 +33,8 @@ pub enum Command {
     Usage(usage::Command),
     Recommend(recommend::Args),
     Backtest(backtest::Args),
+    Outcome(outcome::Args),
+    Policy(policy::Args),
     Split(split::Args),
     Audit(audit::Args),
     Lag(lag::Args),
@@ -55,6 +59,8 @@ impl Command {
             Self::Usage(command) => command.run(context),
             Self::Recommend(args) => args.run(context),
             Self::Backtest(args) => args.run(context),
+            Self::Outcome(args) => args.run(context),
+            Self::Policy(args) => args.run(context),
             Self::Split(args) => args.run(context),
             Self::Audit(args) => args.run(context),
             Self::Lag(args) => args.run(context),

@@ -74,7 +74,7 @@ impl Args {
             taken_names: partitions.as_ref().map(Partitions::names).unwrap_or_default(),
             scale_players: self.scale_players,
             speed: self.speed,
-            policy: policy.map(|path| input::policy(path, &context.settings)).transpose()?,
+            policy: policy.map(input::policy).transpose()?,
         };
         let answer = ask(context, self.query, |reader| split(reader, &options))?;
         if let Some((mut partitions, source)) = partitions.zip(self.partitions) {

@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use crate::BossStorage;
 
-/// A keeper's settings. Its world, and what the host can do, are those given to the probe.
+/// A keeper's settings. Its world, what the host can do and the host's own time-outs are those
+/// given to the probe.
 #[must_use]
 pub struct Config {
     pub(crate) policy: Option<PathBuf>,
     pub(crate) state: PathBuf,
+    pub(crate) former_state: Option<PathBuf>,
     pub(crate) is_active: bool,
     pub(crate) max_loaded: Option<u32>,
     pub(crate) max_players: usize,
@@ -26,6 +28,9 @@ pub enum StartError {
     /// A setting is out of its range, or the probe cannot serve a keeper.
     #[error("{0}")]
     Setting(&'static str),
+    /// The host declared a preset that there is not, so what it can do is not known.
+    #[error(transparent)]
+    Preset(#[from] maplens_spool::UnknownPreset),
     /// The system refused a thread or the working folder's name.
     #[error("cannot start the keeper: {0}")]
     System(#[from] io::Error),
@@ -43,6 +48,7 @@ impl Config {
         Self {
             policy: None,
             state: state.into(),
+            former_state: None,
             is_active: false,
             max_loaded: None,
             max_players: 20_000,
@@ -77,6 +83,11 @@ impl Config {
     /// Keeps boss deadlines here instead of in the local journal.
     pub fn boss_storage(self, storage: impl BossStorage + 'static) -> Self {
         Self { boss_storage: Some(Box::new(storage)), ..self }
+    }
+
+    /// The state folder that this server had before. Its boss deadlines are taken over.
+    pub fn former_state(self, folder: impl Into<PathBuf>) -> Self {
+        Self { former_state: Some(folder.into()), ..self }
     }
 
     pub(crate) fn validated(self) -> Result<Self, StartError> {

@@ -5,15 +5,16 @@ use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
+use maplens_policy::Timeouts;
+use maplens_policy::decide::Abilities;
 use maplens_probe::tap::{self, Tap, Tapped};
 use maplens_probe::{Map, Probe};
-use maplens_spool::{MapName, Residency, Steps};
+use maplens_spool::{MapName, Residency};
 
-use crate::bosses::{Bosses, Journal};
+use crate::bosses::Bosses;
 use crate::runtime::Runtime;
 use crate::watch::Watcher;
 use crate::{Action, Admission, Config, LoadError, StartError, Task};
-use maplens_policy::decide::Abilities;
 
 /// How often the policy file is looked at, and a failed save is tried again.
 const CHORE_INTERVAL: Duration = Duration::from_secs(1);
@@ -56,20 +57,17 @@ impl Keeper {
     /// [declaring the host](Probe::declare_host), and before the probe's first event.
     pub fn start(probe: &Probe, config: Config) -> Result<Self, StartError> {
         let mut config = config.validated()?;
+        let abilities = Abilities::of(&probe.declared_host())?;
         let (tap, identity) = Tap::attach(probe).map_err(StartError::Setting)?;
-        let (probe, world) = (tap.probe(), identity.world.map(|it| it.trim().to_owned()));
-        let journal = || Box::new(Journal::new(config.state.clone(), probe.clone())) as Box<_>;
-        let storage = config.boss_storage.take().unwrap_or_else(journal);
-        let bosses = Bosses::new(world.clone().unwrap_or_default(), probe.clone(), storage);
-        let (bosses, host) = (Arc::new(bosses), probe.host());
-        let abilities = Abilities {
-            can: host.can.unwrap_or(Steps::ALL),
-            boss_timers_survive: host.boss_timers_survive.unwrap_or(Steps::NONE),
-        };
+        let probe = tap.probe();
+        #[cfg(unix)]
+        crate::state_folder::close_to_others(&config.state);
+        let bosses = Arc::new(Bosses::new(&mut config, &identity, probe.clone()));
+        // A host that gives no policy file keeps its own timers, and so is handed no time-outs.
+        let abilities = Abilities { own_timeouts: Timeouts::NEVER, ..abilities };
         let runtime = Arc::new(Runtime::new(tap, abilities, &config));
-        let watcher =
-            config.policy.map(|it| Watcher::new(it, &config.state, world, &identity.server));
-        let policy = Arc::new(PolicySource::start(watcher, &runtime));
+        let watcher = config.policy.map(|path| Watcher::new(path, &config.state, &identity));
+        let policy = Arc::new(PolicySource::start(watcher, probe.clone(), &runtime));
         // A failure shows in the status, and holds the bosses back.
         let _ = bosses.sync();
         let threads = probe.has_real_clock().then(|| Threads::spawn(&runtime, &policy, &bosses));
@@ -146,7 +144,8 @@ impl Keeper {
         self.bosses.sync()
     }
 
-    /// Reads the policy file now. Under a virtual clock, nothing else does.
+    /// Reads the policy file, and the host's own time-outs, now. Under a virtual clock, nothing
+    /// else does.
     pub fn reload_policy(&self) {
         self.policy.look(&self.runtime, true);
     }
@@ -191,29 +190,41 @@ impl Drop for Keeper {
 /// The watcher, with its problem kept apart so that reading that never waits for the disk.
 struct PolicySource {
     watcher: Option<Mutex<Watcher>>,
+    probe: Tapped,
     problem: Mutex<Option<String>>,
 }
 
 impl PolicySource {
-    fn start(watcher: Option<Watcher>, runtime: &Runtime) -> Self {
-        let Some(mut watcher) = watcher else {
-            return Self { watcher: None, problem: None.into() };
-        };
-        let last_good = watcher.last_good();
-        if let Some((policy, version)) = watcher.read().or(last_good) {
-            runtime.lock().set_policy(policy.into(), version);
+    fn start(mut watcher: Option<Watcher>, probe: Tapped, runtime: &Runtime) -> Self {
+        let mut source = Self { watcher: None, probe, problem: Mutex::default() };
+        if let Some(watcher) = &mut watcher {
+            let last_good = watcher.last_good();
+            if let Some((policy, version)) = watcher.read().or(last_good) {
+                runtime.lock().set_policy(policy.into(), version);
+            }
+            source.publish(watcher, runtime);
         }
-        Self { problem: watcher.problem.clone().into(), watcher: Some(watcher.into()) }
+        source.watcher = watcher.map(Mutex::new);
+        source
     }
 
     fn look(&self, runtime: &Runtime, must_read: bool) {
         let Some(mut watcher) = self.watcher.as_ref().map(lock) else { return };
-        if must_read || watcher.has_changed() {
-            if let Some((policy, version)) = watcher.read() {
-                runtime.lock().set_policy(policy.into(), version);
-            }
-            lock(&self.problem).clone_from(&watcher.problem);
+        if (must_read || watcher.has_changed())
+            && let Some((policy, version)) = watcher.read()
+        {
+            runtime.lock().set_policy(policy.into(), version);
         }
+        self.publish(&watcher, runtime);
+    }
+
+    /// Gives the runtime the host's own time-outs, and the probe the state of the policy.
+    fn publish(&self, watcher: &Watcher, runtime: &Runtime) {
+        let own_timeouts = self.probe.host().timeouts.unwrap_or(Timeouts::NEVER);
+        runtime.lock().set_own_timeouts(own_timeouts);
+        let report = watcher.report();
+        lock(&self.problem).clone_from(&report.problem);
+        self.probe.report(report);
     }
 }
 
@@ -223,7 +234,9 @@ impl Threads {
         policy: &Arc<PolicySource>,
         bosses: &Arc<Bosses>,
     ) -> io::Result<Self> {
-        let (runtime, policy, bosses) = (runtime.clone(), policy.clone(), bosses.clone());
+        let runtime = runtime.clone();
+        let policy = policy.clone();
+        let bosses = bosses.clone();
         let watching = repeat("maplens-keeper", move || {
             // Empties the tap, however seldom the host asks what is due.
             drop(runtime.lock());

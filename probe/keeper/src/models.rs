@@ -13,7 +13,7 @@ use maplens_spool::MapName;
 use crate::runtime::Runtime;
 use crate::{Action, Admission, Config, Residency, Task};
 use maplens_policy::decide::Abilities;
-use maplens_policy::{PolicyFile, Timeouts, Version};
+use maplens_policy::{Keep, PolicyFile, Timeouts, Version};
 
 /// One map, which is unloaded as soon as it is empty.
 struct Host {
@@ -34,7 +34,8 @@ impl Host {
         probe.abandon();
         let config = Config::new("unused", "unused").active(true).max_players(4);
         let runtime = Arc::new(Runtime::new(tap, Abilities::ALL, &config));
-        let policy = PolicyFile { default: Timeouts::new(0, 0).into(), ..PolicyFile::default() };
+        let policy =
+            PolicyFile { default: Keep::For(Timeouts::new(0, 0)).into(), ..PolicyFile::default() };
         runtime.lock().set_policy(policy.into(), Version(1));
         runtime.lock().manage(&map, &info, &MapName::new("cave").unwrap(), 0, state);
         let copies = AtomicU32::new((state == Residency::Loaded).into());

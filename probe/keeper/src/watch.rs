@@ -4,8 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::state_folder;
 use maplens_policy::{PolicyFile, PolicyFileError, Version, read_bytes};
+use maplens_probe::tap::Identity;
+use maplens_spool::{KeeperReport, Promise};
+
+use crate::state_folder::{self, POLICY};
 
 /// Some file systems keep times this coarsely, so a younger file may change and keep its time.
 const COARSEST_FILE_TIME: Duration = Duration::from_secs(2);
@@ -13,22 +16,39 @@ const COARSEST_FILE_TIME: Duration = Duration::from_secs(2);
 pub(crate) struct Watcher {
     path: PathBuf,
     last_good_copy: PathBuf,
-    /// The probe's, else that of the policy in force.
+    /// The probe's. Without one, any world's file will do.
     world: Option<String>,
     /// The file's time and size when it was last dealt with for good.
     seen: Option<(SystemTime, u64)>,
     /// The hash of the bytes that are in force and copied.
     accepted: Option<u64>,
     in_force: Option<Version>,
-    pub problem: Option<String>,
+    promise: Option<Promise>,
+    problem: Option<String>,
 }
 
 impl Watcher {
-    pub fn new(path: PathBuf, state: &Path, world: Option<String>, server: &str) -> Self {
-        let names = [world.as_deref().unwrap_or_default(), server];
-        let last_good_copy = state_folder::path_for(state, "policy", &names).with_extension("json");
-        let (seen, accepted, in_force, problem) = Default::default();
-        Self { path, last_good_copy, world, seen, accepted, in_force, problem }
+    pub fn new(path: PathBuf, state: &Path, identity: &Identity) -> Self {
+        let world = identity.world.as_deref().map(str::trim);
+        let names = [world.unwrap_or_default(), &identity.server];
+        Self {
+            path,
+            last_good_copy: state_folder::path_for(state, POLICY, &names).with_extension("json"),
+            world: world.map(str::to_owned),
+            seen: None,
+            accepted: None,
+            in_force: None,
+            promise: None,
+            problem: None,
+        }
+    }
+
+    pub fn report(&self) -> KeeperReport {
+        KeeperReport {
+            version: self.in_force.map(|version| version.0),
+            promise: self.promise,
+            problem: self.problem.clone(),
+        }
     }
 
     /// The policy that was in force when this server last ran.
@@ -58,7 +78,7 @@ impl Watcher {
             }
             let outcome = match self.in_force {
                 Some(version) => format!("Policy {version} stays in force"),
-                None => "No map is evicted or unloaded until it is mended".into(),
+                None => "The server's own time-outs hold until it is mended".into(),
             };
             let path = self.path.display();
             self.problem = Some(format!("cannot use the policy file {path} ({error}). {outcome}"));
@@ -75,7 +95,8 @@ impl Watcher {
         let policy = self.validate(&bytes)?;
         self.accepted = hash;
         if let Err(error) = state_folder::replace(&self.last_good_copy, &bytes) {
-            (self.seen, self.accepted) = (None, None);
+            self.seen = None;
+            self.accepted = None;
             let copy = self.last_good_copy.display();
             self.problem = Some(format!("cannot keep a copy of the policy as {copy}: {error}"));
         }
@@ -83,7 +104,7 @@ impl Watcher {
     }
 
     fn validate(&self, bytes: &[u8]) -> Result<PolicyFile, PolicyFileError> {
-        let policy = PolicyFile::parse(bytes, maplens_policy::BASELINE)?;
+        let policy = PolicyFile::parse(bytes)?;
         match (&self.world, &policy.world) {
             (Some(ours), Some(theirs)) if !policy.suits(ours) => Err(PolicyFileError::Invalid(
                 format!("it is for the world {theirs:?}, and this server is in {ours:?}"),
@@ -93,7 +114,7 @@ impl Watcher {
     }
 
     fn switch_to(&mut self, policy: PolicyFile) -> Option<(PolicyFile, Version)> {
-        self.world = self.world.take().or_else(|| policy.world.clone());
+        self.promise = policy.promise;
         let version = policy.version();
         (self.in_force.replace(version) != Some(version)).then_some((policy, version))
     }

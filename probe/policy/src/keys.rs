@@ -8,7 +8,17 @@ use serde::de::IgnoredAny;
 
 pub(super) type OtherKeys = BTreeMap<String, IgnoredAny>;
 
-const DOCUMENT_KEYS: [&str; 5] = ["world", "timezone", "max_loaded", "default", "forecast"];
+const DOCUMENT_KEYS: [&str; 9] = [
+    "world",
+    "timezone",
+    "max_loaded",
+    "baseline",
+    "aliases",
+    "patterns",
+    "default",
+    "boss_maps",
+    "forecast",
+];
 const RULE_KEYS: [&str; 5] =
     ["policy", "evict_mobs_after_s", "unload_after_s", "has_boss", "preload"];
 /// A key that holds one of these was meant as a rule.

@@ -1,78 +1,35 @@
 //! The policy file, validated whole. Shared with the `maplens` command, and not a stable API.
 
+mod aliases;
 pub mod decide;
 mod document;
 mod forecast;
 mod keys;
+mod patterns;
+mod rule;
 mod window;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt;
 use std::fs::File;
 use std::hash::Hasher;
 use std::io::{self, Read};
 use std::path::Path;
-use std::{fmt, mem};
 
+pub use aliases::{AliasError, Aliases};
 use chrono_tz::Tz;
 pub use forecast::{Forecast, MAX_SOURCES, MapForecast, Source};
-use maplens_spool::{MINUTE_MS, MapName};
+use maplens_spool::{MINUTE_MS, MapName, Promise};
 pub use maplens_spool::{NEVER, Timeouts};
-use serde::{Deserialize, Serialize};
+pub use patterns::{ByPattern, Globs};
+pub use rule::{Keep, Policy, Rule};
 pub use window::PreloadWindow;
 
 /// Room for some hundred thousand maps, with their reasons.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
-/// The baseline unless the settings name another.
+/// The baseline unless the settings, or a file, name another.
 pub const BASELINE: Timeouts = Timeouts { evict_ms: 5 * MINUTE_MS, unload_ms: 15 * MINUTE_MS };
-
-/// The three kinds of policy.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub enum Policy {
-    /// Never evicted, never unloaded.
-    #[default]
-    AlwaysLoaded,
-    /// Anything between the other two.
-    KeepWarm,
-    /// Unloaded no later than the baseline would unload it.
-    Lazy,
-}
-
-impl Policy {
-    /// The kind that time-outs are. Where the baseline never unloads, as on a host that cannot, the
-    /// eviction time-out decides.
-    pub fn of(timeouts: Timeouts, baseline: Timeouts) -> Self {
-        let is_lazy = match baseline.unload_ms {
-            NEVER => timeouts.evict_ms <= baseline.evict_ms,
-            unload_ms => timeouts.unload_ms <= unload_ms,
-        };
-        match timeouts {
-            Timeouts::NEVER => Self::AlwaysLoaded,
-            _ if is_lazy => Self::Lazy,
-            _ => Self::KeepWarm,
-        }
-    }
-}
-
-impl fmt::Display for Policy {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, formatter)
-    }
-}
-
-/// What a file says of one map.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Rule {
-    pub timeouts: Timeouts,
-    pub has_boss: bool,
-    pub preload: Vec<PreloadWindow>,
-}
-
-impl From<Timeouts> for Rule {
-    fn from(timeouts: Timeouts) -> Self {
-        Self { timeouts, ..Self::default() }
-    }
-}
 
 /// Why a policy file cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -85,37 +42,56 @@ pub enum PolicyFileError {
     Invalid(String),
 }
 
-/// The rules of a policy file. The default keeps every map loaded.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// The rules of a policy file. The default has no advice for any map.
+#[derive(Clone, Debug, PartialEq)]
 pub struct PolicyFile {
     /// `None` suits any world.
     pub world: Option<String>,
     /// The zone of the preload windows.
     pub timezone: Tz,
     pub max_loaded: Option<u32>,
-    /// For maps that are not listed.
-    pub default: Rule,
+    /// What `Lazy` means in it.
+    pub baseline: Timeouts,
     pub maps: BTreeMap<MapName, Rule>,
+    /// These three are for maps that are not listed, and are tried in this order.
+    pub aliases: Aliases,
+    pub patterns: ByPattern<Rule>,
+    pub default: Rule,
+    pub boss_maps: Globs,
     pub forecast: Option<Forecast>,
+    /// What it was expected to do. An edit of the rules voids that.
+    pub promise: Option<Promise>,
+    /// Its rules are not those that it was exported with.
+    pub is_edited: bool,
+}
+
+impl Default for PolicyFile {
+    fn default() -> Self {
+        Self {
+            world: None,
+            timezone: Tz::UTC,
+            max_loaded: None,
+            baseline: BASELINE,
+            maps: BTreeMap::new(),
+            aliases: Aliases::default(),
+            patterns: ByPattern::default(),
+            default: Rule::default(),
+            boss_maps: Globs::default(),
+            forecast: None,
+            promise: None,
+            is_edited: false,
+        }
+    }
 }
 
 impl PolicyFile {
-    /// `baseline` is what `Lazy` means where it has no time-out.
-    pub fn read(path: &Path, baseline: Timeouts) -> Result<Self, PolicyFileError> {
-        Self::parse(&read_bytes(path)?, baseline)
+    pub fn read(path: &Path) -> Result<Self, PolicyFileError> {
+        Self::parse(&read_bytes(path)?)
     }
 
     /// Takes UTF-8, or UTF-16 with its byte-order mark.
-    pub fn parse(bytes: &[u8], baseline: Timeouts) -> Result<Self, PolicyFileError> {
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(PolicyFileError::TooLarge);
-        }
-        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        if is_malformed {
-            let cause = format!("it is not valid {}; save it as UTF-8", encoding.name());
-            return Err(PolicyFileError::Invalid(cause));
-        }
-        document::parse(&text, baseline).map_err(PolicyFileError::Invalid)
+    pub fn parse(bytes: &[u8]) -> Result<Self, PolicyFileError> {
+        document::parse(&text_of(bytes)?).map_err(PolicyFileError::Invalid)
     }
 
     /// The format, as a JSON Schema.
@@ -125,12 +101,20 @@ impl PolicyFile {
     }
 
     pub fn rule_of(&self, map: &MapName) -> &Rule {
-        self.maps.get(map).unwrap_or(&self.default)
+        self.own_rule_of(map).unwrap_or(&self.default)
     }
 
-    /// `None` for a map that is not listed.
-    pub fn timeouts_of(&self, map: &MapName) -> Option<Timeouts> {
-        self.maps.get(map).map(|rule| rule.timeouts)
+    /// `None` for a map that only the default applies to.
+    pub fn own_rule_of(&self, map: &MapName) -> Option<&Rule> {
+        let names = || std::iter::once(map).chain(self.aliases.target_of(map));
+        let listed = self.maps.get(map).or_else(|| self.maps.get(self.aliases.target_of(map)?));
+        listed.or_else(|| names().find_map(|name| self.patterns.get(name)))
+    }
+
+    /// Whether the file says that a map has a boss.
+    pub fn has_boss(&self, map: &MapName) -> bool {
+        let mut names = std::iter::once(map).chain(self.aliases.target_of(map));
+        self.rule_of(map).has_boss || names.any(|name| self.boss_maps.matches(name))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &MapName> {
@@ -141,24 +125,24 @@ impl PolicyFile {
         self.world.as_deref().is_none_or(|own| own == world.trim())
     }
 
-    /// Makes each alias stand for its target, unless that is listed too.
-    pub fn fold_aliases(&mut self, target_of: impl Fn(&MapName) -> Option<MapName>) {
-        let (own, aliased): (BTreeMap<_, _>, _) =
-            mem::take(&mut self.maps).into_iter().partition(|(name, _)| target_of(name).is_none());
-        self.maps = own;
-        for (alias, rule) in aliased {
-            self.maps.entry(target_of(&alias).unwrap_or(alias)).or_insert(rule);
-        }
-    }
-
     /// A hash of the rules, and of nothing else: not the world, the evidence or the layout.
     pub fn version(&self) -> Version {
         let maps: Vec<_> = self.maps.iter().map(|(name, rule)| (name.key(), rule)).collect();
-        let has_windows = self.maps.values().any(|rule| !rule.preload.is_empty());
-        let timezone = has_windows.then(|| self.timezone.name());
-        let rules = (timezone, self.max_loaded, &self.default, maps, &self.forecast);
+        let patterns = self.patterns.iter().map(|(text, rule)| (MapName::key_of(text), rule));
+        let patterns = Vec::from_iter(patterns.filter(|(key, _)| !self.maps.contains_key(&**key)));
+        let mut rules = self.maps.values().chain(patterns.iter().map(|(_, rule)| *rule));
+        let timezone = rules.any(|rule| !rule.preload.is_empty()).then(|| self.timezone.name());
+        let listed = (timezone, self.max_loaded, &self.default, maps, &self.forecast);
         // Writing these types to memory cannot fail.
-        Version(stable_hash(&serde_json::to_vec(&rules).unwrap_or_default()))
+        let mut bytes = serde_json::to_vec(&listed).unwrap_or_default();
+        let aliases: BTreeMap<_, _> =
+            self.aliases.pairs().map(|(alias, target)| (alias, target.key())).collect();
+        let boss_maps = Vec::from_iter(self.boss_maps.texts());
+        // A file without these has the version under which stores already know it.
+        if !(aliases.is_empty() && patterns.is_empty() && boss_maps.is_empty()) {
+            bytes.extend(serde_json::to_vec(&(aliases, patterns, boss_maps)).unwrap_or_default());
+        }
+        Version(stable_hash(&bytes))
     }
 }
 
@@ -174,12 +158,26 @@ impl fmt::Display for Version {
 
 /// Reads no further than it takes to tell that a file is too large.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, PolicyFileError> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    let file = File::open(path)?;
+    let mut bytes = Vec::new();
     if file.metadata()?.len() > MAX_FILE_BYTES {
         return Err(PolicyFileError::TooLarge);
     }
     file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// A policy file's JSON.
+pub fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, PolicyFileError> {
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(PolicyFileError::TooLarge);
+    }
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        let cause = format!("it is not valid {}; save it as UTF-8", encoding.name());
+        return Err(PolicyFileError::Invalid(cause));
+    }
+    Ok(text)
 }
 
 /// Whole milliseconds of a duration that a file gives in seconds.

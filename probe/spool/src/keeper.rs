@@ -77,21 +77,38 @@ pub struct KeeperReport {
     pub problem: Option<String>,
 }
 
-/// The figures that a policy was expected to have, as whole numbers so that they compare exactly.
+/// The figures that a policy was expected to have. Those with `per_day` are for 24 observed hours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Promise {
-    /// Cold loads in 1,000 days.
-    pub cold_loads: u64,
-    /// Respawns that a player met, in 1,000 days.
-    pub mob_respawns: u64,
-    /// Maps loaded on average, in thousandths.
-    pub mean_loaded_maps: u64,
-    /// Players online on average on the days that it was worked out from, in thousandths.
-    pub mean_players: Option<u64>,
-    /// The maps' memory at its peak.
-    pub peak_memory_bytes: Option<u64>,
-    /// What that peak was under the rule that it was compared with.
-    pub peak_memory_before_bytes: Option<u64>,
-    /// Milliseconds a day spent ticking empty maps.
-    pub idle_tick_ms: Option<u64>,
+    /// Times that a player would find a map unloaded, or without its mobs.
+    pub waits_per_day: Figure,
+    /// Times that a loaded map's mobs would be put back.
+    pub respawns_per_day: Figure,
+    /// The maps in memory on average. On a host that only evicts, those with their mobs.
+    pub mean_loaded_maps: Figure,
+    /// The players online on average, on the days that it was worked out from.
+    pub mean_players: Option<Figure>,
+    /// How much the maps' memory would fall at its peak, against the host's own rule.
+    pub peak_memory_saved_bytes: Option<Figure>,
+    /// The cost of ticking maps while they are empty.
+    pub idle_tick_ms_per_day: Option<Figure>,
+    /// The cost of ticking them while they have players.
+    pub occupied_tick_ms_per_day: Option<Figure>,
+}
+
+/// A number that is compared by its bits, so that frames and days that hold one compare exactly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "f64", into = "f64")]
+pub struct Figure(u64);
+
+impl From<f64> for Figure {
+    fn from(number: f64) -> Self {
+        Self(number.to_bits())
+    }
+}
+
+impl From<Figure> for f64 {
+    fn from(figure: Figure) -> Self {
+        Self::from_bits(figure.0)
+    }
 }

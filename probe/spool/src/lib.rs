@@ -29,7 +29,7 @@ pub use frame::{
     TickBuckets, WHOLE_SERVER,
 };
 pub use host::{Host, Preset, Step, Steps, UnknownPreset};
-pub use keeper::{Action, KeeperNote, KeeperReport, Promise};
+pub use keeper::{Action, Figure, KeeperNote, KeeperReport, Promise};
 #[cfg(feature = "compare")]
 pub use map_name::{MAX_NAME_CHARS, MapName, NameError, checked_name};
 pub use player_key::PlayerKey;

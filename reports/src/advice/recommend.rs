@@ -1,27 +1,29 @@
 //! Puts the advice together.
 
+mod evidence;
+
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use maplens_policy::{NEVER, Policy, PolicyFile, Timeouts};
+use evidence::Evidence;
+use maplens_policy::{ByPattern, Policy, PolicyFile};
 use maplens_summary::{Parts, Step};
 
-use super::fitting::{Fit, Judged, Plan, eviction};
+use super::fitting::{EvaluatedPlan, Fit, Plan};
 use super::forecast::{self, ForecastTrial, ForecastVerdict};
+use super::hosts::check_presets;
 use super::judging::warnings::warnings;
-use super::timeouts::seconds;
-use super::world::score::memory_time;
-use super::world::weights::was_evicted;
-use super::world::{Period, PolicyWorld};
+use super::judging::{choices, gain};
+use super::world::{Constraint, Period, PolicyWorld};
 use super::{
-    AgainstBaseline, Basis, Confidence, CurvePoint, GlobalSetting, Goal, MapAdvice, MemoryBudget,
-    NEEDS, PolicyChange, Reason, Recommendation, Score, Setting, Terms, TunedStep, Validation,
-    WeeklyBurst, WeightSource, WorldCurve,
+    Choice, Conclusion, GlobalSetting, Goal, IfNoBosses, MemoryBudget, NEEDS, Recommendation,
+    Score, TunedStep, Validation, WeightSource, WorldCurve,
 };
-use crate::core::{Answer, History, HostAbilities, Needs, QuestionError, Reader, Result, Settings};
-
-const MOST_MAPS_IN_PARALLEL: usize = 50_000;
-const MOST_STAYS_IN_PARALLEL: usize = 1_000_000;
+use crate::core::{
+    Answer, Globs, History, HostAbilities, MapHistory, Needs, QuestionError, Reader, Result,
+    Settings,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct RecommendOptions {
@@ -31,8 +33,12 @@ pub struct RecommendOptions {
     /// In place of the settings' own.
     pub baseline_unload_after: Option<Duration>,
     pub min_timeout: Option<Duration>,
-    /// Lists only the maps with this kind of policy.
+    /// Advises only the maps with this kind of policy.
     pub only: Option<Policy>,
+    /// Advises only so many maps: those that save the most.
+    pub top: Option<usize>,
+    /// People are shown the maps without asking for an explanation.
+    pub lists_maps: bool,
     /// The name by which a keeper knows the policy for its own.
     pub world: Option<String>,
     /// Adds a forecast, if it beats time-outs.
@@ -43,6 +49,41 @@ impl RecommendOptions {
     pub(crate) fn needs(&self) -> Needs {
         Needs { parts: Parts { moves: self.forecast, ..NEEDS.parts }, ..NEEDS }
     }
+
+    /// The settings, with what these options change in them.
+    fn applied_to(&self, settings: &Settings, host: &HostAbilities) -> Settings {
+        let mut settings = settings.clone();
+        if let Some(unload_after) = self.baseline_unload_after.filter(|_| host.can(Step::Unload)) {
+            let baseline = &mut settings.baseline;
+            baseline.unload_after = unload_after;
+            baseline.evict_mobs_after = baseline.evict_mobs_after.min(unload_after);
+            settings.is_baseline_chosen = true;
+        }
+        settings.min_timeout = self.min_timeout.unwrap_or(settings.min_timeout);
+        settings
+    }
+
+    fn check(&self, host: &HostAbilities, weights: WeightSource) -> Result<()> {
+        let budgets = [self.goal.peak_memory, self.goal.mean_memory];
+        let is_in_bytes = budgets.iter().any(|most| matches!(most, Some(MemoryBudget::Bytes(_))));
+        let fault = if self.goal.max_loaded.is_some() && !host.can(Step::Unload) {
+            "this host cannot unload maps, so their number cannot be capped; cap the memory that \
+             its mobs take with --memory-budget"
+        } else if is_in_bytes && weights == WeightSource::Equal {
+            "the memory that can be freed is not measured, and neither a catalog nor [sizes] in \
+             the settings gives it; give the budget as a share (40%) or in maps (300maps)"
+        } else {
+            return Ok(());
+        };
+        Err(QuestionError::Missing(fault.into()))
+    }
+}
+
+/// The maps that an answer is about.
+struct Listing<'a> {
+    is_chosen: &'a dyn Fn(&MapHistory) -> bool,
+    /// Leaner and gentler policies are for the whole world only.
+    offers_choices: bool,
 }
 
 pub fn recommend(
@@ -50,44 +91,14 @@ pub fn recommend(
     options: &RecommendOptions,
 ) -> Result<Answer<Recommendation>> {
     let history = &reader.read(options.needs())?.history;
-    let is_chosen = reader.map_filter(history, NEEDS.view)?;
-    let mut advice = recommend_for(history, reader.settings, options)?;
+    let is_named = reader.map_filter(history, NEEDS.view)?;
     // With one server chosen, the maps that it has not observed are another's.
     let is_any_server = reader.query.server.is_none();
-    advice.maps.retain(|map| {
-        (is_chosen(&map.map) && (is_any_server || map.cold_loads.is_some()))
-            && options.only.is_none_or(|kind| map.policy == kind)
-    });
-    advice.weekly_bursts.retain(|burst| is_chosen(&burst.map));
-    advice.changes.iter_mut().for_each(|changes| changes.retain(|change| is_chosen(&change.map)));
-    Ok(Answer::of(history, advice))
-}
-
-impl RecommendOptions {
-    /// The settings, with what these options change in them.
-    pub fn applied_to(&self, settings: &Settings) -> Settings {
-        let mut settings = settings.clone();
-        let baseline = &mut settings.baseline;
-        baseline.unload_after = self.baseline_unload_after.unwrap_or(baseline.unload_after);
-        baseline.evict_mobs_after = baseline.evict_mobs_after.min(baseline.unload_after);
-        settings.min_timeout = self.min_timeout.unwrap_or(settings.min_timeout);
-        settings
-    }
-
-    fn check(&self, host: &HostAbilities, weights: WeightSource) -> Result<()> {
-        let fault = if self.goal.max_loaded.is_some() && !host.can(Step::Unload) {
-            "this host cannot unload maps, so their number cannot be capped; cap the memory that \
-             its mobs take with --memory-budget"
-        } else if let (Some(MemoryBudget::Bytes(_)), WeightSource::Equal) =
-            (self.goal.memory_budget, weights)
-        {
-            "the memory that can be freed is not measured, and no catalog gives sizes to estimate \
-             it from; give the budget as a share (40%) or in maps (300maps)"
-        } else {
-            return Ok(());
-        };
-        Err(QuestionError::Missing(fault.into()))
-    }
+    let is_chosen = |map: &MapHistory| {
+        is_named(map.name.spelling()) && (is_any_server || !map.observed.is_empty())
+    };
+    let listing = Listing { is_chosen: &is_chosen, offers_choices: reader.query.maps.is_empty() };
+    Ok(Answer::of(history, advise(history, reader.settings, options, &listing)?))
 }
 
 /// The advice for every map of a history.
@@ -96,198 +107,180 @@ pub fn recommend_for(
     settings: &Settings,
     options: &RecommendOptions,
 ) -> Result<Recommendation> {
-    let mut applied = options.applied_to(settings);
-    if !HostAbilities::of(history, settings).can(Step::Unload) {
-        applied.baseline = settings.baseline;
-    }
-    let settings = &applied;
+    advise(history, settings, options, &Listing { is_chosen: &|_| true, offers_choices: true })
+}
+
+fn advise(
+    history: &History,
+    settings: &Settings,
+    options: &RecommendOptions,
+    listing: &Listing,
+) -> Result<Recommendation> {
+    check_presets(history, settings)?;
+    let settings = &options.applied_to(settings, &HostAbilities::of(history, settings));
     let world = &PolicyWorld::new(history, settings, options.previous.as_ref());
     options.check(&world.host, world.weight_source)?;
+    let if_no_bosses = if_no_bosses(world, options, listing)?;
+
     let obstacle = options.forecast.then(|| ForecastVerdict::obstacle(world)).flatten();
     let tries_forecast = options.forecast && obstacle.is_none();
-    let test = || Validation::of(world, options.goal, tries_forecast);
-    let fit = || Fitted::of(world, options.goal, tries_forecast);
-    // The trial and the final fit share nothing, so each gets a core where memory allows.
-    let stays: usize = world.subjects.iter().map(|it| it.map.occupied.spans().len()).sum();
-    let is_large = world.subjects.len() > MOST_MAPS_IN_PARALLEL || stays > MOST_STAYS_IN_PARALLEL;
-    let (tested, mut fitted) = if is_large {
-        (test(), fit())
-    } else {
-        thread::scope(|threads| {
-            let (trial, fitted) = (threads.spawn(test), fit());
-            (trial.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), fitted)
-        })
-    };
+    let offers_choices = listing.offers_choices && options.only.is_none() && options.top.is_none();
+    let period = &world.measure(history.span());
+    // The trial and the final fit share nothing, so each gets a core.
+    let (tested, mut fitted) = thread::scope(|threads| {
+        let trial = threads.spawn(|| Validation::of(world, options.goal, tries_forecast));
+        let fitted = Fitted::of(world, period, options.goal, tries_forecast, offers_choices);
+        (trial.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), fitted)
+    });
     let (validation, trial) = tested.unzip();
     let untried = || ForecastTrial::untried(obstacle.unwrap_or(ForecastVerdict::TooFewDays));
     let mut trial = options.forecast.then(|| trial.flatten().unwrap_or_else(untried));
     if let Some(trial) = trial.as_mut().filter(|trial| trial.advised) {
         match fitted.with_forecast.take() {
-            Some(plan) => fitted.judged.plan = plan,
+            Some(plan) => fitted.adopt_forecast(plan),
             None => *trial = ForecastTrial::untried(ForecastVerdict::NothingToDecide),
         }
     }
-    let mut advice = fitted.into_advice(world, validation, options);
+
+    let conclusion = fitted.conclusion(options.goal, validation.as_ref(), if_no_bosses.as_ref());
+    let Fitted { mut evidence, evaluated, best, choices, global, curve, .. } = fitted;
+    if conclusion != Conclusion::Follow {
+        let is_pinned =
+            |at: usize| matches!(world.candidates[at].constraint, Constraint::Pinned(_));
+        evidence.keep_only(is_pinned);
+        let lost = ForecastTrial::untried(ForecastVerdict::NothingToDecide);
+        trial.iter_mut().filter(|trial| trial.advised).for_each(|trial| *trial = lost.clone());
+    }
+    let is_cut = evidence.list_only(listing.is_chosen, options.only, options.top);
+    let mut file = evidence.file();
+    file.world.clone_from(&options.world);
+    if !is_cut {
+        cover_unseen_maps(&mut file, world);
+    }
+    let mut advice = evidence.into_advice(Arc::new(file), &evaluated, global, curve, options);
+    advice.conclusion = conclusion;
+    advice.basis.is_cut = is_cut;
+    advice.best_found = (conclusion == Conclusion::KeepSetting).then_some(best);
+    advice.choices = choices;
+    advice.if_no_bosses = if_no_bosses;
+    // The trial was of the whole policy.
+    advice.validation = validation.filter(|_| !is_cut);
     advice.forecast_trial = trial;
+    if conclusion != Conclusion::Follow && options.goal == Goal::default() {
+        advice.goal.possible = true;
+        advice.goal.nearest = None;
+    }
     advice.warnings = warnings(world, &advice, options);
     Ok(advice)
 }
 
-/// What is kept of the fit to the whole window. Its choices are the bulk of it, and are dropped.
-struct Fitted {
-    period: Period,
-    judged: Judged,
+/// A whole policy also carries the operator's word on the maps that the store has not seen.
+fn cover_unseen_maps(file: &mut PolicyFile, world: &PolicyWorld) {
+    let settings = world.settings;
+    let pins = settings.pins.patterns();
+    let patterns = pins.map(|(text, pin)| (text.to_owned(), world.keep_for_unseen(*pin).into()));
+    file.patterns = ByPattern::new(patterns);
+    file.aliases = settings.aliases.clone();
+    file.boss_maps = settings.boss_maps.clone().unwrap_or_default();
+}
+
+/// What the advice would be if the maps whose bosses are not known had none.
+fn if_no_bosses(
+    world: &PolicyWorld,
+    options: &RecommendOptions,
+    listing: &Listing,
+) -> Result<Option<IfNoBosses>> {
+    let unknown = world.candidates.iter().filter(|map| map.constraint == Constraint::UnknownBosses);
+    let maps = unknown.filter(|unknown| (listing.is_chosen)(unknown.map)).count() as u64;
+    if maps == 0 {
+        return Ok(None);
+    }
+    let settings = Settings { boss_maps: Some(Globs::default()), ..world.settings.clone() };
+    let listing = Listing { offers_choices: false, ..*listing };
+    let advice = advise(world.history, &settings, options, &listing)?;
+    Ok(Some(IfNoBosses {
+        maps,
+        conclusion: advice.conclusion,
+        memory_saved_bytes: advice.memory_saved_bytes,
+        peak_memory_saved_bytes: advice.peak_memory_saved_bytes,
+        predicted: advice.predicted,
+    }))
+}
+
+/// What is kept of the fit to the whole window. Its offers are the bulk of it, and are dropped.
+struct Fitted<'a> {
+    world: &'a PolicyWorld<'a>,
+    evaluated: EvaluatedPlan,
+    evidence: Evidence<'a>,
+    /// The score of the best time-outs, even where they save too little.
+    best: Score,
     with_forecast: Option<Plan>,
+    choices: Vec<Choice>,
     global: GlobalSetting,
     curve: WorldCurve,
-    bursts: Vec<WeeklyBurst>,
 }
 
-impl Fitted {
-    fn of(world: &PolicyWorld, goal: Goal, fits_forecast: bool) -> Self {
-        let period = world.measure(world.history.span());
-        let fit = Fit::new(world, &period, goal);
-        let judged = fit.judged();
-        let (global, curve) = (GlobalSetting::of(&fit, &judged), WorldCurve::of(&fit));
-        let bursts = fit.bursts.into_values().flatten().collect();
+impl<'a> Fitted<'a> {
+    fn of(
+        world: &'a PolicyWorld<'a>,
+        period: &'a Period,
+        goal: Goal,
+        fits_forecast: bool,
+        offers_choices: bool,
+    ) -> Self {
+        let mut fit = Fit::new(world, period, goal.max_loaded.is_some());
+        let aim = fit.aim(goal, true);
+        let evaluated = fit.evaluated(aim);
+        let mut evidence = Evidence::of(world, period, evaluated.plan.clone());
+        let given_up = evaluated.given_up.as_ref().filter(|_| !evaluated.eviction.pays());
+        let best =
+            given_up.map_or_else(|| evidence.score.clone(), |plan| plan.score(world, period));
+        let choices = match offers_choices {
+            true => choices::around(&fit, goal, &best, &evidence.today),
+            false => Vec::new(),
+        };
+        let global = GlobalSetting::of(&fit, aim, &evaluated);
+        let curve = WorldCurve::of(&fit);
+        evidence.bursts = std::mem::take(&mut fit.bursts);
         let with_forecast =
-            fits_forecast.then(|| forecast::fit(world, &period, &judged.plan, goal)).flatten();
-        Self { period, judged, with_forecast, global, curve, bursts }
+            fits_forecast.then(|| forecast::fit(world, period, &evaluated.plan, goal)).flatten();
+        Self { world, evaluated, evidence, best, with_forecast, choices, global, curve }
     }
 
-    /// All but the warnings.
-    fn into_advice(
-        self,
-        world: &PolicyWorld,
-        validation: Option<Validation>,
-        options: &RecommendOptions,
-    ) -> Recommendation {
-        let (period, settings, terms) = (&self.period, world.settings, Terms::of(world));
-        let Judged { ref plan, keeps_limit, unloading, eviction, is_forced } = self.judged;
-        let (version, always_loaded) =
-            (plan.file(world).version().to_string(), Score::always_loaded(world, period));
-        let (predicted, maps) = self.each_map(world);
-        let is_timed = |timeouts: &&Timeouts| world.tuned.timeout_ms(**timeouts) != NEVER;
-        let advice = CurvePoint::of(&predicted, world, period);
-        let saved = |always: Option<f64>, advised: Option<f64>| Some((always? - advised?).max(0.0));
-        Recommendation {
-            world: options.world.clone(),
-            version,
-            timezone: world.history.calendar.0.name(),
-            default: Policy::AlwaysLoaded,
-            max_loaded: plan.max_loaded,
-            warnings: Vec::new(),
-            host: world.host,
-            unloading,
-            eviction,
-            goal: options.goal.outcome(keeps_limit, &predicted, period, terms),
-            baseline: setting(world, world.baseline),
-            weights: world.weight_source,
-            memory_saved_bytes: saved(always_loaded.mean_memory_bytes, predicted.mean_memory_bytes),
-            peak_memory_saved_bytes: saved(
-                always_loaded.peak_memory_bytes,
-                predicted.peak_memory_bytes,
-            ),
-            against_baseline: AgainstBaseline::of(&maps, terms.tuned),
-            validation,
-            global: self.global,
-            weekly_bursts: self.bursts,
-            changes: options.previous.as_ref().map(|file| changes(world, file, &plan.timeouts)),
-            curve: WorldCurve { advice, ..self.curve },
-            predicted,
-            always_loaded,
-            maps,
-            forecast_trial: None,
-            forecast: plan.forecast.clone(),
-            basis: Basis {
-                terms,
-                is_forced,
-                min_saving: settings.min_saving,
-                min_saving_bytes: settings.min_saving_bytes,
-                min_evidence_ms: settings.min_evidence_ms(),
-                untuned_eviction_s: seconds(eviction::untuned_ms(world)),
-                knows_empty_cost: (world.subjects.iter())
-                    .any(|it| it.costs.empty_ms_per_minute.is_some()),
-                already_evicts: world.subjects.iter().any(|it| was_evicted(it.map)),
-                maps_with_timeouts: plan.timeouts.iter().filter(is_timed).count(),
-            },
-        }
+    fn adopt_forecast(&mut self, plan: Plan) {
+        self.evidence.replace_plan(plan);
+        self.best = self.evidence.score.clone();
+        // They were worked out without one.
+        self.choices.clear();
     }
 
-    /// The plan's score, and each map's part in it: the most memory saved first.
-    fn each_map(&self, world: &PolicyWorld) -> (Score, Vec<MapAdvice>) {
-        let Self { period, judged: Judged { plan, unloading, eviction, .. }, .. } = self;
-        let step_pays = if world.tuned == TunedStep::Unload { unloading } else { eviction }.pays();
-        let (score, replays) = Score::of(world, period, &plan.file(world));
-        let mut maps = Vec::with_capacity(replays.len());
-        // In the order of the world's maps.
-        let mut forecasts = plan.forecast.iter().flat_map(|forecast| &forecast.maps).peekable();
-        for (at, replay) in replays.iter().enumerate() {
-            let (subject, curve, timeouts) =
-                (&world.subjects[at], &period.curves[at], plan.timeouts[at]);
-            let map = subject.map.name.to_string();
-            let burst = self.bursts.iter().find(|burst| burst.map == map);
-            let if_observed = |count| (curve.observed_ms() > 0).then_some(count);
-            let [baseline_respawns, baseline_loads] =
-                [subject.baseline.evict_ms, subject.baseline.unload_ms]
-                    .map(|timeout_ms| curve.at(timeout_ms).cold_loads);
-            let bytes = |weight: f64| world.bytes(weight).map(|bytes| bytes.round() as u64);
-            let full = subject.weight.whole * curve.observed_ms() as f64;
-            let weight_saved = (full - memory_time(subject, replay)).max(0.0) / period.observed_ms;
-            let mut reason = Reason::of(world, (subject, curve), timeouts, step_pays, burst);
-            if let Some(forecast) = forecasts.next_if(|forecast| forecast.map == map) {
-                reason.by_forecast(forecast, replay);
+    fn conclusion(
+        &self,
+        goal: Goal,
+        validation: Option<&Validation>,
+        if_no_bosses: Option<&IfNoBosses>,
+    ) -> Conclusion {
+        let Self { world, evaluated, evidence, .. } = self;
+        let EvaluatedPlan { unloading, eviction, given_up, .. } = evaluated;
+        let tuned = if world.tuned == TunedStep::Unload { unloading } else { eviction };
+        let is_tuned =
+            world.candidates.iter().any(|map| map.settled_ms().is_none() || map.only_evicts);
+        let is_real =
+            || gain::is_real(world, evaluated, &evidence.score, &evidence.today, validation);
+        let is_gain = is_tuned
+            && (given_up.is_none() || eviction.pays())
+            && (goal != Goal::default() || is_real());
+        if !world.host.can(world.tuned.step()) {
+            Conclusion::HostCannot
+        } else if tuned.worthwhile.is_some() && is_gain {
+            Conclusion::Follow
+        } else {
+            match if_no_bosses.map(|would_be| would_be.conclusion) {
+                Some(Conclusion::Follow) => Conclusion::UnknownBosses,
+                Some(would_be) if tuned.worthwhile.is_none() => would_be,
+                _ if tuned.worthwhile.is_none() => Conclusion::TooEarly,
+                _ => Conclusion::KeepSetting,
             }
-            maps.push(MapAdvice {
-                map,
-                policy: world.kind_of(timeouts),
-                evict_mobs_after_s: seconds(timeouts.evict_ms),
-                unload_after_s: seconds(timeouts.unload_ms),
-                has_boss: subject.map.has_boss,
-                preload: plan.preloads.get(&at).cloned().unwrap_or_default(),
-                confidence: Confidence::of(subject, curve),
-                reason,
-                cold_loads: if_observed(replay.cold_loads),
-                baseline_cold_loads: if_observed(baseline_loads),
-                mob_respawns: if_observed(replay.respawns),
-                baseline_mob_respawns: if_observed(baseline_respawns - baseline_loads),
-                memory_bytes: bytes(subject.weight.whole),
-                memory_saved_bytes: bytes(weight_saved),
-                saved_share: weight_saved / subject.weight.whole,
-                weight_source: subject.weight.source,
-                weekly_burst: burst.is_some(),
-            });
         }
-        // In place, since a large world's list is the largest thing here.
-        maps.sort_unstable_by(|a, b| {
-            (b.memory_saved_bytes.cmp(&a.memory_saved_bytes))
-                .then(b.saved_share.total_cmp(&a.saved_share))
-                .then_with(|| a.map.cmp(&b.map))
-        });
-        (score, maps)
     }
-}
-
-fn setting(world: &PolicyWorld, timeouts: Timeouts) -> Setting {
-    Setting {
-        policy: world.kind_of(timeouts),
-        evict_mobs_after_s: seconds(timeouts.evict_ms),
-        unload_after_s: seconds(timeouts.unload_ms),
-    }
-}
-
-fn changes(world: &PolicyWorld, previous: &PolicyFile, timeouts: &[Timeouts]) -> Vec<PolicyChange> {
-    let current = world.subjects.iter().zip(timeouts).map(|(map, new)| (&map.map.name, Some(*new)));
-    let is_gone =
-        |name: &&_| world.subjects.binary_search_by(|map| map.map.name.cmp(name)).is_err();
-    let gone = previous.names().filter(is_gone).map(|name| (name, None));
-    let changes = current.chain(gone).filter_map(|(name, new)| {
-        let old = previous.timeouts_of(name);
-        (old != new).then(|| PolicyChange {
-            map: name.to_string(),
-            from: old.map(|timeouts| setting(world, timeouts)),
-            to: new.map(|timeouts| setting(world, timeouts)),
-        })
-    });
-    changes.collect()
 }

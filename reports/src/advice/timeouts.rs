@@ -19,6 +19,12 @@ pub(crate) fn seconds(timeout_ms: i64) -> Option<u64> {
     (timeout_ms != NEVER).then(|| timeout_ms.unsigned_abs().div_ceil(1000))
 }
 
+/// A policy file is written in whole seconds.
+pub(crate) fn in_whole_seconds(timeouts: Timeouts) -> Timeouts {
+    let whole = |timeout_ms| seconds(timeout_ms).map_or(NEVER, |seconds| seconds as i64 * 1000);
+    Timeouts::new(whole(timeouts.evict_ms), whole(timeouts.unload_ms))
+}
+
 /// The time-outs that may be advised, rising. Polls measure a gap in whole intervals, so under
 /// them only whole intervals are offered.
 pub(crate) fn ladder(floor_ms: i64, poll_interval_ms: Option<i64>, baseline_ms: i64) -> Vec<i64> {

@@ -1,9 +1,10 @@
 //! What the game server can do with its maps, from the settings and from what its probe declared.
 
+use maplens_policy::Timeouts;
 use maplens_policy::decide::Abilities;
 pub use maplens_spool::Preset;
 use maplens_summary::{Host, Merge, Step, Steps};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{History, Settings};
 
@@ -24,8 +25,7 @@ impl UnitSizes {
 }
 
 /// The `[host]` settings.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct HostSettings {
     pub preset: Option<Preset>,
     pub can: Option<Steps>,
@@ -72,13 +72,13 @@ pub struct HostAbilities {
 impl HostAbilities {
     /// The settings override the probes. Where servers differ, only what all allow counts.
     pub fn of(history: &History, settings: &Settings) -> Self {
-        let (mut probed, mut probed_preset) = (Host::default(), None);
+        let mut probed = Host::default();
+        let mut probed_preset = None;
         for server in history.servers.iter().filter(|server| !server.is_gateway) {
-            let Host { preset, can, boss_timers_survive, .. } = &server.summary.host;
-            let preset = preset.as_deref().and_then(|name| name.parse().ok());
-            let (can, boss_timers_survive) = (*can, *boss_timers_survive);
-            probed.merge(&HostSettings { preset, can, boss_timers_survive }.filled());
-            probed_preset = probed_preset.or(preset);
+            let declared = &server.summary.host;
+            // A preset that there is not stands for nothing. Advice refuses it.
+            probed.merge(&declared.filled().unwrap_or_else(|_| declared.clone()));
+            probed_preset = probed_preset.or(declared.known_preset().ok().flatten());
         }
         let set = settings.host.filled();
         let first = |set: Option<Steps>, probed: Option<Steps>, default| match (set, probed) {
@@ -109,9 +109,10 @@ impl HostAbilities {
         self.boss_timers_survive.contains(step)
     }
 
-    /// In the form that the keeper's rules take.
+    /// In the form that the keeper's rules take, for a host with no time-outs of its own.
     pub fn for_keeper(&self) -> Abilities {
-        Abilities { can: self.can, boss_timers_survive: self.boss_timers_survive }
+        let Self { can, boss_timers_survive, .. } = *self;
+        Abilities { can, boss_timers_survive, own_timeouts: Timeouts::NEVER }
     }
 
     pub fn unit_sizes(&self) -> UnitSizes {

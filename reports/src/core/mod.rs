@@ -1,12 +1,11 @@
 //! From the settings, a [`Query`] and stored days to the [`History`] and [`Loads`] that questions
 //! are asked of, and the tables and units that answers are told in.
 
-mod aliases;
 mod answer;
+mod bosses;
 pub(crate) mod cells;
 mod check_settings;
 mod crowds;
-mod globs;
 mod history;
 mod host;
 mod loads;
@@ -24,14 +23,14 @@ mod table;
 pub mod units;
 mod world_days;
 
-pub use aliases::{AliasError, Aliases};
 pub use answer::{Answer, Coverage};
+pub use bosses::KnownBosses;
 pub use check_settings::{CheckSettings, DEFAULT_TARGET_LOAD};
 pub use crowds::{Crowd, Crowds};
-pub use globs::Globs;
 pub use history::*;
 pub use host::{Declared, HostAbilities, HostSettings, Preset, UnitSizes};
 pub use loads::*;
+pub use maplens_policy::{Aliases, ByPattern, Globs};
 pub use names::Names;
 pub use present::{Present, Style};
 pub(crate) use present::{serialize_as_text, texts};
@@ -40,7 +39,7 @@ pub use query::{Notice, Query, QuestionError, Result};
 pub use reader::{Reader, SIMULATED_SERVER};
 pub use reading::{Needs, Reading, View};
 pub use scope::{Scope, Selection};
-pub use settings::{BUSY_OCCUPANCY, Baseline, Policy, Settings};
+pub use settings::{BUSY_OCCUPANCY, Baseline, Pin, Policy, Settings};
 pub use stated::{Prices, StatedSize, StatedSizes};
 pub use suggest::did_you_mean;
 pub use table::{Align, Block, Column, Table, TableBuilder};

@@ -110,13 +110,13 @@ impl<'a> Reader<'a> {
             content_version: None,
             maps: self.chosen_maps(view).filter(|_| view == View::Chosen),
             roll_up: self.query.roll_up,
-            uses_aliases: !is_as_stored && !self.settings.aliases.is_empty(),
+            uses_aliases: view.uses_aliases() && !self.settings.aliases.is_empty(),
         }
     }
 
     fn chosen_maps(&self, view: View) -> Option<Globs> {
         let patterns = self.query.maps.iter().map(|pattern| {
-            let name = MapName::new(pattern).ok().filter(|_| view != View::AsStored);
+            let name = MapName::new(pattern).ok().filter(|_| view.uses_aliases());
             let target = name.and_then(|name| self.settings.aliases.target_of(&name));
             target.map_or(pattern.as_str(), MapName::spelling)
         });
@@ -228,7 +228,7 @@ impl<'a> Reader<'a> {
 }
 
 fn no_map_matches<'a>(globs: &Globs, known: impl Iterator<Item = &'a MapName>) -> QuestionError {
-    let pattern = globs.each().next().map_or("", |(text, _)| text);
+    let pattern = globs.texts().next().unwrap_or_default();
     let hint = did_you_mean(pattern, known.map(MapName::spelling));
     QuestionError::Missing(format!("no map matches {pattern:?}{hint}"))
 }

@@ -12,8 +12,16 @@ pub enum View {
     Chosen,
     /// Every map, since each is judged against the others.
     AllMaps,
-    /// Every map and server, without aliases: maps that share a name are still separate runtimes.
+    /// The same without aliases: maps that share a name are still separate runtimes.
+    Runtimes,
+    /// Every map and server, without aliases.
     AsStored,
+}
+
+impl View {
+    pub(super) fn uses_aliases(self) -> bool {
+        matches!(self, Self::Chosen | Self::AllMaps)
+    }
 }
 
 /// What a question reads. Reading more never changes its answer.

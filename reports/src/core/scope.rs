@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use maplens_summary::{Calendar, MapFacts, MapName, Merge, Registration, RunKey, Window};
 
-use super::{Globs, Policy, Rare, Settings};
+use super::{Globs, Rare, Settings};
 
 /// The part of a world that is read.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +25,6 @@ pub(super) struct Shown {
     pub(super) name: MapName,
     pub(super) facts: Rare<MapFacts>,
     pub(super) has_boss: bool,
-    pub(super) pin: Option<Policy>,
 }
 
 /// A map as it is stored.
@@ -75,13 +74,11 @@ impl Scope {
                 let place = Stored { index: shown.len(), is_template: own.is_template };
                 stored.insert((*member).clone(), place);
             }
-            let names = |globs: &Globs| {
-                globs.matches(&name) || members.iter().any(|(_, member, _)| globs.matches(member))
-            };
-            let has_boss = facts.has_boss() || names(&settings.boss_maps);
-            let pin = settings.pins.iter().find(|(globs, _)| names(globs)).map(|(_, pin)| *pin);
+            let has_boss = facts.has_boss()
+                || settings.lists_as_boss_map(&name)
+                || members.iter().any(|(_, member, _)| settings.lists_as_boss_map(member));
             let facts = if facts == *no_facts { no_facts.clone() } else { facts.into() };
-            shown.push(Shown { name, facts, has_boss, pin });
+            shown.push(Shown { name, facts, has_boss });
         }
         Self { calendar, selection, shown, named_by: BTreeMap::new(), stored }
     }

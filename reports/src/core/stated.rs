@@ -1,10 +1,8 @@
 //! Sizes and prices that the operator has stated. An answer that rests on them must say so.
 
-use foldhash::HashMap;
-use maplens_summary::MapName;
 use serde::Deserialize;
 
-use super::{Globs, MapHistory, Settings, units};
+use super::{ByPattern, MapHistory, Settings, units};
 
 const GIB: f64 = 1024.0 * 1024.0 * 1024.0;
 
@@ -26,41 +24,18 @@ impl StatedSize {
 }
 
 /// The `[sizes]` settings.
-#[derive(Clone, Debug, Default)]
-pub struct StatedSizes {
-    /// By the map's key. A world may list thousands, so they are looked up.
-    by_name: HashMap<String, StatedSize>,
-    /// The most specific first.
-    by_pattern: Vec<(Globs, StatedSize)>,
-}
-
-impl StatedSizes {
-    /// From names and patterns, each with its size.
-    pub fn new(sizes: impl IntoIterator<Item = (String, StatedSize)>) -> Self {
-        let mut stated = Self::default();
-        for (text, size) in Globs::most_specific_first(sizes) {
-            stated.by_name.insert(MapName::key_of(&text), size);
-            let pattern = Globs::new([text]);
-            if pattern.has_wildcard() {
-                stated.by_pattern.push((pattern, size));
-            }
-        }
-        stated
-    }
-}
+pub type StatedSizes = ByPattern<StatedSize>;
 
 impl Settings {
     /// Each figure from the map's own name under `[sizes]`, else the catalog, else a pattern.
     pub fn stated_size(&self, map: &MapHistory) -> StatedSize {
-        let named = self.sizes.by_name.get(map.name.key()).copied().unwrap_or_default();
+        let named = self.sizes.exactly(&map.name).copied().unwrap_or_default();
         let entry = map.facts.catalog.unwrap_or_default();
         let listed = StatedSize {
             memory_bytes: entry.memory_bytes.map(|bytes| bytes as f64),
             load_ms: entry.load_us.map(|micros| micros as f64 / 1000.0),
         };
-        let patterns = self.sizes.by_pattern.iter();
-        let matching = patterns.filter(|(pattern, _)| pattern.matches(&map.name));
-        matching.fold(named.or(listed), |known, (_, size)| known.or(*size))
+        self.sizes.matching(&map.name).fold(named.or(listed), |known, size| known.or(*size))
     }
 }
 

@@ -141,7 +141,7 @@ pub fn map(reader: &mut Reader, name: &str) -> Result<Answer<MapDetail>> {
         came_from,
         times_expected: priced.and_then(|it| it.times_expected),
         load_ms: advice::mean_load_ms(map),
-        policy: advice.as_ref().map(|it| it.policy),
+        policy: advice.as_ref().and_then(|row| row.policy),
         evict_mobs_after_s: advice.as_ref().and_then(|it| it.evict_mobs_after_s),
         unload_after_s: advice.as_ref().and_then(|it| it.unload_after_s),
         advice,

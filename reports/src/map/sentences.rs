@@ -1,6 +1,6 @@
 //! One map's figures, days and gaps.
 
-use crate::advice::{MapAdvice, TradeOff};
+use crate::advice::{MapAdvice, Setting, TradeOff};
 use crate::core::units::{
     self, bytes, count, millis, minutes, percent, player_time, timeout, times,
 };
@@ -88,8 +88,8 @@ fn change(ratio: f64) -> String {
 }
 
 fn policy(advice: &MapAdvice) -> String {
-    let (evict, unload) = (timeout(advice.evict_mobs_after_s), timeout(advice.unload_after_s));
-    format!("{} (evict: {evict}; unload: {unload}): {}", advice.policy, advice.reason)
+    let MapAdvice { policy, evict_mobs_after_s, unload_after_s, .. } = *advice;
+    format!("{}: {}", Setting { policy, evict_mobs_after_s, unload_after_s }, advice.reason)
 }
 
 fn trade_off(TradeOff { gaps, trade_off }: &TradeOff, unloads: bool) -> Vec<Block> {

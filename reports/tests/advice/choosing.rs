@@ -10,7 +10,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::worlds::*;
 
 fn budget(budget: MemoryBudget) -> Goal {
-    Goal { memory_budget: Some(budget), ..Goal::default() }
+    Goal { mean_memory: Some(budget), ..Goal::default() }
 }
 
 fn cold_load_cap(daily: f64) -> Goal {
@@ -29,13 +29,13 @@ fn idle_time_moves_from_maps_that_waste_it_to_maps_that_players_return_to() {
     let [commute, remote, town, ruin] =
         ["commute", "remote", "town", "ruin"].map(|name| of(&advice, name));
     assert_eq!((commute.cold_loads, commute.baseline_cold_loads), (Some(0), Some(258)));
-    assert!(
-        commute.reason.to_string().contains("258 returns")
-            && commute.confidence == Confidence::High
+    assert_eq!(
+        (&*commute.reason.to_string(), commute.confidence),
+        ("in use 77% of the time, and players came back to it 258 times", Confidence::High)
     );
-    assert_eq!((remote.policy, remote.unload_after_s), (Policy::Lazy, Some(60)));
-    assert_eq!(town.policy, Policy::AlwaysLoaded);
-    assert_eq!((ruin.policy, ruin.unload_after_s), (Policy::Lazy, Some(900)));
+    assert_eq!((remote.policy, remote.unload_after_s), (Some(Policy::Lazy), Some(60)));
+    assert_eq!(town.policy, Some(Policy::AlwaysLoaded));
+    assert_eq!((ruin.policy, ruin.unload_after_s), (Some(Policy::Lazy), Some(900)));
 }
 
 /// The cold loads and idle minutes of each map under each round time-out.
@@ -132,7 +132,7 @@ fn a_cap_on_cold_loads_is_kept_and_nearly_used() {
 
 #[test]
 fn an_impossible_goal_is_called_so_and_the_nearest_is_given() {
-    let mut history = world(7, [("a", rhythm(29, 31))]);
+    let history = world(7, [("a", rhythm(29, 31))]);
     // 29 minutes occupied and one idle in each hour.
     let advice = advise_for(&history, budget(MemoryBudget::Share(0.2)));
     assert!(
@@ -141,8 +141,7 @@ fn an_impossible_goal_is_called_so_and_the_nearest_is_given() {
     assert!(!advice.goal.possible && warns(&advice, "impossible"));
     assert_eq!(advice.maps[0].unload_after_s, Some(60));
 
-    edit(&mut history, "a").pin = Some(Policy::Lazy);
-    let advice = advise_for(&history, cold_load_cap(1.0));
+    let advice = advise_with(&history, &pinning([("a", Policy::Lazy)]), cold_load_cap(1.0));
     assert!(advice.goal.nearest.unwrap().to_string().starts_with("23.9 cold loads a day"));
 
     let in_bytes =
@@ -173,7 +172,6 @@ fn the_global_setting_is_the_best_single_time_out_for_the_goal() {
         (global.unload_after_s, global.rathena.mob_remove_delay),
         (Some(1200), Some(300_000))
     );
-    assert_eq!((global.asobi.zone_idle_timeout, global.asobi.max_active_zones), (None, None));
 }
 
 #[test]
@@ -189,7 +187,7 @@ fn the_worlds_curve_falls_and_the_advice_lies_under_the_baseline() {
 }
 
 #[test]
-fn the_verdict_counts_the_maps_that_are_worse_off_than_under_the_baseline() {
+fn the_explanation_counts_the_maps_that_are_worse_off_than_under_the_baseline() {
     // `b` gives up its 14 idle minutes a gap, and so its ten short gaps, for `a`'s 3.
     let mut b = rhythm(5, 55);
     b.merge(&spans((0..10).map(|hour| (hour * 60 + 19, hour * 60 + 20))));
@@ -198,22 +196,63 @@ fn the_verdict_counts_the_maps_that_are_worse_off_than_under_the_baseline() {
     assert_eq!((a.cold_loads, a.baseline_cold_loads), (Some(0), Some(503)));
     assert_eq!((b.cold_loads, b.baseline_cold_loads), (Some(177), Some(167)));
     let expected = "1 map would have had more cold loads (10 more in all), and 1 map fewer (503";
-    assert!(verdict(&advice).contains(expected), "{}", verdict(&advice));
+    assert!(explained(&advice).contains(expected), "{}", explained(&advice));
+}
+
+fn peak(budget: MemoryBudget) -> Goal {
+    Goal { peak_memory: Some(budget), ..Goal::default() }
 }
 
 #[test]
-fn a_peak_over_the_budget_is_warned_of_in_the_budgets_unit() {
+fn a_memory_budget_caps_the_peak() {
+    let history = varied_world(7, 4);
+    let cold_loads = [18, 25, 32].map(|maps| {
+        let advice = advise_for(&history, peak(MemoryBudget::Maps(maps as f64)));
+        assert!(
+            advice.goal.possible
+                && (maps - 1..=maps).contains(&advice.predicted.peak_resident_maps)
+        );
+        advice.predicted.cold_loads
+    });
+    assert!(cold_loads.is_sorted_by(|more, fewer| more > fewer), "{cold_loads:?}");
+}
+
+#[test]
+fn a_budget_that_the_occupied_maps_alone_pass_is_impossible() {
     // All four are entered at once, for a twelfth of the time.
     let history = world(7, ["a", "b", "c", "d"].map(|name| (name, rhythm(10, 110))));
-    assert!(warns(&advise_for(&history, budget(MemoryBudget::Maps(1.0))), "have been 4 maps."));
-    assert!(warns(&advise_for(&history, budget(MemoryBudget::Share(0.5))), "have been 100%"));
-    assert!(!warns(&advise_for(&history, budget(MemoryBudget::Maps(4.0))), "peak"));
+    let nearest =
+        |budget| advise_for(&history, peak(budget)).goal.nearest.map(|near| near.to_string());
+    assert!(nearest(MemoryBudget::Maps(3.0)).unwrap().ends_with("4 maps loaded at the peak"));
+    assert!(
+        nearest(MemoryBudget::Share(0.5)).unwrap().ends_with("100% of the maps loaded at the peak")
+    );
+    assert_eq!(nearest(MemoryBudget::Maps(4.0)), None);
+}
+
+#[test]
+fn the_flag_of_each_choice_gives_its_figures() {
+    let history = varied_world(7, 4);
+    let advice = advise(&history);
+    let [leaner, gentler] = &advice.choices[..] else { panic!("{:?}", advice.choices) };
+    let scores = [&leaner.score, &advice.predicted, &gentler.score];
+    assert!(
+        scores.is_sorted_by(|a, b| a.memory_share < b.memory_share && a.cold_loads > b.cold_loads)
+    );
+    for choice in [leaner, gentler] {
+        let amount = choice.flag.strip_prefix("--mean-memory ").unwrap();
+        let picked = advise_for(&history, budget(amount.parse().unwrap())).predicted;
+        assert_eq!(
+            (picked.cold_loads, picked.memory_share),
+            (choice.score.cold_loads, choice.score.memory_share)
+        );
+    }
 }
 
 #[test]
 fn a_floor_over_the_baseline_is_not_called_the_baseline() {
-    let settings = Settings { min_timeout: Duration::from_mins(20), ..Settings::default() };
-    let verdict = verdict(&advise_under(&varied_world(7, 1), &settings));
+    let settings = Settings { min_timeout: Duration::from_mins(20), ..settings() };
+    let verdict = explained(&advise_under(&varied_world(7, 1), &settings));
     assert!(
         verdict.contains("after 20 min, the shortest time-out allowed (the baseline's is 5 min)")
     );

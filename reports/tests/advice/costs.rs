@@ -58,26 +58,25 @@ fn load_times_turn_cold_loads_into_waiting() {
 fn eviction_is_early_where_mobs_are_dear_and_late_where_respawning_is() {
     let mut history =
         world(7, [("dear", rhythm(5, 8)), ("slow", rhythm(5, 8)), ("ruin", spans([]))]);
-    ["dear", "slow"].iter().for_each(|name| edit(&mut history, name).pin = Some(Policy::KeepWarm));
-    let advice = advise(&history);
+    let pinned = pinning([("dear", Policy::KeepWarm), ("slow", Policy::KeepWarm)]);
+    let advice = advise_under(&history, &pinned);
     assert_eq!(of(&advice, "dear").evict_mobs_after_s, Some(300));
-    assert!(verdict(&advice).contains("stays at the baseline's 5 min"));
+    assert!(explained(&advice).contains("stays at the baseline's 5 min"));
 
     measure(edit(&mut history, "dear"), 100.0, 10);
     measure(edit(&mut history, "slow"), 1.0, 500);
-    let advice = advise(&history);
+    let advice = advise_under(&history, &pinned);
     assert_eq!(of(&advice, "dear").evict_mobs_after_s, Some(60));
     assert!(of(&advice, "slow").evict_mobs_after_s >= Some(8 * 60));
-    assert!(verdict(&advice).contains("Mob eviction is worthwhile"));
+    assert!(explained(&advice).contains("Mob eviction is worthwhile"));
 }
 
 #[test]
 fn mobs_stay_with_their_map_where_evicting_them_saves_too_little() {
     let mut history = world(7, [("a", rhythm(5, 100))]);
     measure(edit(&mut history, "a"), 1.0, 5000);
-    edit(&mut history, "a").pin = Some(Policy::KeepWarm);
-    let advice = advise(&history);
-    assert!(verdict(&advice).contains("Mob eviction is not worthwhile"));
+    let advice = advise_under(&history, &pinning([("a", Policy::KeepWarm)]));
+    assert!(explained(&advice).contains("Mob eviction is not worthwhile"));
     assert_eq!(advice.maps[0].evict_mobs_after_s, advice.maps[0].unload_after_s);
     assert_eq!(advice.global.rathena.mob_remove_delay, None);
 }

@@ -1,11 +1,9 @@
 //! Advice for hosts that cannot do everything.
 
 use maplens_reports::advice::{self, Goal, MemoryBudget, RecommendOptions};
-use maplens_reports::core::{
-    Block, Declared, History, HostAbilities, HostSettings, Present, Preset, Style,
-};
+use maplens_reports::core::{Declared, History, HostAbilities, HostSettings, Preset};
 use maplens_reports::{Policy, Settings};
-use maplens_summary::{Calendar, CatalogEntry, Host, MINUTE_MS, Step, Steps};
+use maplens_summary::{CatalogEntry, Host, MINUTE_MS, Step, Steps};
 
 use crate::worlds::*;
 
@@ -16,7 +14,7 @@ fn steps(steps: &[Step]) -> Option<Steps> {
 }
 
 fn on(host: HostSettings) -> Settings {
-    Settings { host, ..Settings::default() }
+    Settings { host, ..settings() }
 }
 
 fn preset(preset: Preset) -> Settings {
@@ -72,11 +70,11 @@ fn a_host_that_only_evicts_gets_tuned_eviction_and_no_unloading() {
     assert!(advice.maps.iter().all(|map| map.unload_after_s.is_none()));
     let policy = |name| (of(&advice, name).policy, of(&advice, name).evict_mobs_after_s);
     assert_eq!(of(&advice, "commute").baseline_mob_respawns, Some(431));
-    assert_eq!((policy("remote").0, policy("lair").0), (Policy::Lazy, Policy::Lazy));
-    assert_eq!(policy("ruin"), (Policy::Lazy, Some(300)));
-    assert_eq!(policy("town"), (Policy::AlwaysLoaded, None));
+    assert_eq!((policy("remote").0, policy("lair").0), (Some(Policy::Lazy), Some(Policy::Lazy)));
+    assert_eq!(policy("ruin"), (Some(Policy::Lazy), Some(300)));
+    assert_eq!(policy("town"), (None, None));
     assert_eq!(of(&advice, "town").memory_saved_bytes, Some(0));
-    assert_eq!((&*advice.maps[0].map, advice.maps[0].memory_saved_bytes), ("ruin", Some(80 * MIB)));
+    assert_eq!((&*advice.maps[0].map, advice.maps[0].memory_saved_bytes), ("ruin", Some(80 << 20)));
     // All but the ruin are entered in the first minute.
     assert_eq!(advice.peak_memory_saved_bytes, Some((80 * MIB) as f64));
     assert_eq!((advice.predicted.cold_loads, advice.predicted.peak_resident_maps), (0, 5));
@@ -84,23 +82,19 @@ fn a_host_that_only_evicts_gets_tuned_eviction_and_no_unloading() {
         (advice.unloading.worthwhile, advice.eviction.worthwhile),
         (Some(false), Some(true))
     );
-    assert!(
-        verdict(&advice).contains("80 MiB at the peak, of the 500 MiB"),
-        "{}",
-        verdict(&advice)
-    );
+    assert!(verdict(&advice).contains("the peak falls by 80 MiB"), "{}", verdict(&advice));
     assert!(advice.global.caution.is_none() && !warns(&advice, "boss"));
     assert_eq!(advice.global.hercules.mob_remove_delay, Some(300_000));
 }
 
 #[test]
 fn eviction_is_tuned_to_a_budget_and_tested_on_later_days() {
-    let goal = Goal { memory_budget: Some(MemoryBudget::Share(0.6)), ..Goal::default() };
+    let goal = Goal { mean_memory: Some(MemoryBudget::Share(0.6)), ..Goal::default() };
     let options = RecommendOptions { goal, ..RecommendOptions::default() };
     let settings = preset(Preset::Hercules);
     let advice = advice::recommend_for(&measured_world(), &settings, &options).unwrap();
     let commute = of(&advice, "commute");
-    assert_eq!((commute.policy, commute.mob_respawns), (Policy::AlwaysLoaded, Some(0)));
+    assert_eq!((commute.policy, commute.mob_respawns), (Some(Policy::AlwaysLoaded), Some(0)));
     assert!(advice.goal.possible && advice.predicted.memory_share <= 0.6);
 
     let trial = advise_under(&varied_world(15, 1), &settings).validation.unwrap();
@@ -129,15 +123,15 @@ fn a_boss_map_is_held_back_only_from_the_steps_that_its_timers_do_not_survive() 
     assert_eq!(lair(&[evict], &[unload]), (false, false));
     assert_eq!(lair(&[unload], &[evict]), (false, false));
     let athena = advise_under(&measured_world(), &preset(Preset::AthenaNet));
-    assert_eq!(of(&athena, "lair").policy, Policy::AlwaysLoaded);
+    assert_eq!(of(&athena, "lair").policy, Some(Policy::AlwaysLoaded));
     assert!(athena.global.caution.unwrap().to_string().ends_with(": lair."));
 }
 
 #[test]
-fn a_host_that_can_do_nothing_is_told_to_keep_every_map() {
+fn a_host_that_can_do_nothing_gets_no_advice() {
     let settings = on(HostSettings { can: steps(&[Step::Move]), ..HostSettings::default() });
     let advice = advise_under(&measured_world(), &settings);
-    assert!(advice.maps.iter().all(|map| map.policy == Policy::AlwaysLoaded));
+    assert!(advice.maps.iter().all(|map| map.policy.is_none()));
     assert!(verdict(&advice).contains("can neither evict") && warnings(&advice).is_empty());
 }
 
@@ -150,7 +144,7 @@ fn a_presets_unit_sizes_estimate_the_mobs_memory_from_the_catalog() {
     let advice = advise_under(&history, &preset(Preset::Hercules));
     let ruin = of(&advice, "ruin");
     assert_eq!(ruin.memory_bytes, Some(8192 + 360_000 + 32 * MIB));
-    assert_eq!(ruin.memory_saved_bytes, Some(32 * MIB));
+    assert_eq!(ruin.memory_saved_bytes, Some(32 << 20));
     assert!(verdict(&advice).contains("about 32 MiB"));
 }
 
@@ -159,23 +153,21 @@ fn a_large_share_of_little_memory_is_not_worthwhile() {
     let mut history = world(7, [("ruin", spans([]))]);
     history.maps[0].totals.memory_bytes = Some(2 * MIB);
     let advice = advise(&history);
-    assert_eq!(advice.maps[0].policy, Policy::AlwaysLoaded);
-    let expected = "Unloading is not worthwhile: it would save 2 MiB of memory on average (100%), \
-                    and min_saving_bytes is 8 MiB.";
-    assert!(verdict(&advice).starts_with(expected), "{}", verdict(&advice));
+    assert_eq!(advice.maps[0].policy, None);
+    let expected =
+        "it would save 2 MiB of memory on average (100%), and min_saving_bytes is 8 MiB.";
+    assert!(explained(&advice).contains(expected), "{}", explained(&advice));
 }
 
 #[test]
 fn nothing_is_said_of_memory_where_none_is_known() {
     let mut history = varied_world(9, 1);
     history.servers[0].summary.poll_interval_ms = Some(10 * MINUTE_MS);
-    for settings in [Settings::default(), preset(Preset::Rathena)] {
+    for settings in [settings(), preset(Preset::Rathena)] {
         let advice = advise_under(&history, &settings);
-        let blocks: Vec<Block> =
-            advice.blocks(Style { calendar: Calendar::UTC, top: 100, explain: true });
-        let said = format!("{blocks:?} {:?} {}", warnings(&advice), advice.headline());
-        assert!(advice.tuned_worth().pays() && advice.goal.possible, "{said}");
-        assert!(!said.to_lowercase().contains("memory"), "{said}");
+        let said = format!("{} {:?} {}", explained(&advice), warnings(&advice), advice.headline());
+        assert!(advice.tuned_saving().pays() && advice.goal.possible, "{said}");
+        assert!(!said.replace("--mean-memory", "").to_lowercase().contains("memory"), "{said}");
         assert_eq!(said.contains("it is assumed"), settings.host.preset.is_none());
     }
 }

@@ -8,5 +8,6 @@ mod hosts;
 mod previous;
 mod replay;
 mod rules;
+mod today;
 mod validation;
 mod worlds;

@@ -1,13 +1,13 @@
+use maplens_reports::Policy;
 use maplens_reports::advice::{self, Goal, PolicyFile, RecommendOptions, Recommendation};
 use maplens_reports::core::History;
-use maplens_reports::{Policy, Settings};
 
 use crate::worlds::*;
 
 fn revise(history: &History, previous: PolicyFile, goal: Goal) -> Recommendation {
     let options =
         RecommendOptions { goal, previous: Some(previous), ..RecommendOptions::default() };
-    advice::recommend_for(history, &Settings::default(), &options).unwrap()
+    advice::recommend_for(history, &settings(), &options).unwrap()
 }
 
 fn changed(advice: &Recommendation) -> Vec<&str> {
@@ -41,7 +41,7 @@ fn noise_changes_few_maps_and_a_new_habit_changes_its_map() {
 fn an_earlier_policy_outranks_neither_the_boss_rule_nor_the_budget() {
     let mut history = varied_world(7, 1);
     let fresh = advise(&history);
-    // The first week's advice keeps everything loaded, for want of evidence.
+    // The first week's policy has no advice, for want of evidence.
     let revised = revise(&history, exported(&advise(&varied_world(1, 1))), Goal::default());
     assert!(revised.predicted.memory_share <= fresh.curve.baseline.memory_share * 1.03);
     assert!(revised.predicted.cold_loads_per_day <= fresh.predicted.cold_loads_per_day * 1.05);
@@ -49,5 +49,5 @@ fn an_earlier_policy_outranks_neither_the_boss_rule_nor_the_budget() {
     edit(&mut history, "m20").has_boss = true;
     let revised = revise(&history, exported(&fresh), Goal::default());
     assert!(changed(&revised).contains(&"m20"));
-    assert_eq!(of(&revised, "m20").policy, Policy::AlwaysLoaded);
+    assert_eq!(of(&revised, "m20").policy, Some(Policy::AlwaysLoaded));
 }

@@ -1,4 +1,3 @@
-use maplens_reports::Settings;
 use maplens_reports::advice::PolicyFile;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -6,8 +5,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::worlds::*;
 
 fn parse(json: &str) -> Result<PolicyFile, String> {
-    maplens_reports::advice::parse_policy(json, &Settings::default())
-        .map_err(|error| error.to_string())
+    PolicyFile::parse(json.as_bytes()).map_err(|error| error.to_string())
 }
 
 /// A host, minute by minute: cold loads, first loads, respawns and idle minutes.
@@ -74,7 +72,10 @@ fn an_always_loaded_map_has_no_loads_and_all_its_empty_time_is_idle() {
         replay(&history, &parse(r#"{"maps":[{"map":"A.gat","policy":"AlwaysLoaded"}]}"#).unwrap());
     let total = &answer.total;
     assert_eq!((total.cold_loads, total.first_loads, total.idle_resident_minutes), (0, 0, 560.0));
-    assert_eq!(warnings(&answer), ["Not in the policy file, so replayed as AlwaysLoaded: b."]);
+    assert_eq!(
+        warnings(&answer),
+        ["Not in the policy file, so replayed under the host's own rule: b."]
+    );
 }
 
 #[test]

@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::Days;
-use maplens_reports::Settings;
 use maplens_reports::advice::{
     self, Backtest, Goal, MapAdvice, PolicyFile, RecommendOptions, Recommendation, Tested,
 };
-use maplens_reports::core::{History, Hosting, MapHistory, Present, ServerHistory};
+use maplens_reports::core::{
+    ByPattern, History, Hosting, MapHistory, Pin, Present, ServerHistory, Style,
+};
+use maplens_reports::{Globs, Policy, Settings};
 use maplens_summary::{
     Calendar, Change, Day, Intervals, LifecycleEvent, MINUTE_MS, MapName, Span, Timestamp, Window,
 };
@@ -93,8 +95,23 @@ pub fn report(map: &mut MapHistory, change: Change) {
     map.hosts[0].lifecycle.events.push(event);
 }
 
+/// It is known that no map has a boss but those that are marked.
+pub fn settings() -> Settings {
+    Settings { boss_maps: Some(Globs::default()), ..Settings::default() }
+}
+
+pub fn pinning<'a>(pins: impl IntoIterator<Item = (&'a str, Policy)>) -> Settings {
+    let pins = pins.into_iter().map(|(name, kind)| (name.to_owned(), Pin::Kind(kind)));
+    Settings { pins: ByPattern::new(pins), ..settings() }
+}
+
+/// All that `--explain` prints.
+pub fn explained(advice: &Recommendation) -> String {
+    format!("{:?}", advice.blocks(Style { calendar: Calendar::UTC, top: 100, explain: true }))
+}
+
 pub fn advise(history: &History) -> Recommendation {
-    advise_under(history, &Settings::default())
+    advise_under(history, &settings())
 }
 
 pub fn advise_under(history: &History, settings: &Settings) -> Recommendation {
@@ -110,8 +127,12 @@ pub fn warnings(answer: &impl Present) -> Vec<String> {
 }
 
 pub fn advise_for(history: &History, goal: Goal) -> Recommendation {
+    advise_with(history, &settings(), goal)
+}
+
+pub fn advise_with(history: &History, settings: &Settings, goal: Goal) -> Recommendation {
     let options = RecommendOptions { goal, ..RecommendOptions::default() };
-    advice::recommend_for(history, &Settings::default(), &options).unwrap()
+    advice::recommend_for(history, settings, &options).unwrap()
 }
 
 #[track_caller]
@@ -120,18 +141,20 @@ pub fn of<'a>(advice: &'a Recommendation, name: &str) -> &'a MapAdvice {
 }
 
 pub fn exported(advice: &Recommendation) -> PolicyFile {
-    advice::parse_policy(&serde_json::to_string(advice).unwrap(), &Settings::default()).unwrap()
+    let file = PolicyFile::parse(&serde_json::to_vec(advice).unwrap()).unwrap();
+    assert_eq!(file.version().to_string(), advice.version);
+    file
 }
 
 pub fn replay(history: &History, policy: &PolicyFile) -> Backtest {
-    advice::backtest_for(history, &Settings::default(), Tested::File(policy), |_| true, false)
+    advice::backtest_for(history, &settings(), Tested::File(policy), |_| true, false)
 }
 
 pub fn replay_fixed(history: &History, evict: u64, unload: u64) -> Backtest {
     let (evict_mobs_after, unload_after) =
         (Duration::from_mins(evict), Duration::from_mins(unload));
     let rule = Tested::Fixed { evict_mobs_after: Some(evict_mobs_after), unload_after };
-    advice::backtest_for(history, &Settings::default(), rule, |_| true, false)
+    advice::backtest_for(history, &settings(), rule, |_| true, false)
 }
 
 pub fn warns(advice: &Recommendation, text: &str) -> bool {

@@ -45,7 +45,7 @@ impl Stored for ServerDay {
                     .section(HAS_MOVES, &self.has_moves)
                     .section(POLLS, &self.polls)
                     .section(POLICIES, &self.policies)
-                    .section(HOST_TIMEOUTS, &self.host.timeouts)
+                    .section(HOST_TIMEOUTS, &self.own_timeouts)
                     .section(PROMISES, &self.promises)
                     .section(POLICY_PROBLEMS, &self.policy_problems)
                     .section(RESIDENT_BYTES, &self.resident_bytes)
@@ -73,7 +73,7 @@ impl Stored for ServerDay {
                 ((*running, *observed, *drops, *stray_leaves, *poll_interval_ms), sections) =
                     Sections::after(bytes)?;
                 self.host = sections.get(HOST)?;
-                self.host.timeouts = sections.get(HOST_TIMEOUTS)?;
+                self.own_timeouts = sections.get(HOST_TIMEOUTS)?;
                 self.promises = sections.get(PROMISES)?;
                 self.policy_problems = sections.get(POLICY_PROBLEMS)?;
                 self.is_gateway = sections.get(IS_GATEWAY)?;

@@ -2,8 +2,8 @@
 
 use crate::{Host, Merge, Steps};
 
-/// Keeps what both allow. Of two presets it keeps the first by name, and of two rules the one that
-/// lets go sooner, so that order does not matter.
+/// Keeps what both allow. Of two presets it keeps the first by name, so that order does not matter.
+/// Time-outs are left out: they are kept with their time, in [`ServerDay`](crate::ServerDay).
 impl Merge for Host {
     fn merge(&mut self, other: &Self) {
         let both_allow = |ours: Option<Steps>, theirs: Option<Steps>| {
@@ -12,7 +12,6 @@ impl Merge for Host {
         self.preset = self.preset.iter().chain(&other.preset).min().cloned();
         self.can = both_allow(self.can, other.can);
         self.boss_timers_survive = both_allow(self.boss_timers_survive, other.boss_timers_survive);
-        self.timeouts = self.timeouts.into_iter().chain(other.timeouts).min();
     }
 }
 

@@ -47,9 +47,9 @@ pub use load::{Activity, Budget, Load, RoundCount};
 pub use map_day::{MapDay, MapQuarter, Parts, TickTotals, Totals, Transitions};
 pub use map_facts::{CatalogEntry, MapFacts};
 pub use maplens_spool::{
-    Action, DAY_MS, Drops, HOUR_MS, Host, KeeperNote, KeeperReport, LoadOutcome, MAX_NAME_CHARS,
-    MINUTE_MS, MapName, NameError, Promise, QUARTER_MS, Quarter, Residency, SAME_VISIT_MS, Span,
-    Step, Steps, Timeouts, Timestamp, checked_name, millis, minutes,
+    Action, DAY_MS, Drops, Figure, HOUR_MS, Host, KeeperNote, KeeperReport, LoadOutcome,
+    MAX_NAME_CHARS, MINUTE_MS, MapName, NameError, Promise, QUARTER_MS, Quarter, Residency,
+    SAME_VISIT_MS, Span, Step, Steps, Timeouts, Timestamp, checked_name, millis, minutes,
 };
 pub use moves::{Flow, Flows, MOVES_STEP_MS, Moves, PARTS_OF_A_GAP};
 pub use players::Players;

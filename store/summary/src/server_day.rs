@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Activities, Drops, Host, Intervals, Merge, PolicyInForce, Promise, Quarter, Quarters, Stalls,
-    TickHistogram, TickTotals, Timestamp, add_fields,
+    TickHistogram, TickTotals, Timeouts, Timestamp, add_fields,
 };
 
 impl Merge for Drops {
@@ -75,6 +75,8 @@ pub struct ServerDay {
     /// Its polls listed where players were last saved, which is not always where they were.
     pub polls_saved_maps: bool,
     pub host: Host,
+    /// The last time-outs that it declared for maps without advice, and when.
+    pub own_timeouts: Option<(Timestamp, Timeouts)>,
     /// It does not own presence, so what it reports for a map is its own work, not a runtime.
     pub is_gateway: bool,
     pub loops: BTreeMap<Arc<str>, LoopDay>,
@@ -108,6 +110,7 @@ impl Merge for ServerDay {
         self.quarters.merge(&other.quarters);
         self.polls_saved_maps |= other.polls_saved_maps;
         self.host.merge(&other.host);
+        self.own_timeouts = self.own_timeouts.max(other.own_timeouts);
         self.is_gateway |= other.is_gateway;
         Merge::merge(&mut self.loops, &other.loops);
         self.has_moves.merge(&other.has_moves);

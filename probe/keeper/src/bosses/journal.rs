@@ -4,7 +4,7 @@
 //! log could lose its end unnoticed.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -14,7 +14,7 @@ use maplens_spool::DAY_MS;
 use serde::{Deserialize, Serialize};
 
 use super::{BossStorage, keep_later, system_time, unix_ms};
-use crate::state_folder;
+use crate::state_folder::{self, BOSSES};
 
 const MAGIC: &[u8] = b"maplens bosses 1\n";
 const COPIES: [&str; 2] = ["a", "b"];
@@ -43,20 +43,21 @@ impl Journal {
 
     /// Adds deadlines, mends any damaged copy, and gives all that it holds.
     fn update(&mut self, world: &str, added: &[(u64, SystemTime)]) -> io::Result<Contents> {
-        let path = state_folder::path_for(&self.folder, "bosses", &[world]);
+        let path = state_folder::path_for(&self.folder, BOSSES, &[world]);
         let in_journal =
             |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display()));
         let contents = self.update_at(&path, added).map_err(in_journal)?;
-        self.lost_at_ms = contents.lost_at_ms;
+        self.lost_at_ms = self.lost_at_ms.max(contents.lost_at_ms);
         Ok(contents)
     }
 
     fn update_at(&self, path: &Path, added: &[(u64, SystemTime)]) -> io::Result<Contents> {
-        fs::create_dir_all(&self.folder)?;
         // The servers of a world may share the journal. The lock ends with its process.
-        let lock = File::create(path.with_extension("lock"))?;
+        let lock = state_folder::create(&path.with_extension("lock"))?;
         lock.lock()?;
-        let (mut contents, mut whole, mut damaged) = (Contents::default(), 0, 0);
+        let mut contents = Contents::default();
+        let mut whole = 0;
+        let mut damaged = 0;
         for copy in COPIES {
             let mut bytes = Vec::new();
             match File::open(path.with_extension(copy)) {

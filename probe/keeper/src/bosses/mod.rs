@@ -1,15 +1,19 @@
 //! Boss deadlines: held in memory, and saved by a thread of their own.
 
 mod journal;
+mod storage;
+mod succession;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-pub(crate) use journal::Journal;
-use maplens_probe::tap::Tapped;
+use maplens_probe::tap::{Identity, Tapped};
 use maplens_spool::Timestamp;
+use storage::Storage;
+
+use crate::Config;
 
 /// Where boss deadlines are kept. A host whose maps move between machines gives the keeper one
 /// that all of them share, such as a table in its database.
@@ -43,17 +47,18 @@ struct Timers {
 }
 
 pub(crate) struct Bosses {
-    world: String,
     probe: Tapped,
     /// Never held while the storage is used.
     timers: Mutex<Timers>,
     /// `None` once closed.
-    storage: Mutex<Option<Box<dyn BossStorage>>>,
+    storage: Mutex<Option<Storage>>,
 }
 
 impl Bosses {
-    pub fn new(world: String, probe: Tapped, storage: Box<dyn BossStorage>) -> Self {
-        Self { world, probe, timers: Mutex::default(), storage: Mutex::new(Some(storage)) }
+    /// Takes the settings' storage, if they have one.
+    pub fn new(config: &mut Config, identity: &Identity, probe: Tapped) -> Self {
+        let storage = Storage::new(config, identity, probe.clone());
+        Self { probe, timers: Mutex::default(), storage: Mutex::new(Some(storage)) }
     }
 
     fn timers(&self) -> MutexGuard<'_, Timers> {
@@ -62,7 +67,8 @@ impl Bosses {
 
     /// Gives the deadline that stands, and whether this kill chose it.
     pub fn killed(&self, spawn: u64, respawn_at: SystemTime) -> (SystemTime, bool) {
-        let (mut timers, now_ms) = (self.timers(), self.probe.now_ms());
+        let mut timers = self.timers();
+        let now_ms = self.probe.now_ms();
         let standing_ms = timers.deadlines_ms.get(&spawn).copied().unwrap_or(0);
         if !timers.alive.remove(&spawn) && standing_ms > now_ms {
             return (system_time(standing_ms), false);
@@ -112,11 +118,12 @@ impl Bosses {
             (timers.unsaved_ms.clone(), timers.unread_at_ms.is_some())
         };
         let unsaved: Vec<_> = unsaved_ms.iter().map(|(&id, &at)| (id, system_time(at))).collect();
-        let saved = if unsaved.is_empty() { Ok(()) } else { storage.save(&self.world, &unsaved) };
-        let loaded = (must_read || is_unread).then(|| storage.load(&self.world)).transpose();
+        let saved = storage.save(&unsaved);
+        let loaded = (must_read || is_unread).then(|| storage.load()).transpose();
         let lost_at_ms = storage.lost_at().map(unix_ms);
 
-        let (mut timers, now_ms) = (self.timers(), self.probe.now_ms());
+        let mut timers = self.timers();
+        let now_ms = self.probe.now_ms();
         timers.lost_at_ms = lost_at_ms;
         if saved.is_ok() {
             timers.unsaved_ms.retain(|spawn, at| unsaved_ms.get(spawn) != Some(at));

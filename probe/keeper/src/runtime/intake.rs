@@ -182,7 +182,7 @@ impl State {
         }
     }
 
-    /// Without a policy nothing is decided.
+    /// What the host's own time-outs decide without any policy is no policy's doing.
     pub(super) fn record(&self, map: MapId, note: KeeperNote) {
         if let Some(version) = self.version.filter(|_| !self.is_stopped) {
             self.tap.record_decision(map, note.to_byte(!self.is_active), version.0);

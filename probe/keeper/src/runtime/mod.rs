@@ -15,17 +15,16 @@ use std::time::Duration;
 use foldhash::HashMap;
 #[cfg(all(test, maplens_loom))]
 use loom::sync::{Condvar, Mutex, MutexGuard};
+use maplens_policy::decide::{Abilities, Decider, NO_TIME, Slot};
+use maplens_policy::{PolicyFile, Timeouts, Version};
 use maplens_probe::Map;
 use maplens_probe::tap::Tap;
-use maplens_spool::{MapId, MapInfo};
-use maplens_spool::{MapName, Quarter, Residency, Timestamp};
+use maplens_spool::{MapId, MapInfo, MapName, Quarter, Residency, Timestamp};
 use players::Players;
 pub use tasks::Outcome;
 pub(crate) use tasks::{Handout, Need};
 
 use crate::Config;
-use maplens_policy::decide::{Abilities, Decider, NO_TIME, Slot};
-use maplens_policy::{PolicyFile, Version};
 
 /// How often a waiting player looks whether the load that they wait for has timed out.
 const RECHECK: Duration = Duration::from_millis(100);
@@ -166,8 +165,14 @@ impl State {
     pub fn set_policy(&mut self, policy: Arc<PolicyFile>, version: Version) {
         self.decider.set_policy(policy, self.now);
         self.next_sweep = self.first_sweep_from(self.now);
-        (self.version, self.version_recorded_in) = (Some(version), None);
+        self.version = Some(version);
+        self.version_recorded_in = None;
         self.record_version();
+    }
+
+    /// They hold for each map that has no advice.
+    pub fn set_own_timeouts(&mut self, own_timeouts: Timeouts) {
+        self.decider.set_abilities(Abilities { own_timeouts, ..self.decider.abilities() });
     }
 
     /// How many maps are managed, how many of them are loaded, and how many missed an entry.

@@ -20,7 +20,7 @@ fn after_a_kill(rig: Rig) -> (Rig, SystemTime) {
 
 fn copy(folder: &Path, extension: &str) -> PathBuf {
     let paths = fs::read_dir(folder.join("state")).unwrap().map(|entry| entry.unwrap().path());
-    paths.into_iter().find(|path| path.extension().unwrap() == extension).unwrap()
+    paths.into_iter().find(|path| path.extension() == Some(extension.as_ref())).unwrap()
 }
 
 #[test]

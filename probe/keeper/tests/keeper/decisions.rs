@@ -58,7 +58,8 @@ fn a_step_that_the_host_cannot_take_or_a_boss_would_not_survive_is_never_decided
     let json = with_default(r#""maps": [{"map": "b", "policy": "Lazy", "has_boss": true}]"#);
     let stays = [("a", 1, 2), ("b", 1, 2)];
     let steps = |can: Steps, boss_timers_survive: Steps| {
-        decide(&json, Abilities { can, boss_timers_survive }, &stays, 60).split_off(2)
+        decide(&json, Abilities { can, boss_timers_survive, ..Abilities::ALL }, &stays, 60)
+            .split_off(2)
     };
     let only = |step: Step| Steps::from_iter([step]);
     assert_eq!(steps(Steps::ALL, Steps::NONE), ["7 a evict", "17 a unload"]);

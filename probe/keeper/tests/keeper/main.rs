@@ -4,9 +4,11 @@
 mod admission;
 mod bosses;
 mod decisions;
+mod hosts;
 mod kills;
 mod policy_files;
 mod random_hosts;
 mod rig;
 mod rounds;
+mod settings_changes;
 mod watching;

@@ -63,7 +63,7 @@ fn a_refused_task_is_asked_again_a_minute_later() {
 
 #[test]
 fn an_always_loaded_map_is_restored_before_anyone_comes() {
-    let rig = Rig::new(r#"{"maps": []}"#);
+    let rig = Rig::new(r#"{"maps": [], "default": "AlwaysLoaded"}"#);
     rig.map("town", 1, Unloaded);
     rig.map("port", 2, Evicted);
     assert_eq!(rig.after(0), [(1, Preload), (2, Respawn)]);

@@ -6,7 +6,7 @@ use maplens_keeper::Residency::Loaded;
 use maplens_keeper::{Config, Keeper};
 use maplens_probe::Probe;
 
-use crate::rig::{POLICY, Rig};
+use crate::rig::{POLICY, Rig, Server};
 
 const SOONER: &str = r#"{"maps": [{"map": "cave", "unload_after_s": 5}]}"#;
 
@@ -55,13 +55,20 @@ fn a_bad_file_leaves_the_last_good_one_in_force_across_a_restart() {
 }
 
 #[test]
-fn with_no_good_policy_everything_stays_loaded() {
-    let rig = Rig::with("", |config| config.max_loaded(1));
-    rig.map("cave", 1, Loaded);
-    rig.map("marsh", 2, Loaded);
-    assert_eq!(rig.after(1_000_000), []);
-    assert_eq!(rig.keeper.status().policy_version, None);
-    assert!(rig.problem().contains("it is empty). No map is evicted or unloaded"));
+fn a_server_that_names_no_world_follows_the_file_that_it_has_now() {
+    let for_world = |world, seconds| {
+        format!(
+            r#"{{"world": "{world}", "maps": [{{"map": "cave", "unload_after_s": {seconds}}}]}}"#
+        )
+    };
+    let server = Server { world: None, ..Server::default() };
+    let mut rig = Rig::on(server.clone(), &for_world("test", 500), |config| config);
+    rig.write_policy(&for_world("live", 5));
+    for _ in 0..2 {
+        rig.map("cave", 1, Loaded);
+        assert_eq!((rig.after(5), rig.problem()), (vec![(1, Unload)], String::new()));
+        rig = rig.restart_as(server.clone(), drop);
+    }
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! One map's state, and the next step that its rule asks for.
 
 use chrono_tz::Tz;
-use maplens_spool::{DAY_MS, Residency, Step, Timestamp};
+use maplens_spool::{DAY_MS, Residency, Timestamp};
 
 use super::{Abilities, Action, NO_TIME};
-use crate::{NEVER, PreloadWindow, Rule, Timeouts};
+use crate::{Keep, NEVER, PreloadWindow, Rule, Timeouts};
 
 #[derive(Debug)]
 pub(super) struct MapState {
@@ -52,11 +52,18 @@ impl MapState {
         }
     }
 
-    pub fn follow(&mut self, rule: &Rule, zone: Tz, abilities: Abilities) {
-        self.timeouts = abilities.allowed(rule.timeouts, rule.has_boss || self.has_boss);
-        self.is_always_loaded = rule.timeouts == Timeouts::NEVER;
+    /// `has_boss` is the policy's word, which counts beside the host's.
+    pub fn follow(&mut self, rule: &Rule, has_boss: bool, zone: Tz, abilities: Abilities) {
+        self.timeouts = abilities.followed(rule.keep, has_boss || self.has_boss);
+        self.is_always_loaded = rule.keep == Keep::AlwaysLoaded;
         self.windows.clone_from(&rule.preload);
-        (self.zone, self.is_forecast, self.forecast_due) = (zone, false, NO_TIME);
+        self.zone = zone;
+        self.leave_forecast();
+    }
+
+    fn leave_forecast(&mut self) {
+        self.is_forecast = false;
+        self.forecast_due = NO_TIME;
     }
 
     /// A boss has shown itself.
@@ -64,7 +71,7 @@ impl MapState {
         self.has_boss = true;
         self.timeouts = abilities.allowed(self.timeouts, true);
         if !self.may_unload() {
-            (self.is_forecast, self.forecast_due) = (false, NO_TIME);
+            self.leave_forecast();
         }
     }
 
@@ -83,7 +90,9 @@ impl MapState {
 
     #[inline]
     pub fn vacate(&mut self, now: Timestamp) {
-        (self.is_occupied, self.idle_since, self.kept_until) = (false, now, now + self.min_idle_ms);
+        self.is_occupied = false;
+        self.idle_since = now;
+        self.kept_until = now + self.min_idle_ms;
     }
 
     #[inline]
@@ -167,27 +176,12 @@ impl MapState {
         }
         let mut free = time;
         while free != NO_TIME && free - time <= 8 * DAY_MS {
-            let spans = self.windows.iter().filter_map(|it| it.at_or_after(free, self.zone));
+            let spans = self.windows.iter().filter_map(|week| week.at_or_after(free, self.zone));
             match spans.filter(|span| span.contains(free)).map(|span| span.end).max() {
                 Some(end) => free = end,
                 None => return free,
             }
         }
         NO_TIME
-    }
-}
-
-impl Abilities {
-    /// A rule's time-outs without the steps that the host cannot take, or that would lose a boss's
-    /// timer. Where only unloading is ruled out, the mobs still go.
-    pub fn allowed(self, timeouts: Timeouts, has_boss: bool) -> Timeouts {
-        let only_if = |step, timeout_ms| {
-            let is_safe = !has_boss || self.boss_timers_survive.contains(step);
-            if self.can.contains(step) && is_safe { timeout_ms } else { NEVER }
-        };
-        Timeouts::new(
-            only_if(Step::Evict, timeouts.evict_ms),
-            only_if(Step::Unload, timeouts.unload_ms),
-        )
     }
 }

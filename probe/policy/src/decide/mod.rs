@@ -7,22 +7,21 @@
 //! [due](Decider::pop_due) before it, reports what happened in it, and then
 //! [sweeps](Decider::sweep) if a sweep falls on it. So an entry beats a time-out of its instant.
 
-mod alone;
+mod abilities;
 mod earliest;
 mod forecaster;
 mod map;
 
 use std::sync::Arc;
 
-pub use alone::MapDecider;
+pub use abilities::Abilities;
 use earliest::Earliest;
 use foldhash::HashMap;
 pub use forecaster::{Crowds, Forecaster, LinkedMap, Outlook};
 use map::MapState;
-use maplens_spool::{MINUTE_MS, MapName, Residency, Steps, Timestamp};
+use maplens_spool::{Action, MINUTE_MS, MapName, Residency, Timestamp};
 
-use crate::PolicyFile;
-use maplens_spool::Action;
+use crate::{Forecast, PolicyFile};
 
 /// A map's place in a [`Decider`].
 pub type Slot = usize;
@@ -33,18 +32,6 @@ pub const NO_TIME: Timestamp = Timestamp(i64::MAX);
 pub const RETRY_MS: i64 = MINUTE_MS;
 /// Under a cap, a map that just reaches `keep_rate` ranks with one whose time-out has this to run.
 const WORTH_AT_KEEP_RATE_MS: f32 = 5.0 * MINUTE_MS as f32;
-
-/// What a host can do, and what its boss timers survive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Abilities {
-    pub can: Steps,
-    pub boss_timers_survive: Steps,
-}
-
-impl Abilities {
-    /// Rules nothing out.
-    pub const ALL: Self = Self { can: Steps::ALL, boss_timers_survive: Steps::ALL };
-}
 
 /// A step that is taken as done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,8 +46,8 @@ pub struct Decision {
 /// Decides for the maps of one server. Only `new`, `add` and `set_policy` allocate.
 #[derive(Debug)]
 pub struct Decider {
-    /// Without one, nothing is ever due.
-    policy: Option<Arc<PolicyFile>>,
+    /// Until one is set, it has no advice for any map.
+    policy: Arc<PolicyFile>,
     forecasts: HashMap<String, LinkedMap>,
     abilities: Abilities,
     /// The host's own cap. The lower of this and the policy's holds.
@@ -86,11 +73,11 @@ pub struct Decider {
 impl Decider {
     pub fn new(abilities: Abilities, max_loaded: Option<u32>) -> Self {
         Self {
-            policy: None,
+            policy: Arc::default(),
             forecasts: HashMap::default(),
             abilities,
             host_cap: max_loaded,
-            cap: None,
+            cap: max_loaded.map(|cap| cap as usize),
             now: Timestamp(i64::MIN),
             maps: Vec::new(),
             names: Vec::new(),
@@ -114,13 +101,23 @@ impl Decider {
         if self.sweep_ms().is_none() {
             self.forecaster.begin();
         }
-        self.policy = Some(policy);
-        for slot in 0..self.maps.len() {
-            self.apply_policy(slot);
+        self.policy = policy;
+        (0..self.maps.len()).for_each(|slot| self.apply_policy(slot));
+    }
+
+    /// The host has changed its own time-outs, or another host's maps come next.
+    pub fn set_abilities(&mut self, abilities: Abilities) {
+        if std::mem::replace(&mut self.abilities, abilities) != abilities {
+            (0..self.maps.len()).for_each(|slot| self.apply_policy(slot));
         }
     }
 
+    pub fn abilities(&self) -> Abilities {
+        self.abilities
+    }
+
     /// Starts deciding for a map, which is empty. Slots are given from 0 up, and used again.
+    /// Time begins anew with the only map, so that maps can be replayed one after another.
     pub fn add(
         &mut self,
         name: &MapName,
@@ -128,11 +125,12 @@ impl Decider {
         state: Residency,
         now: Timestamp,
     ) -> Slot {
-        self.now = self.now.max(now);
+        self.now = if self.slots.is_empty() { now } else { self.now.max(now) };
         let map = MapState::new(has_boss, state, now);
         let slot = self.free_slots.pop().unwrap_or(self.maps.len());
         if let Some(free) = self.maps.get_mut(slot) {
-            (*free, self.names[slot]) = (map, Some(name.clone()));
+            *free = map;
+            self.names[slot] = Some(name.clone());
         } else {
             self.maps.push(map);
             self.names.push(Some(name.clone()));
@@ -159,11 +157,13 @@ impl Decider {
     }
 
     fn apply_policy(&mut self, slot: Slot) {
-        let (Some(policy), Some(name)) = (&self.policy, &self.names[slot]) else { return };
+        let Some(name) = &self.names[slot] else { return };
         let map = &mut self.maps[slot];
-        map.follow(policy.rule_of(name), policy.timezone, self.abilities);
+        let has_boss = self.policy.has_boss(name);
+        map.follow(self.policy.rule_of(name), has_boss, self.policy.timezone, self.abilities);
         if let Some(forecast) = self.forecasts.get(name.key()).filter(|_| map.may_unload()) {
-            (map.is_forecast, map.min_idle_ms) = (true, forecast.min_idle_ms);
+            map.is_forecast = true;
+            map.min_idle_ms = forecast.min_idle_ms;
             map.kept_until = map.idle_since + map.min_idle_ms;
         }
         self.forecaster.unlink(slot);
@@ -217,7 +217,8 @@ impl Decider {
     /// The host loaded an empty map of its own accord, so its time-outs start again.
     pub fn restart_timeouts(&mut self, slot: Slot, now: Timestamp) {
         let map = &mut self.maps[slot];
-        (map.idle_since, map.kept_until) = (now, now + map.min_idle_ms);
+        map.idle_since = now;
+        map.kept_until = now + map.min_idle_ms;
         self.reschedule(slot);
     }
 
@@ -239,20 +240,18 @@ impl Decider {
 
     /// The time between sweeps, if the policy has a forecast.
     pub fn sweep_ms(&self) -> Option<i64> {
-        Some(i64::from(self.policy.as_ref()?.forecast.as_ref()?.sweep_s) * 1000)
+        Some(i64::from(self.policy.forecast.as_ref()?.sweep_s) * 1000)
     }
 
     /// Lets the forecast decide. What it asks for is due at `now`.
     pub fn sweep(&mut self, now: Timestamp) {
         self.link_forecast();
-        let Some(forecast) = self.policy.as_ref().and_then(|it| it.forecast.as_ref()) else {
-            return;
-        };
+        let Some(forecast) = &self.policy.forecast else { return };
         self.now = self.now.max(now);
-        let (keep_rate, preload_rate) = (forecast.keep_rate, forecast.preload_rate);
-        let (maps, changed, is_capped) = (&mut self.maps, &mut self.changed, self.cap.is_some());
+        let Forecast { keep_rate, preload_rate, .. } = *forecast;
+        let is_capped = self.cap.is_some();
         self.forecaster.sweep(forecast, now, |slot, outlook| {
-            let map = &mut maps[slot];
+            let map = &mut self.maps[slot];
             let is_due = if map.residency == Residency::Unloaded {
                 preload_rate.is_some_and(|rate| outlook.now >= rate)
             } else {
@@ -265,7 +264,7 @@ impl Decider {
             }
             if due != map.forecast_due || is_capped && map.residency != Residency::Unloaded {
                 map.forecast_due = due;
-                changed.push(slot);
+                self.changed.push(slot);
             }
         });
         while let Some(slot) = self.changed.pop() {
@@ -335,7 +334,8 @@ impl Decider {
 
     #[inline]
     fn take(&mut self, slot: Slot, action: Action) -> Decision {
-        let (at, from) = (self.now, self.maps[slot].residency);
+        let at = self.now;
+        let from = self.maps[slot].residency;
         self.change(slot, |map| map.take(action, at));
         Decision { at, slot, action, from }
     }

@@ -2,9 +2,10 @@
 
 use chrono::{DateTime, Utc};
 use maplens_policy::Version;
-use maplens_summary::{Action, Timestamp};
+use maplens_summary::{Action, Change, Timestamp};
 use serde::Serialize;
 
+use crate::advice::hosts::keeper_periods;
 use crate::advice::world::costs::load_time_us;
 use crate::core::{History, Hosting, MapHistory};
 
@@ -17,6 +18,7 @@ pub(super) struct Loads {
     pub cold: u64,
     pub first: u64,
     pub ahead: u64,
+    pub respawns: u64,
 }
 
 impl Loads {
@@ -30,22 +32,37 @@ impl Loads {
     }
 }
 
-/// Which servers report loads, and which ran a keeper in shadow mode.
+/// Which servers report loads and respawns, and which ran a keeper in shadow mode.
 pub(super) struct Reports {
     has_loads: Vec<bool>,
+    has_respawns: Vec<bool>,
     has_shadow: Vec<bool>,
 }
 
 impl Reports {
     pub fn of(history: &History) -> Self {
-        let mut has_loads = vec![false; history.servers.len()];
-        for host in history.maps.iter().flat_map(|map| &map.hosts) {
-            let mut events = host.lifecycle.events.iter();
-            has_loads[host.server] |= events.any(|event| load_time_us(event.change).is_some());
-        }
+        let reporting = |is_it: fn(Change) -> bool| {
+            let mut reports = vec![false; history.servers.len()];
+            for host in history.maps.iter().flat_map(|map| &map.hosts) {
+                reports[host.server] |=
+                    host.lifecycle.events.iter().any(|event| is_it(event.change));
+            }
+            reports
+        };
+        let has_loads = reporting(|change| load_time_us(change).is_some());
+        let has_respawns = reporting(is_respawn);
         let policies = history.servers.iter().map(|server| &server.summary.policies);
         let has_shadow = policies.map(|notes| notes.iter().any(|note| note.is_shadow)).collect();
-        Self { has_loads, has_shadow }
+        Self { has_loads, has_respawns, has_shadow }
+    }
+
+    /// The respawns that players really met.
+    pub fn measured_respawns(&self, map: &MapHistory) -> Option<u64> {
+        let met = map.hosts.iter().flat_map(|host| {
+            let respawns = host.lifecycle.events.iter().filter(|event| is_respawn(event.change));
+            respawns.filter(|event| !is_preload(host, event.at))
+        });
+        map.hosts.iter().any(|host| self.has_respawns[host.server]).then(|| met.count() as u64)
     }
 
     /// The loads that really happened.
@@ -74,14 +91,20 @@ impl Reports {
             match decision.action {
                 Action::Load => loads.add(map, decision.at, decision.at),
                 Action::Preload => loads.ahead += 1,
-                _ => {}
+                Action::Respawn => loads.respawns += 1,
+                Action::Evict | Action::Unload => {}
             }
         }
         map.hosts.iter().any(|host| self.has_shadow[host.server]).then_some(loads)
     }
 }
 
-fn is_preload(host: &Hosting, ended_at: Timestamp) -> bool {
+fn is_respawn(change: Change) -> bool {
+    matches!(change, Change::MobsRespawned { .. })
+}
+
+/// Whether a load or a respawn that ended then was made ahead of any player.
+pub(crate) fn is_preload(host: &Hosting, ended_at: Timestamp) -> bool {
     let all = host.decisions.all();
     let later = all[all.partition_point(|decision| decision.at < ended_at)..].iter();
     let mut noted = later.take_while(|decision| decision.at - ended_at <= NOTED_WITHIN_MS);
@@ -103,14 +126,12 @@ pub struct PolicyInUse {
 pub(super) fn policies_in_use(history: &History) -> Vec<PolicyInUse> {
     let mut all = Vec::new();
     for server in &history.servers {
-        let notes = Vec::from_iter(&server.summary.policies);
-        let same = notes.chunk_by(|a, b| (a.version, a.is_shadow) == (b.version, b.is_shadow));
-        all.extend(same.map(|notes| PolicyInUse {
+        all.extend(keeper_periods(server).iter().map(|period| PolicyInUse {
             server: server.name.to_string(),
-            version: Version(notes[0].version).to_string(),
-            shadow: notes[0].is_shadow,
-            from: notes[0].at.to_utc(),
-            to: notes[notes.len() - 1].at.to_utc(),
+            version: Version(period.version).to_string(),
+            shadow: period.is_shadow,
+            from: period.noted.start.to_utc(),
+            to: period.noted.end.to_utc(),
         }));
     }
     all

@@ -14,7 +14,7 @@ const SECOND_TRIES: usize = 3;
 
 /// One time-out for one map. Idle figures are weight times milliseconds.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Choice {
+pub(crate) struct Offer {
     pub timeout_ms: i64,
     pub cold_loads: u64,
     pub idle: f64,
@@ -22,7 +22,7 @@ pub(crate) struct Choice {
     pub expected_idle: f64,
 }
 
-impl Choice {
+impl Offer {
     /// The cold loads that a longer time-out should save per unit of memory-time, if any.
     fn yield_of(&self, longer: &Self) -> Option<f64> {
         let saved = self.expected_cold_loads - longer.expected_cold_loads;
@@ -58,7 +58,7 @@ pub(crate) struct Step {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Allocation<'a> {
-    choices: &'a [Vec<Choice>],
+    choices: &'a [Vec<Offer>],
     picks: Vec<usize>,
     pub idle: f64,
     pub cold_loads: u64,
@@ -67,7 +67,7 @@ pub(crate) struct Allocation<'a> {
 }
 
 /// All maps' hull steps, the best first.
-pub(crate) fn steps(choices: &[Vec<Choice>]) -> Vec<Step> {
+pub(crate) fn steps(choices: &[Vec<Offer>]) -> Vec<Step> {
     let mut steps = Vec::new();
     for (map, choices) in choices.iter().enumerate() {
         let (mut from, mut last_gain) = (0, f64::INFINITY);
@@ -84,9 +84,9 @@ pub(crate) fn steps(choices: &[Vec<Choice>]) -> Vec<Step> {
 
 fn best_step(
     map: usize,
-    choices: &[Choice],
+    choices: &[Offer],
     from: usize,
-    fits: impl Fn(&Choice) -> bool,
+    fits: impl Fn(&Offer) -> bool,
 ) -> Option<Step> {
     let longer = (from + 1..choices.len()).rev().filter(|to| fits(&choices[*to]));
     let steps = longer
@@ -96,7 +96,7 @@ fn best_step(
 
 impl<'a> Allocation<'a> {
     /// The best picks within the limit, or the nearest to it where there are none.
-    pub fn solve(choices: &'a [Vec<Choice>], limit: Limit) -> Self {
+    pub fn solve(choices: &'a [Vec<Offer>], limit: Limit) -> Self {
         let shortest = Self::new(choices, vec![0; choices.len()]);
         let mut best = shortest.clone();
         match limit {
@@ -118,14 +118,14 @@ impl<'a> Allocation<'a> {
         best
     }
 
-    pub fn new(choices: &'a [Vec<Choice>], picks: Vec<usize>) -> Self {
+    pub fn new(choices: &'a [Vec<Offer>], picks: Vec<usize>) -> Self {
         let picked = || choices.iter().zip(&picks).map(|(choices, pick)| choices[*pick]);
         let idle = picked().map(|choice| choice.idle).sum();
         let cold_loads = picked().map(|choice| choice.cold_loads).sum();
         Self { choices, picks, idle, cold_loads, price: 0.0 }
     }
 
-    pub fn picked(&self) -> impl Iterator<Item = &'a Choice> {
+    pub fn picked(&self) -> impl Iterator<Item = &'a Offer> {
         self.choices.iter().zip(&self.picks).map(|(choices, pick)| &choices[*pick])
     }
 
@@ -155,7 +155,7 @@ impl<'a> Allocation<'a> {
         while let Some((gain, Reverse(map), to)) = queue.pop() {
             let (choices, from) = (&self.choices[map], self.picks[map]);
             let room = (most * (1.0 + ROUNDING) - self.idle).max(0.0);
-            let fits = |choice: &Choice| choice.idle - choices[from].idle <= room;
+            let fits = |choice: &Offer| choice.idle - choices[from].idle <= room;
             let next = if fits(&choices[to]) {
                 self.pick(map, to);
                 best_step(map, choices, to, |_| true)
@@ -186,7 +186,7 @@ impl<'a> Allocation<'a> {
         for map in taken.into_iter().rev() {
             let (choices, held) = (&self.choices[map], self.picks[map]);
             let spare = most - self.cold_loads as f64;
-            let is_affordable = |choice: &Choice| {
+            let is_affordable = |choice: &Offer| {
                 let added = choice.cold_loads - choices[held].cold_loads;
                 added > 0 && added as f64 <= spare
             };

@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 use maplens_policy::NEVER;
 use maplens_summary::DAY_MS;
 
-use super::allocate::Choice;
+use super::allocate::Offer;
 use super::eviction::EvictionRule;
 use crate::advice::world::curve::{Band, Curve};
-use crate::advice::world::{Period, PolicyWorld, Rule, Subject};
+use crate::advice::world::{Candidate, Constraint, Period, PolicyWorld};
 
 /// Peers are judged by their returns within this many baseline time-outs, where choices fall.
 const PEER_HORIZON: i64 = 4;
@@ -45,7 +45,7 @@ pub(super) fn choices(
     period: &Period,
     eviction: EvictionRule,
     is_capped: bool,
-) -> Vec<Vec<Choice>> {
+) -> Vec<Vec<Offer>> {
     let baseline_ms = world.baseline_ms().max(world.common_ladder[0]);
     let mut classes = BTreeMap::<i32, Vec<Band>>::new();
     for curve in period.curves.iter().filter(|curve| curve.returns > 0) {
@@ -53,13 +53,13 @@ pub(super) fn choices(
         add(classes.entry(class_of(bands(), baseline_ms)).or_default(), bands(), 1.0);
     }
     let mut peers_by_class = BTreeMap::<i32, Vec<Band>>::new();
-    let maps = world.with(period).map(|(subject, curve)| {
-        let mut offered = subject.offered(curve, world.baseline_ms());
-        if is_capped && subject.rule == Rule::Free && offered.len() > 1 {
+    let maps = world.with(period).map(|(candidate, curve)| {
+        let mut offered = candidate.offered(curve, world.baseline_ms());
+        if is_capped && candidate.constraint == Constraint::Free && offered.len() > 1 {
             offered.retain(|timeout_ms| *timeout_ms != NEVER);
         }
         if offered.len() == 1 {
-            return choices_of(world, (subject, curve), &offered, &[], eviction);
+            return choices_of(world, (candidate, curve), &offered, &[], eviction);
         }
         let bands = Vec::from_iter(curve.bands(&world.rungs));
         let own = class_of(bands.iter().copied(), baseline_ms);
@@ -71,7 +71,7 @@ pub(super) fn choices(
             }
             peers
         });
-        choices_of(world, (subject, curve), &offered, &expected_returns(&bands, peers), eviction)
+        choices_of(world, (candidate, curve), &offered, &expected_returns(&bands, peers), eviction)
     });
     maps.collect()
 }
@@ -115,17 +115,17 @@ fn expected_returns(bands: &[Band], peers: &[Band]) -> Vec<Band> {
 
 fn choices_of(
     world: &PolicyWorld,
-    (subject, curve): (&Subject, &Curve),
+    (candidate, curve): (&Candidate, &Curve),
     offered: &[i64],
     expected: &[Band],
     eviction: EvictionRule,
-) -> Vec<Choice> {
-    let baseline_ms = subject.nearest_allowed(world.tuned.timeout_ms(subject.baseline)) as f64;
+) -> Vec<Offer> {
+    let baseline_ms = candidate.nearest_allowed(world.tuned.timeout_ms(candidate.baseline)) as f64;
     let prior = PRIOR_HALVED_AT / (PRIOR_HALVED_AT + curve.returns as f64);
-    let weight = world.freed_weight(subject);
+    let weight = world.freed_weight(candidate);
     let choice = |&timeout_ms: &i64| {
-        let timeouts = eviction.timeouts(world, (subject, curve), timeout_ms, false);
-        let idle = world.idle_memory_time(subject, curve, timeouts);
+        let timeouts = eviction.timeouts(world, (candidate, curve), timeout_ms, false);
+        let idle = world.idle_memory_time(candidate, curve, timeouts);
         let point = curve.at(timeout_ms);
         let later = expected.iter().filter(|band| band.up_to_ms > timeout_ms);
         let reach = (timeout_ms as f64).min(baseline_ms.max(DAY_MS as f64) * 2.0);
@@ -139,7 +139,7 @@ fn choices_of(
             _ if curve.occupancy() >= 0.5 => FIRST_LOAD_TIE_BREAK,
             _ => 0.0,
         };
-        Choice {
+        Offer {
             timeout_ms,
             cold_loads: point.cold_loads,
             idle,
@@ -149,7 +149,7 @@ fn choices_of(
             expected_idle: idle + weight * prior * prior_idle,
         }
     };
-    let mut choices: Vec<Choice> = offered.iter().map(choice).collect();
+    let mut choices: Vec<Offer> = offered.iter().map(choice).collect();
     let mut worthy = choices[0];
     for choice in &mut choices[1..] {
         let saved = worthy.expected_cold_loads - choice.expected_cold_loads;

@@ -5,11 +5,11 @@ use serde::Serialize;
 
 use super::allocate::Limit;
 use super::eviction::{mob_cost_ms, untuned_ms};
-use super::{Fit, Judged};
+use super::{Aim, EvaluatedPlan, Fit};
 use crate::advice::timeouts::seconds;
 use crate::advice::world::curve::Curve;
 use crate::advice::world::tuned_step::TunedStep;
-use crate::advice::world::{Period, PolicyWorld, Rule, Subject};
+use crate::advice::world::{Candidate, Constraint, Period, PolicyWorld};
 use crate::core::Names;
 
 /// One pair of time-outs for every map. A setting is `null` where the advice is not to use it.
@@ -25,7 +25,6 @@ pub struct GlobalSetting {
     pub hercules: MobRemoveDelay,
     pub rathena: MobRemoveDelay,
     pub athena_net: TouchedWindow,
-    pub asobi: Asobi,
     /// The maps that these settings must not reach.
     pub caution: Option<Exempt>,
 }
@@ -38,7 +37,6 @@ pub struct Exempt(pub Names);
 pub enum HostNote {
     MobRemoveDelay,
     TouchedWindow,
-    Asobi,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -54,21 +52,17 @@ pub struct TouchedWindow {
     pub condition: HostNote,
 }
 
-/// Neither setting does what a time-out does here, so both are always `None`.
-#[derive(Clone, Debug, Serialize)]
-pub struct Asobi {
-    pub zone_idle_timeout: Option<u64>,
-    pub max_active_zones: Option<u64>,
-    pub reason: HostNote,
-}
-
 impl GlobalSetting {
-    pub(crate) fn of(fit: &Fit, Judged { unloading, eviction, .. }: &Judged) -> Self {
+    pub(crate) fn of(
+        fit: &Fit,
+        aim: Aim,
+        EvaluatedPlan { unloading, eviction, .. }: &EvaluatedPlan,
+    ) -> Self {
         let Fit { world, period, .. } = *fit;
-        let unload_ms = if unloading.pays() { best_for_goal(fit) } else { NEVER };
+        let unload_ms = if unloading.pays() { best_for_goal(fit, aim) } else { NEVER };
         let evict_ms = match (eviction.worthwhile.unwrap_or(unloading.pays()), world.tuned) {
             (false, _) => NEVER,
-            (true, TunedStep::Evict) => best_for_goal(fit),
+            (true, TunedStep::Evict) => best_for_goal(fit, aim),
             (true, TunedStep::Unload) => cheapest_eviction_ms(world, period),
         };
         let waits_per_day = |timeout_ms| {
@@ -90,11 +84,6 @@ impl GlobalSetting {
                 touched_window_s: seconds(evict_ms),
                 condition: HostNote::TouchedWindow,
             },
-            asobi: Asobi {
-                zone_idle_timeout: None,
-                max_active_zones: None,
-                reason: HostNote::Asobi,
-            },
             caution: caution(world),
         }
     }
@@ -104,30 +93,34 @@ impl GlobalSetting {
 fn reached<'a>(
     world: &'a PolicyWorld,
     period: &'a Period,
-) -> impl Iterator<Item = (&'a Subject<'a>, &'a Curve)> {
+) -> impl Iterator<Item = (&'a Candidate<'a>, &'a Curve)> {
     world.with(period).filter(|(map, _)| !map.stays_loaded())
 }
 
 fn caution(world: &PolicyWorld) -> Option<Exempt> {
-    let exempt = world.subjects.iter().filter(|map| {
-        let could_be_harmed = !matches!(map.rule, Rule::NoMobs | Rule::HostCannot);
+    let exempt = world.candidates.iter().filter(|map| {
+        let could_be_harmed =
+            !matches!(map.constraint, Constraint::NoMobs | Constraint::HostCannot);
         map.stays_loaded() && could_be_harmed && !map.map.observed.is_empty()
     });
     Names::of(exempt.map(|map| &map.map.name)).map(Exempt)
 }
 
 /// The one value of the tuned time-out that serves the goal best.
-fn best_for_goal(fit: &Fit) -> i64 {
-    let Fit { world, period, goal, .. } = *fit;
+fn best_for_goal(fit: &Fit, aim: Aim) -> i64 {
+    let Fit { world, period, .. } = *fit;
     let mut outcomes = world.common_ladder.iter().chain(&[NEVER]).map(|&rung| {
         world.with(period).fold((rung, 0, 0.0), |(_, waits, idle), (map, curve)| {
-            let own_ms = if map.stays_loaded() { NEVER } else { rung };
+            let own_ms = map.settled_ms().unwrap_or(rung);
             let own_idle = world.idle_memory_time(map, curve, world.like_baseline(map, own_ms));
             (rung, waits + curve.at(own_ms).cold_loads, idle + own_idle)
         })
     });
     // One setting preloads nothing, so no memory is set aside for that.
-    let limit = goal.limit(world, period, &fit.choices, 0.0);
+    let limit = match aim.goal.peak_memory {
+        Some(_) => aim.limit,
+        None => aim.goal.limit(world, period, &fit.choices, 0.0),
+    };
     let is_allowed = |(_, waits, idle): &(i64, u64, f64)| limit.allows(*idle, *waits);
     let best = match limit {
         // Of equals, the nearest to the baseline: with few gaps, nothing speaks for a change.

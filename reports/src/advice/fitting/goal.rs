@@ -6,12 +6,12 @@ use std::str::FromStr;
 use maplens_summary::DAY_MS;
 use serde::Serialize;
 
-use super::allocate::{Choice, Limit};
+use super::allocate::{Limit, Offer};
 use crate::advice::Terms;
 use crate::advice::world::score::Score;
 use crate::advice::world::{Period, PolicyWorld};
 
-/// A cap on the mean resident memory of all maps, occupied ones included.
+/// An amount of memory for all maps, occupied ones included.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MemoryBudget {
     Bytes(f64),
@@ -45,11 +45,14 @@ impl FromStr for MemoryBudget {
     }
 }
 
-/// With neither of the first two: the fewest cold loads for no more idle memory-time than the baseline uses.
+/// Without a limit on memory or on cold loads: the fewest cold loads for no more idle memory-time
+/// than the baseline uses.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Goal {
-    /// The fewest cold loads within this. It comes first where both limits are given.
-    pub memory_budget: Option<MemoryBudget>,
+    /// The fewest cold loads with a peak within this. Memory comes first where both are limited.
+    pub peak_memory: Option<MemoryBudget>,
+    /// The same for the mean.
+    pub mean_memory: Option<MemoryBudget>,
     /// The least memory within this many cold loads a day.
     pub max_cold_loads: Option<f64>,
     /// A cap on the maps that are loaded at once. The keeper holds it, whatever the time-outs.
@@ -64,6 +67,8 @@ pub struct StatedGoal(pub Goal, pub Terms);
 pub struct Reached {
     pub cold_loads_per_day: f64,
     pub memory: MemoryBudget,
+    /// `memory` is the peak, and not the mean.
+    pub is_peak: bool,
     /// Where the goal caps it.
     pub peak_maps: Option<u64>,
     pub terms: Terms,
@@ -78,9 +83,47 @@ pub struct GoalOutcome {
     pub nearest: Option<Reached>,
 }
 
+impl MemoryBudget {
+    /// `whole` is the weight of all maps, and `maps` their number.
+    fn weight(self, whole: f64, maps: f64) -> f64 {
+        match self {
+            Self::Bytes(bytes) => bytes,
+            Self::Share(share) => share * whole,
+            Self::Maps(count) => count * whole / maps.max(1e-9),
+        }
+    }
+
+    /// A weight, in the unit of this budget.
+    fn alike(self, weight: f64, whole: f64, maps: f64) -> Self {
+        let share = weight / whole.max(1e-9);
+        match self {
+            Self::Bytes(_) => Self::Bytes(weight),
+            Self::Share(_) => Self::Share(share),
+            Self::Maps(_) => Self::Maps(share * maps),
+        }
+    }
+}
+
 impl Goal {
-    pub(super) fn is_the_baselines(self) -> bool {
-        self.memory_budget.is_none() && self.max_cold_loads.is_none()
+    pub(crate) fn caps_memory(self) -> bool {
+        self.peak_memory.or(self.mean_memory).is_some()
+    }
+
+    pub(crate) fn is_the_baselines(self) -> bool {
+        !self.caps_memory() && self.max_cold_loads.is_none()
+    }
+
+    /// The most weight that may be held at once. A process seldom gives memory back, so advice that
+    /// is to use the memory of the host's own rule must not raise its peak either.
+    pub(crate) fn peak_weight(self, world: &PolicyWorld, period: &Period) -> Option<f64> {
+        let is_like_today = self.is_the_baselines()
+            && !world.settings.is_baseline_chosen
+            && world.takes_today(world.tuned);
+        let (whole, maps) = all_maps(world, period);
+        match self.peak_memory {
+            Some(budget) => Some(budget.weight(whole, maps) * (1.0 + 1e-12)),
+            None => is_like_today.then(|| Score::today(world, period).0.peak_weight),
+        }
     }
 
     /// `reserved` is the idle memory-time that preloading takes, whatever the time-outs.
@@ -88,20 +131,21 @@ impl Goal {
         self,
         world: &PolicyWorld,
         period: &Period,
-        choices: &[Vec<Choice>],
+        choices: &[Vec<Offer>],
         reserved: f64,
     ) -> Limit {
-        let full = world.full_memory_time(period);
-        let resident = match (self.memory_budget, self.max_cold_loads) {
-            (Some(MemoryBudget::Bytes(bytes)), _) => bytes * period.observed_ms,
-            (Some(MemoryBudget::Share(share)), _) => share * full,
-            (Some(MemoryBudget::Maps(count)), _) => count * full / mean_maps(period).max(1e-9),
+        let in_weight = |budget: MemoryBudget, (whole, maps)| budget.weight(whole, maps);
+        let mean = self.mean_memory.map(|budget| in_weight(budget, mean_maps(world, period)));
+        let peak = self.peak_memory.map(|budget| in_weight(budget, all_maps(world, period)));
+        let resident = match (mean.into_iter().chain(peak).reduce(f64::min), self.max_cold_loads) {
+            (Some(weight), _) => weight * period.observed_ms,
             (None, Some(daily)) => {
                 return Limit::ColdLoads(daily * period.observed_ms / DAY_MS as f64);
             }
             (None, None) => {
                 // The rule for busy maps, and preloading, are no reason to call the goal impossible.
-                let (mut baseline, mut least) = (0.0, 0.0);
+                let mut baseline = 0.0;
+                let mut least = 0.0;
                 for ((map, curve), choices) in world.with(period).zip(choices) {
                     let own = world.idle_memory_time(map, curve, map.baseline);
                     let is_raised = map.is_kept_for_being_busy(curve) || map.only_evicts;
@@ -119,27 +163,46 @@ impl Goal {
         self,
         kept_limit: bool,
         reached: &Score,
+        world: &PolicyWorld,
         period: &Period,
-        terms: Terms,
     ) -> GoalOutcome {
+        let terms = Terms::of(world);
         let daily = period.per_day(reached.waits(terms.tuned) as f64);
+        let peak_cap = self.peak_memory.and_then(|_| self.peak_weight(world, period));
+        let is_over_peak = peak_cap.is_some_and(|cap| reached.peak_weight > cap);
         let possible = kept_limit
+            && !is_over_peak
             && self.max_cold_loads.is_none_or(|most| daily <= most + 1e-9)
             && self.max_loaded.is_none_or(|most| reached.peak_resident_maps <= most.get().into());
-        let share = reached.memory_share;
-        let memory = match self.memory_budget {
-            Some(MemoryBudget::Maps(_)) => MemoryBudget::Maps(share * mean_maps(period)),
-            Some(MemoryBudget::Share(_)) => MemoryBudget::Share(share),
-            _ => reached.mean_memory_bytes.map_or(MemoryBudget::Share(share), MemoryBudget::Bytes),
+        let peak_budget = self.peak_memory.filter(|_| is_over_peak || self.mean_memory.is_none());
+        let memory = if let Some(budget) = peak_budget {
+            let (whole, maps) = all_maps(world, period);
+            budget.alike(reached.peak_weight, whole, maps)
+        } else {
+            let (whole, maps) = mean_maps(world, period);
+            let usual = if terms.knows_memory { MemoryBudget::Bytes } else { MemoryBudget::Share };
+            self.mean_memory.unwrap_or(usual(0.0)).alike(reached.memory_share * whole, whole, maps)
         };
-        let peak_maps = self.max_loaded.map(|_| reached.peak_resident_maps);
-        let nearest = Reached { cold_loads_per_day: daily, memory, peak_maps, terms };
+        let nearest = Reached {
+            cold_loads_per_day: daily,
+            memory,
+            is_peak: peak_budget.is_some(),
+            peak_maps: self.max_loaded.map(|_| reached.peak_resident_maps),
+            terms,
+        };
         let description = StatedGoal(self, terms);
         GoalOutcome { description, possible, nearest: (!possible).then_some(nearest) }
     }
 }
 
-/// How many maps are observed at a time.
-fn mean_maps(period: &Period) -> f64 {
-    period.curves.iter().map(|curve| curve.observed_ms() as f64).sum::<f64>() / period.observed_ms
+/// The weight and the number of the maps that are observed at a time.
+fn mean_maps(world: &PolicyWorld, period: &Period) -> (f64, f64) {
+    let maps_ms: f64 = period.curves.iter().map(|curve| curve.observed_ms() as f64).sum();
+    (world.full_memory_time(period) / period.observed_ms, maps_ms / period.observed_ms)
+}
+
+/// The weight and the number of the maps that are observed at all.
+fn all_maps(world: &PolicyWorld, period: &Period) -> (f64, f64) {
+    let observed = world.with(period).filter(|(_, curve)| curve.observed_ms() > 0);
+    (observed.clone().map(|(map, _)| map.weight.whole).sum(), observed.count() as f64)
 }

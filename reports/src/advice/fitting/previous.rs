@@ -1,6 +1,6 @@
 //! Keeps an earlier policy where changing it would only follow noise.
 
-use super::allocate::{Allocation, Choice, Limit};
+use super::allocate::{Allocation, Limit, Offer};
 use super::goal::Goal;
 use crate::advice::world::PolicyWorld;
 
@@ -15,11 +15,11 @@ const WORLD_GAIN: f64 = 0.05;
 /// Each map's choice, with as many earlier ones kept as the goal allows. `None` if that is none.
 pub(crate) fn steadied(
     world: &PolicyWorld,
-    choices: &[Vec<Choice>],
+    choices: &[Vec<Offer>],
     fresh: &Allocation,
     goal: Goal,
     limit: Limit,
-) -> Option<Vec<Choice>> {
+) -> Option<Vec<Offer>> {
     let is_good_enough = |plan: &Allocation| match limit {
         Limit::Idle(most) => {
             let drift = if goal.is_the_baselines() { BUDGET_DRIFT } else { 0.0 };
@@ -54,13 +54,13 @@ pub(crate) fn steadied(
 /// The maps whose earlier choice is not clearly worse than the fresh one, the most deserving first.
 fn keepable(
     world: &PolicyWorld,
-    choices: &[Vec<Choice>],
+    choices: &[Vec<Offer>],
     fresh: &Allocation,
-) -> Vec<(usize, Choice)> {
-    let loss = |choice: &Choice| choice.expected_cold_loads + fresh.price * choice.expected_idle;
-    let maps = world.subjects.iter().zip(choices).zip(fresh.picked()).enumerate();
-    let kept = maps.filter_map(|(map, ((subject, choices), new))| {
-        let previous_ms = world.tuned.timeout_ms(subject.previous?);
+) -> Vec<(usize, Offer)> {
+    let loss = |choice: &Offer| choice.expected_cold_loads + fresh.price * choice.expected_idle;
+    let maps = world.candidates.iter().zip(choices).zip(fresh.picked()).enumerate();
+    let kept = maps.filter_map(|(map, ((candidate, choices), new))| {
+        let previous_ms = world.tuned.timeout_ms(candidate.previous?);
         let old = choices.iter().find(|choice| choice.timeout_ms == previous_ms)?;
         let noise = (1.0 + old.cold_loads.abs_diff(new.cold_loads) as f64).sqrt();
         let errors = (loss(old) - loss(new)) / noise;

@@ -15,7 +15,7 @@ use super::fitting::goal::Goal;
 use super::judging::validation::fixed_cold_loads;
 use super::replaying::walk::Server;
 use super::timeouts::millis;
-use super::world::{Period, PolicyWorld, Rule};
+use super::world::{Constraint, Period, PolicyWorld};
 
 /// On the fitted days, loads of all kinds may come to this share of one fixed time-out's. The rest
 /// is room for other days to differ.
@@ -36,11 +36,13 @@ struct Cost {
 
 /// The plan with a forecast, or `None` if that would decide no map. The history must have its moves.
 pub(crate) fn fit(world: &PolicyWorld, period: &Period, plan: &Plan, goal: Goal) -> Option<Plan> {
-    let mut timed = world.subjects.iter().zip(&plan.timeouts);
-    timed.find(|(subject, timeouts)| subject.rule == Rule::Free && timeouts.unload_ms != NEVER)?;
-    let maps = Vec::from_iter(world.subjects.iter().map(|subject| subject.map));
+    let unloads = |timeouts: &Option<Timeouts>| timeouts.is_some_and(|own| own.unload_ms != NEVER);
+    let mut timed = world.candidates.iter().zip(&plan.timeouts);
+    timed.find(|(map, timeouts)| map.constraint == Constraint::Free && unloads(timeouts))?;
+    let maps = Vec::from_iter(world.candidates.iter().map(|candidate| candidate.map));
     let servers = Server::all(world.history, &maps);
-    let (mut forecast, mut decided) = (without_maps(world), Vec::new());
+    let mut forecast = without_maps(world);
+    let mut decided = Vec::new();
     for server in &servers {
         let fitted = rates::fit(server, period.span, &forecast);
         let each = server.maps.iter().zip(fitted).map(|((at, _), rates)| (*at, server, rates));
@@ -49,7 +51,7 @@ pub(crate) fn fit(world: &PolicyWorld, period: &Period, plan: &Plan, goal: Goal)
         );
     }
     decided.sort_unstable_by_key(|(at, ..)| *at);
-    let weights = decided.iter().map(|(at, ..)| world.subjects[*at].weight.whole);
+    let weights = decided.iter().map(|(at, ..)| world.candidates[*at].weight.whole);
     let mean_weight = weights.reduce(|sum, weight| sum + weight)? / decided.len() as f64;
     let entries = decided.iter().map(|(at, server, rates)| {
         entry(world, period, (*at, server), rates, forecast.sweep_s, mean_weight)
@@ -58,12 +60,13 @@ pub(crate) fn fit(world: &PolicyWorld, period: &Period, plan: &Plan, goal: Goal)
 
     // An idle map weighs what it does under its time-outs, which may have evicted its mobs.
     let cost_of = |at: usize| {
-        let (subject, curve, timeouts) =
-            (&world.subjects[at], &period.curves[at], plan.timeouts[at]);
+        let candidate = &world.candidates[at];
+        let curve = &period.curves[at];
+        let timeouts = plan.timeouts_of(world, at);
         let point = curve.at(timeouts.unload_ms);
-        let idle_memory_time = world.idle_memory_time(subject, curve, timeouts);
+        let idle_memory_time = world.idle_memory_time(candidate, curve, timeouts);
         let weight = match point.idle_ms {
-            0 => subject.weight.whole,
+            0 => candidate.weight.whole,
             idle_ms => idle_memory_time / idle_ms as f64,
         };
         (Cost { idle_memory_time, cold_loads: point.cold_loads as f64 }, weight)
@@ -74,7 +77,8 @@ pub(crate) fn fit(world: &PolicyWorld, period: &Period, plan: &Plan, goal: Goal)
             cold_loads: sum.cold_loads + cost.cold_loads,
         })
     };
-    let (whole, own) = (sum(&mut (0..maps.len())), sum(&mut decided.iter().map(|(at, ..)| *at)));
+    let whole = sum(&mut (0..maps.len()));
+    let own = sum(&mut decided.iter().map(|(at, ..)| *at));
     let fixed = fixed_cold_loads(world, period, whole.idle_memory_time);
     let most_loads = (MOST_LOADS * fixed - (whole.cold_loads - own.cold_loads)).max(own.cold_loads);
     let mut prices = Prices::default();
@@ -82,24 +86,31 @@ pub(crate) fn fit(world: &PolicyWorld, period: &Period, plan: &Plan, goal: Goal)
         prices.add(server, |at| cost_of(at).1, period.span, &forecast);
     }
 
-    let is_by_cold_loads = goal.memory_budget.is_none() && goal.max_cold_loads.is_some();
-    let is_exact = world.subjects.iter().all(|subject| subject.weight.mobs == 0.0);
+    let is_by_cold_loads = !goal.caps_memory() && goal.max_cold_loads.is_some();
+    let is_exact = world.candidates.iter().all(|candidate| candidate.weight.mobs == 0.0);
     let allowed =
         (!is_exact && !is_by_cold_loads).then(|| plan.score(world, period).idle_memory_time);
     // No time-out suits a map that is empty only at night, but a forecast does. It decides only maps
     // that may be unloaded, so such a map gets a time-out that a host without it would seldom reach.
     let mut plan = plan.clone();
     for (at, ..) in &decided {
-        let Timeouts { evict_ms, unload_ms } = plan.timeouts[*at];
-        plan.timeouts[*at] = Timeouts::new(evict_ms, unload_ms.min(DAY_MS));
+        let Timeouts { evict_ms, unload_ms } = plan.timeouts_of(world, *at);
+        plan.timeouts[*at] = Some(Timeouts::new(evict_ms, unload_ms.min(DAY_MS)));
     }
+    let peak_cap = goal.peak_weight(world, period);
     let mut limit = own;
     for _ in 0..=CORRECTIONS {
         let best = choose(&prices, limit, most_loads, is_by_cold_loads)?;
-        (forecast.keep_rate, forecast.preload_rate) = (best.keep_rate, best.preload_rate);
+        forecast.keep_rate = best.keep_rate;
+        forecast.preload_rate = best.preload_rate;
         let tried = Plan { forecast: Some(forecast.clone()), ..plan.clone() };
-        let Some(allowed) = allowed else { return Some(tried) };
-        let excess = tried.score(world, period).idle_memory_time - allowed;
+        if allowed.or(peak_cap).is_none() {
+            return Some(tried);
+        }
+        let score = tried.score(world, period);
+        let over_mean = allowed.map_or(0.0, |allowed| score.idle_memory_time - allowed);
+        let over_peak = peak_cap.map_or(0.0, |cap| (score.peak_weight - cap) * period.observed_ms);
+        let excess = over_mean.max(over_peak);
         if excess <= 0.0 {
             return Some(tried);
         }
@@ -111,7 +122,7 @@ pub(crate) fn fit(world: &PolicyWorld, period: &Period, plan: &Plan, goal: Goal)
 /// Rules, pins and weekly crowds come before a forecast.
 fn is_free(world: &PolicyWorld, plan: &Plan, at: usize) -> bool {
     let has_windows = plan.preloads.get(&at).is_some_and(|windows| !windows.is_empty());
-    world.subjects[at].rule == Rule::Free && !has_windows
+    world.candidates[at].constraint == Constraint::Free && !has_windows
 }
 
 /// The constants were tuned on ten-minute polls of a real realm, and on the simulator's exact times.
@@ -139,21 +150,21 @@ fn entry(
     sweep_s: u32,
     mean_weight: f64,
 ) -> MapForecast {
-    let subject = &world.subjects[at];
-    let floor_ms = match subject.is_kept_for_being_busy(&period.curves[at]) {
+    let candidate = &world.candidates[at];
+    let floor_ms = match candidate.is_kept_for_being_busy(&period.curves[at]) {
         true => millis(world.settings.min_timeout).max(world.baseline.unload_ms),
         false => millis(world.settings.min_timeout),
     };
     // A poll finds a map that has been empty for up to an interval already.
-    let is_polled = subject.map.poll_interval_ms(world.history).is_some();
+    let is_polled = candidate.map.poll_interval_ms(world.history).is_some();
     let floor_s = u32::try_from(floor_ms.unsigned_abs().div_ceil(1000)).unwrap_or(u32::MAX);
     let sources = rates.sources.iter().map(|&(source, rate)| Source {
         map: server.maps[source].1.name.to_string(),
         rate: rounded(rate),
     });
     MapForecast {
-        map: subject.map.name.to_string(),
-        weight: rounded((subject.weight.whole / mean_weight).clamp(1e-5, 1e5)),
+        map: candidate.map.name.to_string(),
+        weight: rounded((candidate.weight.whole / mean_weight).clamp(1e-5, 1e5)),
         min_idle_s: if is_polled && floor_s < sweep_s { 0 } else { floor_s },
         server_rate: rounded(rates.server),
         return_rate: if sweep_s >= COARSE_SWEEP_S { 0.18 } else { 1.0 },

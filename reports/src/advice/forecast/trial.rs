@@ -22,6 +22,8 @@ pub struct Tried {
     pub cold_load_ratio: Option<f64>,
     /// The same with its preloads counted too.
     pub all_loads_ratio: Option<f64>,
+    /// Those of that fixed time-out.
+    pub one_timeout_cold_loads_per_day: f64,
 }
 
 impl Tried {
@@ -32,6 +34,7 @@ impl Tried {
         Self {
             cold_load_ratio: ratio(waits),
             all_loads_ratio: ratio(waits + score.preloads),
+            one_timeout_cold_loads_per_day: period.per_day(fixed),
             score,
         }
     }

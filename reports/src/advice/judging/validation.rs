@@ -13,7 +13,7 @@ use crate::advice::world::{Period, PolicyWorld};
 /// The share of the observed time that is fitted on, as nearly as whole days allow.
 const FITTED_SHARE: f64 = 2.0 / 3.0;
 
-/// Four policies on days that the advice had not seen. Maps that must stay loaded do so in all.
+/// Five policies on days that the advice had not seen. Maps that must stay loaded do so in all.
 #[derive(Clone, Debug, Serialize)]
 pub struct Validation {
     pub fitted_to: Day,
@@ -22,6 +22,7 @@ pub struct Validation {
     #[serde(skip)]
     pub scored_days: i64,
     pub always_loaded: Score,
+    pub today: Score,
     pub baseline: Score,
     /// Fitted on the earlier days alone.
     pub advice: Score,
@@ -30,6 +31,8 @@ pub struct Validation {
     /// The advice's cold loads over those of one fixed time-out with the same idle memory-time.
     /// On a host that only evicts, respawns stand for cold loads.
     pub cold_load_ratio: Option<f64>,
+    /// Those of that fixed time-out.
+    pub one_timeout_cold_loads_per_day: f64,
 }
 
 impl Validation {
@@ -40,11 +43,13 @@ impl Validation {
         goal: Goal,
         tries_forecast: bool,
     ) -> Option<(Self, Option<ForecastTrial>)> {
-        if world.subjects.iter().all(|subject| subject.stays_loaded()) {
+        if world.candidates.iter().all(|candidate| candidate.settled_ms().is_some()) {
             return None;
         }
-        let (history, span) = (world.history, world.history.span());
-        let (calendar, extent) = (history.calendar, history.observed.extent()?);
+        let history = world.history;
+        let span = history.span();
+        let calendar = history.calendar;
+        let extent = history.observed.extent()?;
         let midnight = |day| calendar.span_of(day).start;
         let wanted = history.observed.total_ms() as f64 * FITTED_SHARE;
         let days = calendar.day_of(extent.start).iter_days().skip(1);
@@ -54,7 +59,8 @@ impl Validation {
         })?;
         let (plan, forecast) = {
             let earlier = world.measure(Span::new(span.start, midnight(scored_from)));
-            let plan = Fit::new(world, &earlier, goal).plan(false);
+            let fit = Fit::new(world, &earlier, goal.max_loaded.is_some());
+            let plan = fit.plan(fit.aim(goal, false));
             let forecast = tries_forecast.then(|| forecast::fit(world, &earlier, &plan, goal));
             (plan, forecast)
         };
@@ -65,8 +71,10 @@ impl Validation {
             None => ForecastTrial::untried(ForecastVerdict::NothingToDecide),
             Some(plan) => ForecastTrial::of(timeouts.clone(), tried(&plan)),
         });
-        let winner = trial.as_ref().filter(|it| it.advised).and_then(|it| it.forecast.clone());
-        let Tried { score: advice, cold_load_ratio, .. } = winner.unwrap_or(timeouts);
+        let winner =
+            trial.as_ref().filter(|trial| trial.advised).and_then(|won| won.forecast.clone());
+        let Tried { score: advice, cold_load_ratio, one_timeout_cold_loads_per_day, .. } =
+            winner.unwrap_or(timeouts);
         let validation = Self {
             fitted_to: scored_from.pred_opt()?,
             scored_from,
@@ -74,7 +82,9 @@ impl Validation {
             always_loaded: Score::always_loaded(world, &later),
             baseline: Plan::baseline(world).score(world, &later),
             hindsight: hindsight(world, &later, advice.idle_memory_time),
+            today: Score::today(world, &later).0,
             cold_load_ratio,
+            one_timeout_cold_loads_per_day,
             advice,
         };
         Some((validation, trial))
@@ -90,12 +100,12 @@ fn free_gaps<T>(
     figure: impl Fn(Gap, f64) -> Option<T>,
 ) -> (Vec<T>, f64) {
     let mut all = Vec::new();
-    for (subject, curve) in world.with(period) {
-        let weight = world.freed_weight(subject);
-        match subject.stays_loaded() {
-            true => idle -= weight * curve.empty_ms as f64,
-            false => {
-                all.extend(gaps(subject.map, period.span).filter_map(|gap| figure(gap, weight)))
+    for (candidate, curve) in world.with(period) {
+        let weight = world.freed_weight(candidate);
+        match candidate.settled_ms() {
+            Some(settled_ms) => idle -= weight * curve.at(settled_ms).idle_ms as f64,
+            None => {
+                all.extend(gaps(candidate.map, period.span).filter_map(|gap| figure(gap, weight)))
             }
         }
     }
@@ -104,6 +114,12 @@ fn free_gaps<T>(
 
 /// The cold loads of the longest single time-out that stays within `idle`.
 pub(crate) fn fixed_cold_loads(world: &PolicyWorld, period: &Period, idle: f64) -> f64 {
+    let settled =
+        world.with(period).filter_map(|(map, curve)| Some(curve.at(map.settled_ms()?).cold_loads));
+    settled.sum::<u64>() as f64 + fixed_cold_loads_of_free_maps(world, period, idle)
+}
+
+fn fixed_cold_loads_of_free_maps(world: &PolicyWorld, period: &Period, idle: f64) -> f64 {
     let (mut gaps, mut left) = free_gaps(world, period, idle, |gap, weight| {
         Some((gap.ms, gap.ends_in_entry, weight as f32))
     });
@@ -118,7 +134,9 @@ pub(crate) fn fixed_cold_loads(world: &PolicyWorld, period: &Period, idle: f64) 
             // Polls give many gaps one length. Stopping short of them all would flatter the advice.
             return cold_loads - saved * (left / cost).max(0.0);
         }
-        (left, cold_loads, reached_ms) = (left - cost, cold_loads - saved, equal[0].0);
+        left -= cost;
+        cold_loads -= saved;
+        reached_ms = equal[0].0;
         open_weight -= equal.iter().map(|(.., weight)| f64::from(*weight)).sum::<f64>();
     }
     0.0
@@ -137,8 +155,8 @@ fn hindsight(world: &PolicyWorld, period: &Period, idle: f64) -> Score {
     let bridged = &costs[..costs.iter().take_while(fits).count()];
     let costliest = bridged.last().copied().unwrap_or(0.0);
     let mut ties = bridged.iter().rev().take_while(|cost| **cost == costliest).count();
-    Score::knowing_gaps(world, period, |subject, gap| {
-        let cost = world.freed_weight(subject) * gap.ms as f64;
+    Score::knowing_gaps(world, period, |candidate, gap| {
+        let cost = world.freed_weight(candidate) * gap.ms as f64;
         let is_tie = gap.ends_in_entry && cost == costliest && ties > 0;
         ties -= usize::from(is_tie);
         is_tie || gap.ends_in_entry && cost < costliest

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use chrono_tz::Tz;
-use maplens_policy::decide::{Abilities, Decider, MapDecider, Slot};
-use maplens_policy::{PolicyFile, Rule, Timeouts};
-use maplens_summary::{Residency, Span, Step, Timestamp};
+use maplens_policy::decide::{Decider, Slot};
+use maplens_policy::{Keep, NEVER, PolicyFile, Timeouts};
+use maplens_summary::{LifecycleEvent, Residency, Span, Step, Timestamp};
 
 use super::Replay;
-use super::ledger::{Ledger, StateChange};
+use super::totals::{ReplayTotals, StateChange};
 use super::walk::{Event, Follower, Server, events};
+use crate::advice::hosts::{Hosts, ReplayHost};
+use crate::advice::world::costs::load_time_us;
 use crate::core::{History, MapHistory};
 
 /// What a keeper on each server would have done, in the order of `maps`. A forecast needs the
@@ -17,129 +18,136 @@ use crate::core::{History, MapHistory};
 pub(crate) fn replay_world(
     history: &History,
     maps: &[&MapHistory],
-    policy: &PolicyFile,
-    abilities: Abilities,
+    policy: &Arc<PolicyFile>,
+    hosts: &Hosts,
     period: Span,
-    mut on_change: impl FnMut(StateChange),
+    on_change: impl FnMut(StateChange),
 ) -> Vec<Replay> {
+    let mut keeper = Keeper::new(policy, hosts.usual, on_change);
+    let mut replays = vec![Replay::default(); maps.len()];
     if policy.forecast.is_none() && policy.max_loaded.is_none() {
-        let replay = |(place, map): (usize, &&MapHistory)| {
-            let rule = (policy.rule_of(&map.name), policy.timezone);
-            replay_alone((map, place), rule, abilities, period, &mut on_change)
-        };
-        return maps.iter().enumerate().map(replay).collect();
+        // Nothing ties one map to another, so their events need not be put in order.
+        keeper.begin(period.start);
+        for (place, map) in maps.iter().enumerate() {
+            keeper.take_over(&[(place, map)], hosts.of_map(history, map));
+            events(map, period).for_each(|(at, event)| keeper.event(at, 0, event));
+            replays[place] = keeper.totals[0].replay;
+        }
+        return replays;
     }
-    let (policy, mut replays) = (Arc::new(policy.clone()), vec![Replay::default(); maps.len()]);
     let sweep_ms = policy.forecast.as_ref().map(|forecast| i64::from(forecast.sweep_s) * 1000);
     for server in Server::all(history, maps) {
-        let ledgers = server.maps.iter().map(|&(place, map)| {
-            Ledger::new(map, place, first_state(map, policy.rule_of(&map.name), abilities))
-        });
-        let mut keeper = Keeper {
-            server: &server,
-            policy: &policy,
-            abilities,
-            decider: Decider::new(abilities, None),
-            slots: vec![0; server.maps.len()],
-            maps_by_slot: vec![0; server.maps.len()],
-            ledgers: ledgers.collect(),
-            on_change: &mut on_change,
-        };
+        keeper.take_over(&server.maps, hosts.of_server(server.place));
         server.walk(period, sweep_ms, &mut keeper);
-        for ((place, _), ledger) in server.maps.iter().zip(keeper.ledgers) {
-            replays[*place] = ledger.replay;
+        for totals in &keeper.totals {
+            replays[totals.place] = totals.replay;
         }
     }
     replays
 }
 
 /// A keeper knows of a boss from its policy file and its host, but not from a catalog.
-pub(crate) fn allowed_timeouts(map: &MapHistory, rule: &Rule, abilities: Abilities) -> Timeouts {
-    abilities.allowed(rule.timeouts, rule.has_boss || map.facts.boss_reported)
+pub(crate) fn followed_timeouts(
+    map: &MapHistory,
+    policy: &PolicyFile,
+    host: ReplayHost,
+) -> Timeouts {
+    let has_boss = policy.has_boss(&map.name) || map.facts.boss_reported;
+    host.abilities.followed(policy.rule_of(&map.name).keep, has_boss)
 }
 
-/// A server starts with as little in memory as its policy allows.
-fn first_state(map: &MapHistory, rule: &Rule, abilities: Abilities) -> Residency {
-    match allowed_timeouts(map, rule, abilities) {
-        Timeouts::NEVER => Residency::Loaded,
-        _ if abilities.can.contains(Step::Unload) => Residency::Unloaded,
-        _ => Residency::Evicted,
+/// A server starts with as little in memory as its policy and its habits allow.
+fn first_state(map: &MapHistory, policy: &PolicyFile, host: ReplayHost) -> Residency {
+    let timeouts = followed_timeouts(map, policy, host);
+    let starts_without =
+        host.loads_on_demand && host.abilities.can.contains(Step::Unload) && !needs_no_load(map);
+    if policy.rule_of(&map.name).keep == Keep::AlwaysLoaded {
+        Residency::Loaded
+    } else if timeouts.unload_ms != NEVER || starts_without {
+        Residency::Unloaded
+    } else if timeouts.evict_ms != NEVER {
+        Residency::Evicted
+    } else {
+        Residency::Loaded
     }
 }
 
-pub(super) fn replay_alone(
-    (map, place): (&MapHistory, usize),
-    rule: (&Rule, Tz),
-    abilities: Abilities,
-    period: Span,
-    on_change: &mut impl FnMut(StateChange),
-) -> Replay {
-    let state = first_state(map, rule.0, abilities);
-    let mut ledger = Ledger::new(map, place, state);
-    for stretch in map.observed.within(period) {
-        let has_boss = map.facts.boss_reported;
-        let mut decider = MapDecider::new(rule, abilities, has_boss, state, stretch.start);
-        events(map, stretch).for_each(|(at, event)| {
-            while let Some((at, action)) = decider.pop_due(at - 1) {
-                ledger.decided(at, action, on_change);
-            }
-            match event {
-                Event::Occupy => {
-                    decider.occupy(at).inspect(|load| ledger.decided(at, *load, on_change));
-                }
-                Event::Vacate => decider.vacate(at),
-                Event::Start | Event::Stop => {}
-            }
-            ledger.event(at, event, on_change);
-        });
-    }
-    ledger.replay
+/// Players have used it, and no load or unload of it was ever reported.
+fn needs_no_load(map: &MapHistory) -> bool {
+    let is_load = |event: &LifecycleEvent| load_time_us(event.change).is_some();
+    let mut lifecycles = map.hosts.iter().map(|host| &host.lifecycle);
+    !map.occupied.is_empty()
+        && lifecycles.all(|own| own.unloaded.is_empty() && !own.events.iter().any(is_load))
 }
 
+/// One server's keeper. Its maps are named by their places in `totals`.
 struct Keeper<'a, F> {
-    server: &'a Server<'a>,
     policy: &'a Arc<PolicyFile>,
-    abilities: Abilities,
     decider: Decider,
+    totals: Vec<ReplayTotals<'a>>,
     slots: Vec<Slot>,
     maps_by_slot: Vec<usize>,
-    ledgers: Vec<Ledger<'a>>,
-    on_change: &'a mut F,
+    on_change: F,
 }
 
-impl<F: FnMut(StateChange)> Keeper<'_, F> {
+impl<'a, F: FnMut(StateChange)> Keeper<'a, F> {
+    fn new(policy: &'a Arc<PolicyFile>, host: ReplayHost, on_change: F) -> Self {
+        Self {
+            policy,
+            decider: Decider::new(host.abilities, None),
+            totals: Vec::new(),
+            slots: Vec::new(),
+            maps_by_slot: Vec::new(),
+            on_change,
+        }
+    }
+
+    /// Forgets its maps, and becomes the keeper of these.
+    fn take_over(&mut self, maps: &[(usize, &'a MapHistory)], host: ReplayHost) {
+        self.decider.set_abilities(host.abilities);
+        let only_evicts = !host.abilities.can.contains(Step::Unload);
+        self.totals.clear();
+        self.totals.extend(maps.iter().map(|&(place, map)| {
+            ReplayTotals::new(map, place, first_state(map, self.policy, host), only_evicts)
+        }));
+        self.slots.resize(maps.len(), 0);
+        self.maps_by_slot.resize(maps.len(), 0);
+    }
+
     fn decide_before(&mut self, at: Timestamp) {
         while let Some(decision) = self.decider.pop_due(at - 1) {
-            let ledger = &mut self.ledgers[self.maps_by_slot[decision.slot]];
-            ledger.decided(decision.at, decision.action, self.on_change);
+            let totals = &mut self.totals[self.maps_by_slot[decision.slot]];
+            totals.decided(decision.at, decision.action, &mut self.on_change);
         }
     }
 }
 
 impl<F: FnMut(StateChange)> Follower for Keeper<'_, F> {
     fn begin(&mut self, at: Timestamp) {
-        self.decider = Decider::new(self.abilities, None);
+        self.decider = Decider::new(self.decider.abilities(), None);
         self.decider.set_policy(self.policy.clone(), at);
     }
 
     fn event(&mut self, at: Timestamp, map: usize, event: Event) {
         self.decide_before(at);
-        let (slot, ledger) = (self.slots[map], &mut self.ledgers[map]);
+        let slot = self.slots[map];
+        let totals = &mut self.totals[map];
         match event {
             Event::Start => {
-                let MapHistory { name, facts, .. } = self.server.maps[map].1;
-                let slot = self.decider.add(name, facts.boss_reported, ledger.first_state, at);
-                (self.slots[map], self.maps_by_slot[slot]) = (slot, map);
+                let MapHistory { name, facts, .. } = totals.map;
+                let slot = self.decider.add(name, facts.boss_reported, totals.first_state, at);
+                self.slots[map] = slot;
+                self.maps_by_slot[slot] = map;
             }
             Event::Occupy => {
                 if let Some(load) = self.decider.occupy(slot, at) {
-                    ledger.decided(at, load.action, self.on_change);
+                    totals.decided(at, load.action, &mut self.on_change);
                 }
             }
             Event::Vacate => self.decider.vacate(slot, at),
             Event::Stop => self.decider.remove(slot),
         }
-        ledger.event(at, event, self.on_change);
+        totals.event(at, event, &mut self.on_change);
     }
 
     fn count(&mut self, map: usize, arrivals: u32, change: i32) {

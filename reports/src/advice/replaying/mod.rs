@@ -1,17 +1,19 @@
 //! What a policy would have done with a map's timeline.
 
 mod keeper;
-mod ledger;
+mod totals;
 pub(crate) mod walk;
 
-use chrono_tz::Tz;
-pub(crate) use keeper::{allowed_timeouts, replay_world};
-pub(crate) use ledger::StateChange;
-use maplens_policy::decide::Abilities;
-use maplens_summary::{Residency, Span};
+use std::sync::Arc;
 
-use super::timeouts::Timeouts;
-use crate::core::MapHistory;
+pub(crate) use keeper::{followed_timeouts, replay_world};
+use maplens_policy::decide::Abilities;
+use maplens_policy::{Keep, PolicyFile, Timeouts};
+use maplens_summary::{Residency, Span};
+pub(crate) use totals::StateChange;
+
+use super::hosts::Hosts;
+use crate::core::{History, MapHistory};
 
 /// Observed time in which a map is empty, from the moment its last player left.
 #[derive(Clone, Copy, Debug)]
@@ -57,18 +59,21 @@ pub(crate) struct Replay {
 impl Replay {
     /// Shows `on_resident` each span for which the map would have been loaded.
     pub fn of(
+        history: &History,
         map: &MapHistory,
         period: Span,
         timeouts: Timeouts,
         mut on_resident: impl FnMut(Span),
     ) -> Self {
-        let (rule, mut loaded_at) = (timeouts.into(), period.start);
-        let mut on_change = |change: StateChange| match (change.from, change.to) {
+        let policy = PolicyFile { default: Keep::For(timeouts).into(), ..PolicyFile::default() };
+        let mut loaded_at = period.start;
+        let on_change = |change: StateChange| match (change.from, change.to) {
             (Residency::Unloaded, _) => loaded_at = change.at,
             (_, Residency::Unloaded) => on_resident(Span::new(loaded_at, change.at)),
             _ => {}
         };
-        keeper::replay_alone((map, 0), (&rule, Tz::UTC), Abilities::ALL, period, &mut on_change)
+        let hosts = Hosts::all(Abilities::ALL);
+        replay_world(history, &[map], &Arc::new(policy), &hosts, period, on_change)[0]
     }
 
     /// For hindsight, which no keeper has: each stretch starts unloaded, and `timeouts_for` sees

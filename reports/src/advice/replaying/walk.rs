@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use maplens_summary::{DAY_MS, Intervals, Merge, Span, Timestamp};
 
+use crate::advice::hosts::main_server;
 use crate::core::{History, MapHistory};
 
 /// What happens to a map. Each observed stretch is as a run of its server.
@@ -39,6 +40,8 @@ pub trait Follower {
 
 /// The maps that one keeper would decide for. It sees no player on any other.
 pub struct Server<'a> {
+    /// Among the history's servers.
+    pub place: Option<usize>,
     /// Each with its place among the maps replayed.
     pub maps: Vec<(usize, &'a MapHistory)>,
     pub history: &'a History,
@@ -46,18 +49,16 @@ pub struct Server<'a> {
 }
 
 impl<'a> Server<'a> {
-    /// A map that has had several servers counts under the one where it was occupied longest.
     pub fn all(history: &'a History, maps: &[&'a MapHistory]) -> Vec<Self> {
         let mut servers = BTreeMap::<Option<usize>, Vec<_>>::new();
         for (place, map) in maps.iter().enumerate() {
-            let main_host = map.hosts.iter().max_by_key(|host| {
-                let observes = !history.servers[host.server].summary.observed.is_empty();
-                (observes, map.occupied_on(host).total_ms())
-            });
-            servers.entry(main_host.map(|host| host.server)).or_default().push((place, *map));
+            servers.entry(main_server(history, map)).or_default().push((place, *map));
         }
-        let polls = |server: Option<usize>| Some(&history.servers[server?].summary.polls);
-        servers.into_iter().map(|(at, maps)| Self { maps, history, polls: polls(at) }).collect()
+        let servers = servers.into_iter().map(|(place, maps)| {
+            let polls = place.map(|place| &history.servers[place].summary.polls);
+            Self { place, maps, history, polls }
+        });
+        servers.collect()
     }
 
     /// The place in [`maps`](Self::maps) of each of the history's maps.
@@ -77,7 +78,8 @@ impl<'a> Server<'a> {
             observed.merge(&same[0].1.observed);
         }
         let steps = if sweep_ms.is_some() { self.history.moves.steps() } else { &[] };
-        let (mut steps, places) = (steps.iter().peekable(), self.places());
+        let mut steps = steps.iter().peekable();
+        let places = self.places();
         let mut players = vec![0; self.maps.len()];
         let mut is_observed = vec![false; self.maps.len()];
         for stretch in observed.within(period) {

@@ -30,9 +30,17 @@ impl Display for BacktestWarning {
             Self::ShorterThanPolls(maps) => {
                 ("Polls cannot judge a time-out shorter than their interval", maps)
             }
-            Self::NotInFile(maps, default) => {
+            Self::NotInFile(maps, None) => {
+                ("Not in the policy file, so replayed under the host's own rule", maps)
+            }
+            Self::NotInFile(maps, Some(default)) => {
                 return write!(out, "Not in the policy file, so replayed as {default}: {maps}.");
             }
+            Self::Undeclared(servers) => (
+                "A keeper knows only what its server declares through the probe, and so does this \
+                 replay. The settings, or past evictions, say otherwise of",
+                servers,
+            ),
             Self::NotInStore(maps) => ("In the policy file, but not among the maps replayed", maps),
             Self::ForecastLeftOut(cause) => {
                 return write!(out, "The time-outs are replayed without the forecast. {cause}");
@@ -75,30 +83,79 @@ impl Present for Backtest {
 
     fn blocks(&self, style: Style) -> Vec<Block> {
         let has_preloads = self.total.preloads > 0;
+        let unloads = self.unloads();
+        let if_unloads = |figure: Option<u64>| figure.filter(|_| unloads).map(count);
+        let if_not = |figure: Option<u64>| figure.filter(|_| !unloads).map(count);
         let table = Table::first(style.top, &self.maps)
-            .text("Map", |it| it.map.clone())
-            .figure("Unload after", |it| match it.by_forecast {
-                true => "forecast".to_owned(),
-                false => timeout(it.unload_after_s),
+            .text("Map", |row| row.map.clone())
+            .figure("Unload after", |row| match row.by_forecast {
+                true => Some("forecast".to_owned()),
+                false => unloads.then(|| timeout(row.unload_after_s)),
             })
-            .figure("Cold loads", |it| count(it.outcome.cold_loads))
-            .figure("Reported", |it| it.outcome.measured_cold_loads.map(count))
-            .figure("In shadow", |it| it.outcome.shadow_cold_loads.map(count))
-            .figure("First loads", |it| count(it.outcome.first_loads))
-            .figure("Preloads", |it| has_preloads.then(|| count(it.outcome.preloads)))
-            .figure("Loaded and empty", |it| minutes(it.outcome.idle_resident_minutes))
-            .figure("Waiting", |it| it.outcome.player_wait_seconds.map(seconds));
+            .figure("Evict after", |row| (!unloads).then(|| timeout(row.evict_mobs_after_s)))
+            .figure("Cold loads", |row| if_unloads(Some(row.outcome.cold_loads)))
+            .figure("Reported", |row| if_unloads(row.outcome.measured_cold_loads))
+            .figure("In shadow", |row| if_unloads(row.outcome.shadow_cold_loads))
+            .figure("First loads", |row| if_unloads(Some(row.outcome.first_loads)))
+            .figure("Respawns", |row| {
+                let Outcome { mob_respawns, first_loads, .. } = row.outcome;
+                if_not(Some(mob_respawns + first_loads))
+            })
+            .figure("Reported", |row| if_not(row.outcome.measured_respawns))
+            .figure("In shadow", |row| if_not(row.outcome.shadow_respawns))
+            .figure("Preloads", |row| has_preloads.then(|| count(row.outcome.preloads)))
+            .figure("Loaded and empty", |row| {
+                unloads.then(|| minutes(row.outcome.idle_resident_minutes))
+            })
+            .figure("Waiting", |row| row.outcome.player_wait_seconds.map(seconds));
         let in_use = Table::whole(&self.policies_in_use)
-            .text("Keeper on", |it| it.server.clone())
-            .text("Policy", |it| match self.policy_version.as_ref() == Some(&it.version) {
-                true => format!("{} (this one)", it.version),
-                false => it.version.clone(),
+            .text("Keeper on", |used| used.server.clone())
+            .text("Policy", |used| match self.policy_version.as_ref() == Some(&used.version) {
+                true => format!("{} (this one)", used.version),
+                false => used.version.clone(),
             })
-            .text("Mode", |it| if it.shadow { "shadow" } else { "active" }.to_owned())
-            .text("From", |it| time(style.calendar, it.from))
-            .text("To", |it| time(style.calendar, it.to));
-        vec![Block::Text(summary(&self.total, self.maps.len())), table.done(), in_use.done()]
+            .text("Mode", |used| if used.shadow { "shadow" } else { "active" }.to_owned())
+            .text("From", |used| time(style.calendar, used.from))
+            .text("To", |used| time(style.calendar, used.to));
+        let summary = match unloads {
+            true => summary(&self.total, self.maps.len()),
+            false => summary_of_eviction(&self.total, self.maps.len()),
+        };
+        let mut blocks = vec![Block::Text(summary), table.done()];
+        if style.explain {
+            blocks.push(in_use.done());
+        } else if !self.policies_in_use.is_empty() {
+            blocks
+                .push(Block::Hint("`maplens outcome` shows what each keeper's policy really did."));
+        }
+        blocks
     }
+}
+
+impl Backtest {
+    /// Otherwise respawns are all that players meet.
+    fn unloads(&self) -> bool {
+        let has_timeouts = |after: fn(&MapOutcome) -> Option<u64>| {
+            self.maps.iter().any(|row| after(row).is_some())
+        };
+        has_timeouts(|row| row.unload_after_s) || !has_timeouts(|row| row.evict_mobs_after_s)
+    }
+}
+
+fn summary_of_eviction(total: &Outcome, maps: usize) -> String {
+    let mut summary = format!(
+        "On {}, this policy gives {} (a player finds the map without its mobs). No map is unloaded.",
+        counted(maps, "map"),
+        counted(total.mob_respawns + total.first_loads, "respawn"),
+    );
+    if let Some(measured) = total.measured_respawns {
+        summary += &format!(" The host reported {}.", counted(measured, "respawn"));
+    }
+    if let Some(shadow) = total.shadow_respawns {
+        let respawns = counted(shadow, "respawn");
+        summary += &format!(" While in shadow mode, its keeper would have had {respawns}.");
+    }
+    summary
 }
 
 fn summary(total: &Outcome, maps: usize) -> String {
@@ -122,8 +179,12 @@ fn summary(total: &Outcome, maps: usize) -> String {
         summary += &format!(" The host reported {}.", counted(measured, "cold load"));
     }
     if let Some((cold, ahead)) = total.shadow_cold_loads.zip(total.shadow_preloads) {
-        let (cold, ahead) = (counted(cold, "cold load"), counted(ahead, "preload"));
-        summary += &format!(" While in shadow mode, its keeper would have had {cold} and {ahead}.");
+        summary += &format!(
+            " While in shadow mode, its keeper would have had {}, {} and {}.",
+            counted(cold, "cold load"),
+            counted(total.shadow_respawns.unwrap_or(0), "respawn"),
+            counted(ahead, "preload"),
+        );
     }
     summary
 }

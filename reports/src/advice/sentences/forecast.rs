@@ -20,7 +20,7 @@ impl Display for ForecastVerdict {
             Self::MissingMoves(cause) => return write!(out, "No forecast is advised. {cause}"),
             Self::NoBetter => "it did not beat time-outs on the test days",
             Self::TooManyLoads => "on the test days it loaded maps ahead too often",
-            Self::NothingToDecide => "no map would be unloaded and then needed again",
+            Self::NothingToDecide => "no map is advised to be unloaded and then needed again",
             Self::CannotPreload => "this host cannot unload maps, so it cannot preload them",
             Self::TooFewDays => "there are too few observed days to test one",
         };

@@ -32,7 +32,8 @@ pub(super) fn abilities(host: &HostAbilities) -> String {
         Declared::Probe => "as its probe declared",
         Declared::Assumed => "assumed",
     };
-    let (of_can, of_bosses) = (source(host.can_source), source(host.boss_timers_source));
+    let of_can = source(host.can_source);
+    let of_bosses = source(host.boss_timers_source);
     match (host.can_source, host.boss_timers_source) {
         (Declared::Assumed, Declared::Assumed) => format!(
             "Nothing says what the host can do, so it is assumed that it {can}, and that {bosses}; \
@@ -44,12 +45,37 @@ pub(super) fn abilities(host: &HostAbilities) -> String {
 }
 
 impl Recommendation {
+    /// What the operator's own kind of server can be set to without a keeper.
+    pub(super) fn own_setting(&self) -> Option<String> {
+        let global = &self.global;
+        let setting = match self.host.preset? {
+            Preset::Hercules | Preset::Rathena => {
+                format!(
+                    "mob_remove_delay: {}, with dynamic_mobs on",
+                    global.hercules.mob_remove_delay?
+                )
+            }
+            Preset::AthenaNet => {
+                format!(
+                    "a touched window of {}",
+                    timeout(Some(global.athena_net.touched_window_s?))
+                )
+            }
+        };
+        let caution = global.caution.as_ref().map(|caution| format!(" {caution}"));
+        Some(format!(
+            "The best single setting for all maps is {setting}.{}",
+            caution.unwrap_or_default()
+        ))
+    }
+
     pub(super) fn global_blocks(&self) -> Vec<Block> {
-        let (global, terms) = (&self.global, self.basis.terms);
+        let global = &self.global;
+        let terms = self.basis.terms;
         if global.unload_after_s.is_none() && global.evict_mobs_after_s.is_none() {
             return Vec::new();
         }
-        let (evict, unload) = (timeout(global.evict_mobs_after_s), timeout(global.unload_after_s));
+        let [evict, unload] = [global.evict_mobs_after_s, global.unload_after_s].map(timeout);
         let (rule, fixed, tuned) = match global.unload_after_s {
             Some(_) => (
                 format!("unload an empty map after {unload}"),
@@ -101,18 +127,13 @@ impl Display for HostNote {
                 "Set through WorldMonsterTouchedWindowOptions. Respawn deadlines go with the mobs, \
                  so a boss can return early unless they are kept elsewhere."
             }
-            Self::Asobi => {
-                "No value is advised. A zone can be removed as soon as its last player leaves, \
-                 whatever zone_idle_timeout says. max_active_zones turns players away, and also \
-                 counts the zones that are only in view."
-            }
         })
     }
 }
 
 impl Display for Exempt {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let why = "for a boss, a pin or too little data";
+        let why = "for a boss that they have or may have, a pin or too little data";
         write!(out, "The host must spare the maps that have to stay loaded ({why}): {}.", self.0)
     }
 }

@@ -1,18 +1,20 @@
 //! A recommendation's tables.
 
 mod backtest;
+mod changes;
 mod forecast;
 mod hosts;
+mod method;
+mod outcome;
 mod reason;
 mod terms;
 mod verdict;
 mod warnings;
 
+use changes::{NO_ADVICE, change_blocks};
 use maplens_summary::Calendar;
 
-use crate::advice::{
-    ForecastTrial, MapAdvice, Recommendation, Setting, Terms, Validation, WeightSource,
-};
+use crate::advice::{Conclusion, MapAdvice, Recommendation, Score};
 use crate::core::units::{bytes, count, counted, millis, number, percent, seconds, timeout};
 use crate::core::{Block, Policy, Present, Style, Table, texts};
 
@@ -24,180 +26,135 @@ impl Present for Recommendation {
     }
 
     fn verdict(&self, _: Calendar) -> Option<String> {
-        Some(self.conclusion())
+        Some(self.conclusion_text())
     }
 
     fn warnings(&self, _: Calendar) -> Vec<String> {
         texts(&self.warnings)
     }
 
-    fn blocks(&self, Style { top, .. }: Style) -> Vec<Block> {
-        let policies = Table::first(top, &self.maps)
-            .text("Map", |it| it.map.clone())
-            .text("Policy", |it| it.policy.to_string())
-            .figure("Evict", |it| timeout(it.evict_mobs_after_s))
-            .figure("Unload", |it| (!self.only_evicts()).then(|| timeout(it.unload_after_s)))
-            .figure("Saves", |it| {
-                it.memory_saved_bytes.map_or(percent(it.saved_share), |saved| bytes(saved as f64))
-            })
-            .text("Confidence", |it| it.confidence.to_string())
-            .text("Reason", |it| it.reason.to_string());
-        let mut blocks = vec![Block::Text(self.conclusion()), Block::Text(self.assumptions())];
-        blocks.extend(
-            self.validation
-                .iter()
-                .flat_map(|it| trial(it, self.forecast_trial.as_ref(), self.basis.terms)),
-        );
-        blocks.extend(self.change_blocks(top));
-        blocks.extend([
-            Block::Heading("Policies".into()),
-            Block::Text(self.summary()),
-            policies.done(),
-        ]);
-        if !self.weekly_bursts.is_empty() {
-            let bursts = Table::first(top, &self.weekly_bursts)
-                .text("Map", |it| it.map.clone())
-                .text("When", |it| format!("{} {}", it.weekday, it.time.as_deref().unwrap_or("")))
-                .figure("Players", |it| count(it.peak_players.into()))
-                .figure("Weeks", |it| it.weeks.to_string())
-                .text("Loaded from", |it| {
-                    let map = self.maps.iter().find(|map| map.map == it.map)?;
-                    let window = it.window.filter(|window| map.preload.contains(window))?;
-                    Some(format!("{} {}", window.weekday, window.time.format("%H:%M")))
-                });
-            blocks.extend([Block::Heading("Weekly crowds".into()), bursts.done()]);
+    fn blocks(&self, Style { top, explain, .. }: Style) -> Vec<Block> {
+        let mut blocks = vec![Block::Text(self.conclusion_text()), self.choices_table()];
+        if let Some((changes, others)) = self.changes.as_ref().zip(self.other_changes.as_ref()) {
+            blocks.push(Block::Heading("Changes".into()));
+            blocks.extend(change_blocks(changes, others, top));
         }
-        blocks.extend(self.global_blocks());
+        if explain {
+            blocks.extend([self.assumptions(), self.on_steps()].map(Block::Text));
+            blocks.retain(|block| *block != Block::Text(String::new()));
+            blocks.extend(self.validation.iter().flat_map(|trial| self.trial_blocks(trial)));
+        }
+        if explain || self.basis.lists_maps {
+            blocks.extend(self.map_blocks(top));
+        }
+        if explain {
+            blocks.extend(self.crowd_blocks(top));
+            blocks.extend(self.global_blocks());
+        } else if self.conclusion == Conclusion::Follow && !self.basis.lists_maps {
+            blocks.extend(self.own_setting().map(Block::Text));
+            blocks.push(Block::Hint(
+                "--out policy.json writes the policy, --top 20 lists its maps, and --explain shows \
+                 how it was tested.",
+            ));
+        }
         blocks
     }
 }
 
 impl Recommendation {
-    fn summary(&self) -> String {
+    /// Today, and each policy that the verdict speaks of.
+    fn choices_table(&self) -> Block {
         let terms = self.basis.terms;
-        let kinds = [Policy::AlwaysLoaded, Policy::KeepWarm, Policy::Lazy];
-        let meanings = terms.either(
-            [
-                "never unloaded",
-                "kept loaded longer than by the baseline",
-                "kept loaded no longer than by the baseline",
-            ],
-            [
-                "never evicted",
-                "mobs kept longer than by the baseline",
-                "mobs kept no longer than by the baseline",
-            ],
+        let today = &self.today.score;
+        let mut rows = Vec::<(String, &Score, Option<&str>)>::new();
+        if self.basis.advised_maps > 0 {
+            let name = if self.conclusion == Conclusion::Follow { "Advice" } else { "Pins" };
+            rows.push((name.into(), &self.predicted, None));
+        }
+        rows.extend(self.best_found.iter().map(|best| ("Best policy".into(), best, None)));
+        let would_be = self.if_no_bosses.iter().filter(|own| own.conclusion == Conclusion::Follow);
+        rows.extend(
+            would_be.map(|own| ("If no bosses".into(), &own.predicted, Some("--boss-maps"))),
         );
-        let kinds = kinds.into_iter().zip(meanings).filter_map(|(policy, meaning)| {
+        let choices = self.choices.iter();
+        rows.extend(choices.map(|own| (own.leaning.to_string(), &own.score, Some(&*own.flag))));
+        if !rows.is_empty() {
+            let name = if self.today.has_policy { "No policy" } else { "Today" };
+            rows.insert(0, (name.into(), today, None));
+        }
+        let size = if terms.knows_memory { bytes } else { number };
+        let [peak, mean] = match terms.knows_memory {
+            true => ["Peak memory", "Mean memory"],
+            false => ["Peak maps", "Mean maps"],
+        };
+        Table::whole(rows)
+            .text("Choice", |(name, ..)| name.clone())
+            .figure(peak, |(_, score, _)| size(self.peak_of(score)))
+            .figure("Saved", |(_, score, _)| {
+                let is_today = std::ptr::eq(*score, today);
+                (!is_today).then(|| size(self.peak_of(today) - self.peak_of(score)))
+            })
+            .figure(mean, |(_, score, _)| size(self.mean_of(score)))
+            .figure("Waits a day", |(_, score, _)| number(score.players_waiting_per_day))
+            .figure("Waiting", |(_, score, _)| score.wait_seconds_per_day.map(seconds))
+            .figure("Empty ticks", |(_, score, _)| {
+                score.idle_tick_ms_per_day.filter(|_| self.only_saves_ticks()).map(millis)
+            })
+            .text("Flag", |(.., flag)| flag.map(str::to_owned))
+            .done()
+    }
+
+    fn map_blocks(&self, top: usize) -> [Block; 3] {
+        let advised = |map: &MapAdvice, after_s| map.policy.map(|_| timeout(after_s));
+        let table = Table::first(top, &self.maps)
+            .text("Map", |map| map.map.clone())
+            .text("Policy", |map| map.policy.map_or(NO_ADVICE.into(), |kind| kind.to_string()))
+            .figure("Evict", |map| advised(map, map.evict_mobs_after_s))
+            .figure("Unload", |map| {
+                advised(map, map.unload_after_s).filter(|_| !self.only_evicts())
+            })
+            .figure("Saves", |map| {
+                let saved = map.memory_saved_bytes.map(|saved| bytes(saved as f64));
+                map.policy.map(|_| saved.unwrap_or(percent(map.saved_share)))
+            })
+            .text("Confidence", |map| map.confidence.to_string())
+            .text("Reason", |map| map.reason.to_string());
+        [Block::Heading("Policies".into()), Block::Text(self.summary()), table.done()]
+    }
+
+    fn summary(&self) -> String {
+        let kinds = [Some(Policy::AlwaysLoaded), Some(Policy::KeepWarm), Some(Policy::Lazy), None];
+        let kinds = kinds.into_iter().filter_map(|policy| {
             let maps = self.maps.iter().filter(|map| map.policy == policy).count();
-            (maps > 0).then(|| format!("{} {policy} ({meaning})", count(maps as u64)))
+            let kind = policy.map_or(format!("with {NO_ADVICE}"), |kind| kind.to_string());
+            (maps > 0).then(|| format!("{} {kind}", count(maps as u64)))
         });
-        let saves = match terms.knows_memory {
-            true => "the memory that a map saves on average",
-            false => terms.either(
-                "the share of the time that a map is unloaded",
-                "the share of the time that a map is without its mobs",
-            ),
+        let order = match self.basis.advised_maps {
+            0 => "",
+            _ => " They are ranked by what they save over today, on average.",
         };
         match Vec::from_iter(kinds).join(", ") {
             kinds if kinds.is_empty() => "There is no such map.".into(),
-            kinds => {
-                format!("{}: {kinds}. They are ranked by {saves}.", counted(self.maps.len(), "map"))
-            }
+            kinds => format!("{}: {kinds}.{order}", counted(self.maps.len(), "map")),
         }
     }
 
-    fn assumptions(&self) -> String {
-        let terms = self.basis.terms;
-        let mut sizes = match self.weights {
-            WeightSource::Measured => "Each map's memory is as measured",
-            WeightSource::Catalog => "Each map's memory is estimated from its size, mobs and NPCs",
-            WeightSource::Equal => terms.either(
-                "All maps count as one size, since neither the host nor a catalog gives sizes",
-                "All maps count as one size, since neither the host nor a catalog tells of their mobs",
-            ),
+    fn crowd_blocks(&self, top: usize) -> Vec<Block> {
+        if self.weekly_bursts.is_empty() {
+            return Vec::new();
         }
-        .to_owned();
-        let others = self.maps.iter().filter(|map| map.weight_source != self.weights).count();
-        if others > 0 {
-            sizes += &format!(", and guessed for {}", counted(others, "map"));
-        }
-        let Setting { evict_mobs_after_s: evict, unload_after_s: unload, .. } = self.baseline;
-        let rule = match (evict, unload) {
-            (None, None) => return hosts::abilities(&self.host),
-            (_, None) => format!("evict an empty map's mobs after {}", timeout(evict)),
-            _ if evict == unload => format!("unload an empty map after {}", timeout(unload)),
-            _ => format!(
-                "evict (remove) an empty map's mobs after {}, and unload it after {}",
-                timeout(evict),
-                timeout(unload)
-            ),
-        };
-        let wait = terms.either(
-            "A cold load makes a player wait for an unloaded map",
-            "Eviction removes an empty map's mobs, and a respawn puts them back when a player comes",
-        );
-        format!(
-            "{wait}. The baseline is one rule for all maps: {rule}. The goal is {}. {sizes}. {}",
-            self.goal.description,
-            hosts::abilities(&self.host),
-        )
+        let table = Table::first(top, &self.weekly_bursts)
+            .text("Map", |crowd| crowd.map.clone())
+            .text("When", |crowd| {
+                format!("{} {}", crowd.weekday, crowd.time.as_deref().unwrap_or(""))
+            })
+            .figure("Players", |crowd| count(crowd.peak_players.into()))
+            .figure("Weeks", |crowd| crowd.weeks.to_string())
+            .text("Loaded from", |crowd| {
+                let map = self.maps.iter().find(|map| map.map == crowd.map)?;
+                let window = crowd.window.filter(|window| map.preload.contains(window))?;
+                Some(format!("{} {}", window.weekday, window.time.format("%H:%M")))
+            });
+        vec![Block::Heading("Weekly crowds".into()), table.done()]
     }
-
-    fn change_blocks(&self, top: usize) -> Vec<Block> {
-        let Some(changes) = &self.changes else { return Vec::new() };
-        let shown = |setting: Option<Setting>| match setting {
-            None => "not listed".to_owned(),
-            Some(Setting { policy: Policy::AlwaysLoaded, .. }) => "AlwaysLoaded".to_owned(),
-            Some(Setting { policy, evict_mobs_after_s: evict, unload_after_s: unload }) => {
-                format!("{policy}: evict {}, unload {}", timeout(evict), timeout(unload))
-            }
-        };
-        let table = Table::first(top, changes)
-            .text("Map", |it| it.map.clone())
-            .text("Was", |it| shown(it.from))
-            .text("Now", |it| shown(it.to));
-        let summary =
-            format!("{} changed from the previous policy.", counted(changes.len(), "map"));
-        vec![Block::Heading("Changes".into()), Block::Text(summary), table.done()]
-    }
-}
-
-fn trial(trial: &Validation, forecast: Option<&ForecastTrial>, terms: Terms) -> [Block; 3] {
-    let mut policies = vec![
-        ("Always loaded", &trial.always_loaded),
-        ("Baseline", &trial.baseline),
-        ("Advice", &trial.advice),
-        ("Hindsight", &trial.hindsight),
-    ];
-    if let Some(ForecastTrial { timeouts: Some(timeouts), forecast: Some(forecast), .. }) = forecast
-    {
-        policies.splice(2..3, [("Time-outs", &timeouts.score), ("Forecast", &forecast.score)]);
-    }
-    let table = Table::whole(policies)
-        .text("Policy", |(name, _)| name.to_string())
-        .figure(terms.either("Cold loads", "Respawns"), |(_, it)| {
-            number(terms.either(it.cold_loads_per_day, it.mob_respawns_per_day))
-        })
-        .figure("Preloads", |(_, it)| (it.preloads > 0).then(|| number(it.preloads_per_day)))
-        .figure("Waiting", |(_, it)| it.wait_seconds_per_day.map(seconds))
-        .figure("Mean maps", |(_, it)| {
-            let with_mobs =
-                (!terms.knows_memory).then_some(it.memory_share * it.mean_resident_maps);
-            terms.either(Some(it.mean_resident_maps), with_mobs).map(number)
-        })
-        .figure("Peak maps", |(_, it)| terms.either(Some(count(it.peak_resident_maps)), None))
-        .figure("Mean memory", |(_, it)| it.mean_memory_bytes.map(bytes))
-        .figure("Peak memory", |(_, it)| it.peak_memory_bytes.map(bytes))
-        .figure("Empty ticks", |(_, it)| it.idle_tick_ms_per_day.map(millis));
-    let title =
-        format!("Tuned on days up to {}, tested from {}", trial.fitted_to, trial.scored_from);
-    let ticks = (trial.advice.idle_tick_ms_per_day)
-        .map_or("", |_| " Empty ticks are the time spent ticking empty maps.");
-    let key = format!(
-        "Counts and times are for one day. A count of maps is of those {}.{ticks} Hindsight is the \
-         best that anyone could do, knowing when each player would come.",
-        terms.held()
-    );
-    [Block::Heading(title), table.done(), Block::Text(key)]
 }

@@ -42,8 +42,11 @@ impl Terms {
 impl Display for StatedGoal {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let Self(goal, terms) = *self;
-        let (wait, held) = (terms.wait(), terms.held());
-        let budget = goal.memory_budget.map(|budget| terms.amount(budget));
+        let wait = terms.wait();
+        let held = terms.held();
+        let peak = goal.peak_memory.map(|most| format!("{} at the peak", terms.amount(most)));
+        let mean = goal.mean_memory.map(|most| format!("{} on average", terms.amount(most)));
+        let budget = peak.into_iter().chain(mean).reduce(|peak, mean| format!("{peak} and {mean}"));
         match (budget, goal.max_cold_loads.map(number), terms.knows_memory) {
             (None, None, true) => {
                 write!(out, "the fewest {wait}s in no more memory than the baseline uses")
@@ -51,7 +54,7 @@ impl Display for StatedGoal {
             (None, None, false) => {
                 write!(out, "the fewest {wait}s with no more maps {held} than under the baseline")
             }
-            (Some(budget), None, _) => write!(out, "the fewest {wait}s with {budget} on average"),
+            (Some(budget), None, _) => write!(out, "the fewest {wait}s with {budget}"),
             (None, Some(most), true) => {
                 write!(out, "the least memory with at most {most} {wait}s a day")
             }
@@ -59,7 +62,7 @@ impl Display for StatedGoal {
                 write!(out, "the fewest maps {held} with at most {most} {wait}s a day")
             }
             (Some(budget), Some(most), _) => {
-                write!(out, "at most {most} {wait}s a day with {budget} on average")
+                write!(out, "at most {most} {wait}s a day with {budget}")
             }
         }?;
         goal.max_loaded.iter().try_for_each(|most| {
@@ -70,8 +73,10 @@ impl Display for StatedGoal {
 
 impl Display for Reached {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let (daily, memory) = (number(self.cold_loads_per_day), self.terms.amount(self.memory));
-        write!(out, "{daily} {}s a day with {memory} on average", self.terms.wait())?;
+        let daily = number(self.cold_loads_per_day);
+        let memory = self.terms.amount(self.memory);
+        let when = if self.is_peak { "at the peak" } else { "on average" };
+        write!(out, "{daily} {}s a day with {memory} {when}", self.terms.wait())?;
         self.peak_maps
             .iter()
             .try_for_each(|peak| write!(out, ", and {} loaded at once", count(*peak)))

@@ -1,186 +1,275 @@
-//! The advice in a line, and in a paragraph.
+//! The advice in a line, and in a paragraph: what to do, what that gains over today, and what is
+//! left out.
 
-use maplens_summary::Step;
-
-use crate::advice::{Recommendation, Validation, WeightSource, Worth};
-use crate::core::units::{bytes, count, counted, millis, percent, timeout};
+use crate::advice::{
+    Conclusion, Confidence, Recommendation, RuleSource, Score, Today, WeightSource,
+};
+use crate::core::units::{bytes, count, counted, millis, number, percent, seconds, timeout};
 
 impl Recommendation {
-    /// What to do, in one line.
+    /// What to do and what that gains, in one line.
     pub fn headline(&self) -> String {
-        let (terms, worth) = (self.basis.terms, self.tuned_worth());
-        let maps = counted(self.basis.maps_with_timeouts, "map");
-        let action = terms.either(
-            format!("Unload {maps} when empty"),
-            format!("Evict the mobs of {maps} when empty"),
-        );
-        match (worth.worthwhile, self.peak_memory_saved_bytes.filter(|saved| *saved > 0.0)) {
-            (None, _) => {
+        let terms = self.basis.terms;
+        match self.conclusion {
+            Conclusion::Follow => match self.main_gain(&self.predicted) {
+                Some(gain) => format!("{}, to {gain}", self.action()),
+                None => self.action(),
+            },
+            Conclusion::KeepSetting => "Keep your setting: no policy gains enough over it".into(),
+            Conclusion::TooEarly => {
                 format!("Too early to advise on {}", terms.either("unloading", "eviction"))
             }
-            (Some(true), Some(saved)) => {
-                format!("{action}, and save {} at the peak", self.amount(saved))
+            Conclusion::UnknownBosses => {
+                let would_be = self.if_no_bosses.as_ref().map(|would_be| &would_be.predicted);
+                let gain = would_be.and_then(|score| self.main_gain(score));
+                let gain = gain.map(|gain| format!(", which could {gain}")).unwrap_or_default();
+                format!("Say which maps have a boss, to get advice{gain}")
             }
-            (Some(true), None) => action,
-            _ if self.eviction.pays() => "Keep maps loaded, but evict their mobs when empty".into(),
-            _ if self.basis.maps_with_timeouts > 0 => {
-                format!("Keep maps loaded, but for {maps} pinned otherwise")
-            }
-            _ => "Keep every map loaded".into(),
+            Conclusion::HostCannot => "This host can neither evict mobs nor unload maps".into(),
         }
     }
 
-    pub(super) fn conclusion(&self) -> String {
-        match &self.forecast_trial {
-            Some(trial) => format!("{} {trial}", self.on_timeouts()),
-            None => self.on_timeouts(),
-        }
-    }
-
-    fn on_timeouts(&self) -> String {
-        if !self.host.can(Step::Evict) && !self.host.can(Step::Unload) {
-            return "Keep maps loaded: this host can neither evict mobs nor unload maps.".into();
-        }
-        let (terms, worth) = (self.basis.terms, self.tuned_worth());
-        if worth.worthwhile.is_none() {
-            return format!(
-                "{}: not enough data. No map has been observed for {} (min_evidence) in this window.",
-                terms.either("Keep maps loaded", "Leave the host's eviction as it is"),
-                millis(self.basis.min_evidence_ms as f64)
-            );
-        }
-        let sentences = [
-            self.goal
-                .nearest
-                .map(|it| format!("The goal is impossible; the nearest possible is {it}.")),
-            Some(if worth.pays() { self.what_it_saves() } else { self.why_not(worth) }),
-            (self.only_evicts() && worth.pays() && self.basis.already_evicts)
-                .then(|| "The host already evicts, so most of this is being saved today.".into()),
-            self.validation.as_ref().filter(|_| worth.pays()).and_then(|it| self.against_one(it)),
-            self.who_loses(),
-            Some(match self.only_evicts() {
-                true => "No map is unloaded: this host cannot do that.".into(),
-                false => self.eviction_beside_unloading(),
-            }),
-        ];
-        Vec::from_iter(sentences.into_iter().flatten()).join(" ")
-    }
-
-    fn amount(&self, size: f64) -> String {
-        let about = if self.weights == WeightSource::Measured { "" } else { "about " };
-        format!("{about}{}", bytes(size))
-    }
-
-    fn what_it_saves(&self) -> String {
-        let (terms, predicted) = (self.basis.terms, &self.predicted);
-        let step = terms.either("Unloading", "Mob eviction");
-        let lead = if self.basis.is_forced { "is needed for the goal" } else { "is worthwhile" };
-        let share = percent(1.0 - predicted.memory_share);
-        let saving = match (self.memory_saved_bytes, self.peak_memory_saved_bytes) {
-            (Some(mean), Some(peak)) => format!(
-                "it saves {} of memory on average ({share}) and {} at the peak, of the {} that all \
-                 maps take {}",
-                self.amount(mean),
-                bytes(peak),
-                bytes(self.always_loaded.peak_memory_bytes.unwrap_or(0.0)),
-                terms.either("when loaded", "with their mobs"),
-            ),
-            _ => format!(
-                "{share} of the maps would be {} on average, and {} at the busiest moment",
-                terms.either("unloaded", "without their mobs"),
-                percent((1.0 - predicted.peak_share).max(0.0)),
-            ),
-        };
-        let ticks = self.eviction.saving.filter(|share| self.only_evicts() && *share > 0.0);
-        let ticks =
-            ticks.map(|share| format!(" It also saves {} of the maps' cost.", percent(share)));
-        format!("{step} {lead}: {saving}.{}", ticks.unwrap_or_default())
-    }
-
-    fn why_not(&self, worth: Worth) -> String {
-        let step = self.basis.terms.either("Unloading", "Mob eviction");
-        let ticks = worth.saving.filter(|_| self.only_evicts());
-        let least = if worth.memory_saving >= Some(self.basis.min_saving.max(f64::MIN_POSITIVE)) {
-            format!("min_saving_bytes is {}", bytes(self.basis.min_saving_bytes))
-        } else {
-            format!("min_saving is {}", percent(self.basis.min_saving))
-        };
-        format!("{step} is not worthwhile: it would {}, and {least}.", self.gains(worth, ticks))
-    }
-
-    /// What a step would do, after "would".
-    fn gains(&self, worth: Worth, tick_share: Option<f64>) -> String {
-        let memory = worth.memory_saving.map(|share| match worth.memory_saved_bytes {
-            Some(mean) => {
-                format!("save {} of memory on average ({})", self.amount(mean), percent(share))
-            }
-            None => format!("reach {} of the maps on average", percent(share)),
-        });
-        let ticks = tick_share.map(|share| format!("save {} of the maps' cost", percent(share)));
-        Vec::from_iter(memory.into_iter().chain(ticks)).join(" and ")
-    }
-
-    fn against_one(&self, trial: &Validation) -> Option<String> {
-        let terms = self.basis.terms;
-        let how_often = match (trial.cold_load_ratio? * 100.0 - 100.0).round() as i64 {
-            0 => "as often as".to_owned(),
-            more @ 1.. => format!("{more}% more often than"),
-            less => format!("{}% less often than", -less),
-        };
-        let alike = match terms.knows_memory {
-            true => "that uses the same memory".to_owned(),
-            false => format!("that leaves as many {}", terms.held()),
-        };
-        Some(format!(
-            "Players would have waited for {} {how_often} under one time-out for all maps {alike} \
-             (tested on the last {}).",
-            terms.either("a map to load", "mobs to respawn"),
-            counted(trial.scored_days, "day")
-        ))
-    }
-
-    fn who_loses(&self) -> Option<String> {
-        let (against, wait) = (self.against_baseline, self.basis.terms.wait());
-        (against.maps_worse_off > 0).then(|| {
+    /// How much the advice rests on. `None` where there is none to follow.
+    pub fn certainty(&self) -> Option<String> {
+        let advised = self.maps.iter().filter(|map| map.policy.is_some());
+        let sure = advised.filter(|map| map.confidence >= Confidence::Medium).count();
+        (self.conclusion == Conclusion::Follow).then(|| {
             format!(
-                "Compared with the baseline, {} would have had more {wait}s ({} more in all), and \
-                 {} fewer ({} fewer in all).",
-                counted(against.maps_worse_off, "map"),
-                count(against.waits_added),
-                counted(against.maps_better_off, "map"),
-                count(against.waits_saved),
+                "Confidence is medium or high for {} of {}.",
+                count(sure as u64),
+                counted(self.basis.advised_maps, "map")
             )
         })
     }
 
-    fn eviction_beside_unloading(&self) -> String {
-        let unmeasured = match self.basis.knows_empty_cost {
-            true => "the cost of respawning is not measured",
-            false => "the costs of empty ticks and of respawning are not measured",
-        };
-        let (gains, untuned) =
-            (self.gains(self.eviction, self.eviction.saving), self.basis.untuned_eviction_s);
-        match self.eviction.worthwhile {
-            _ if !self.host.can(Step::Evict) => {
-                "Mobs stay as long as their map: this host cannot evict them.".into()
+    pub fn conclusion_text(&self) -> String {
+        let impossible = (self.goal.nearest)
+            .map(|nearest| format!("The goal is impossible; the nearest possible is {nearest}."));
+        let sentences = [
+            impossible,
+            Some(self.lead()),
+            self.on_what_is_stated(),
+            self.on_bosses(),
+            self.on_thin_maps(),
+            self.on_pins(),
+            self.forecast_trial.as_ref().map(ToString::to_string),
+        ];
+        Vec::from_iter(sentences.into_iter().flatten()).join(" ")
+    }
+
+    fn lead(&self) -> String {
+        let today = self.on_today();
+        match (self.conclusion, &self.best_found) {
+            (Conclusion::Follow, _) => {
+                let others = match self.basis.is_cut {
+                    true => " All other maps keep the host's own rule.",
+                    false => "",
+                };
+                let effects = self.effects(&self.predicted);
+                format!("{}.{others} {today} With this policy {effects}.", self.action())
             }
-            Some(true) => format!("Mob eviction is worthwhile: by itself, it would {gains}."),
-            Some(false) => format!(
-                "Mob eviction is not worthwhile: by itself, it would {gains}, so mobs stay as long \
-                 as their map."
-            ),
-            None if !self.unloading.pays() => {
-                format!("Mob eviction cannot be judged: {unmeasured}.")
+            (Conclusion::KeepSetting, Some(best)) => {
+                let gain = self
+                    .main_gain(best)
+                    .map_or("gain nothing".into(), |gain| format!("only {gain}"));
+                format!("Keep your setting: it is as good. {today} The best policy would {gain}.")
             }
-            None if untuned == self.baseline.evict_mobs_after_s => {
-                format!("Mob eviction stays at the baseline's {}: {unmeasured}.", timeout(untuned))
+            (Conclusion::HostCannot, _) => {
+                "Keep your setting: this host can neither evict mobs nor unload maps.".into()
             }
-            None => format!(
-                "Mobs are evicted after {}, the shortest time-out allowed (the baseline's is {}): \
-                 {unmeasured}.",
-                timeout(untuned),
-                timeout(self.baseline.evict_mobs_after_s),
+            (Conclusion::UnknownBosses, _) => "Change nothing yet.".into(),
+            _ => format!(
+                "Change nothing yet: there is not enough data. No map has been observed for {} \
+                 (min_evidence) in this window, so each keeps the host's own rule.",
+                millis(self.basis.min_evidence_ms as f64)
             ),
         }
+    }
+
+    fn action(&self) -> String {
+        let basis = &self.basis;
+        let step_is_new = match basis.unloaded_maps {
+            0 => self.today.evict_mobs_after_s.is_none(),
+            _ => self.today.unload_after_s.is_none(),
+        };
+        match (basis.unloaded_maps, basis.evicted_maps) {
+            (0, 0) => format!("Keep {} loaded", counted(basis.advised_maps, "map")),
+            _ if !step_is_new => {
+                format!("Give {} a time-out each", counted(basis.advised_maps, "map"))
+            }
+            (0, maps) => format!("Evict the mobs of {} when empty", counted(maps, "map")),
+            (maps, _) => format!("Unload {} when empty", counted(maps, "map")),
+        }
+    }
+
+    fn on_today(&self) -> String {
+        let Today { source, evict_mobs_after_s: evict, unload_after_s: unload, .. } = self.today;
+        let rule = match (evict, unload) {
+            (_, Some(_)) => format!("an empty map is unloaded after {}", timeout(unload)),
+            (Some(_), None) => format!("an empty map loses its mobs after {}", timeout(evict)),
+            _ if self.today.loads_on_demand => "a map stays loaded from its first visit".into(),
+            _ => "every map stays loaded".into(),
+        };
+        let source = match source {
+            RuleSource::Settings => "from the settings",
+            RuleSource::Probe => "as the server declares",
+            RuleSource::Recorded => "as recorded",
+            RuleSource::Stock => "assumed, as the server is shipped",
+            RuleSource::Assumed => "assumed, as nothing says otherwise",
+        };
+        let servers = if self.today.differs_by_server { ", on the largest server" } else { "" };
+        let when = if self.today.has_policy { "Without a policy" } else { "Today" };
+        let waits = self.waits(&self.today.score, "");
+        format!("{when} {rule} ({source}{servers}), and {waits}.")
+    }
+
+    /// Such as "about 3,000 entries a day (2.6%) would wait 0.2 s each".
+    fn waits(&self, score: &Score, would: &str) -> String {
+        let what = self.basis.terms.either("for a map", "for mobs");
+        let daily = score.players_waiting_per_day;
+        if score.players_waiting == 0 {
+            return format!(
+                "nobody {} {what}",
+                if would.is_empty() { "waits" } else { "would wait" }
+            );
+        }
+        let share = self.basis.entries_per_day.map(|all| (daily / all).min(1.0));
+        let share = share.map(|share| format!(" ({})", percent(share))).unwrap_or_default();
+        let each = score.wait_seconds_per_day.filter(|all| *all > 0.0).map(|all| all / daily);
+        let each = each.map(|each| format!(", {} each", seconds(each))).unwrap_or_default();
+        format!("{} entries a day{share} {would}wait {what}{each}", number(daily))
+    }
+
+    /// What a policy would do, after "With this policy".
+    fn effects(&self, score: &Score) -> String {
+        let today = &self.today.score;
+        let saved = self.peak_of(today) - self.peak_of(score);
+        let amount = self.amount(saved.abs());
+        let peak = match saved {
+            0.0 => "the peak stays as it is".to_owned(),
+            ..0.0 => format!("the peak rises by {amount}"),
+            _ => match self.money_saved_per_month {
+                Some(money) => {
+                    format!("the peak falls by {amount} ({})", self.basis.prices.text(money))
+                }
+                None => format!("the peak falls by {amount}"),
+            },
+        };
+        let mut effects = format!("{}, and {peak}", self.waits(score, "would "));
+        if self.basis.saves_memory && !self.saves_at_peak(score) {
+            let mean = self.amount(self.mean_of(today) - self.mean_of(score));
+            effects += &format!(", though the average falls by {mean}");
+        }
+        let ticks = today.idle_tick_ms_per_day.zip(score.idle_tick_ms_per_day);
+        if let Some((before, after)) = ticks.filter(|_| self.only_saves_ticks()) {
+            effects += &format!(". Empty maps cost {} a day less to tick", millis(before - after));
+        }
+        effects
+    }
+
+    /// The one thing that speaks most for a policy, after "to" or "would".
+    fn main_gain(&self, score: &Score) -> Option<String> {
+        let today = &self.today.score;
+        let mean_saved = self.mean_of(today) - self.mean_of(score);
+        let fewer_waits = today.players_waiting_per_day - score.players_waiting_per_day;
+        let waiting_saved = today.wait_seconds_per_day.zip(score.wait_seconds_per_day);
+        let ticks = today.idle_tick_ms_per_day.zip(score.idle_tick_ms_per_day);
+        let verb = if self.basis.terms.knows_memory { "save" } else { "free" };
+        let is_notable = mean_saved >= self.basis.min_saving * self.mean_of(today);
+        Some(if self.saves_at_peak(score) && (is_notable || fewer_waits <= 0.0) {
+            format!("{verb} {} at the peak", self.amount(self.peak_of(today) - self.peak_of(score)))
+        } else if let Some((before, after)) = ticks.filter(|_| self.only_saves_ticks()) {
+            format!("save {} of tick time a day", millis(before - after))
+        } else if mean_saved > 0.0 && (is_notable || fewer_waits <= 0.0) {
+            format!("{verb} {} on average", self.amount(mean_saved))
+        } else if fewer_waits <= 0.0 {
+            return None;
+        } else if let Some((before, after)) = waiting_saved.filter(|(before, after)| before > after)
+        {
+            format!("spare players {} of waiting a day", seconds(before - after))
+        } else {
+            format!("spare players {} waits a day", number(fewer_waits))
+        })
+    }
+
+    fn saves_at_peak(&self, score: &Score) -> bool {
+        let today = self.peak_of(&self.today.score);
+        let saved = today - self.peak_of(score);
+        saved > 0.0 && saved >= self.basis.min_saving * today
+    }
+
+    /// Eviction is advised for the tick time that it saves, and not for memory.
+    pub(super) fn only_saves_ticks(&self) -> bool {
+        self.conclusion == Conclusion::Follow
+            && !self.basis.saves_memory
+            && self.today.evict_mobs_after_s.is_none()
+            && self.eviction.pays()
+            && self.eviction.saving.is_some()
+    }
+
+    /// In bytes or, where memory is not known, in maps.
+    pub(super) fn peak_of(&self, score: &Score) -> f64 {
+        score.peak_memory_bytes.unwrap_or(score.peak_held_maps(self.basis.terms.tuned) as f64)
+    }
+
+    pub(super) fn mean_of(&self, score: &Score) -> f64 {
+        score.mean_memory_bytes.unwrap_or(score.mean_held_maps(self.basis.terms.tuned))
+    }
+
+    /// A figure of [`peak_of`](Self::peak_of) or [`mean_of`](Self::mean_of).
+    fn amount(&self, size: f64) -> String {
+        match self.weights {
+            WeightSource::Measured | WeightSource::Stated => bytes(size),
+            WeightSource::Catalog => format!("about {}", bytes(size)),
+            WeightSource::Equal if size == 1.0 => "1 map".into(),
+            WeightSource::Equal => format!("{} maps", number(size)),
+        }
+    }
+
+    fn on_what_is_stated(&self) -> Option<String> {
+        let stated = [
+            ("sizes", self.basis.has_stated_sizes),
+            ("load times", self.basis.has_stated_load_times),
+            ("prices", self.money_saved_per_month.is_some()),
+        ];
+        let stated = Vec::from_iter(stated.into_iter().filter_map(|(what, is)| is.then_some(what)));
+        let (last, others) = stated.split_last()?;
+        let others = if others.is_empty() { String::new() } else { others.join(", ") + " and " };
+        let has_figures = !matches!(self.conclusion, Conclusion::TooEarly | Conclusion::HostCannot);
+        has_figures.then(|| format!("The figures rest on stated {others}{last}."))
+    }
+
+    fn on_bosses(&self) -> Option<String> {
+        let would_be = self.if_no_bosses.as_ref()?;
+        let maps = counted(would_be.maps, "map");
+        let gain = self.main_gain(&would_be.predicted);
+        Some(match gain.filter(|_| would_be.conclusion == Conclusion::Follow) {
+            None => {
+                format!("The bosses of {maps} are not known, but knowing them would gain little.")
+            }
+            Some(gain) => format!(
+                "There is no advice for {maps} whose bosses are not known: a boss could respawn \
+                 early. Without bosses there, a policy would {gain}. Name the boss maps with \
+                 --boss-maps 'lair_*'; if there are none, say so with --boss-maps alone, or with \
+                 boss_maps = [] in the settings."
+            ),
+        })
+    }
+
+    fn on_thin_maps(&self) -> Option<String> {
+        let maps = self.basis.thin_maps;
+        (maps > 0 && self.conclusion != Conclusion::TooEarly).then(|| {
+            format!(
+                "There is no advice for {} observed for under {}.",
+                counted(maps, "map"),
+                millis(self.basis.min_evidence_ms as f64)
+            )
+        })
+    }
+
+    fn on_pins(&self) -> Option<String> {
+        let maps = self.basis.advised_maps;
+        (maps > 0 && self.conclusion != Conclusion::Follow)
+            .then(|| format!("The policy holds only the pins of {}.", counted(maps, "map")))
     }
 }

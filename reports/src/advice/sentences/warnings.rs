@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::advice::{AdviceWarning, MemoryBudget, TunedStep};
+use crate::advice::AdviceWarning;
 use crate::core::serialize_as_text;
-use crate::core::units::{bytes, counted, millis};
+use crate::core::units::millis;
 
 serialize_as_text!(AdviceWarning);
 
@@ -16,34 +16,21 @@ impl Display for AdviceWarning {
                  too little data and the shortest time-out set the limit. The nearest possible is \
                  {nearest}."
             ),
-            Self::PeakOverBudget(peak, terms) => {
-                let peak = match (peak, terms.tuned) {
-                    (MemoryBudget::Maps(maps), TunedStep::Unload) => counted(*maps as u64, "map"),
-                    _ => terms.amount(*peak),
-                };
-                let remedy = terms.either(" To cap the maps loaded at once, use --max-loaded.", "");
-                format!("The budget caps the average; the peak would have been {peak}.{remedy}")
-            }
-            Self::NoBossInformation => "There is no boss information, so boss maps cannot be \
-                 protected: a boss may respawn early once its map has been emptied. Import a \
-                 catalog with boss_spawns, or set boss_maps."
-                .into(),
             Self::UnusedUnloadBaseline => "--baseline-unload-after has no effect, since this host \
                  cannot unload. Set evict_mobs_after under [baseline] instead."
                 .into(),
-            Self::UndoesEviction { maps, mob_bytes } => format!(
-                "For lack of evidence, the policy keeps the mobs of {} that the host evicts today. \
-                 Following it would take {} memory, so wait for more days.",
-                counted(*maps, "map"),
-                mob_bytes.map_or("more".into(), |size| format!("up to {} more", bytes(size))),
+            Self::Undeclared(servers) => format!(
+                "A keeper knows only what its server declares through the probe, and neither the \
+                 settings nor past evictions. Before one follows a policy, declare what the server \
+                 can do, what its boss timers survive, and its own time-outs: {servers}."
             ),
             Self::UnusedPin(pattern) => format!("The pin {pattern:?} matches no map."),
             Self::UnusedBossPattern(pattern) => {
                 format!("The boss_maps pattern {pattern:?} matches no map.")
             }
             Self::BossesOverrulePins(maps) => format!(
-                "Boss maps stay loaded against their pins, since their timers would be lost \
-                 (see boss_timers_survive under [host]): {maps}."
+                "These pins are not followed, since a boss's timer could be lost (see boss_maps, and \
+                 boss_timers_survive under [host]): {maps}."
             ),
             Self::PreloadedCrowds(maps) => format!(
                 "The policy loads these maps ahead of their weekly crowd. On a host that does not \

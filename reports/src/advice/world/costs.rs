@@ -5,7 +5,7 @@ use maplens_summary::{Change, LoadOutcome, minutes};
 use super::median::median;
 use super::weights::{has_no_mobs, mob_count, was_evicted};
 use crate::advice::replaying::Replay;
-use crate::core::MapHistory;
+use crate::core::{MapHistory, Settings};
 
 /// A time that a map's own history lacks is the median of the other maps', so that a map which
 /// has stayed unloaded does not look free. It is `None` where no map has it.
@@ -20,13 +20,13 @@ pub(crate) struct Costs {
 }
 
 impl Costs {
-    pub fn of(maps: &[&MapHistory]) -> Vec<Self> {
+    pub fn of(maps: &[&MapHistory], settings: &Settings) -> Vec<Self> {
         let column = |figure: &dyn Fn(&MapHistory) -> Option<f64>| -> Vec<Option<f64>> {
             let own: Vec<_> = maps.iter().map(|map| figure(map)).collect();
             let typical = median(own.iter().copied().flatten());
             own.into_iter().map(|own| own.or(typical)).collect()
         };
-        let load = column(&mean_load_ms);
+        let load = column(&|map| mean_load_ms(map).or_else(|| settings.stated_size(map).load_ms));
         let respawn = column(&|map| mean_ms(map, respawn_time_us));
         let own_empty = |map: &MapHistory| map.recent_cost.split().empty_ms_per_minute;
         let empty = column(&own_empty);
@@ -57,6 +57,14 @@ impl Costs {
 
     pub fn wait_seconds(&self, cold_loads: u64) -> Option<f64> {
         Some(self.load_ms? * cold_loads as f64 / 1000.0)
+    }
+
+    /// The time spent ticking the map while it had players. It is worked out, not measured, so
+    /// that it is the same whatever the host did with the map when it was empty.
+    pub fn occupied_tick_ms(&self, map: &MapHistory) -> Option<f64> {
+        let each = map.recent_cost.split().ms_per_player_minute.unwrap_or(0.0);
+        let own = self.empty_ms_per_minute? * minutes(map.occupied.total_ms());
+        Some(own + each * minutes(map.totals.player_ms))
     }
 
     /// The time spent ticking the map while it was empty.

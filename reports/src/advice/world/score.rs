@@ -1,12 +1,15 @@
 //! A policy's outcome for the whole world.
 
+use std::sync::Arc;
+
 use maplens_policy::{NEVER, PolicyFile, Timeouts};
 use maplens_summary::{Residency, Span, Timestamp, minutes};
 use serde::Serialize;
 
 use super::curve::Curve;
 use super::tuned_step::TunedStep;
-use super::{Period, PolicyWorld, Subject};
+use super::{Candidate, Period, PolicyWorld};
+use crate::advice::hosts::Hosts;
 use crate::advice::replaying::{Gap, Replay, StateChange, replay_world};
 
 /// What a policy would have done. Days are observed days.
@@ -25,6 +28,7 @@ pub struct Score {
     /// Those who arrived at the instant of a cold or first load; on a host that only evicts, of a
     /// spawn.
     pub players_waiting: u64,
+    pub players_waiting_per_day: f64,
     /// The time that they wait, where it is measured.
     pub wait_seconds_per_day: Option<f64>,
     /// Time loaded and empty, summed over maps.
@@ -41,9 +45,13 @@ pub struct Score {
     /// Idle milliseconds, times the weight that the tuned step frees.
     #[serde(skip)]
     pub(crate) idle_memory_time: f64,
-    /// The peak, as a share of always loaded.
+    /// The most weight that was held at once.
     #[serde(skip)]
-    pub(crate) peak_share: f64,
+    pub(crate) peak_weight: f64,
+    #[serde(skip)]
+    pub(crate) mean_maps_with_mobs: f64,
+    #[serde(skip)]
+    pub(crate) peak_maps_with_mobs: u64,
 }
 
 impl Score {
@@ -51,52 +59,101 @@ impl Score {
     pub(crate) fn of(
         world: &PolicyWorld,
         period: &Period,
-        policy: &PolicyFile,
+        policy: &Arc<PolicyFile>,
+    ) -> (Self, Vec<Replay>) {
+        Self::on(&world.keepers, world, period, policy)
+    }
+
+    /// Of what the servers do without any policy.
+    pub(crate) fn today(world: &PolicyWorld, period: &Period) -> (Self, Vec<Replay>) {
+        Self::on(&world.hosts.without_keepers(), world, period, &Arc::default())
+    }
+
+    fn on(
+        hosts: &Hosts,
+        world: &PolicyWorld,
+        period: &Period,
+        policy: &Arc<PolicyFile>,
     ) -> (Self, Vec<Replay>) {
         let mut scorer = Scorer::new(world, period);
-        let maps = Vec::from_iter(world.subjects.iter().map(|subject| subject.map));
-        let (abilities, on_change) = (world.host.for_keeper(), |change| scorer.note(change));
-        let replays = replay_world(world.history, &maps, policy, abilities, period.span, on_change);
-        for (subject, replay) in world.subjects.iter().zip(&replays) {
-            scorer.add(subject, replay);
+        let maps = Vec::from_iter(world.candidates.iter().map(|candidate| candidate.map));
+        let on_change = |change| scorer.note(change);
+        let replays = replay_world(world.history, &maps, policy, hosts, period.span, on_change);
+        for (candidate, replay) in world.candidates.iter().zip(&replays) {
+            scorer.add(candidate, replay);
         }
         (scorer.finish(), replays)
     }
 
     pub(crate) fn always_loaded(world: &PolicyWorld, period: &Period) -> Self {
-        Self::of(world, period, &PolicyFile::default()).0
+        let mut scorer = Scorer::new(world, period);
+        for (index, (candidate, curve)) in (0..).zip(world.with(period)) {
+            for span in candidate.map.observed.within(period.span) {
+                scorer.hold(index, Part::Rest, span);
+                scorer.hold(index, Part::Mobs, span);
+            }
+            let Curve { occupied_ms, empty_ms: idle_ms, .. } = *curve;
+            let idle_with_mobs_ms = idle_ms;
+            let replay = Replay { occupied_ms, idle_ms, idle_with_mobs_ms, ..Replay::default() };
+            scorer.add(candidate, &replay);
+        }
+        scorer.finish()
     }
 
     /// Of a policy that sees each gap's length ahead, and either bridges it or lets go at once.
     pub(crate) fn knowing_gaps(
         world: &PolicyWorld,
         period: &Period,
-        mut is_bridged: impl FnMut(&Subject, Gap) -> bool,
+        mut is_bridged: impl FnMut(&Candidate, Gap) -> bool,
     ) -> Self {
         let mut scorer = Scorer::new(world, period);
-        for (index, (subject, curve)) in (0..).zip(world.with(period)) {
+        for (index, (candidate, curve)) in (0..).zip(world.with(period)) {
             let mut replay = |on_held: &mut dyn FnMut(Span)| {
-                if subject.stays_loaded() {
-                    return Replay::of(subject.map, period.span, Timeouts::NEVER, on_held);
+                if let Some(settled_ms) = candidate.settled_ms() {
+                    let timeouts = Timeouts::new(settled_ms, settled_ms);
+                    return Replay::of(
+                        world.history,
+                        candidate.map,
+                        period.span,
+                        timeouts,
+                        on_held,
+                    );
                 }
-                let evict_ms = match subject.weight.mobs > 0.0 {
+                let evict_ms = match candidate.weight.mobs > 0.0 {
                     true => NEVER,
-                    false => subject.baseline.evict_ms,
+                    false => candidate.baseline.evict_ms,
                 };
-                let decide =
-                    |gap| Timeouts::new(evict_ms, if is_bridged(subject, gap) { NEVER } else { 0 });
-                Replay::on_demand(subject.map, period.span, decide, on_held)
+                let decide = |gap| {
+                    Timeouts::new(evict_ms, if is_bridged(candidate, gap) { NEVER } else { 0 })
+                };
+                Replay::on_demand(candidate.map, period.span, decide, on_held)
             };
             let replay = match world.tuned {
-                TunedStep::Evict => scorer.evicting(index, (subject, curve), replay),
+                TunedStep::Evict => scorer.evicting(index, (candidate, curve), replay),
                 TunedStep::Unload => replay(&mut |span| {
                     scorer.hold(index, Part::Rest, span);
                     scorer.hold(index, Part::Mobs, span);
                 }),
             };
-            scorer.add(subject, &replay);
+            scorer.add(candidate, &replay);
         }
         scorer.finish()
+    }
+
+    /// The maps that the tuned step has not reached, on average.
+    pub fn mean_held_maps(&self, tuned: TunedStep) -> f64 {
+        match tuned {
+            TunedStep::Unload => self.mean_resident_maps,
+            TunedStep::Evict => self.mean_maps_with_mobs,
+        }
+    }
+
+    /// The most of them at once.
+    pub fn peak_held_maps(&self, tuned: TunedStep) -> u64 {
+        match tuned {
+            TunedStep::Unload => self.peak_resident_maps,
+            TunedStep::Evict => self.peak_maps_with_mobs,
+        }
     }
 
     /// The times that the tuned step made a returning player wait.
@@ -121,6 +178,7 @@ struct Scorer<'a> {
     period: &'a Period,
     score: Score,
     resident_ms: f64,
+    with_mobs_ms: f64,
     memory_time: f64,
     /// When a part of a map came into memory (`true`) or left it.
     changes: Vec<(Timestamp, bool, Part, u32)>,
@@ -128,12 +186,19 @@ struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     fn new(world: &'a PolicyWorld<'a>, period: &'a Period) -> Self {
-        let (score, resident_ms, memory_time, changes) = Default::default();
-        Self { world, period, score, resident_ms, memory_time, changes }
+        Self {
+            world,
+            period,
+            score: Score::default(),
+            resident_ms: 0.0,
+            with_mobs_ms: 0.0,
+            memory_time: 0.0,
+            changes: Vec::new(),
+        }
     }
 
     fn hold(&mut self, index: u32, part: Part, span: Span) {
-        if part == Part::Rest || self.world.subjects[index as usize].weight.mobs > 0.0 {
+        if part == Part::Rest || self.world.candidates[index as usize].weight.mobs > 0.0 {
             self.changes.extend([(span.start, true, part, index), (span.end, false, part, index)]);
         }
     }
@@ -142,7 +207,7 @@ impl<'a> Scorer<'a> {
         if from == Residency::Unloaded || to == Residency::Unloaded {
             self.changes.push((at, from == Residency::Unloaded, Part::Rest, map as u32));
         }
-        let has_mobs = self.world.subjects[map].weight.mobs > 0.0;
+        let has_mobs = self.world.candidates[map].weight.mobs > 0.0;
         if has_mobs && (from == Residency::Loaded || to == Residency::Loaded) {
             self.changes.push((at, to == Residency::Loaded, Part::Mobs, map as u32));
         }
@@ -153,18 +218,19 @@ impl<'a> Scorer<'a> {
     fn evicting(
         &mut self,
         index: u32,
-        (subject, curve): (&Subject, &Curve),
+        (candidate, curve): (&Candidate, &Curve),
         replay_mobs: impl FnOnce(&mut dyn FnMut(Span)) -> Replay,
     ) -> Replay {
-        for span in subject.map.observed.within(self.period.span) {
+        for span in candidate.map.observed.within(self.period.span) {
             self.hold(index, Part::Rest, span);
         }
         let mobs = replay_mobs(&mut |span| self.hold(index, Part::Mobs, span));
         Replay { cold_loads: 0, respawns: mobs.cold_loads, idle_ms: curve.empty_ms, ..mobs }
     }
 
-    fn add(&mut self, subject: &Subject, replay: &Replay) {
-        let (score, costs) = (&mut self.score, &subject.costs);
+    fn add(&mut self, candidate: &Candidate, replay: &Replay) {
+        let score = &mut self.score;
+        let costs = &candidate.costs;
         let (idle_ms, each_ms) = match self.world.tuned {
             TunedStep::Unload => (replay.idle_ms, costs.load_ms),
             TunedStep::Evict => (replay.idle_with_mobs_ms, costs.respawn_ms),
@@ -177,31 +243,37 @@ impl<'a> Scorer<'a> {
         score.preloads += replay.preloads;
         score.players_waiting += replay.players_waiting;
         score.idle_resident_minutes += minutes(replay.idle_ms);
-        score.idle_memory_time += self.world.freed_weight(subject) * idle_ms as f64;
+        score.idle_memory_time += self.world.freed_weight(candidate) * idle_ms as f64;
         score.wait_seconds_per_day = sum(score.wait_seconds_per_day, per_day(wait));
         score.idle_tick_ms_per_day =
             sum(score.idle_tick_ms_per_day, per_day(costs.idle_tick_ms(replay)));
         self.resident_ms += (replay.occupied_ms + replay.idle_ms) as f64;
-        self.memory_time += memory_time(subject, replay);
+        if candidate.weight.mobs > 0.0 {
+            self.with_mobs_ms += (replay.occupied_ms + replay.idle_with_mobs_ms) as f64;
+        }
+        self.memory_time += memory_time(candidate, replay);
     }
 
     fn finish(self) -> Score {
-        let Self { world, period, mut score, resident_ms, memory_time, mut changes } = self;
+        let Self { world, period, mut score, resident_ms, with_mobs_ms, memory_time, mut changes } =
+            self;
         // At one instant, what leaves sorts before what comes.
         changes.sort_unstable_by_key(|(at, comes, ..)| (*at, *comes));
-        let (mut maps, mut memory, mut peak_memory) = (0_i64, 0.0, 0.0_f64);
+        let mut maps = 0_i64;
+        let mut maps_with_mobs = 0_i64;
+        let mut memory = 0.0;
+        let mut peak_memory = 0.0_f64;
         for (_, comes, part, index) in changes {
-            let weight = world.subjects[index as usize].weight;
-            let (count, weight) = match part {
-                Part::Mobs => (0, weight.mobs),
-                Part::Rest => (1, weight.whole - weight.mobs),
+            let weight = world.candidates[index as usize].weight;
+            let (count, peak, weight) = match part {
+                Part::Mobs => (&mut maps_with_mobs, &mut score.peak_maps_with_mobs, weight.mobs),
+                Part::Rest => {
+                    (&mut maps, &mut score.peak_resident_maps, weight.whole - weight.mobs)
+                }
             };
-            (maps, memory) = if comes {
-                (maps + count, memory + weight)
-            } else {
-                (maps - count, memory - weight)
-            };
-            score.peak_resident_maps = score.peak_resident_maps.max(maps.max(0) as u64);
+            *count += if comes { 1 } else { -1 };
+            *peak = (*peak).max((*count).max(0) as u64);
+            memory += if comes { weight } else { -weight };
             peak_memory = peak_memory.max(memory);
         }
         let full = world.full_memory_time(period);
@@ -212,7 +284,9 @@ impl<'a> Scorer<'a> {
             mob_respawns_per_day: period.per_day(score.mob_respawns as f64),
             mean_resident_maps: resident_ms / period.observed_ms,
             memory_share: share(memory_time),
-            peak_share: share(peak_memory * period.observed_ms),
+            peak_weight: peak_memory.round(),
+            mean_maps_with_mobs: with_mobs_ms / period.observed_ms,
+            players_waiting_per_day: period.per_day(score.players_waiting as f64),
             mean_memory_bytes: world.bytes(memory_time / period.observed_ms),
             peak_memory_bytes: world.bytes(peak_memory.round()),
             ..score
@@ -221,8 +295,8 @@ impl<'a> Scorer<'a> {
 }
 
 /// The weight times milliseconds that a map held, occupied or not.
-pub(crate) fn memory_time(subject: &Subject, replay: &Replay) -> f64 {
-    let weight = subject.weight;
+pub(crate) fn memory_time(candidate: &Candidate, replay: &Replay) -> f64 {
+    let weight = candidate.weight;
     weight.whole * (replay.occupied_ms + replay.idle_ms) as f64
         - weight.mobs * (replay.idle_ms - replay.idle_with_mobs_ms) as f64
 }

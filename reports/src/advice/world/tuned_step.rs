@@ -3,7 +3,7 @@
 use maplens_policy::Timeouts;
 use maplens_summary::Step;
 
-use crate::core::{HostAbilities, Settings};
+use crate::core::HostAbilities;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TunedStep {
@@ -30,9 +30,4 @@ impl TunedStep {
             Self::Evict => timeouts.evict_ms,
         }
     }
-}
-
-/// The settings' baseline, without the steps that the host cannot take.
-pub(crate) fn baseline_for(host: &HostAbilities, settings: &Settings) -> Timeouts {
-    host.for_keeper().allowed(settings.baseline.timeouts(), false)
 }

@@ -4,7 +4,7 @@ use maplens_summary::Step;
 use serde::Serialize;
 
 use super::median::median;
-use crate::core::{Declared, HostAbilities, MapHistory, UnitSizes};
+use crate::core::{Declared, HostAbilities, MapHistory, Settings, UnitSizes};
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display,
@@ -17,6 +17,8 @@ pub enum WeightSource {
     Equal,
     /// Estimated from its size, mobs and NPCs.
     Catalog,
+    /// As the catalog or the settings give it.
+    Stated,
     /// The memory that its host reported.
     Measured,
 }
@@ -39,17 +41,26 @@ struct Known {
     source: WeightSource,
 }
 
-pub(crate) fn weigh(maps: &[&MapHistory], host: &HostAbilities) -> Vec<Weight> {
+pub(crate) fn weigh(
+    maps: &[&MapHistory],
+    host: &HostAbilities,
+    settings: &Settings,
+) -> Vec<Weight> {
     let estimator = Estimator {
         sizes: host.unit_sizes(),
         typical_cells: median(maps.iter().filter_map(|map| cells(map))).unwrap_or(0.0),
         is_host_declared: host.can_source != Declared::Assumed,
     };
-    let ratios = maps.iter().filter_map(|map| Some(measured(map)? / estimator.of(map)?.whole));
+    let given = |map: &MapHistory| {
+        let stated = || settings.stated_size(map).memory_bytes.filter(|bytes| *bytes > 0.0);
+        let measured = measured(map).map(|bytes| (bytes, WeightSource::Measured));
+        measured.or_else(|| Some((stated()?, WeightSource::Stated)))
+    };
+    let ratios = maps.iter().filter_map(|map| Some(given(map)?.0 / estimator.of(map)?.whole));
     let scale = median(ratios).unwrap_or(1.0);
-    let known = || maps.iter().map(|map| known(map, estimator.of(map), scale));
-    let typical = median(known().flatten().map(|it| it.whole)).unwrap_or(1.0);
-    let shares = known().flatten().filter_map(|it| Some(it.mobs? / it.whole));
+    let known = || maps.iter().map(|map| known(map, given(map), estimator.of(map), scale));
+    let typical = median(known().flatten().map(|map| map.whole)).unwrap_or(1.0);
+    let shares = known().flatten().filter_map(|map| Some(map.mobs? / map.whole));
     let mob_share = median(shares.filter(|share| *share > 0.0));
     let weights = maps.iter().zip(known()).map(|(map, known)| {
         let mobs_of = |whole| if has_no_mobs(map) { 0.0 } else { whole };
@@ -64,18 +75,23 @@ pub(crate) fn weigh(maps: &[&MapHistory], host: &HostAbilities) -> Vec<Weight> {
     weights.collect()
 }
 
-/// Measurements come first. `scale` makes estimates agree with the maps that are measured.
-fn known(map: &MapHistory, estimate: Option<Known>, scale: f64) -> Option<Known> {
+/// What is measured or stated comes first. `scale` makes estimates agree with that.
+fn known(
+    map: &MapHistory,
+    given: Option<(f64, WeightSource)>,
+    estimate: Option<Known>,
+    scale: f64,
+) -> Option<Known> {
     let reported_mobs = map.mob_memory_bytes.map(|bytes| bytes as f64);
-    let (whole, source) = match (measured(map), estimate) {
-        (Some(bytes), _) => (bytes, WeightSource::Measured),
-        (None, Some(it)) => {
-            let correction = reported_mobs.zip(it.mobs).map(|(real, guess)| real - guess * scale);
-            (it.whole * scale + correction.unwrap_or(0.0), WeightSource::Catalog)
+    let (whole, source) = match (given, estimate) {
+        (Some(given), _) => given,
+        (None, Some(guess)) => {
+            let correction = reported_mobs.zip(guess.mobs).map(|(real, mobs)| real - mobs * scale);
+            (guess.whole * scale + correction.unwrap_or(0.0), WeightSource::Catalog)
         }
         (None, None) => (reported_mobs.filter(|bytes| *bytes > 0.0)?, WeightSource::Measured),
     };
-    let mobs = reported_mobs.or(estimate.and_then(|it| Some(whole * it.mobs? / it.whole)));
+    let mobs = reported_mobs.or(estimate.and_then(|guess| Some(whole * guess.mobs? / guess.whole)));
     Some(Known { whole: whole.max(mobs.unwrap_or(0.0)), mobs, source })
 }
 
@@ -115,7 +131,9 @@ struct Estimator {
 
 impl Estimator {
     fn of(&self, map: &MapHistory) -> Option<Known> {
-        let (entry, cells, sizes) = (map.facts.catalog.unwrap_or_default(), cells(map), self.sizes);
+        let entry = map.facts.catalog.unwrap_or_default();
+        let cells = cells(map);
+        let sizes = self.sizes;
         let count = |listed: Option<u32>, reported: Option<u64>| {
             let reported = reported.filter(|_| self.is_host_declared);
             listed.map(f64::from).or(reported.map(|count| count as f64))

@@ -24,7 +24,7 @@ pub(super) fn expected(
             let map_history = &history.maps[*index];
             let model = MapModel::of(map_history, of_loop);
             let advised = policy.filter(|_| !map_history.facts.is_template);
-            let advised = advised.map(|policy| residency(map_history, history.span(), policy));
+            let advised = advised.and_then(|policy| residency(map_history, history, policy));
             let mut series = Series::default();
             for (place, quarter) in of_loop.quarters.iter().enumerate() {
                 let measured = map.load.at(positions[place]);

@@ -40,7 +40,6 @@ impl<'a> HistoryBuilder<'a> {
                 name: shown.name.clone(),
                 facts: shown.facts.clone(),
                 has_boss: shown.has_boss,
-                pin: shown.pin,
                 ..blank.clone()
             }
         }));

@@ -19,7 +19,7 @@ pub use moves::{MissingMoves, MoveLog};
 
 pub use rare::Rare;
 
-use super::{Policy, Scope};
+use super::Scope;
 
 #[derive(Clone, Debug)]
 pub struct History {
@@ -85,8 +85,6 @@ pub struct MapHistory {
     pub facts: Rare<MapFacts>,
     /// The catalog, a host, a boss event or the `boss_maps` setting says that it has a boss.
     pub has_boss: bool,
-    /// The policy that the operator has fixed for it.
-    pub pin: Option<Policy>,
     /// When it was known who was on it.
     pub observed: Arc<Intervals>,
     /// When anyone was on it, ignored players included.
@@ -121,7 +119,6 @@ impl MapHistory {
             name,
             facts: Rare::default(),
             has_boss: false,
-            pin: None,
             observed: Arc::default(),
             occupied: Intervals::default(),
             totals: Totals::default(),

@@ -12,7 +12,7 @@ use maplens_summary::{Calendar, ListedStall, Span, Timestamp, Window, loop_label
 use serde::Serialize;
 
 use crate::capacity::compare::{self, CompareOptions, ComparedMap};
-use crate::core::{Answer, CheckSettings, Coverage, Reader, Result};
+use crate::core::{Answer, CheckSettings, Coverage, History, Reader, Result};
 use crate::health::audit::{self, AuditOptions, Finding, FindingKind};
 use crate::stalls::found::StallGroup;
 use crate::stalls::lag::{self, LagOptions, LagQuarter, Moment};
@@ -29,6 +29,7 @@ pub enum ProblemKind {
     SilentServer,
     HungLoop,
     Stall,
+    PolicyProblem,
     DroppedTelemetry,
     Overloaded,
     Overruns,
@@ -56,6 +57,11 @@ pub enum Trouble {
     LongRound {
         quarter: Box<LagQuarter>,
         calendar: Calendar,
+    },
+    /// A keeper's own words on its policy file.
+    Policy {
+        server: String,
+        cause: String,
     },
     /// A loop's worst quarter hour, and when it began.
     Overloaded {
@@ -111,6 +117,10 @@ pub fn check(reader: &mut Reader) -> Result<Answer<Check>> {
     let notices = reader.notices.clone();
     let Answer { coverage, body: lag } = lag::lag(reader, LagOptions { from, to, when: None })?;
     problems.extend(freezes::freezes(&lag, calendar));
+    problems.extend(unusable_policies(
+        &reader.read(audit::NEEDS)?.history,
+        reader.query.server.as_deref(),
+    ));
     problems.extend(strained_loops(lag.quarters, calendar, limits));
     let mut findings = audit::audit(reader, &AuditOptions::default())?.body.findings;
     findings.retain(|finding| finding.at >= span.start.quarter().start().to_utc());
@@ -136,6 +146,21 @@ fn silent_servers(
         detail: Trouble::Silent { server, for_ms: now - last },
     };
     silent.map(problem).collect()
+}
+
+/// Only what a server's last report still says: a file that has been mended is no problem.
+fn unusable_policies(history: &History, only: Option<&str>) -> Vec<Problem> {
+    let servers =
+        history.servers.iter().filter(|server| only.is_none_or(|name| name == &*server.name));
+    let problems = servers.filter_map(|server| {
+        let last_report = server.summary.running.extent()?.end;
+        let mut causes = server.summary.policy_problems.iter();
+        let (cause, _) = causes.find(|(_, time)| time.contains(last_report - 1))?;
+        let server = server.name.to_string();
+        let detail = Trouble::Policy { server: server.clone(), cause: cause.clone() };
+        Some(Problem { kind: ProblemKind::PolicyProblem, server: Some(server), detail })
+    });
+    problems.collect()
 }
 
 fn strained_loops(

@@ -38,6 +38,7 @@ impl Display for Trouble {
                 percent(*limit),
                 at.format("%Y-%m-%d %H:%M"),
             ),
+            Self::Policy { server, cause } => format!("the keeper on {server} {cause}."),
             Self::Overruns { place, overruns, rounds } => format!(
                 "{} of {} ticks on {place} took longer than the budget. See `maplens lag`.",
                 count(*overruns),

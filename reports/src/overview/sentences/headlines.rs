@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use maplens_summary::{Calendar, Timestamp};
 use serde::Serialize;
 
-use crate::advice::{Confidence, Recommendation};
+use crate::advice::{Conclusion, Recommendation};
 use crate::capacity::compare::Comparison;
 use crate::capacity::split::Split;
 use crate::core::Present;
@@ -69,17 +69,13 @@ pub fn headlines(answers: &Overview) -> Vec<Headline> {
 }
 
 fn idle_maps(advice: &Recommendation, calendar: Calendar) -> Headline {
-    let tone = match advice.tuned_worth().worthwhile {
-        None => Tone::Unknown,
-        Some(pays) if pays || advice.eviction.pays() => Tone::Act,
-        Some(_) => Tone::Good,
+    let tone = match advice.conclusion {
+        Conclusion::Follow | Conclusion::UnknownBosses => Tone::Act,
+        Conclusion::KeepSetting | Conclusion::HostCannot => Tone::Good,
+        Conclusion::TooEarly => Tone::Unknown,
     };
-    let mut detail = advice.verdict(calendar).unwrap_or_default();
-    if tone == Tone::Act {
-        let sure = advice.maps.iter().filter(|map| map.confidence >= Confidence::Medium).count();
-        let (sure, all) = (units::count(sure as u64), counted(advice.maps.len(), "map"));
-        detail += &format!(" Confidence is medium or high for {sure} of {all}.");
-    }
+    let sentences = advice.verdict(calendar).into_iter().chain(advice.certainty());
+    let detail = Vec::from_iter(sentences).join(" ");
     Headline::new("advice", (tone, advice.headline()), detail)
 }
 

@@ -1,4 +1,4 @@
-//! One map that gets a policy, and the rules that limit it.
+//! One map that may get a policy, and what limits it.
 
 use std::sync::Arc;
 
@@ -8,42 +8,53 @@ use super::costs::Costs;
 use super::curve::Curve;
 use super::tuned_step::TunedStep;
 use super::weights::Weight;
-use crate::core::{HostAbilities, MapHistory};
+use crate::advice::timeouts::millis;
+use crate::core::{HostAbilities, MapHistory, Pin};
 
 /// What limits a map's tuned time-out. The first that applies holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rule {
+pub(crate) enum Constraint {
     /// The host can neither evict nor unload.
     HostCannot,
-    /// Its boss's timer would not survive the tuned step.
-    Boss,
+    Pinned(Pin),
+    ThinEvidence,
     /// The host only evicts, and there is nothing to evict.
     NoMobs,
-    Pinned(Policy),
-    ThinEvidence,
+    /// It may have a boss, whose timer would not survive the tuned step.
+    UnknownBosses,
+    /// Its boss's timer would not survive the tuned step.
+    Boss,
     Free,
 }
 
-impl Rule {
+impl Constraint {
     pub(super) fn of(
-        map: &MapHistory,
+        pin: Option<Pin>,
+        has_boss: Option<bool>,
         weight: Weight,
         has_evidence: bool,
         host: &HostAbilities,
     ) -> Self {
         let tuned = TunedStep::of(host);
-        match map.pin {
+        let endangers_bosses = !host.is_safe_for_bosses(tuned.step());
+        match pin {
             _ if !host.can(tuned.step()) => Self::HostCannot,
-            Some(Policy::AlwaysLoaded) => Self::Pinned(Policy::AlwaysLoaded),
-            _ if map.has_boss && !host.is_safe_for_bosses(tuned.step()) => Self::Boss,
-            Some(policy) => Self::Pinned(policy),
+            Some(pin @ Pin::Kind(Policy::AlwaysLoaded)) => Self::Pinned(pin),
+            None if !has_evidence => Self::ThinEvidence,
             None if tuned == TunedStep::Evict && weight.mobs == 0.0 => Self::NoMobs,
-            None if has_evidence => Self::Free,
-            None => Self::ThinEvidence,
+            _ if endangers_bosses && has_boss.is_none() => Self::UnknownBosses,
+            _ if endangers_bosses && has_boss == Some(true) => Self::Boss,
+            Some(pin) => Self::Pinned(pin),
+            None => Self::Free,
         }
     }
 
-    /// The time-outs of a ladder that keep this rule, and the baseline's as it bends to keep it.
+    /// Whether a map is left to the host's own rule.
+    pub fn rules_out_advice(self) -> bool {
+        matches!(self, Self::HostCannot | Self::ThinEvidence | Self::NoMobs | Self::UnknownBosses)
+    }
+
+    /// The time-outs of a ladder that keep it, and the baseline's as it bends to keep it.
     pub(super) fn allowed(
         self,
         ladder: &[i64],
@@ -58,37 +69,52 @@ impl Rule {
         };
         match self {
             Self::Free => ([ladder, &[NEVER]].concat(), baseline_ms),
-            Self::Pinned(Policy::Lazy) => {
+            Self::Pinned(Pin::Kind(Policy::Lazy)) => {
                 (or_only(lazy, lazy.last().copied().unwrap_or(baseline_ms)), baseline_ms)
             }
-            Self::Pinned(Policy::KeepWarm) => {
+            Self::Pinned(Pin::Kind(Policy::KeepWarm)) => {
                 let nearest = warm.first().copied().unwrap_or(baseline_ms.saturating_mul(2));
                 (or_only(warm, nearest), nearest)
+            }
+            Self::Pinned(Pin::After(after)) => {
+                let after_ms = millis(after).unsigned_abs().next_multiple_of(1000) as i64;
+                (vec![after_ms], after_ms)
             }
             _ => (vec![NEVER], NEVER),
         }
     }
 }
 
-pub(crate) struct Subject<'a> {
+pub(crate) struct Candidate<'a> {
     pub map: &'a MapHistory,
     pub costs: Costs,
     pub weight: Weight,
-    pub rule: Rule,
+    pub pin: Option<Pin>,
+    /// `None` where that is not known.
+    pub has_boss: Option<bool>,
+    pub constraint: Constraint,
     pub has_evidence: bool,
     /// It must not be unloaded, for its boss's sake, but its mobs may go.
     pub only_evicts: bool,
+    /// Both of its time-outs, where neither is tuned: the host's own, or its pin's.
+    pub fixed: Option<Timeouts>,
     /// The values that its tuned time-out may take, rising. Most maps share theirs.
     pub allowed: Arc<[i64]>,
-    /// The baseline rule, bent only to keep the map's [`Rule`], so that comparisons are fair.
+    /// The baseline rule, bent only to keep the map's constraint, so that comparisons are fair.
     pub baseline: Timeouts,
     pub previous: Option<Timeouts>,
 }
 
-impl Subject<'_> {
+impl Candidate<'_> {
     /// Whether the tuned step is ruled out for it.
     pub fn stays_loaded(&self) -> bool {
         *self.allowed == [NEVER]
+    }
+
+    /// Its tuned time-out, if that is the same under every policy that keeps the rules.
+    pub fn settled_ms(&self) -> Option<i64> {
+        let is_pinned_to_one = matches!(self.constraint, Constraint::Pinned(Pin::After(_)));
+        (self.fixed.is_some() || is_pinned_to_one || self.stays_loaded()).then(|| self.allowed[0])
     }
 
     /// The longest allowed time-out up to the given one, else the shortest.
@@ -98,7 +124,7 @@ impl Subject<'_> {
 
     /// Whether it must be kept longer than by the baseline. A pin says otherwise.
     pub fn is_kept_for_being_busy(&self, curve: &Curve) -> bool {
-        self.rule == Rule::Free && curve.is_busy()
+        self.constraint == Constraint::Free && curve.is_busy()
     }
 
     /// The allowed time-outs that its use in a period calls for, rising. Never empty.

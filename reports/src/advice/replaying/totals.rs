@@ -4,6 +4,7 @@ use maplens_summary::{Action, Residency, Timestamp};
 
 use super::Replay;
 use super::walk::Event;
+use crate::advice::world::weights::has_no_mobs;
 use crate::core::MapHistory;
 
 /// A map came into memory or left it, wholly or in part.
@@ -18,23 +19,42 @@ pub(crate) struct StateChange {
     pub action: Option<Action>,
 }
 
-pub(super) struct Ledger<'a> {
+pub(super) struct ReplayTotals<'a> {
     pub replay: Replay,
     /// The state in which each observed stretch finds it.
     pub first_state: Residency,
-    map: &'a MapHistory,
-    place: usize,
+    pub map: &'a MapHistory,
+    /// Its place among the maps replayed.
+    pub place: usize,
+    /// On a host that only evicts, spawning is what loading is elsewhere.
+    only_evicts: bool,
+    /// Nobody waits for mobs that there are not.
+    has_mobs: bool,
     state: Residency,
     is_occupied: bool,
     was_visited: bool,
     since: Timestamp,
 }
 
-impl<'a> Ledger<'a> {
-    pub fn new(map: &'a MapHistory, place: usize, first_state: Residency) -> Self {
-        let (replay, is_occupied, was_visited, since) = Default::default();
-        let state = Residency::Unloaded;
-        Self { replay, first_state, map, place, state, is_occupied, was_visited, since }
+impl<'a> ReplayTotals<'a> {
+    pub fn new(
+        map: &'a MapHistory,
+        place: usize,
+        first_state: Residency,
+        only_evicts: bool,
+    ) -> Self {
+        Self {
+            replay: Replay::default(),
+            first_state,
+            map,
+            place,
+            only_evicts,
+            has_mobs: !has_no_mobs(map),
+            state: Residency::Unloaded,
+            is_occupied: false,
+            was_visited: false,
+            since: Timestamp::default(),
+        }
     }
 
     /// An entry comes after the load that it causes.
@@ -58,14 +78,13 @@ impl<'a> Ledger<'a> {
         on_change: &mut impl FnMut(StateChange),
     ) {
         self.pass(at);
-        // On a host that only evicts, spawning is what loading is elsewhere.
-        let is_wait = action == Action::Load
-            || action == Action::Respawn && self.first_state == Residency::Evicted;
+        let is_respawn = action == Action::Respawn && self.has_mobs;
+        let is_wait = action == Action::Load || is_respawn && self.only_evicts;
         let replay = &mut self.replay;
         match action {
             _ if is_wait && !self.was_visited => replay.first_loads += 1,
             Action::Load => replay.cold_loads += 1,
-            Action::Respawn => replay.respawns += 1,
+            Action::Respawn => replay.respawns += u64::from(is_respawn),
             Action::Preload => replay.preloads += 1,
             Action::Evict | Action::Unload => {}
         }
@@ -91,7 +110,8 @@ impl<'a> Ledger<'a> {
 
     #[inline]
     fn pass(&mut self, at: Timestamp) {
-        let (ms, replay) = (at - std::mem::replace(&mut self.since, at), &mut self.replay);
+        let ms = at - std::mem::replace(&mut self.since, at);
+        let replay = &mut self.replay;
         match self.state {
             Residency::Unloaded => {}
             _ if self.is_occupied => replay.occupied_ms += ms,

@@ -7,7 +7,7 @@ use crate::advice::world::{Period, PolicyWorld};
 
 /// Savings are against every map always loaded, with its mobs.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Worth {
+pub struct SavingVerdict {
     /// `None` where the data cannot say.
     pub worthwhile: Option<bool>,
     /// The share saved: of memory by unloading, of cost by eviction.
@@ -46,7 +46,7 @@ impl Saving {
     }
 }
 
-impl Worth {
+impl SavingVerdict {
     /// Of a step that the host cannot take.
     pub(crate) const IMPOSSIBLE: Self = Self {
         worthwhile: Some(false),
