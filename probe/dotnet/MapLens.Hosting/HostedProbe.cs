@@ -69,6 +69,8 @@ internal sealed partial class HostedProbe : BackgroundService, IHostedLifecycleS
             Preset = _options.Preset,
             Can = _options.Can,
             BossTimersSurvive = _options.BossTimersSurvive,
+            EvictMobsAfter = _options.EvictMobsAfter,
+            UnloadAfter = _options.UnloadAfter,
             FlushInterval = _options.FlushInterval,
             MaxSpoolBytes = _options.MaxSpoolBytes,
             MaxMaps = _options.MaxMaps,

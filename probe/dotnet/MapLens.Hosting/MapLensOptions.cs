@@ -36,6 +36,12 @@ public sealed class MapLensOptions
     /// <inheritdoc cref="ProbeOptions.BossTimersSurvive"/>
     public Steps? BossTimersSurvive { get; set; }
 
+    /// <inheritdoc cref="ProbeOptions.EvictMobsAfter"/>
+    public TimeSpan? EvictMobsAfter { get; set; }
+
+    /// <inheritdoc cref="ProbeOptions.UnloadAfter"/>
+    public TimeSpan? UnloadAfter { get; set; }
+
     /// <inheritdoc cref="ProbeOptions.FlushInterval"/>
     public TimeSpan? FlushInterval { get; set; }
 

@@ -41,6 +41,10 @@ internal static unsafe class Launcher
             var probe = Native.maplens_start(config, error, ErrorSize);
             if (probe == 0) throw new ArgumentException(Utf8StringMarshaller.ConvertToManaged(error), nameof(options));
             Native.maplens_declare_host(probe, options.Preset, Flags(options.Can), Flags(options.BossTimersSurvive));
+            if (options.EvictMobsAfter is not null || options.UnloadAfter is not null)
+            {
+                Native.maplens_declare_timeouts(probe, Millis(options.EvictMobsAfter), Millis(options.UnloadAfter));
+            }
             return probe;
         }
         finally
@@ -51,6 +55,9 @@ internal static unsafe class Launcher
             Utf8StringMarshaller.Free(config.PlayerKey);
         }
     }
+
+    /// <summary>The library takes a negative time for never.</summary>
+    private static long Millis(TimeSpan? time) => (long)(time ?? Timeout.InfiniteTimeSpan).TotalMilliseconds;
 
     private static uint Flags(Steps? steps) => steps switch
     {

@@ -67,6 +67,9 @@ internal static unsafe partial class Native
     internal static partial void maplens_declare_host(nint probe, string? preset, uint can, uint bossTimersSurvive);
 
     [LibraryImport(Library)]
+    internal static partial void maplens_declare_timeouts(nint probe, long evictMobsAfterMs, long unloadAfterMs);
+
+    [LibraryImport(Library)]
     internal static partial void maplens_release(MapHandle map);
 
     [LibraryImport(Library)]

@@ -30,6 +30,15 @@ public sealed class ProbeOptions
     /// <summary>The steps after which a killed boss still waits for its respawn time.</summary>
     public Steps? BossTimersSurvive { get; init; }
 
+    /// <summary>
+    /// How long this server keeps an empty map's mobs when it has no advice. Advice is compared with
+    /// this and <see cref="UnloadAfter"/>, and a keeper follows them wherever it has no other rule.
+    /// </summary>
+    public TimeSpan? EvictMobsAfter { get; init; }
+
+    /// <summary>How long it keeps an empty map loaded. Null, like <see cref="Timeout.InfiniteTimeSpan"/>, is never.</summary>
+    public TimeSpan? UnloadAfter { get; init; }
+
     /// <summary>How often the spool is written, and so the most that a crash loses. Default: 10 s.</summary>
     public TimeSpan? FlushInterval { get; init; }
 

@@ -15,6 +15,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// For maplens_declare_timeouts: the server never takes this step by itself.
+#define MAPLENS_NEVER -1
+
 // The version of this interface. It changes only if older callers would break.
 #define MAPLENS_ABI_VERSION 1
 
@@ -187,7 +190,7 @@ typedef struct maplens_boss_storage {
 } maplens_boss_storage;
 
 // A keeper's settings. Zero or null asks for the default; `size` and `state` have none. The world,
-// and what the host can do, are those given to the probe.
+// what the host can do and the host's own time-outs are those given to the probe.
 typedef struct maplens_keeper_config {
   // sizeof(maplens_keeper_config), so that later versions can add fields.
   size_t size;
@@ -205,6 +208,8 @@ typedef struct maplens_keeper_config {
   uint32_t load_timeout_ms;
   // MAPLENS_KEEPER_ flags.
   uint32_t flags;
+  // The state folder that this server had before. Its boss deadlines are taken over.
+  const char *former_state;
 } maplens_keeper_config;
 
 // A step for the host to take. Until maplens_keeper_finish, its map admits nobody.
@@ -396,11 +401,19 @@ void maplens_each_loop_load(const struct maplens_probe *probe,
                             void *context);
 
 // Says what this server can do, so that it is advised nothing else. `preset` is "hercules",
-// "rathena", "athena-net" or null. `can` and `boss_timers_survive` are MAPLENS_STEP_ flags.
+// "rathena", "athena-net" or null; with any other, no keeper starts. `can` and
+// `boss_timers_survive` are MAPLENS_STEP_ flags. Where they are zero, the preset's hold.
 void maplens_declare_host(const struct maplens_probe *probe,
                           const char *preset,
                           uint32_t can,
                           uint32_t boss_timers_survive);
+
+// Says how long this server keeps an empty map's mobs, and the map, when it has no advice. A
+// negative time, such as MAPLENS_NEVER, is never. Advice is compared with this rule, and a keeper
+// follows it wherever it has no other. Call it again when the setting changes.
+void maplens_declare_timeouts(const struct maplens_probe *probe,
+                              int64_t evict_mobs_after_ms,
+                              int64_t unload_after_ms);
 
 // Reads the policy and the boss deadlines. Call it after maplens_declare_host, and before the
 // probe's first event. On failure it gives null, which serves as a keeper that manages nothing,

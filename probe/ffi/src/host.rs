@@ -1,6 +1,7 @@
 //! What a server can do with its maps.
 
 use std::ffi::c_char;
+use std::time::Duration;
 
 use ::maplens_probe::{Host, Step, Steps};
 
@@ -30,7 +31,8 @@ fn steps(flags: u32) -> Option<Steps> {
 }
 
 /// Says what this server can do, so that it is advised nothing else. `preset` is "hercules",
-/// "rathena", "athena-net" or null. `can` and `boss_timers_survive` are MAPLENS_STEP_ flags.
+/// "rathena", "athena-net" or null; with any other, no keeper starts. `can` and
+/// `boss_timers_survive` are MAPLENS_STEP_ flags. Where they are zero, the preset's hold.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maplens_declare_host(
     probe: Option<&maplens_probe>,
@@ -41,6 +43,26 @@ pub unsafe extern "C" fn maplens_declare_host(
     let mut host = Host::new();
     // SAFETY: the header's contract.
     host.preset = unsafe { text(preset) }.map(str::to_owned);
-    (host.can, host.boss_timers_survive) = (steps(can), steps(boss_timers_survive));
-    with_probe(probe, |probe| probe.declare_host(host));
+    host.can = steps(can);
+    host.boss_timers_survive = steps(boss_timers_survive);
+    with_probe(probe, |probe| {
+        host.timeouts = probe.declared_host().timeouts;
+        probe.declare_host(host);
+    });
+}
+
+/// Says how long this server keeps an empty map's mobs, and the map, when it has no advice. A
+/// negative time, such as MAPLENS_NEVER, is never. Advice is compared with this rule, and a keeper
+/// follows it wherever it has no other. Call it again when the setting changes.
+#[unsafe(no_mangle)]
+pub extern "C" fn maplens_declare_timeouts(
+    probe: Option<&maplens_probe>,
+    evict_mobs_after_ms: i64,
+    unload_after_ms: i64,
+) {
+    let after = |millis: i64| u64::try_from(millis).ok().map(Duration::from_millis);
+    with_probe(probe, |probe| {
+        let host = probe.declared_host();
+        probe.declare_host(host.timeouts(after(evict_mobs_after_ms), after(unload_after_ms)));
+    });
 }

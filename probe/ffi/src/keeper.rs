@@ -1,6 +1,7 @@
 //! The keeper's start and end, its tasks, and admitting players.
 
 use std::ffi::c_char;
+use std::mem::{MaybeUninit, offset_of};
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -51,7 +52,7 @@ pub const MAPLENS_ENTRY_LOAD: u32 = 3;
 pub struct maplens_keeper(Keeper);
 
 /// A keeper's settings. Zero or null asks for the default; `size` and `state` have none. The world,
-/// and what the host can do, are those given to the probe.
+/// what the host can do and the host's own time-outs are those given to the probe.
 #[repr(C)]
 pub struct maplens_keeper_config {
     /// sizeof(maplens_keeper_config), so that later versions can add fields.
@@ -70,6 +71,8 @@ pub struct maplens_keeper_config {
     pub load_timeout_ms: u32,
     /// MAPLENS_KEEPER_ flags.
     pub flags: u32,
+    /// The state folder that this server had before. Its boss deadlines are taken over.
+    pub former_state: *const c_char,
 }
 
 /// A step for the host to take. Until maplens_keeper_finish, its map admits nobody.
@@ -131,14 +134,22 @@ impl From<Task> for maplens_task {
 /// The config is null or valid for its stated size, and so is all that it points to.
 unsafe fn read_config(given: *const maplens_keeper_config) -> Result<Config, &'static str> {
     // SAFETY: every version of the struct starts with its size.
-    if unsafe { given.cast::<usize>().as_ref() } < Some(&size_of::<maplens_keeper_config>()) {
+    let size = unsafe { given.cast::<usize>().as_ref() }.copied().unwrap_or(0);
+    if size < offset_of!(maplens_keeper_config, former_state) {
         return Err("give a config whose size is sizeof(maplens_keeper_config)");
     }
-    // SAFETY: it is not null, and is large enough. The caller promises the rest.
-    let (given, policy, state, storage) = unsafe {
-        let given = &*given;
-        (given, text(given.policy), text(given.state), given.boss_storage.as_ref())
+    let mut whole = MaybeUninit::<maplens_keeper_config>::zeroed();
+    // SAFETY: the caller's struct has `size` bytes, and zero is valid for each field that it lacks.
+    let given = unsafe {
+        let known = size.min(size_of::<maplens_keeper_config>());
+        given.cast::<u8>().copy_to_nonoverlapping(whole.as_mut_ptr().cast(), known);
+        whole.assume_init()
     };
+    // SAFETY: as the caller promises.
+    let [policy, state, former_state] =
+        [given.policy, given.state, given.former_state].map(|field| unsafe { text(field) });
+    // SAFETY: as the caller promises.
+    let storage = unsafe { given.boss_storage.as_ref() };
     let state = state.ok_or("the config's state is null or not UTF-8")?;
     let config = match policy {
         Some(policy) => Config::new(policy, state),
@@ -148,6 +159,9 @@ unsafe fn read_config(given: *const maplens_keeper_config) -> Result<Config, &'s
     let mut config = config.active(given.flags & MAPLENS_KEEPER_ACTIVE != 0);
     if let Some(storage) = storage {
         config = config.boss_storage(HostStorage::new(storage)?);
+    }
+    if let Some(folder) = former_state {
+        config = config.former_state(folder);
     }
     if given.max_loaded > 0 {
         config = config.max_loaded(given.max_loaded);

@@ -19,6 +19,9 @@ mod probe;
 mod recorder;
 mod stalls;
 
+/// For maplens_declare_timeouts: the server never takes this step by itself.
+pub const MAPLENS_NEVER: i64 = -1;
+
 /// The version of this interface. It changes only if older callers would break.
 pub const MAPLENS_ABI_VERSION: u32 = 1;
 

@@ -33,6 +33,7 @@ public sealed class Keeper : IDisposable
             Flags = options.IsActive ? KeeperActive : 0,
             Policy = Utf8StringMarshaller.ConvertToUnmanaged(options.Policy),
             State = Utf8StringMarshaller.ConvertToUnmanaged(options.State),
+            FormerState = Utf8StringMarshaller.ConvertToUnmanaged(options.FormerState),
         };
         BossStorage functions;
         if (options.BossStorage is { } storage)
@@ -46,6 +47,7 @@ public sealed class Keeper : IDisposable
         _keeper = maplens_keeper_start(probe, config, error, ErrorSize);
         Utf8StringMarshaller.Free(config.Policy);
         Utf8StringMarshaller.Free(config.State);
+        Utf8StringMarshaller.Free(config.FormerState);
         if (_keeper == 0)
         {
             Dispose();

@@ -1,6 +1,6 @@
 namespace MapLens;
 
-/// <summary>A keeper's settings. Its world, and what the host can do, are those given to the probe.</summary>
+/// <summary>A keeper's settings. Its world, what the host can do and its own time-outs are those given to the probe.</summary>
 public sealed class KeeperOptions
 {
     /// <summary>The policy file to watch.</summary>
@@ -8,6 +8,9 @@ public sealed class KeeperOptions
 
     /// <summary>A folder for the last good policy and the boss journal. It is made if need be.</summary>
     public required string State { get; init; }
+
+    /// <summary>The state folder that this server had before. Its boss deadlines are taken over.</summary>
+    public string? FormerState { get; init; }
 
     /// <summary>True to be given tasks. The default is shadow mode, which only records its decisions.</summary>
     public bool IsActive { get; init; }

@@ -15,6 +15,7 @@ internal static unsafe partial class Native
         public byte* Policy, State;
         public BossStorage* BossStorage;
         public uint MaxLoaded, MaxPlayers, LoadTimeoutMs, Flags;
+        public byte* FormerState;
     }
 
     [StructLayout(LayoutKind.Sequential)]
