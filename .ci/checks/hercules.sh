@@ -19,3 +19,4 @@ if [ -z "${MAPLENS_TEST_HERCULES:-}" ]; then
     exit
 fi
 python3 probe/hercules/tests/end_to_end.py --verbose
+python3 probe/hercules/tests/following.py --verbose

@@ -8,8 +8,6 @@
 #include <string.h>
 #include <time.h>
 
-// A boss-class monster that is back sooner than this is an ordinary mob of its map.
-static const unsigned LONG_RESPAWN_MS = 60 * 60 * 1000;
 // The server's timers and the wall clock round differently. Without a margin, a boss that is on
 // time could look a millisecond early.
 static const int64_t CLOCK_MARGIN_MS = 50;
@@ -26,17 +24,26 @@ static int64_t unix_ms(void) {
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+// Some MVPs have their drops listed and no experience.
+static bool is_mvp(const struct mob_db *kind) {
+    return kind->mexp > 0 || kind->mvpitem[0].nameid > 0;
+}
+
+// `maplens import catalog` finds bosses in a tree by the same rule. A boss-class monster that is
+// back soon is an ordinary mob of its map.
 static bool spawns_boss(const struct spawn_data *spawn) {
     if (spawn == NULL || !maps_is_normal(spawn->m)) {
         return false;
     }
     const struct mob_db *kind = mob->db(spawn->class_);
-    return kind->mexp > 0 || ((kind->status.mode & MD_BOSS) && spawn->delay1 >= LONG_RESPAWN_MS);
+    bool is_slow = spawn->delay1 >= (uint64_t)settings.boss_respawn_minutes * 60 * 1000;
+    return spawn->state.boss != BTYPE_NONE || is_mvp(kind) ||
+           (is_slow && (kind->status.mode & MD_BOSS));
 }
 
 // A script that waits for an MVP's death keeps its timer. One from a Bloody Branch has none.
 static bool is_scripted_boss(const struct mob_data *md) {
-    return md->spawn == NULL && md->npc_event[0] != '\0' && md->db->mexp > 0;
+    return md->spawn == NULL && md->npc_event[0] != '\0' && is_mvp(md->db);
 }
 
 // An id that is the same after a restart or a reload. Its digits are the mob's class, ten for the

@@ -60,6 +60,9 @@ static bool atcommand_maplens(const int fd, struct map_session_data *sd, const c
     } else {
         describe_recording(fd);
         describe_keeper(fd);
+        if (settings_mistake[0] != '\0') {
+            say(fd, "The settings of the last good start hold: %s", settings_mistake);
+        }
     }
     return true;
 }

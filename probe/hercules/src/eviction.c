@@ -3,13 +3,14 @@
 #include "cost.h"
 #include "cpu_clock.h"
 #include "hercules_api.h"
+#include "keeper.h"
 #include "maps.h"
 
 ORIGINAL(map, spawnmobs);
 ORIGINAL(map, removemobs);
 ORIGINAL(map, removemobs_timer);
 
-static bool has_spawn_list(int m) {
+bool eviction_has_spawn_list(int m) {
     for (int i = 0; i < MAX_MOB_LIST_PER_MAP; i++) {
         if (map->list[m].moblist[i] != NULL) {
             return true;
@@ -20,7 +21,7 @@ static bool has_spawn_list(int m) {
 
 static void report_evicted(int m) {
     struct tracked_map *tracked = maps_get(m);
-    if (!tracked->is_evicted && has_spawn_list(m)) {
+    if (!tracked->is_evicted && eviction_has_spawn_list(m)) {
         tracked->is_evicted = true;
         maplens_mobs_evicted(tracked->handle);
     }
@@ -40,9 +41,13 @@ void eviction_restore_mobs(int m) {
     maps_get(m)->is_evicted = false;
 }
 
-// Hercules also calls this when the mobs are still there, only to cancel their removal.
+// Hercules also calls this when the mobs are still there, only to cancel their removal. It has no
+// removal to cancel on a map that the keeper has.
 static void on_first_player(int16 m) {
     bool was_evicted = maps_get(m)->is_evicted;
+    if (!was_evicted && keeper_is_active() && maps_get(m)->is_kept) {
+        return;
+    }
     uint64_t start_ns = cpu_clock_now();
     eviction_restore_mobs(m);
     if (was_evicted) {
@@ -51,7 +56,7 @@ static void on_first_player(int16 m) {
 }
 
 static void on_last_player_left(int16 m) {
-    if (!maps_is_normal(m)) {
+    if (!keeper_manage(m)) {
         original_map_removemobs(m);
     }
 }

@@ -3,6 +3,11 @@
 #ifndef MAPLENS_EVICTION_H
 #define MAPLENS_EVICTION_H
 
+#include <stdbool.h>
+
+// Whether a map has mobs that come and go with its players.
+bool eviction_has_spawn_list(int m);
+
 // Loading the scripts leaves mobs only on the maps that have players.
 void eviction_scripts_loaded(void);
 
@@ -10,7 +15,7 @@ void eviction_scripts_loaded(void);
 void eviction_remove_mobs(int m);
 void eviction_restore_mobs(int m);
 
-// Stops Hercules from removing mobs after mob_remove_delay, but on instances.
+// Stops Hercules from removing mobs by its own timer, on the maps that the keeper has.
 void eviction_disable_own_delay(void);
 
 void eviction_install(void);

@@ -29,17 +29,39 @@ maplens_keeper_status keeper_status(void) {
 void keeper_start(void) {
     bool has_policy = settings.policy[0] != '\0';
     if (!has_policy && !settings.durable_bosses) {
+        settings_remember();
         return;
     }
     bool can_follow = settings.follow_policy && battle->bc->dynamic_mobs;
+    bool has_moved = settings_former_state[0] != '\0';
     maplens_keeper_config config = {
         .size = sizeof config,
         .policy = has_policy ? settings.policy : NULL,
         .state = settings.state,
         .flags = can_follow ? MAPLENS_KEEPER_ACTIVE : 0,
+        .former_state = has_moved ? settings_former_state : NULL,
     };
     keeper = maplens_keeper_start(probe, &config, keeper_failure, sizeof keeper_failure);
     is_active = keeper != NULL && can_follow;
+    // Until the deadlines have surely moved, the way to the former state folder must stay known.
+    if (keeper != NULL && (!has_moved || keeper_status().problem[0] == '\0')) {
+        settings_remember();
+    }
+}
+
+bool keeper_manage(int m) {
+    struct tracked_map *tracked = maps_get(m);
+    if (!tracked->is_kept && maps_is_normal(m) && eviction_has_spawn_list(m)) {
+        uint32_t state = tracked->is_evicted ? MAPLENS_STATE_EVICTED : MAPLENS_STATE_LOADED;
+        tracked->is_kept = maplens_keeper_manage(keeper, tracked->handle, (uint64_t)m, state);
+    }
+    return tracked->is_kept;
+}
+
+void keeper_scripts_loaded(void) {
+    for (int m = 0; maps_is_normal(m); m++) {
+        keeper_manage(m);
+    }
 }
 
 static uint32_t carry_out(const maplens_task *task) {
@@ -84,10 +106,6 @@ void keeper_take_charge(void) {
         eviction_disable_own_delay();
     } else if (settings.follow_policy) {
         ShowWarning("maplens cannot follow the policy while dynamic_mobs is off.\n");
-    }
-    for (int m = 0; maps_is_normal(m); m++) {
-        uint32_t state = maps_get(m)->is_evicted ? MAPLENS_STATE_EVICTED : MAPLENS_STATE_LOADED;
-        maplens_keeper_manage(keeper, maps_handle(m), (uint64_t)m, state);
     }
     timer->add_func_list(take_turn, "maplens_keeper_turn");
     timer->add_interval(timer->gettick() + TURN_MS, take_turn, 0, 0, TURN_MS);

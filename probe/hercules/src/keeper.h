@@ -11,7 +11,8 @@ extern maplens_keeper *keeper;
 // Why it could not start, or empty.
 extern char keeper_failure[512];
 
-// Whether the policy, rather than mob_remove_delay, decides when mobs go.
+// Whether it, rather than Hercules' timer, decides when mobs go. For a map without advice it
+// follows mob_remove_delay.
 bool keeper_is_active(void);
 
 maplens_keeper_status keeper_status(void);
@@ -19,7 +20,13 @@ maplens_keeper_status keeper_status(void);
 // Call it before the probe's first event.
 void keeper_start(void);
 
-// Hands it the maps, once the scripts are loaded.
+// Hands it a map, unless that is an instance or has no mobs that can come back. True if it has it.
+bool keeper_manage(int m);
+
+// Hands it every such map.
+void keeper_scripts_loaded(void);
+
+// Starts doing its tasks.
 void keeper_take_charge(void);
 
 #endif

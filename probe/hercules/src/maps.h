@@ -12,6 +12,8 @@ struct tracked_map {
     uint32_t evictable_mobs, permanent_mobs;
     bool is_evicted;
     bool has_boss;
+    // The keeper has it.
+    bool is_kept;
     // Somebody has been here since the last reconcile.
     bool needs_reconcile;
 };

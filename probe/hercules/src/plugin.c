@@ -33,6 +33,7 @@ static void scripts_loaded(void) {
     content_update();
     eviction_scripts_loaded();
     bosses_scripts_loaded();
+    keeper_scripts_loaded();
     census_is_wanted = true;
     cost_is_suspended = false;
 }
@@ -49,6 +50,7 @@ static int each_second(int tid, int64 tick, int id, intptr_t data) {
     static unsigned seconds;
     players_update_marks();
     content_update();
+    recording_declare_delay();
     seconds++;
     if (seconds % RECONCILE_SECONDS == 0) {
         players_reconcile();
@@ -98,6 +100,9 @@ HPExport void server_online(void) {
         keeper_take_charge();
         timer->add_func_list(each_second, "maplens_each_second");
         timer->add_interval(timer->gettick() + 1000, each_second, 0, 0, 1000);
+        if (settings_mistake[0] != '\0') {
+            ShowError("maplens keeps the settings of its last good start: %s\n", settings_mistake);
+        }
         ShowStatus("maplens is recording to '%s'.\n", settings.spool);
     } else if (is_serving()) {
         ShowError("maplens is not recording: %s\n", recording_failure);

@@ -27,7 +27,13 @@ bool recording_start(void) {
     // Eviction spares MVPs and mobs that wait to respawn, so no boss timer is lost to it.
     uint32_t survived = MAPLENS_STEP_EVICT | (settings.durable_bosses ? MAPLENS_STEP_RESTART : 0);
     maplens_declare_host(probe, "hercules", MAPLENS_STEP_EVICT, survived);
+    recording_declare_delay();
     return probe != NULL;
+}
+
+void recording_declare_delay(void) {
+    int64_t delay_ms = battle->bc->dynamic_mobs ? battle->bc->mob_remove_delay : MAPLENS_NEVER;
+    maplens_declare_timeouts(probe, delay_ms, MAPLENS_NEVER);
 }
 
 maplens_health recording_health(void) {

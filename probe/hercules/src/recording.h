@@ -12,6 +12,9 @@ extern maplens_probe *probe;
 extern char recording_failure[512];
 
 bool recording_start(void);
+// Tells the probe of mob_remove_delay, which a reload of the battle settings may have changed.
+void recording_declare_delay(void);
+
 maplens_health recording_health(void);
 
 #endif

@@ -19,13 +19,25 @@ struct settings {
     int flush_seconds;
     int staff_level;
     int idle_after_seconds;
+    int boss_respawn_minutes;
     bool follow_policy;
     bool durable_bosses;
 };
 
 extern struct settings settings;
 
-// A missing file leaves the defaults. On failure, `error` names the line and the cause.
+// Why the settings of the last good start hold in place of the file's, or empty.
+extern char settings_mistake[512];
+
+// The state folder of the last good start, if that was another. Otherwise empty.
+extern char settings_former_state[SETTING_TEXT_SIZE];
+
+// A missing file leaves the defaults. A mistake in it must not bring the bosses back, so the
+// settings of the last good start then hold. Without those it fails, and `error` names the line and
+// the cause.
 bool settings_read(char *error, size_t error_size);
+
+// Keeps a copy of the file that was read, as the last good one.
+void settings_remember(void);
 
 #endif
