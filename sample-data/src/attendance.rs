@@ -46,7 +46,8 @@ pub(crate) struct Turnstile {
 
 impl Turnstile {
     pub fn close_quarter(&mut self, end: Millis) -> Attendance {
-        let (present, idle) = (self.present.close_quarter(end), self.idle.close_quarter(end));
+        let present = self.present.close_quarter(end);
+        let idle = self.idle.close_quarter(end);
         Attendance { active: present - idle, idle }
     }
 

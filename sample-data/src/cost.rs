@@ -50,7 +50,7 @@ fn micros(amount: f64) -> Duration {
 }
 
 /// Ticks whose mean is exactly `mean_us`.
-fn sample(spread: &Spread, mean_us: f64, rng: &mut impl Rng, tick: impl Fn(Duration, u32)) {
+fn sample(spread: &Spread, mean_us: f64, rng: &mut impl Rng, mut tick: impl FnMut(Duration, u32)) {
     let mut lengths = [0.0; 4];
     let mut total = 0.0;
     for (length, &(weight, usual)) in lengths.iter_mut().zip(spread) {
@@ -109,12 +109,22 @@ fn report_activity(map: &Map, plan: &MapPlan, present: Attendance, rng: &mut imp
     map.packets_out(sent, sent * 31);
 }
 
-/// Reports the whole server's quarter hour, given what its maps cost a round.
-pub(crate) fn report_server(probe: &Probe, maps_us: f64, in_siege: bool, rng: &mut impl Rng) {
+/// Reports the whole server's quarter hour, given what its maps cost a round. `frozen_rounds`
+/// of its rounds have been reported already.
+pub(crate) fn report_server(
+    probe: &Probe,
+    maps_us: f64,
+    in_siege: bool,
+    frozen_rounds: u32,
+    rng: &mut impl Rng,
+) {
     // Sockets, timers and saving: time that no map accounts for.
     let mean_us = maps_us * 1.06 + rng.random_range(700.0..900.0);
     let spread = if in_siege { WHOLE_SERVER_IN_SIEGE } else { WHOLE_SERVER };
-    sample(spread, mean_us, rng, |took, weight| probe.server_tick_weighted(took, weight));
+    let mut reported = frozen_rounds;
+    sample(spread, mean_us, rng, |took, weight| {
+        probe.server_tick_weighted(took, weight - std::mem::take(&mut reported));
+    });
 }
 
 /// How long a map's mobs take to come back.

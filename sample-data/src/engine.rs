@@ -9,12 +9,13 @@ use rand_chacha::ChaCha8Rng;
 use crate::attendance::Turnstile;
 use crate::bosses::Bosses;
 use crate::crowd::{Crowd, Scene};
+use crate::freezes::Freeze;
 use crate::host::Host;
 use crate::itinerary::Itinerary;
 use crate::planted::{self, Planted};
 use crate::schedule::{self, DAY, HOUR, MINUTE, Millis, QUARTER_HOUR};
 use crate::world::{self, CAPITAL, Kind, MapIndex, MapPlan};
-use crate::{MapTruth, Simulation, SimulationError, Truth, cost};
+use crate::{MapTruth, Simulation, SimulationError, StallTruth, Truth, cost};
 
 const VERSIONS: [&str; 2] = ["1.0", "1.1"];
 const RECONCILE_EVERY: Millis = 6 * HOUR;
@@ -31,6 +32,7 @@ pub(crate) struct Engine<'a> {
     bosses: Bosses,
     turnstiles: Vec<Turnstile>,
     crowd: Crowd,
+    stalls: Vec<StallTruth>,
     /// `None` while the server is down.
     host: Option<Host>,
     rng: ChaCha8Rng,
@@ -53,6 +55,7 @@ impl<'a> Engine<'a> {
             itinerary: Itinerary::new(&maps, &run, &mut rng),
             turnstiles: vec![Turnstile::default(); maps.len()],
             crowd: Crowd::new(settings.peak_players),
+            stalls: Vec::new(),
             host: None,
             maps,
             rng,
@@ -62,7 +65,9 @@ impl<'a> Engine<'a> {
     pub fn run_day(&mut self, start: Millis) -> Result<(), SimulationError> {
         self.itinerary.plan_day(&self.maps, start, &mut self.rng);
         let quarters = (start..start + DAY).step_by(QUARTER_HOUR as usize);
-        quarters.filter(|&time| !schedule::is_down(time)).try_for_each(|it| self.run_quarter(it))
+        quarters
+            .filter(|&time| !schedule::is_down(time))
+            .try_for_each(|time| self.run_quarter(time))
     }
 
     fn run_quarter(&mut self, start: Millis) -> Result<(), SimulationError> {
@@ -74,8 +79,13 @@ impl<'a> Engine<'a> {
         if schedule::is_mob_reset(start) {
             self.reset_mobs(&host);
         }
+        let mut frozen_rounds = 0;
         for minute in (start..end).step_by(MINUTE as usize) {
             host.advance_to(minute);
+            if let Some(freeze) = Freeze::ending_at(minute, &self.maps) {
+                self.stalls.push(freeze.report(&host, &self.maps));
+                frozen_rounds += 1;
+            }
             self.bosses.spawn_due(&host);
             self.crowd.log_in(host.now, &mut self.rng);
             while let Some((time, player)) = self.crowd.next_turn(minute + MINUTE) {
@@ -86,7 +96,7 @@ impl<'a> Engine<'a> {
         }
         // What is recorded at `end` itself could count toward the next quarter hour.
         host.advance_to(end - 1);
-        self.report_costs(&host, end);
+        self.report_costs(&host, end, frozen_rounds);
         host.advance_to(end);
 
         if end < self.end && !schedule::is_down(end) {
@@ -124,7 +134,7 @@ impl<'a> Engine<'a> {
         }
     }
 
-    fn report_costs(&mut self, host: &Host, end: Millis) {
+    fn report_costs(&mut self, host: &Host, end: Millis, frozen_rounds: u32) {
         let is_updated = self.is_updated(host.now);
         let mut maps_us = 0.0;
         for ((map, plan), turnstile) in host.maps.iter().zip(&self.maps).zip(&mut self.turnstiles) {
@@ -132,7 +142,7 @@ impl<'a> Engine<'a> {
             maps_us += cost::report_map(map, plan, present, is_updated, &mut self.rng);
         }
         let in_siege = schedule::siege(host.now).contains(&host.now);
-        cost::report_server(&host.probe, maps_us, in_siege, &mut self.rng);
+        cost::report_server(&host.probe, maps_us, in_siege, frozen_rounds, &mut self.rng);
     }
 
     pub fn into_truth(self) -> Truth {
@@ -160,9 +170,13 @@ impl<'a> Engine<'a> {
             expensive: names(&|map| self.planted.expensive.contains(&map)),
             siege_maps: names(&|map| self.maps[map].kind == Kind::Castle),
             boss_maps: names(&|map| self.maps[map].has_boss),
-            content_versions: VERSIONS[..=was_updated.into()].iter().map(|&it| it.into()).collect(),
+            content_versions: VERSIONS[..=was_updated.into()]
+                .iter()
+                .map(|&name| name.into())
+                .collect(),
             regressed: names(&|map| was_updated && self.planted.regressed.contains(&map)),
             visits: maps.iter().map(|map| map.visits).sum(),
+            stalls: self.stalls,
             maps,
         }
     }

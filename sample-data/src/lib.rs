@@ -19,6 +19,7 @@ mod bosses;
 mod cost;
 mod crowd;
 mod engine;
+mod freezes;
 mod host;
 mod itinerary;
 mod names;
@@ -29,4 +30,4 @@ mod truth;
 mod world;
 
 pub use simulation::{Simulation, SimulationError};
-pub use truth::{MapTruth, Truth};
+pub use truth::{MapTruth, StallTruth, Truth};

@@ -32,7 +32,8 @@ pub(crate) fn plant(maps: &mut [MapPlan], peak_players: u32, rng: &mut impl Rng)
     let of_each_kind = (count / 400).clamp(1, 3);
     let mut unused = hunting.iter().copied();
     let mut take = |wanted| unused.by_ref().take(wanted).collect::<Vec<_>>();
-    let (costly_empty, costly_per_player) = (take(of_each_kind), take(of_each_kind));
+    let costly_empty = take(of_each_kind);
+    let costly_per_player = take(of_each_kind);
     let regressed = take(of_each_kind.min(2));
     let expensive = [costly_empty.as_slice(), &costly_per_player].concat();
 

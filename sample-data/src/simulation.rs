@@ -17,7 +17,8 @@ const DEFAULT_START: Duration = Duration::from_secs(1_780_272_000);
 /// What to simulate. The same settings give the same history.
 ///
 /// The world keeps UTC: it is down each Wednesday from 04:00 to 06:00, and holds a siege each
-/// Saturday from 20:00 to 22:00. Its tick is 100 ms, and every map stays loaded.
+/// Saturday from 20:00 to 22:00. Its tick is 100 ms, and every map stays loaded. A script freezes it
+/// each evening, another in each siege, and a query once a week.
 #[derive(Clone, Debug)]
 pub struct Simulation {
     /// Decides the world and all that happens in it.

@@ -1,5 +1,7 @@
 //! What a simulation planted and counted.
 
+use std::time::{Duration, SystemTime};
+
 /// The right answers for a simulated history. Lists of names are sorted.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -18,8 +20,24 @@ pub struct Truth {
     pub content_versions: Vec<String>,
     /// The maps that cost more under the second version; none if it never ran.
     pub regressed: Vec<String>,
+    /// The rounds that were made to freeze, in time order.
+    pub stalls: Vec<StallTruth>,
     /// The visits to all maps.
     pub visits: u64,
+}
+
+/// One round that was made to freeze.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StallTruth {
+    /// When it began.
+    pub began: SystemTime,
+    /// How long it took.
+    pub took: Duration,
+    /// The map on which its cause ran, if any.
+    pub map: Option<String>,
+    /// The script or the query that caused it.
+    pub activity: String,
 }
 
 /// One simulated map.

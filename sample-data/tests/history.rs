@@ -54,7 +54,7 @@ fn names(frames: &[Frame]) -> HashMap<u64, &str> {
 }
 
 #[test]
-fn the_spool_holds_the_visits_and_minutes_that_the_truth_states() {
+fn the_spool_holds_the_presence_that_the_truth_states() {
     let (truth, frames) = &*SMALL;
     let names = names(frames);
     let mut ignored = HashSet::new();
@@ -87,7 +87,7 @@ fn the_spool_holds_the_visits_and_minutes_that_the_truth_states() {
 }
 
 #[test]
-fn all_time_but_the_downtime_is_covered_and_nothing_is_dropped() {
+fn all_time_but_the_downtime_is_covered_without_a_loss() {
     let (truth, frames) = &*SMALL;
     let covered_ms: i64 = frames.iter().map(|frame| frame.end_ms - frame.start_ms).sum();
     assert_eq!(covered_ms, (8 * 24 - 2) * 3_600_000);
@@ -100,14 +100,24 @@ fn all_time_but_the_downtime_is_covered_and_nothing_is_dropped() {
 }
 
 #[test]
-fn no_boss_is_early_and_nobody_enters_before_a_load_ends() {
-    let mut deadlines = HashMap::new();
+fn nobody_enters_before_a_load_ends() {
     let mut loaded = HashSet::new();
-    let mut respawns = 0;
-    for (time, run, event) in events(&SMALL.1) {
+    for (_, run, event) in events(&SMALL.1) {
         match *event {
             EventKind::LoadFinished { map, .. } => assert!(loaded.insert((run, map))),
             EventKind::Enter { map, .. } => assert!(loaded.contains(&(run, map))),
+            _ => {}
+        }
+    }
+    assert_eq!(loaded.len(), 2 * 80);
+}
+
+#[test]
+fn no_boss_is_early() {
+    let mut deadlines = HashMap::new();
+    let mut respawns = 0;
+    for (time, _, event) in events(&SMALL.1) {
+        match *event {
             EventKind::BossKilled { spawn, respawn_at_ms, .. } => {
                 assert_eq!(deadlines.insert(spawn, respawn_at_ms), None, "killed while dead");
             }
@@ -149,7 +159,7 @@ fn the_planted_maps_cost_the_most_for_their_players() {
 fn a_seed_decides_the_whole_history() -> Outcome {
     let day = |seed| -> Outcome<_> {
         let (truth, frames) = history(&Simulation { seed, days: 1, ..Simulation::small() })?;
-        Ok((truth, frames.into_iter().map(|it| Frame { run: 0, ..it }).collect::<Vec<_>>()))
+        Ok((truth, frames.into_iter().map(|frame| Frame { run: 0, ..frame }).collect::<Vec<_>>()))
     };
     let first = day(7)?;
     assert!(first == day(7)?);
