@@ -20,6 +20,7 @@ mod manual;
 mod players;
 mod probed;
 mod questions;
+mod record;
 mod reimporting;
 mod released_formats;
 mod report;

@@ -8,6 +8,7 @@ mod count;
 mod error;
 pub mod import;
 pub mod live;
+pub mod record;
 pub mod watch;
 
 pub use error::Error;

@@ -64,6 +64,25 @@ pub struct CellReaders<'a> {
     pub has_login_without_map: bool,
 }
 
+impl<'a> CellReaders<'a> {
+    /// `separator` is what stands between the table's cells, if anything does.
+    pub fn new(
+        source: Source<'a>,
+        options: &ReadOptions,
+        separator: Option<u8>,
+    ) -> Result<Self, String> {
+        Ok(Self {
+            clock: Clock::new(source, options)?,
+            numbers: Numbers::new(source, separator),
+            players: Players::new(options)?,
+            kill_values: KillValues::new(options.kill_value),
+            total_rows: TotalRows::default(),
+            is_shape_sure: false,
+            has_login_without_map: false,
+        })
+    }
+}
+
 impl RowReader<'_, '_> {
     pub fn player(&self) -> Result<u64, Fault> {
         self.cells.players.hash(self.record)
@@ -133,15 +152,7 @@ impl<'a, 'b, 'sink> History<'a, 'b, 'sink> {
         maps: &'b mut MapTable,
         sink: &'b mut RowSink<'sink>,
     ) -> Result<Self, String> {
-        let cells = CellReaders {
-            clock: Clock::new(source, options)?,
-            numbers: Numbers::new(source, table.separator()),
-            players: Players::new(options)?,
-            kill_values: KillValues::new(options.kill_value),
-            total_rows: TotalRows::default(),
-            is_shape_sure: false,
-            has_login_without_map: false,
-        };
+        let cells = CellReaders::new(source, options, table.separator())?;
         Ok(Self {
             source,
             cells,

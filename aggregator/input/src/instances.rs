@@ -33,7 +33,7 @@ impl Instances {
         record: &Record,
         map: MapIndex,
     ) -> Result<Option<u64>, Fault> {
-        let Some(name) = record.stated(Field::Instance).filter(|name| !is_none(name)) else {
+        let Some(name) = named_in(record) else {
             self.is_believed = true;
             return Ok(None);
         };
@@ -62,6 +62,11 @@ impl Instances {
             ways_out(heading)
         ))
     }
+}
+
+/// A row's instance, if it is on one.
+pub fn named_in(record: &Record) -> Option<&str> {
+    record.stated(Field::Instance).filter(|name| !is_none(name))
 }
 
 /// Databases write "no instance" as 0, -1 or a GUID of zeros.

@@ -1,6 +1,7 @@
 //! Tells a count of kills or NPC uses from the id of a mob or an NPC in its place.
 
 use std::ops::Range;
+use std::str::FromStr;
 
 use crate::error::Fault;
 
@@ -11,6 +12,18 @@ pub enum KillValue {
     Count,
     /// Which mob or NPC it was; the row counts once.
     Id,
+}
+
+impl FromStr for KillValue {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "count" => Ok(Self::Count),
+            "id" => Ok(Self::Id),
+            _ => Err("expected count or id"),
+        }
+    }
 }
 
 /// One player kills no more in one row, even with a spell that hits a whole screen.

@@ -28,6 +28,7 @@ mod servers;
 mod spacing;
 mod stated;
 mod stays;
+mod stream;
 mod table;
 mod text;
 mod time;
@@ -50,6 +51,7 @@ pub use report::ReadReport;
 pub use row::{Action, Qualifiers, Row, instance_hash};
 pub use servers::DEFAULT_SERVER;
 pub use spacing::{PollTimes, Spacing, begins_new_poll, stands_until_next};
+pub use stream::{EventSink, StreamedEvent, read_event_lines};
 pub use table::Field;
 pub use text::{TextFile, read_text};
 

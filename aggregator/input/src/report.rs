@@ -40,9 +40,13 @@ pub struct Notes(Vec<(&'static str, String)>);
 
 impl Notes {
     pub fn once(&mut self, kind: &'static str, text: impl FnOnce() -> String) {
-        if !self.0.iter().any(|(known, _)| *known == kind) {
+        if !self.has(kind) {
             self.0.push((kind, text()));
         }
+    }
+
+    pub fn has(&self, kind: &str) -> bool {
+        self.0.iter().any(|(known, _)| *known == kind)
     }
 }
 

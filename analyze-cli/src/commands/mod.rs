@@ -14,6 +14,7 @@ mod manual;
 mod outcome;
 mod policy;
 mod recommend;
+mod record;
 mod report;
 mod split;
 mod sql;
@@ -28,6 +29,7 @@ use crate::context::Context;
 pub enum Command {
     Demo(demo::Args),
     Collect(collect::Args),
+    Record(record::Args),
     Import(import::Args),
     #[command(flatten)]
     Usage(usage::Command),
@@ -55,6 +57,7 @@ impl Command {
         match self {
             Self::Demo(args) => args.run(context),
             Self::Collect(args) => args.run(context),
+            Self::Record(args) => args.run(context),
             Self::Import(args) => args.run(context),
             Self::Usage(command) => command.run(context),
             Self::Recommend(args) => args.run(context),

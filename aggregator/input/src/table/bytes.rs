@@ -75,6 +75,15 @@ impl Input {
         }
     }
 
+    /// One that holds nothing, for rows that come from elsewhere and cannot be read ahead.
+    pub fn empty() -> Self {
+        let pipe = Pipe {
+            stream: Box::new(io::empty()),
+            copy: SpooledTempFile::new(PIPE_BYTES_IN_MEMORY),
+        };
+        Self { name: "the stream".into(), origin: Origin::Pipe(pipe.into()) }
+    }
+
     pub(super) fn of_result(file: &Self, result: QueryResult) -> Self {
         let name = format!("{} after --query", file.name.display());
         Self { name: name.into(), origin: Origin::Query(result) }

@@ -25,6 +25,9 @@ use repeated_hour::Turns;
 use spelling::{Order, Spelling, Written};
 use zone::{ShortNames, Zone};
 
+/// The kind of note that says in which zone a time without one was read.
+pub const ASSUMED_ZONE: &str = "zone";
+
 /// Reads the times of one file.
 pub struct Clock<'a> {
     source: Source<'a>,
@@ -273,7 +276,9 @@ impl<'a> Clock<'a> {
 
     fn in_own_zone(&self, local: NaiveDateTime, notes: &mut Notes) -> Result<Instants, String> {
         let Self { zone, zone_reason, .. } = self;
-        notes.once("zone", || format!("times without a zone were read as {zone}, {zone_reason}"));
+        notes.once(ASSUMED_ZONE, || {
+            format!("times without a zone were read as {zone}, {zone_reason}")
+        });
         match zone.from_local_datetime(&local) {
             MappedLocalTime::Single(time) => {
                 Ok(Instants { first: time.into(), second: time.into() })
