@@ -20,14 +20,18 @@ fn problems(sandbox: &Sandbox) -> Vec<String> {
     let all = answer["problems"].as_array().unwrap();
     assert_eq!(ran.code, Some(i32::from(!all.is_empty())));
     all.iter()
-        .map(|it| {
-            format!("{} {}", it["kind"].as_str().unwrap(), it["server"].as_str().unwrap_or("-"))
+        .map(|problem| {
+            format!(
+                "{} {}",
+                problem["kind"].as_str().unwrap(),
+                problem["server"].as_str().unwrap_or("-")
+            )
         })
         .collect()
 }
 
 #[test]
-fn a_healthy_server_has_no_problems_and_old_trouble_is_forgotten() {
+fn old_trouble_is_forgotten() {
     let sandbox = recent(&[
         (3000, "retired,host,attic"),
         (2999, "retired,stop"),
@@ -42,7 +46,7 @@ fn a_healthy_server_has_no_problems_and_old_trouble_is_forgotten() {
 }
 
 #[test]
-fn each_problem_gets_a_line_and_thresholds_are_settings() {
+fn each_problem_over_its_threshold_gets_a_line() {
     let sandbox = recent(&[
         (12, "b,host,cave"),
         (10, "b,stop"),

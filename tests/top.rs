@@ -23,7 +23,8 @@ fn assert_near(figure: &Value, expected: f64) {
 /// Ten minutes of 100 ms rounds: the town takes 2 ms and then 6 ms of each, the field 20 ms.
 fn ten_minutes(sandbox: &Sandbox) -> Host {
     let host = Host::start(sandbox, "map-1", NOON);
-    let (town, field) = (host.probe.register("town"), host.probe.register("field"));
+    let town = host.probe.register("town");
+    let field = host.probe.register("field");
     host.probe.ignore("gm");
     field.enter("gm");
     (1..=5).for_each(|player| town.enter(player));
@@ -41,11 +42,12 @@ fn ten_minutes(sandbox: &Sandbox) -> Host {
 }
 
 #[test]
-fn top_shows_players_peaks_ticks_and_load_without_a_store() {
+fn top_shows_its_figures_without_a_store() {
     let sandbox = Sandbox::new();
     let _host = ten_minutes(&sandbox);
     let view = sandbox.json("top spool --once");
-    let (town, server) = (map(&view, "town"), &view["servers"][0]);
+    let town = map(&view, "town");
+    let server = &view["servers"][0];
     assert_eq!(names(&view["maps"]), ["town", "field"]);
     assert_eq!((&town["players"], &town["peak_players"]), (&json!(3), &json!(5)));
     assert_eq!((&town["load"], &town["load_now"]), (&json!(0.04), &json!(0.06)));
@@ -61,21 +63,27 @@ fn top_shows_players_peaks_ticks_and_load_without_a_store() {
 }
 
 #[test]
-fn top_sorts_and_filters_and_is_the_same_after_a_collection() {
+fn flags_choose_the_rows() {
     let sandbox = Sandbox::new();
     let _host = ten_minutes(&sandbox);
-    let before = sandbox.json("top spool --sort load");
-    assert_eq!(names(&before["maps"]), ["field", "town"]);
+    assert_eq!(names(&sandbox.json("top spool --sort load")["maps"]), ["field", "town"]);
     assert_eq!(names(&sandbox.json("top spool --map OW")["maps"]), ["town"]);
     assert_eq!(names(&sandbox.json("top spool --map f*d")["maps"]), ["field"]);
     assert_eq!(names(&sandbox.json("top spool --top 1")["maps"]), ["town"]);
     assert_says(&sandbox.ok("top spool").stdout, &["map-1", "silent", "24%", "6 ms", "none"]);
-    sandbox.ok("collect spool");
-    assert_eq!(sandbox.json("top spool --sort load")["maps"], before["maps"]);
 }
 
 #[test]
-fn a_restart_replaces_its_run_and_each_server_says_how_it_stands() {
+fn top_is_the_same_after_a_collection() {
+    let sandbox = Sandbox::new();
+    let _host = ten_minutes(&sandbox);
+    let before = sandbox.json("top spool");
+    sandbox.ok("collect spool");
+    assert_eq!(sandbox.json("top spool")["maps"], before["maps"]);
+}
+
+#[test]
+fn each_server_stands_as_its_latest_run_does() {
     let sandbox = Sandbox::new();
     let an_hour_ago = SystemTime::now() - Duration::from_hours(1);
     let config = |server| Config::new(sandbox.path("spool"), server);
@@ -100,16 +108,29 @@ fn a_restart_replaces_its_run_and_each_server_says_how_it_stands() {
 }
 
 #[test]
-fn drops_are_shown_and_names_cannot_steer_the_terminal() {
+fn drops_are_shown() {
     let sandbox = Sandbox::new();
     let config = Config::new(sandbox.path("spool"), "map-1").queue_capacity(4);
     let host = Host::start_with(config, time(NOON));
-    let evil = host.probe.register("a\x1b[2Jb");
-    (0..10).for_each(|player| evil.enter(player));
+    let town = host.probe.register("town");
+    (0..10).for_each(|player| town.enter(player));
     host.pass_minutes(10);
     assert_eq!(sandbox.json("top spool")["servers"][0]["drops"]["events"], 6);
+    assert_says(&sandbox.ok("top spool --once").stdout, &["6 events"]);
+}
+
+#[test]
+fn names_cannot_steer_the_terminal() {
+    let sandbox = Sandbox::new();
+    let host = Host::start(&sandbox, "map-1", NOON);
+    let evil = host.probe.register("a\x1b[2Jb");
+    evil.enter(1);
+    host.pass_minutes(1);
+    evil.tick(Duration::from_secs(1));
+    host.probe.server_tick(Duration::from_secs(1));
+    host.pass_minutes(10);
     let table = sandbox.ok("top spool --once").stdout;
-    assert_says(&table, &["6 events", "a\\u{1b}[2Jb"]);
+    assert_says(&table, &["the map a\\u{1b}[2Jb"]);
     assert!(!table.contains('\x1b'));
 }
 

@@ -47,9 +47,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn six_hours_without_a_store_take_under_a_hundred_tries_and_ten_lines() {
+    fn six_hours_without_a_store_make_little_noise() {
         let start = Instant::now();
-        let (mut outage, mut now, mut lines) = (Outage::new(start), start, 0);
+        let mut outage = Outage::new(start);
+        let mut now = start;
+        let mut lines = 0;
         let mut waits = Vec::new();
         while now - start < Duration::from_secs(6 * 3600) {
             // The worst case: no two messages are alike.

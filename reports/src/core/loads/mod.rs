@@ -24,7 +24,9 @@ impl Loads {
     /// owner: the one in which it ticked last.
     pub(crate) fn hostings(&self) -> BTreeMap<usize, Vec<(usize, &MapLoad)>> {
         let mut hostings = BTreeMap::<usize, Vec<(usize, &MapLoad)>>::new();
-        for (place, of_loop) in self.loops.iter().enumerate().filter(|(_, it)| it.runs_maps) {
+        for (place, of_loop) in
+            self.loops.iter().enumerate().filter(|(_, of_loop)| of_loop.runs_maps)
+        {
             for (map, load) in of_loop.maps.iter().filter(|(_, map)| map.load.len() > 0) {
                 hostings.entry(*map).or_default().push((place, load));
             }
@@ -48,8 +50,10 @@ impl Loads {
     /// The quarter hours in which a map ticked on a server.
     pub(crate) fn ticked(&self, server: usize, map: usize) -> Intervals {
         let mut ticked = Intervals::default();
-        let loops = self.loops.iter().filter(|it| it.server == server);
-        loops.filter_map(|it| it.maps.get(&map)).for_each(|map| ticked.merge(&map.ticked));
+        let loops = self.loops.iter().filter(|of_loop| of_loop.server == server);
+        loops
+            .filter_map(|of_loop| of_loop.maps.get(&map))
+            .for_each(|map| ticked.merge(&map.ticked));
         ticked
     }
 }
@@ -128,7 +132,8 @@ pub(crate) struct MapShare {
 pub(crate) fn unaccounted_overruns<'a>(
     quarters: impl Iterator<Item = &'a QuarterLoad>,
 ) -> Option<(u64, f64)> {
-    let (mut overruns, mut unaccounted) = (0_u64, 0.0);
+    let mut overruns = 0_u64;
+    let mut unaccounted = 0.0;
     for quarter in quarters {
         let count = quarter.overruns.unwrap_or(0);
         overruns = overruns.saturating_add(count);

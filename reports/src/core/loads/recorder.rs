@@ -127,24 +127,26 @@ impl<'a> LoadRecorder<'a> {
         let mut loops = Vec::new();
         for (server, of_server) in history.servers.iter().enumerate() {
             let own = self.loops.extract_if(.., |(name, _), _| *name == of_server.name);
-            let own = own.filter(|(_, it)| !it.quarters.is_empty());
-            let mut own = Vec::from_iter(own.map(|((_, name), it)| LoopLoad { name, ..it }));
+            let own = own.filter(|(_, of_loop)| !of_loop.quarters.is_empty());
+            let mut own =
+                Vec::from_iter(own.map(|((_, name), of_loop)| LoopLoad { name, ..of_loop }));
             own.resize_with(own.len().max(1), LoopLoad::default);
             // Where maps tick outside the named loops, those must show that they run maps too.
-            let ticks = |it: &LoopLoad| it.maps.values().any(|map| !map.ticked.is_empty());
+            let ticks =
+                |of_loop: &LoopLoad| of_loop.maps.values().any(|map| !map.ticked.is_empty());
             let unnamed_runs_maps = own[0].name.is_none() && (own.len() == 1 || ticks(&own[0]));
-            for it in own {
-                let runs_maps = if it.name.is_none() {
+            for of_loop in own {
+                let runs_maps = if of_loop.name.is_none() {
                     unnamed_runs_maps
                 } else {
-                    !unnamed_runs_maps || ticks(&it)
+                    !unnamed_runs_maps || ticks(&of_loop)
                 };
-                let label = loop_label(&of_server.name, it.name.as_deref());
+                let label = loop_label(&of_server.name, of_loop.name.as_deref());
                 loops.push(LoopLoad {
                     server,
                     label,
                     runs_maps: runs_maps && !of_server.is_gateway,
-                    ..it
+                    ..of_loop
                 });
             }
         }
@@ -191,9 +193,13 @@ impl<'a> LoadRecorder<'a> {
         let positions: Vec<usize> = positions.collect();
         let mut sums: Vec<Sums> = loads.iter().map(|_| Sums::default()).collect();
         for rows in rows.maps.chunk_by(|a, b| a.0.index == b.0.index) {
-            let (map, mut index) = (rows[0].0.index, 0);
+            let map = rows[0].0.index;
+            let mut index = 0;
             let has_cost = rows.iter().any(|(.., quarters)| {
-                quarters.entries().iter().any(|(_, it)| it.cost_ns() > 0 || it.ticks.count > 0)
+                quarters
+                    .entries()
+                    .iter()
+                    .any(|(_, figures)| figures.cost_ns() > 0 || figures.ticks.count > 0)
             });
             let mut kept = has_cost.then(|| into.maps.entry(map).or_default());
             each_quarter(rows, |quarter, figures| {
