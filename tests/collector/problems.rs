@@ -43,7 +43,9 @@ fn a_hang_is_told_when_it_begins_then_when_it_ends() {
 
     server.run(&[whole]);
     let expected = json!({"event": "ended", "kind": "hung_loop", "since": began["at"]});
-    assert_figures(&notice(&sandbox, &watcher, 1), expected);
+    let ended = notice(&sandbox, &watcher, 1);
+    assert_figures(&ended, expected);
+    assert_eq!(ended["detail"], "map-1 is no longer hung, after 10 s.");
 }
 
 #[test]

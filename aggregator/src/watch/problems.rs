@@ -160,7 +160,7 @@ impl OpenProblems {
     }
 
     fn find_freezes(
-        &self,
+        &mut self,
         server: &LiveServer,
         found: &mut BTreeMap<ProblemKey, Trouble>,
         hangs: &mut BTreeSet<(ProblemKey, DateTime<Utc>)>,
@@ -176,6 +176,8 @@ impl OpenProblems {
                 found.insert(hang.0.clone(), trouble);
                 hangs.insert(hang);
             } else if self.told_hangs.contains(&hang) {
+                // Its end is told with its whole length.
+                self.open.entry(hang.0.clone()).and_modify(|open| open.trouble = trouble);
                 hangs.insert(hang);
             } else if stall.ended && stall.duration_ms >= self.min_stall_ms {
                 long_stalls.push(stall);

@@ -37,7 +37,11 @@ impl<'a> Notice<'a> {
             detail: match ended_at {
                 None => began(trouble, &place, since.to_utc()),
                 Some(end) => {
-                    format!("{}, after {}.", ended(trouble, &place), millis((*end - *since) as f64))
+                    let lasted_ms = match trouble {
+                        Trouble::HungLoop(stall) if stall.ended => stall.duration_ms,
+                        _ => (*end - *since) as f64,
+                    };
+                    format!("{}, after {}.", ended(trouble, &place), millis(lasted_ms))
                 }
             },
             stall: match trouble {
