@@ -87,6 +87,14 @@ fn a_choice_of_maps_leaves_out_the_runs_elsewhere() {
     assert_eq!(each(&listed, "cost_ms"), json!([4.0, 1.0]));
 }
 
+#[test]
+fn a_map_lists_its_own_activities() {
+    let sandbox = log(SCRIPTS);
+    let listed = sandbox.json("map field")["activities"].clone();
+    assert_eq!(each(&listed, "cost_ms"), json!([4.0, 1.0]));
+    assert_says(&sandbox.ok("map field").stdout, &["Trap::OnTouch"]);
+}
+
 const FLOATING_SCRIPT: &str = "
     18:00:00,start
     18:00:59.900,work,,,800000,,scripts,,Ranking::OnMinute

@@ -13,6 +13,7 @@ use crate::advice::{self, MapAdvice, RecommendOptions, TradeOff};
 use crate::core::{
     Answer, HostAbilities, Needs, Policy, QuestionError, Reader, Result, View, did_you_mean,
 };
+use crate::usage::activities::ActivityUsage;
 use crate::usage::expensive;
 use crate::usage::export::{DayUsage, ExportOptions, rows_of};
 use crate::usage::map_usage::{MapUsage, Phase};
@@ -84,6 +85,8 @@ pub struct MapDetail {
     pub unload_after_s: Option<u64>,
     pub trend: Option<WeekOnWeek>,
     pub phases: Vec<Phase>,
+    /// The costliest first.
+    pub activities: Vec<ActivityUsage>,
     /// The most used first.
     pub came_from: Vec<WayIn>,
     pub days: Vec<DayUsage>,
@@ -106,7 +109,8 @@ pub fn map(reader: &mut Reader, name: &str) -> Result<Answer<MapDetail>> {
     let (reading, world) = (reader.read(NEEDS)?, reader.read(expensive::NEEDS)?);
     let history = &reading.history;
     // As a pattern, its name may match others too.
-    let map = &history.maps[history.index_of(shown.key()).unwrap_or(0)];
+    let place = history.index_of(shown.key()).unwrap_or(0);
+    let map = &history.maps[place];
     let is_it = |name: &str| name == map.name.spelling();
     let advised = advice::recommend(reader, &RecommendOptions::default())?.body.maps;
     let advice = advised.into_iter().find(|it| is_it(&it.map));
@@ -138,6 +142,7 @@ pub fn map(reader: &mut Reader, name: &str) -> Result<Answer<MapDetail>> {
         empty_cost_ms_per_minute: cost.empty_ms_per_minute,
         cost_ms_per_player_minute: cost.ms_per_player_minute,
         phases: Phase::all_of(map),
+        activities: ActivityUsage::on_map(&reading, place),
         came_from,
         times_expected: priced.and_then(|it| it.times_expected),
         load_ms: advice::mean_load_ms(map),

@@ -6,6 +6,7 @@ use crate::core::units::{
 };
 use crate::core::{Block, Present, Style, Table};
 use crate::map::MapDetail;
+use crate::usage::activities::activity_table;
 use crate::usage::export::DayUsage;
 use crate::usage::sentences::daily_table;
 use crate::usage::sentences::phases;
@@ -73,6 +74,9 @@ impl Present for MapDetail {
             .text("Figure", |(name, _)| name.to_string())
             .text("Value", |(_, value)| value.clone());
         let mut blocks = vec![Block::Heading(usage.map.clone()), figures.done()];
+        if !self.activities.is_empty() {
+            blocks.push(activity_table(&self.activities, style.top, false));
+        }
         if style.explain {
             blocks.push(daily_table(style, self.days.iter().rev().cloned()));
             blocks.extend(trade_off(&self.trade_off, self.host_unloads));

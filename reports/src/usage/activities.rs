@@ -82,6 +82,17 @@ impl ActivityUsage {
             map: costliest.map(|place| reading.history.maps[place].name.to_string()),
         }
     }
+
+    /// One map's activities, the costliest first, by the map's place in the history.
+    pub(crate) fn on_map(reading: &Reading, place: usize) -> Vec<Self> {
+        let all = ActivityHistory::all_of(reading);
+        let mut activities = Vec::from_iter(all.iter().filter_map(|activity| {
+            let there = activity.by_map.get_key_value(&Some(place))?;
+            Some(Self::of(activity, [there].into_iter(), reading))
+        }));
+        sort_by_cost(&mut activities);
+        activities
+    }
 }
 
 fn sort_by_cost(activities: &mut [ActivityUsage]) {
