@@ -49,12 +49,27 @@ def sparse(scratch: Path, zones: int, megabytes: int) -> Iterator[Row]:
         yield from measured(store, what, "export --format csv", None, megabytes)
 
 
+def summary(scratch: Path) -> Iterator[Row]:
+    """Of the two sparse worlds, which `sparse` has stored."""
+    stores = [
+        Store("DuckDB", str(scratch / f"{zones}.duckdb"))
+        for zones in (SPARSE_ZONES // 10, SPARSE_ZONES)
+    ]
+    small, large = (store.median("summary") for store in stores)
+    page = stores[1].median("report", "--out", "-")
+    yield Row("summary against report", large.cpu_seconds / page.cpu_seconds, "x", at_most=1)
+    what = "summary: ten times the zones"
+    yield Row(what, large.cpu_seconds / small.cpu_seconds, "x the time", at_most=10)
+    yield Row("", large.megabytes / small.megabytes, "x the memory", at_most=10)
+
+
 def millennia(scratch: Path) -> Iterator[Row]:
     store = Store("DuckDB", str(scratch / "small.duckdb"))
     store.run("import", "events", ROOT / "sample-data/files/events.csv")
     for question in ("report --out -", "recommend", "export", "lag", "split"):
         window = ("--from", "1900-01-01", "--to", "9000-01-01")
-        usual, long = (store.median(*question.split(), *it) for it in ((), window))
+        usual = store.median(*question.split())
+        long = store.median(*question.split(), *window)
         what = f"{question}: 7,100 years against 30 days"
         yield Row(what, long.cpu_seconds / usual.cpu_seconds, "x the time", at_most=1.5)
         yield Row("", long.megabytes / usual.megabytes, "x the memory", at_most=1.1)
@@ -72,6 +87,7 @@ def year(path: Path) -> Iterator[Row]:
 def rows(scratch: Path) -> Iterator[Row]:
     yield from sparse(scratch, SPARSE_ZONES // 10, 300)
     yield from sparse(scratch, SPARSE_ZONES, 600)
+    yield from summary(scratch)
     yield from millennia(scratch)
     yield from year(Path(sys.argv[1]) if len(sys.argv) > 1 else YEAR)
 

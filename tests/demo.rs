@@ -1,20 +1,41 @@
 //! The demo, against the simulator's own account of what it did.
 
-use maplens_sample::{Simulation, SimulationError};
+use maplens_sample::{Simulation, SimulationError, Truth};
+use serde_json::Value;
 
 use crate::sandbox::{Sandbox, assert_says, map, names};
+use crate::summary::{finding, kinds};
+
+fn assert_summary_is_what_was_planted(summary: &Value, truth: &Truth) {
+    let expected = ["stalls", "costly_patch", "expensive_maps", "advice", "unvisited_maps"];
+    assert_eq!(kinds(&summary["findings"]), expected);
+    let maps_of = |kind| {
+        let mut maps: Vec<String> =
+            serde_json::from_value(finding(summary, kind)["maps"].clone()).unwrap();
+        maps.sort_unstable();
+        maps
+    };
+    assert_eq!(maps_of("costly_patch"), truth.regressed);
+    assert_eq!(maps_of("expensive_maps"), truth.expensive);
+    assert_eq!(maps_of("unvisited_maps"), truth.never_visited);
+    let causes = Vec::from_iter(truth.stalls.iter().map(|stall| stall.activity.as_str()));
+    assert_says(&finding(summary, "stalls").to_string(), &causes);
+}
 
 #[test]
 fn the_reports_find_exactly_what_the_simulator_planted() {
-    let (sandbox, simulation) = (Sandbox::new(), Simulation::small());
+    let sandbox = Sandbox::new();
+    let simulation = Simulation::small();
     let truth = simulation.run(&sandbox.path("spool"), |_| Ok::<_, SimulationError>(())).unwrap();
     let Simulation { maps, peak_players, days, .. } = simulation;
     let printed =
         sandbox.ok(&format!("demo --maps {maps} --players {peak_players} --days {days}")).stdout;
-    assert_says(&printed, &["simulated", &truth.never_visited[0], &truth.expensive[0]]);
+    assert_says(&printed, &["simulated", &truth.expensive[0], &truth.regressed[0]]);
+    assert!(printed.lines().count() <= 50, "{printed}");
 
     let ask =
         |question: &str| sandbox.json(&format!("{question} --store maplens-demo/maplens.duckdb"));
+    assert_summary_is_what_was_planted(&ask("summary"), &truth);
     assert_eq!(names(&ask("never-visited")["maps"]), truth.never_visited);
     let expensive = ask("expensive");
     let mut expensive = names(&expensive["maps"]);
@@ -23,7 +44,7 @@ fn the_reports_find_exactly_what_the_simulator_planted() {
     let read =
         |name: &str| std::fs::read_to_string(sandbox.path("maplens-demo").join(name)).unwrap();
     assert_says(&read("report.html"), &["simulated", &truth.expensive[0]]);
-    let policy: serde_json::Value = serde_json::from_str(&read("simulated-policy.json")).unwrap();
+    let policy: Value = serde_json::from_str(&read("simulated-policy.json")).unwrap();
     assert_eq!(policy["maps"], ask("recommend")["maps"]);
     assert_eq!(names(&policy["maps"]).len(), maps);
     for boss_map in &truth.boss_maps {

@@ -29,6 +29,7 @@ mod snapshots;
 mod sql;
 mod sql_views;
 mod stalls;
+mod summary;
 mod their_files;
 mod top;
 mod writing_files;

@@ -46,7 +46,7 @@ fn the_page_of_a_simulated_world_says_so_and_agrees_with_the_commands() {
     sandbox.ok(&format!("{store} report"));
     let page = fs::read_to_string(sandbox.path("report.html")).unwrap();
     let (data, ask) = (data_of(&page), |question| sandbox.json(&format!("{store} {question}")));
-    assert_says(&page, &["Simulated data", "No split is needed", "boss timers are clean"]);
+    assert_says(&page, &["Simulated data", "No split needed", "boss timers are clean"]);
     assert_eq!(tagged(&data, "unvisited"), sorted(names(&ask("never-visited")["maps"])));
     assert_eq!(tagged(&data, "expensive"), sorted(names(&ask("expensive")["maps"])));
 
@@ -140,7 +140,10 @@ fn a_server_is_silent_only_after_its_first_report_and_while_another_reports() {
          2026-03-02T12:00:00Z,a,stop",
     );
     let page = report(&sandbox, "");
-    assert_says(findings(&page), &["Server b was silent for 8 h", "1 more gap"]);
+    assert_says(
+        findings(&page),
+        &["server newcomer: it has been silent since", "1 more gap, also of b"],
+    );
     let hour = |hour: i64| 1_772_409_600_000 + hour * 3_600_000;
     let outage = |server, from, to| json!({ "server": server, "span": [hour(from), hour(to)] });
     let outages = |page| data_of(page)["timeline"]["outages"].take();
@@ -163,7 +166,7 @@ fn headlines_count_pinned_maps_and_give_each_maps_own_observed_time() {
     sandbox.write("maplens.toml", "boss_maps = []\n[pins]\narena = 'Lazy'");
     let page = report(&sandbox, "");
     let said =
-        ["only the pins of 1 map", "1 map without a visit so far", "in 2 h of observed time"];
+        ["only the pins of 1 map", "too early to call 1 map unvisited", "in 2 h of observed time"];
     assert_says(findings(&page), &said);
 }
 
@@ -182,12 +185,12 @@ fn a_weekly_report_compares_its_week_with_the_one_before_its_window() {
     ));
     for window in ["", "--days 7", "--days 1"] {
         let page = report(&sandbox, window);
-        assert_says(findings(&page), &["1 map got costlier in the last week", "cave (3x)"]);
+        assert_says(findings(&page), &["in the last week: 1 map got costlier", "cave (3x)"]);
         assert_eq!(tagged(&data_of(&page), "newly unvisited"), ["fair"]);
         assert_says(&page, &["maplens compare --after 2026-03-08..2026-03-14"]);
     }
     let week = data_of(&report(&sandbox, "--days 7"));
-    assert_eq!(week["maps"][0]["observed_minutes"], 7 * 24 * 60);
+    assert_eq!(week["maps"][0]["observed_minutes"].as_f64().unwrap().round(), 7.0 * 1440.0);
     assert_says(&report(&sandbox, "--to 2026-03-13"), &["This takes two weeks of data"]);
 }
 

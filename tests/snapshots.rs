@@ -51,6 +51,11 @@ fn assert_answers(question: &str) {
 }
 
 #[test]
+fn summary() {
+    assert_answers("summary");
+}
+
+#[test]
 fn maps() {
     assert_answers("maps");
 }

@@ -16,7 +16,7 @@ use serde::{Deserialize, Deserializer};
 use self::advice::{HostSection, TypedPin};
 use crate::{input, parse};
 
-const DEFAULT_FILE: &str = "maplens.toml";
+pub const DEFAULT_FILE: &str = "maplens.toml";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

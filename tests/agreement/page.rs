@@ -7,11 +7,11 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::sandbox::{Sandbox, assert_says};
 
-const COMMANDS: [&str; 4] = ["expensive", "recommend", "split", "audit"];
+const COMMANDS: [&str; 5] = ["players", "expensive", "recommend", "split", "audit"];
 
 fn section(page: &str, command: &str) -> String {
     let (_, rest) = page.split_once(&format!(r#"data-command="{command}">"#)).unwrap();
-    let (html, _) = rest.split_once(&format!("<!-- {command} -->")).unwrap();
+    let (html, _) = rest.split_once("<!-- answer -->").unwrap();
     let pieces = html.split('<').map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text));
     let text = Vec::from_iter(pieces.filter(|text| !text.contains("more; the command"))).join(" ");
     words(&text.replace("&#x27;", "'").replace("&#x2f;", "/").replace("&quot;", "\""))

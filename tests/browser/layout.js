@@ -23,7 +23,8 @@ const cutTexts = (page) =>
     const labels = [...document.querySelectorAll("svg text")].filter((text) =>
       spills(text.getBoundingClientRect(), text.closest(".chart")?.getBoundingClientRect()),
     );
-    const figures = [...document.querySelectorAll(".tiles dd, td.number")].filter((figure) => {
+    const cells = ".tiles dd, td.number:not(:has(.figure)), td.number .figure";
+    const figures = [...document.querySelectorAll(cells)].filter((figure) => {
       const range = new Range();
       range.selectNodeContents(figure);
       return (
@@ -137,3 +138,23 @@ test("on A4 every column and chart is whole, each page has its headings, and the
     ) ?? [];
   assert.ok(Number(bottom) - Number(top) > 21, "the title has its full size");
 });
+
+test("on a desktop's or a laptop's screen the table's last column is in view", async () => {
+  for (const width of [1920, 1366]) {
+    const check = async (/** @type {Page} */ page) => {
+      await page.click("#more");
+      const hidden = await page.$eval("#maps .scroll", (it) => it.scrollWidth - it.clientWidth);
+      assert.equal(hidden, 0, `${width} px`);
+    };
+    await withReport(DEMO, check, { viewport: { width, height: 900 } });
+  }
+});
+
+test("a printed map names its world and its days", () =>
+  withReport(FLEET, async (page) => {
+    const path = join(folder, "map.pdf");
+    await page.locator("#map-table").getByRole("button", { name: "arena" }).click();
+    await page.pdf({ path, format: "A4" });
+    const text = execFileSync("pdftotext", [path, "-"]).toString();
+    assert.match(text, /arena[^]*World default\. 2026-09-27 to 2026-10-26 \(Europe\/Berlin\)/);
+  }));

@@ -12,7 +12,7 @@ const ask = (words) => mapsOf(DEMO, words);
 
 test("every chart is drawn, in either theme, and follows the width of the window", () =>
   withReport(DEMO, async (page) => {
-    assert.equal(await page.locator("main svg").count(), 3);
+    assert.equal(await page.locator("main svg").count(), 4);
     for (const { map } of ask("expensive"))
       await page.locator("#cost-chart").getByText(map).waitFor();
     assert.equal(await page.locator("#heat-chart .hours .cell").count(), 25 * 24);

@@ -2,5 +2,7 @@
 
 import "./layout.js";
 import "./maps.js";
+import "./places.js";
 import "./stalls.js";
 import "./timeline.js";
+import "./words.js";

@@ -74,3 +74,14 @@ export async function withReport(store, use, device) {
 
 /** @param {Page} page */
 export const listed = (page) => page.locator("#map-table tbody th").allTextContents();
+
+/**
+ * The words of a text, without Markdown's marks.
+ * @param {string} text
+ */
+export const wordsOf = (text) =>
+  text
+    .replaceAll("\\", "")
+    .replaceAll("`", "")
+    .split(/[\s|]+/)
+    .filter((word) => /\w/.test(word));

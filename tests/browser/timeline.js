@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { maplens, storeOf, withReport } from "./reports.js";
+import { maplens, storeOf, withReport, wordsOf } from "./reports.js";
 import { FLEET, zoneOf } from "./worlds.js";
 
 /** @typedef {import("playwright-core").Page} Page */
@@ -22,11 +22,11 @@ const seriesOf = (page, id) =>
   }, id);
 
 /**
- * Clicks the pane of loads three pixels beside a time on the world's clock, as a hand would.
+ * Clicks the pane of loads some pixels beside a time on the world's clock, as a hand would.
  * @param {Page} page
  * @param {string} time
  */
-async function clickNear(page, time) {
+async function clickNear(page, time, pixels = 3) {
   const chart = page.locator("#timeline-chart");
   const x = await chart.evaluate(
     (holder, at) =>
@@ -37,7 +37,7 @@ async function clickNear(page, time) {
       ),
     Date.parse(`${time}Z`),
   );
-  await chart.click({ position: { x: x + 3, y: 260 } });
+  await chart.click({ position: { x: x + pixels, y: 260 } });
 }
 
 /**
@@ -47,17 +47,11 @@ async function clickNear(page, time) {
  */
 async function assertShowsLag(page, from) {
   const shown = page.locator(`#lag [data-command^="lag --from ${from}"]`);
-  const command = (await shown.getAttribute("data-command")) ?? "";
-  /** @param {string} text */
-  const words = (text) =>
-    text
-      .replaceAll("\\", "")
-      .split(/[\s|]+/)
-      .filter((it) => /\w/.test(it));
+  await shown.waitFor();
+  const command = (await page.innerText("#lag code")).replace("maplens ", "");
   const printed = maplens(FLEET, `${command} --format markdown`);
   // The command's first line is its coverage.
-  assert.deepEqual(words(await shown.innerText()), words(printed.slice(printed.indexOf("\n"))));
-  assert.equal(await page.textContent("#lag code"), `maplens ${command}`);
+  assert.deepEqual(wordsOf(await shown.innerText()), wordsOf(printed.slice(printed.indexOf("\n"))));
   return shown.innerText();
 }
 
@@ -98,7 +92,7 @@ test("one server's outage is drawn, and named as that server's", () =>
     );
     assert.deepEqual(bands.at(-1), [from, to]);
     assert.match(await page.innerText("#timeline-legend"), /b was silent/);
-    assert.match(await page.innerText("#findings"), /Server b was silent for 8 h/);
+    assert.match(await page.innerText("#findings"), /server b was silent for 8 h/);
   }));
 
 test("six servers have six colours, in either theme", async () => {
@@ -141,5 +135,19 @@ test("a day that was not observed is marked, and has no bar", () => {
       ["-", 0, "-"],
     ]);
     assert.equal(await page.locator("#players-by-day svg").getByText("×").count(), 1);
+  });
+});
+
+test("a click on downtime answers for the time that was clicked", () => {
+  // In a month's chart, the busy evenings on both sides of this hour are a few pixels away.
+  const rows = ["2026-03-01T00:00:00Z,a,start,,,", "2026-03-01T00:00:00Z,a,enter,town,1,"];
+  rows.push("2026-03-15T17:45:00Z,a,tick,town,,90000", "2026-03-15T18:00:00Z,a,stop,,,");
+  rows.push("2026-03-15T22:00:00Z,a,start,,,", "2026-03-15T22:00:00Z,a,tick,town,,90000");
+  rows.push("2026-03-15T22:00:00Z,a,enter,town,1,", "2026-03-30T23:00:00Z,a,stop,,,");
+  return withReport(storeOf("down", "UTC", rows), async (page) => {
+    await clickNear(page, "2026-03-15T20:00", 0);
+    await page.getByText(/No server reported at 2026-03-15 (19|20):/).waitFor({ timeout: 5000 });
+    const command = (await page.innerText("#lag code")).replace("maplens ", "");
+    assert.match(maplens("down.duckdb", command), /No tick was measured from 2026-03-15 (19|20):/);
   });
 });

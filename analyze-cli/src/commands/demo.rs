@@ -9,9 +9,8 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use maplens_aggregator::Progress;
 use maplens_aggregator::collect::{CollectOptions, Collected, Collector};
 use maplens_aggregator::import::import_catalog;
-use maplens_reports::advice::{RecommendOptions, recommend};
-use maplens_reports::core::{Answer, Block, Present, Query, SIMULATED_SERVER, Style};
-use maplens_reports::overview::overview;
+use maplens_reports::core::{Answer, Block, DEFAULT_DAYS, Present, Query, SIMULATED_SERVER, Style};
+use maplens_reports::overview::{Asked, Summary, overview};
 use maplens_reports::render::{self, Format, html};
 use maplens_reports::units::counted;
 use maplens_sample::{Simulation, Truth};
@@ -19,6 +18,7 @@ use maplens_spool as spool;
 use maplens_store::{Location, Store};
 use maplens_summary::{CatalogEntry, Day, MapName};
 
+use super::summary::given_options;
 use crate::console::Bar;
 use crate::context::Context;
 use crate::destination::Destination;
@@ -32,7 +32,6 @@ const PAGE_FILE: &str = "report.html";
 const POLICY_FILE: &str = "simulated-policy.json";
 /// Fewer commits are quicker; more days would keep more spool on the disk.
 const DAYS_PER_COLLECTION: u32 = 2;
-const ROWS_SHOWN: usize = 8;
 
 /// Simulate a world through the real probe, and print what maplens finds in it
 #[derive(clap::Args)]
@@ -76,7 +75,8 @@ impl Args {
             ..Simulation::reference()
         };
         let path = self.out.join(STORE_FILE);
-        let context = Context { store: Location::DuckDb(path.clone()), ..context.clone() };
+        let store = Location::DuckDb(path.clone());
+        let context = Context { store, store_is_explicit: true, ..context.clone() };
         ensure!(
             is_disposable(&context.store)?,
             "{} holds data that no demo made; choose another folder with --out",
@@ -93,57 +93,42 @@ impl Args {
         self.show_findings(&context, &truth)
     }
 
+    /// Writes the page and the policy, and prints the summary.
     fn show_findings(&self, context: &Context, truth: &Truth) -> Result<()> {
-        // Naming the last day says that its age is no surprise.
-        let stored = context.open()?.read(context.world(), |world| world.stored_days())?;
-        let query = Query { days: Some(self.days), to: stored.map(|it| it.to), ..Query::default() };
-        let options = RecommendOptions { forecast: true, ..RecommendOptions::default() };
-        let forecast = ask(context, query.clone(), |reader| recommend(reader, &options))?;
-        let forecast = forecast.body.forecast_trial.map(|trial| Block::Text(trial.to_string()));
-        let answer = ask(context, query, |reader| overview(reader, false))?;
-        let (coverage, answers) = (answer.coverage, &answer.body);
-        let style =
-            Style { calendar: coverage.calendar, top: ROWS_SHOWN, explain: context.explain };
+        let query = Query { days: Some(self.days), ..Query::default() };
+        let asked = Asked { options: given_options(context), is_kept: true, forecast: false };
+        let mut answer = ask(context, query, |reader| overview(reader, &asked))?;
+        let coverage = answer.coverage;
 
-        let [store, page, policy] = [STORE_FILE, PAGE_FILE, POLICY_FILE].map(|f| self.out.join(f));
-        let subject = Vec::from_iter(context.explicit_world.as_deref());
+        let page = self.out.join(PAGE_FILE);
         Destination::new(context, Some(&page), &[])?
-            .write_bytes(html::page(&answer, &subject)?.as_bytes())?;
+            .write_bytes(html::page(&answer, context.world())?.as_bytes())?;
+        let answers = &mut answer.body.answers;
+        let policy = self.out.join(POLICY_FILE);
         let mut json = Vec::new();
-        render::write(
-            Answer { coverage, body: answers.advice.clone() },
-            Format::Json,
-            None,
-            false,
-            &mut json,
-        )?;
+        let advice = Answer { coverage, body: answers.advice.clone() };
+        render::write(advice, Format::Json, None, false, &mut json)?;
         Destination::new(context, Some(&policy), &[])?.write_bytes(&json)?;
 
-        let mut blocks = vec![Block::Text(format!(
-            "All of this data is simulated: {} and {}, recorded by the real probe. {coverage}",
+        if self.days <= DEFAULT_DAYS {
+            answers.commands.leave_out_window();
+        }
+        let opening = format!(
+            "All of this data is simulated: {} and {}, recorded by the real probe.",
             counted(truth.maps.len(), "invented map"),
             counted(truth.visits, "visit"),
-        ))];
-        let next = [
-            format!("The findings with charts: {}", page.display()),
-            format!("Every map's policy: {}", policy.display()),
-            format!(
-                "The forecast's policy: maplens --store {} recommend --forecast",
-                store.display()
-            ),
-            format!("Ask more: maplens --store {} busy", store.display()),
+        );
+        let next_steps = vec![
+            format!("The findings with charts:  {}", page.display()),
+            format!("Every map's policy:        {}", policy.display()),
+            format!("Ask more:                  {}", answers.commands.question("players")),
+            "Try your own data:         maplens import --help".to_owned(),
         ];
-        let sections = [
-            ("Maps that nobody visits", answers.unvisited.blocks(style)),
-            ("Expensive maps", answers.expensive.blocks(style)),
-            ("Advice", answers.advice.blocks(style)),
-            ("Forecast", Vec::from_iter(forecast)),
-            ("Next", next.map(Block::Text).to_vec()),
-        ];
-        for (title, section) in sections {
-            blocks.push(Block::Heading(title.to_owned()));
-            blocks.extend(section);
-        }
+        let style =
+            Style { calendar: coverage.calendar, top: usize::MAX, explain: context.explain };
+        let mut blocks = vec![Block::Text(opening), Block::Text(coverage.to_string())];
+        blocks.extend(Summary::of(answers).blocks(style));
+        blocks.extend([Block::Heading("Next".into()), Block::Lines(next_steps)]);
         let mut text = Vec::new();
         render::write_blocks(&blocks, output::table_for_stdout(), &mut text)?;
         output::print(text)

@@ -18,6 +18,7 @@ mod record;
 mod report;
 mod split;
 mod sql;
+mod summary;
 mod top;
 mod usage;
 
@@ -31,6 +32,7 @@ pub enum Command {
     Collect(collect::Args),
     Record(record::Args),
     Import(import::Args),
+    Summary(summary::Args),
     #[command(flatten)]
     Usage(usage::Command),
     Recommend(recommend::Args),
@@ -59,6 +61,7 @@ impl Command {
             Self::Collect(args) => args.run(context),
             Self::Record(args) => args.run(context),
             Self::Import(args) => args.run(context),
+            Self::Summary(args) => args.run(context),
             Self::Usage(command) => command.run(context),
             Self::Recommend(args) => args.run(context),
             Self::Backtest(args) => args.run(context),

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use maplens_reports::core::Query;
-use maplens_reports::overview::overview;
+use maplens_reports::overview::{Asked, overview};
 use maplens_reports::render::html;
 
+use super::summary::given_options;
 use crate::console;
 use crate::context::Context;
 use crate::destination::Destination;
@@ -31,11 +31,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
         let destination = Destination::new(context, Some(&self.out), &[])?;
-        let query = Query::from(self.query);
-        let subject = [&context.explicit_world, &query.server].map(Option::as_deref);
-        let subject: Vec<&str> = subject.into_iter().flatten().collect();
-        let answer = ask(context, query.clone(), |reader| overview(reader, self.forecast))?;
-        let page = html::page(&answer, &subject)?;
+        let asked =
+            Asked { options: given_options(context), is_kept: true, forecast: self.forecast };
+        let answer = ask(context, self.query, |reader| overview(reader, &asked))?;
+        let page = html::page(&answer, context.world())?;
         destination.write_bytes(page)?;
         if let Destination::File(path) = destination {
             console::note(format_args!("Wrote {}.", path.display()));

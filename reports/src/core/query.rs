@@ -5,7 +5,7 @@ use maplens_summary::{Day, SourceError, Window};
 
 use super::Names;
 
-const DEFAULT_DAYS: u32 = 30;
+pub const DEFAULT_DAYS: u32 = 30;
 
 /// The options that all questions share.
 #[derive(Clone, Debug, Default)]

@@ -15,6 +15,23 @@ pub enum Block {
     Hint(&'static str),
     /// One without rows is not shown.
     Table(Table),
+    Digest(Digest),
+}
+
+/// A numbered list of things to do, which a terminal shortens to fit its screen.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Digest {
+    pub opening: String,
+    pub items: Vec<DigestItem>,
+    pub closing: String,
+    pub most_lines: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct DigestItem {
+    pub headline: String,
+    pub detail: String,
+    pub command: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

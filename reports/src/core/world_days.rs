@@ -1,6 +1,6 @@
 //! The world's players as a whole: who came, how often, and how many at once.
 
-use maplens_summary::{Attendance, Day, DayRows, Intervals, Merge, Players};
+use maplens_summary::{Attendance, Day, DayRows, Merge, Players};
 
 use super::Scope;
 
@@ -8,7 +8,6 @@ use super::Scope;
 #[derive(Clone, Debug)]
 pub struct WorldDay {
     pub day: Day,
-    pub observed_ms: i64,
     pub player_ms: i64,
     pub unique_players: Option<u64>,
     pub peak_players: Option<u32>,
@@ -17,7 +16,7 @@ pub struct WorldDay {
 
 #[derive(Clone, Debug, Default)]
 pub struct WorldDays {
-    /// Those on which anything was observed, in order.
+    /// The stored ones, in order.
     pub days: Vec<WorldDay>,
     /// Everyone who was seen on any of them.
     pub players: Players,
@@ -31,20 +30,13 @@ impl WorldDays {
             servers.filter(|(key, _)| scope.selects(&key.run.server, &key.content_version));
         let maps = day.maps.iter();
         let maps = maps.filter(|(key, _)| scope.selects(&key.server, &key.content_version));
-
-        let mut observed = Intervals::default();
-        servers.clone().for_each(|(_, server)| observed.merge(&server.observed));
         let attendance = Attendance::of(
             servers.map(|(key, server)| (key, server)),
             maps.map(|(key, map)| (key, &**map)),
         );
-        if observed.is_empty() && attendance.player_ms == 0 {
-            return;
-        }
         self.players.merge(&attendance.players);
         self.days.push(WorldDay {
             day: day.day,
-            observed_ms: observed.total_ms(),
             player_ms: attendance.player_ms,
             unique_players: attendance.unique_players(),
             peak_players: attendance.peak_players,

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use maplens_summary::{QUARTER_MS, Quarter, Span, Timestamp, loop_label};
 
 use crate::core::{Reading, Settings};
-use crate::stalls::found::FoundStalls;
 use crate::stalls::lag::Lag;
 
 /// A month of quarter hours, which is more than a screen can tell apart.
@@ -37,7 +36,6 @@ pub struct Timeline {
     pub points: Vec<Point>,
     /// By name.
     pub lines: Vec<LoadLine>,
-    pub stalls: FoundStalls,
 }
 
 impl Timeline {
@@ -76,21 +74,11 @@ impl Timeline {
         });
         let points = points.collect();
         let lines = lines.into_iter().map(|(label, loads)| LoadLine { label, loads });
-        Self {
-            span,
-            step_ms,
-            points,
-            lines: lines.collect(),
-            stalls: FoundStalls::of(reading, settings, span),
-        }
+        Self { span, step_ms, points, lines: lines.collect() }
     }
 
     pub fn peak_players(&self) -> Option<f64> {
         self.points.iter().filter_map(|point| point.players).reduce(f64::max)
-    }
-
-    pub fn overruns(&self) -> Option<u64> {
-        self.points.iter().filter_map(|point| point.overruns).reduce(u64::saturating_add)
     }
 
     /// The points that have a load, each with its answer, in the order that `lag` calls worst first.

@@ -9,7 +9,7 @@ fn escaped(text: &str) -> String {
     let mut plain = String::new();
     for (index, letter) in letters.iter().enumerate() {
         let is_word = |at: Option<usize>| {
-            at.and_then(|at| letters.get(at)).is_some_and(|l| l.is_alphanumeric())
+            at.and_then(|at| letters.get(at)).is_some_and(|next| next.is_alphanumeric())
         };
         // Map names are full of underscores, which mean nothing inside a word.
         let is_inner = is_word(index.checked_sub(1)) && is_word(Some(index + 1));
@@ -36,9 +36,19 @@ pub(super) fn text_of(block: &Block) -> String {
         Block::Heading(title) => format!("## {}", escaped(title)),
         Block::Text(text) => escaped(text),
         Block::Lines(lines) => {
-            Vec::from_iter(lines.iter().map(|it| format!("- {}", escaped(it)))).join("\n")
+            Vec::from_iter(lines.iter().map(|line| format!("- {}", escaped(line)))).join("\n")
         }
         Block::Hint(text) => escaped(text),
+        Block::Digest(digest) => {
+            let items = (1..).zip(&digest.items).map(|(number, item)| {
+                let [headline, detail] = [&item.headline, &item.detail].map(|text| escaped(text));
+                // Indented code needs no fence, which a name could close.
+                let command = printable(&item.command);
+                format!("{number}. **{headline}** {detail}\n\n        {command}")
+            });
+            let parts = [escaped(&digest.opening)].into_iter().chain(items);
+            Vec::from_iter(parts.chain([escaped(&digest.closing)])).join("\n\n").trim_end().into()
+        }
         Block::Table(table) => {
             let rule =
                 |column: &Column| if column.align == Align::Right { "---:" } else { "---" }.into();

@@ -1,5 +1,6 @@
 //! Writes any answer in any format.
 
+mod digest;
 mod frame;
 pub mod html;
 mod markdown;

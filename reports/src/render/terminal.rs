@@ -29,6 +29,7 @@ pub(super) fn text_of(block: &Block, width: u16) -> String {
         Block::Lines(lines) => Vec::from_iter(lines.iter().map(|line| printable(line))).join("\n"),
         Block::Hint(text) => wrapped(text, width),
         Block::Table(table) => drawn(table, width),
+        Block::Digest(digest) => super::digest::text_of(digest, width),
     }
 }
 
@@ -40,7 +41,7 @@ fn sized(width: u16) -> comfy_table::Table {
 }
 
 /// A one-cell table wraps by display width, wide characters included.
-fn wrapped(text: &str, width: u16) -> String {
+pub(super) fn wrapped(text: &str, width: u16) -> String {
     let mut table = sized(width);
     table.add_row([printable(text)]);
     table.column_iter_mut().for_each(|column| {

@@ -6,6 +6,7 @@ pub mod export;
 pub mod lists;
 pub mod map_usage;
 pub mod never_visited;
+pub mod outages;
 pub mod players;
 mod rows;
 pub mod sentences;

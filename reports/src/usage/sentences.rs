@@ -11,6 +11,7 @@ use crate::usage::export::{DayUsage, PeriodUsage};
 use crate::usage::lists::{MapChoice, MapList};
 use crate::usage::map_usage::{MapUsage, Phase};
 use crate::usage::never_visited::{NeverVisited, UnvisitedMap};
+use crate::usage::outages::Outage;
 use crate::usage::status::{ServerStatus, Status};
 
 pub(crate) const RANK_ALL: Block = Block::Hint("--factor 0 ranks them all.");
@@ -84,7 +85,8 @@ pub fn period_table(style: Style, rows: impl IntoIterator<Item = PeriodUsage>) -
 
 /// Each phase with its share of a map's cost.
 pub(crate) fn phases(all: &[Phase], map: &MapUsage) -> impl Iterator<Item = String> {
-    all.iter().filter_map(|it| Some(format!("{} {}", it.phase, percent(it.cost_ms / map.cost_ms?))))
+    all.iter()
+        .filter_map(|part| Some(format!("{} {}", part.phase, percent(part.cost_ms / map.cost_ms?))))
 }
 
 impl Expensive {
@@ -201,7 +203,8 @@ impl Present for Status {
         &mut self.servers
     }
 
-    fn blocks(&self, Style { calendar, top, .. }: Style) -> Vec<Block> {
+    fn blocks(&self, style: Style) -> Vec<Block> {
+        let Style { calendar, top, .. } = style;
         let mut summary =
             format!("World {:?} has {}.", self.world, counted(self.servers.len(), "server"));
         if self.worlds.len() > 1 {
@@ -227,6 +230,23 @@ impl Present for Status {
             .figure("Stray leaves ignored", |server| {
                 (server.stray_leaves > 0).then(|| count(server.stray_leaves))
             });
-        vec![Block::Text(summary), table.done()]
+        let outages = if style.explain || self.outages.is_empty() {
+            outage_table(&self.outages, style)
+        } else {
+            Block::Text(format!("--explain lists {}.", counted(self.outages.len(), "outage")))
+        };
+        vec![Block::Text(summary), table.done(), outages]
     }
+}
+
+pub fn outage_table(outages: &[Outage], Style { calendar, top, .. }: Style) -> Block {
+    Table::first(top, outages)
+        .text("Silent", |outage| outage.server.as_deref().unwrap_or("all servers").to_owned())
+        .text("From", |outage| units::time(calendar, outage.silent_since.unwrap_or(outage.from)))
+        .text("Until", |outage| match outage.silent_since {
+            Some(_) => "the end of the window".to_owned(),
+            None => units::time(calendar, outage.to),
+        })
+        .figure("In the window", |outage| minutes(outage.minutes))
+        .done()
 }

@@ -6,6 +6,7 @@ use chrono::{DateTime, Utc};
 use maplens_summary::{Timestamp, minutes};
 use serde::Serialize;
 
+use super::outages::{Outage, outages};
 use crate::core::{Answer, Needs, Reader, Result};
 
 pub const NEEDS: Needs = Needs::TOTALS;
@@ -32,10 +33,14 @@ pub struct Status {
     pub worlds: Vec<String>,
     /// Every server that has ever reported, by name.
     pub servers: Vec<ServerStatus>,
+    /// Longest first.
+    pub outages: Vec<Outage>,
 }
 
 pub fn status(reader: &mut Reader, world: &str, worlds: Vec<String>) -> Result<Answer<Status>> {
-    let history = &reader.read(NEEDS)?.history;
+    let reading = reader.read(NEEDS)?;
+    let history = &reading.history;
+    let outages = outages(reader, &reading)?;
     let servers =
         last_reports(reader, Timestamp(i64::MAX))?.into_iter().map(|(name, last_report)| {
             let silent = ServerStatus {
@@ -62,7 +67,10 @@ pub fn status(reader: &mut Reader, world: &str, worlds: Vec<String>) -> Result<A
                 ..silent
             }
         });
-    Ok(Answer::of(history, Status { world: world.to_owned(), worlds, servers: servers.collect() }))
+    Ok(Answer::of(
+        history,
+        Status { world: world.to_owned(), worlds, servers: servers.collect(), outages },
+    ))
 }
 
 /// Each chosen server's last report up to an instant.

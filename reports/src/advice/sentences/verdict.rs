@@ -42,6 +42,11 @@ impl Recommendation {
         })
     }
 
+    /// What following it asks of players.
+    pub fn price_in_waits(&self) -> String {
+        format!("Then {}.", self.waits(&self.predicted, "would "))
+    }
+
     pub fn conclusion_text(&self) -> String {
         let impossible = (self.goal.nearest)
             .map(|nearest| format!("The goal is impossible; the nearest possible is {nearest}."));

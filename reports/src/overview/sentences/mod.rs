@@ -1,34 +1,41 @@
-//! The page's own words: its findings, its figures at a glance, and its glossary.
+//! The page's own words: its figures at a glance, its notes and its glossary.
 
-mod headlines;
 mod terms;
 
-pub use headlines::{Headline, headlines};
-use maplens_summary::{Calendar, QUARTER_MS, Span, Window};
+use maplens_summary::QUARTER_MS;
 pub use terms::{TERMS, Term};
 
+use super::commands::compare_words;
 use crate::advice::Recommendation;
-use crate::core::units::{self, percent};
-use crate::core::{Block, Style, Table};
-use crate::overview::{NoComparison, Outage, Overview, Timeline};
+use crate::core::Names;
+use crate::core::units::{self, count, percent};
+use crate::overview::{Answers, NoComparison, Overview, Timeline};
 
 /// The world in a few figures, less those that were not measured.
-pub fn tiles(answers: &Overview) -> Vec<(&'static str, String)> {
-    let visits = answers.usage().filter_map(|map| map.visits).reduce(u64::saturating_add);
-    let about = if answers.players.is_exact() { "" } else { "≈" };
-    let peak_load = answers.split.worst(|server| server.peak_load_before);
+pub fn tiles(overview: &Overview) -> Vec<(&'static str, String)> {
+    let Answers { players, split, lag, .. } = &overview.answers;
+    let about = if players.is_unique_exact { "" } else { "≈" };
+    let peak_load = split.worst(|server| server.peak_load_before);
+    let growth = players.growth.filter(|growth| growth.is_rising() || growth.is_falling());
     let tiles = [
-        ("Maps", Some(units::count(answers.maps().len() as u64))),
-        (
-            "Unique players",
-            visits.map(|_| about.to_owned() + &units::count(answers.players.count())),
-        ),
-        ("Visits", visits.map(units::count)),
-        ("Online at the peak", answers.timeline.peak_players().map(units::players)),
+        ("Maps", Some(count(overview.maps().len() as u64))),
+        ("Unique players", players.unique_players.map(|all| about.to_owned() + &count(all))),
+        ("Sessions", players.sessions.map(count)),
+        ("Online at the peak", players.peak_players.map(|peak| count(peak.into()))),
+        ("Growth a week", growth.map(|growth| format!("{:+.1}%", growth.weekly * 100.0))),
         ("Peak load", peak_load.map(|(_, load)| percent(load))),
-        ("Overruns", answers.timeline.overruns().map(units::count)),
+        ("Overruns", lag.overruns.map(count)),
     ];
     tiles.into_iter().filter_map(|(title, figure)| Some((title, figure?))).collect()
+}
+
+/// The observed share of a window is the time in which any server reported, which can hide one.
+pub fn missing_servers(answers: &Answers) -> Option<String> {
+    let servers = &answers.reading.history.servers;
+    let silent = answers.outages.iter().filter_map(|outage| outage.server.as_ref());
+    let missing = silent.filter(|name| servers.iter().all(|server| server.name != **name));
+    Names::of(missing)
+        .map(|names| format!("None of that is of {names}, which never reported in it."))
 }
 
 pub fn timeline_step(timeline: &Timeline) -> String {
@@ -51,36 +58,12 @@ pub fn curve_axes(advice: &Recommendation) -> [&'static str; 2] {
     [held, if advice.only_evicts() { "Respawns a day" } else { "Cold loads a day" }]
 }
 
-pub fn outage_table(outages: &[Outage], Style { calendar, top, .. }: Style) -> Block {
-    Table::first(top, outages)
-        .text("Server", |it| it.server.to_string())
-        .text("Silent from", |it| units::time(calendar, it.span.start.to_utc()))
-        .text("Until", |it| match it.is_open {
-            true => "the end of the window".to_owned(),
-            false => units::time(calendar, it.span.end.to_utc()),
-        })
-        .figure("Length", |it| units::millis(it.span.len_ms() as f64))
-        .done()
-}
-
-/// The command that explains a span. An offset tells apart the two passes of a repeated hour.
-pub fn lag_command(calendar: Calendar, span: Span) -> String {
-    let [from, to] =
-        [span.start, span.end].map(|at| calendar.local(at).format("%Y-%m-%dT%H:%M%:z"));
-    format!("lag --from {from} --to {to}")
-}
-
-/// The command that compares some days with as many before them.
-pub fn compare_command(Window { from, to }: Window) -> String {
-    format!("compare --after {from}..{to}")
-}
-
-pub fn why_not_compared(cause: NoComparison) -> String {
+pub fn why_not_compared(cause: NoComparison, answers: &Answers) -> String {
     match cause {
         NoComparison::UnderTwoWeeks => "This takes two weeks of data, and there is less.".into(),
         NoComparison::TooManyMaps { last_week } => format!(
-            "Left out, since the world has so many maps. For the answer, run `maplens {}`.",
-            compare_command(last_week)
+            "Left out, since the world has so many maps. For the answer, run `{}`.",
+            answers.commands.with_own_times(&compare_words(last_week))
         ),
     }
 }

@@ -5,7 +5,17 @@ use serde_json::Value;
 
 const HOUR_MS: i64 = 4 * QUARTER_MS;
 
-/// A figure to three significant digits, or to a whole number if it has more. `None` is `null`.
+/// A figure that a script converts to another unit before it rounds it, so it is not rounded here.
+/// The digits that are dropped only hide the noise of sums.
+pub(super) fn exact(value: Option<f64>) -> Value {
+    match value {
+        Some(value) if value.fract() == 0.0 => (value as i64).into(),
+        Some(value) => format!("{value:.8e}").parse::<f64>().ok().into(),
+        None => Value::Null,
+    }
+}
+
+/// A point of a chart, to three significant digits or to a whole number. `None` is `null`.
 pub(super) fn figure(value: Option<f64>) -> Value {
     match value {
         Some(value) if value.abs() >= 100.0 || value.fract() == 0.0 => {

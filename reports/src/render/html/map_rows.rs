@@ -7,10 +7,10 @@ use foldhash::{HashMap, HashSet};
 use maplens_summary::MapName;
 use serde_json::{Map, Value, json};
 
-use super::compact::{figure, wall_time};
+use super::compact::{exact, figure, wall_time};
 use crate::core::Reading;
 use crate::core::units::{count, counted};
-use crate::overview::Overview;
+use crate::overview::{Answers, Overview};
 use crate::usage::expensive::ExpensiveMap;
 use crate::usage::map_usage::MapUsage;
 
@@ -20,20 +20,21 @@ const MOST_BYTES: usize = 2_300_000;
 const MOST_ALIASES: usize = 20;
 
 /// `keys` and `rows` for the maps that `maps` lists, and a sentence on those that do not fit.
-pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
-    let Overview { reading, unvisited, advice, .. } = answers;
-    let (history, profiles, costs) = (&reading.history, &reading.profiles, &answers.costs.maps);
-    let costs: HashMap<_, _> = costs.iter().map(|it| (it.usage.map.as_str(), it)).collect();
-    let policies: HashMap<_, _> = advice.maps.iter().map(|it| (it.map.as_str(), it)).collect();
+pub(super) fn map_rows(overview: &Overview) -> (Value, Option<String>) {
+    let Answers { reading, unvisited, advice, .. } = &overview.answers;
+    let Reading { history, profiles, .. } = &**reading;
+    let costs = overview.costs.maps.iter();
+    let costs: HashMap<_, _> = costs.map(|row| (row.usage.map.as_str(), row)).collect();
+    let policies: HashMap<_, _> = advice.maps.iter().map(|row| (row.map.as_str(), row)).collect();
     let absent = unvisited.maps.iter().chain(&unvisited.not_observed);
-    let last_visits: HashMap<_, _> = absent.map(|it| (&it.map, it.last_visited_at)).collect();
-    let lists = tagged(answers);
+    let last_visits: HashMap<_, _> = absent.map(|row| (&row.map, row.last_visited_at)).collect();
+    let lists = tagged(&overview.answers);
     let time = |at: Option<DateTime<Utc>>| at.map(|at| wall_time(history.calendar, at.into()));
 
     let aliases = aliases(reading);
 
     // The most played, but those that a finding names whatever their players.
-    let all = Vec::from_iter(answers.maps());
+    let all = Vec::from_iter(overview.maps());
     let named: HashSet<&str> = lists[..3].iter().flat_map(|(_, maps)| maps).copied().collect();
     let mut by_priority = Vec::from_iter(0..all.len());
     by_priority.sort_by_key(|at| !named.contains(all[*at].name.spelling()));
@@ -43,7 +44,9 @@ pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
     let mut row_of = |usage: &MapUsage| {
         let name = usage.map.as_str();
         let index = history.index_of(&MapName::key_of(name))?;
-        let (map, cost, policy) = (&history.maps[index], costs.get(name), policies.get(name));
+        let map = &history.maps[index];
+        let cost = costs.get(name);
+        let policy = policies.get(name);
         let tags = lists.iter().filter(|(_, names)| names.contains(name)).map(|(tag, _)| *tag);
         let servers = history.servers_of(map).map(|server| &*server.name);
         let last_visit = usage.last_visited_at.or_else(|| *last_visits.get(&usage.map)?);
@@ -63,18 +66,24 @@ pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
             ),
             ("first_visited_at", json!(time(usage.first_visited_at))),
             ("last_visited_at", json!(time(last_visit))),
-            ("mean_players", figure(cost.map(|it| it.mean_players))),
-            ("cost_ms_per_minute", figure(cost.map(|it| it.cost_ms_per_minute))),
-            ("empty_cost_ms_per_minute", figure(cost.and_then(|it| it.empty_cost_ms_per_minute))),
-            ("cost_ms_per_player_minute", figure(cost.and_then(|it| it.cost_ms_per_player_minute))),
-            ("times_expected", figure(cost.and_then(|it| it.times_expected))),
-            ("policy", json!(policy.map(|it| it.policy))),
-            ("evict_mobs_after_s", json!(policy.and_then(|it| it.evict_mobs_after_s))),
-            ("unload_after_s", json!(policy.and_then(|it| it.unload_after_s))),
-            ("memory_saved_bytes", json!(policy.and_then(|it| it.memory_saved_bytes))),
-            ("confidence", json!(policy.map(|it| it.confidence))),
-            ("reason", json!(policy.map(|it| &it.reason))),
-            ("phases", json!(cost.and_then(|it| phase_shares(it)))),
+            ("mean_players", exact(cost.map(|cost| cost.mean_players))),
+            ("cost_ms_per_minute", exact(cost.map(|cost| cost.cost_ms_per_minute))),
+            (
+                "empty_cost_ms_per_minute",
+                exact(cost.and_then(|cost| cost.empty_cost_ms_per_minute)),
+            ),
+            (
+                "cost_ms_per_player_minute",
+                exact(cost.and_then(|cost| cost.cost_ms_per_player_minute)),
+            ),
+            ("times_expected", exact(cost.and_then(|cost| cost.times_expected))),
+            ("policy", json!(policy.map(|advice| advice.policy))),
+            ("evict_mobs_after_s", json!(policy.and_then(|advice| advice.evict_mobs_after_s))),
+            ("unload_after_s", json!(policy.and_then(|advice| advice.unload_after_s))),
+            ("memory_saved_bytes", json!(policy.and_then(|advice| advice.memory_saved_bytes))),
+            ("confidence", json!(policy.map(|advice| advice.confidence))),
+            ("reason", json!(policy.map(|advice| &advice.reason))),
+            ("phases", json!(cost.and_then(|cost| phase_shares(cost)))),
             ("players_by_day", players_by_day),
             ("players_by_hour", players_by_hour),
             ("cost_by_day", cost_by_day),
@@ -83,13 +92,15 @@ pub(super) fn map_rows(answers: &Overview) -> (Value, Option<String>) {
         let cells = others.into_iter().chain(plain_figures(usage));
         Some(cells.map(|(key, value)| (key.to_owned(), value)).collect::<Map<_, _>>())
     };
-    let (mut keys, mut rows, mut bytes) = (Vec::new(), Vec::new(), 0);
+    let mut keys = Vec::new();
+    let mut rows = Vec::new();
+    let mut bytes = 0;
     for (at, row) in by_priority
         .into_iter()
         .filter_map(|at| Some((at, row_of(&MapUsage::of(all[at], history))?)))
     {
-        let values: Value;
-        (keys, values) = (row.keys().cloned().collect(), row.into_values().collect());
+        keys = row.keys().cloned().collect();
+        let values: Value = row.into_values().collect();
         bytes += values.to_string().len();
         if bytes > MOST_BYTES {
             break;
@@ -124,7 +135,10 @@ fn aliases(Reading { scope, history, .. }: &Reading) -> HashMap<usize, Vec<&str>
 fn phase_shares(map: &ExpensiveMap) -> Option<Vec<(&str, Value)>> {
     let whole = map.usage.cost_ms.filter(|_| !map.phases.is_empty())?;
     Some(
-        map.phases.iter().map(|it| (it.phase.as_str(), figure(Some(it.cost_ms / whole)))).collect(),
+        map.phases
+            .iter()
+            .map(|part| (part.phase.as_str(), figure(Some(part.cost_ms / whole))))
+            .collect(),
     )
 }
 
@@ -134,19 +148,21 @@ fn series(means: Vec<Option<f64>>) -> Value {
     means.into_iter().filter(|_| !is_blank).map(figure).collect()
 }
 
-fn plain_figures(usage: &MapUsage) -> [(&'static str, Value); 18] {
+fn plain_figures(usage: &MapUsage) -> [(&'static str, Value); 20] {
     [
         ("visits", json!(usage.visits)),
         ("unique_players", json!(usage.unique_players)),
-        ("player_minutes", figure(usage.player_minutes)),
-        ("active_minutes", figure(usage.active_minutes)),
+        ("player_minutes", exact(usage.player_minutes)),
+        ("active_minutes", exact(usage.active_minutes)),
+        ("mean_visit_minutes", exact(usage.mean_visit_minutes)),
+        ("quit_share", exact(usage.quit_share())),
         ("peak_players", json!(usage.peak_players)),
-        ("occupancy", figure(usage.occupancy())),
-        ("observed_minutes", figure(Some(usage.observed_minutes))),
-        ("cost_ms", figure(usage.cost_ms)),
-        ("tick_p50_ms", figure(usage.tick_p50_ms)),
-        ("tick_p99_ms", figure(usage.tick_p99_ms)),
-        ("tick_max_ms", figure(usage.tick_max_ms)),
+        ("occupancy", exact(usage.occupancy())),
+        ("observed_minutes", exact(Some(usage.observed_minutes))),
+        ("cost_ms", exact(usage.cost_ms)),
+        ("tick_p50_ms", exact(usage.tick_p50_ms)),
+        ("tick_p99_ms", exact(usage.tick_p99_ms)),
+        ("tick_max_ms", exact(usage.tick_max_ms)),
         ("memory_bytes", json!(usage.memory_bytes)),
         ("mob_count", json!(usage.mob_count)),
         ("npc_count", json!(usage.npc_count)),
@@ -159,21 +175,30 @@ fn plain_figures(usage: &MapUsage) -> [(&'static str, Value); 18] {
 
 /// Each label that the table can be filtered by, with the maps that bear it. The first three are
 /// the short lists that findings name.
-fn tagged(answers: &Overview) -> [(&'static str, HashSet<&str>); 9] {
-    let Overview { reading, unvisited, expensive, advice, split, .. } = answers;
+fn tagged(answers: &Answers) -> [(&'static str, HashSet<&str>); 11] {
+    let Answers { players, reading, unvisited, expensive, advice, split, .. } = answers;
     let history = &reading.history;
     let templates = history.maps.iter().filter(|map| map.facts.is_template);
     let lairs = history.maps.iter().filter(|map| map.has_boss);
-    let changed = answers.changes.iter().flat_map(|found| &found.usage);
+    let changed = answers.last_week.iter().flat_map(|found| &found.usage);
+    let empty_maps = |too_early: bool| {
+        let maps = unvisited.maps.iter().filter(|map| map.too_early == too_early);
+        maps.map(|map| map.map.as_str()).collect()
+    };
     [
-        ("expensive", expensive.maps.iter().map(|it| it.usage.map.as_str()).collect()),
-        ("to move", split.moves.iter().map(|it| it.map.as_str()).collect()),
-        ("split candidate", split.candidates.iter().map(|it| it.map.as_str()).collect()),
-        ("unvisited", unvisited.maps.iter().map(|it| it.map.as_str()).collect()),
-        ("newly unvisited", changed.filter(|it| it.newly_unvisited).map(|it| &*it.map).collect()),
-        ("unobserved", unvisited.not_observed.iter().map(|it| it.map.as_str()).collect()),
-        ("boss", lairs.map(|it| it.name.spelling()).collect()),
-        ("instanced", templates.map(|it| it.name.spelling()).collect()),
-        ("weekly crowd", advice.weekly_bursts.iter().map(|it| it.map.as_str()).collect()),
+        ("expensive", expensive.maps.iter().map(|map| map.usage.map.as_str()).collect()),
+        ("to move", split.moves.iter().map(|map| map.map.as_str()).collect()),
+        ("split candidate", split.candidates.iter().map(|map| map.map.as_str()).collect()),
+        ("unvisited", empty_maps(false)),
+        ("no visit yet", empty_maps(true)),
+        ("players quit", players.quit_maps.iter().map(|map| map.map.as_str()).collect()),
+        (
+            "newly unvisited",
+            changed.filter(|row| row.newly_unvisited).map(|row| &*row.map).collect(),
+        ),
+        ("unobserved", unvisited.not_observed.iter().map(|map| map.map.as_str()).collect()),
+        ("boss", lairs.map(|map| map.name.spelling()).collect()),
+        ("instanced", templates.map(|map| map.name.spelling()).collect()),
+        ("weekly crowd", advice.weekly_bursts.iter().map(|map| map.map.as_str()).collect()),
     ]
 }

@@ -4,8 +4,7 @@ use maplens_summary::{Calendar, ListedStall};
 use serde_json::{Value, json};
 
 use super::compact::axis_time;
-use crate::overview::Timeline;
-use crate::overview::sentences::lag_command;
+use crate::overview::Answers;
 use crate::stalls::found::FoundStalls;
 use crate::stalls::sentences::{exact_time, stall_table, told_with};
 
@@ -45,11 +44,12 @@ pub(super) fn chart(found: &FoundStalls, calendar: Calendar) -> Option<Value> {
 }
 
 /// What `lag` says of them over the whole window, less the verdict. `None` without stalls.
-pub(super) fn section(timeline: &Timeline, calendar: Calendar) -> Option<Value> {
-    let found = &timeline.stalls;
+pub(super) fn section(answers: &Answers) -> Option<Value> {
+    let found = &answers.lag.found;
+    let calendar = answers.reading.history.calendar;
     (!found.stalls.is_empty()).then(|| {
         json!({
-            "command": lag_command(calendar, timeline.span),
+            "command": answers.commands.over_stored_days("lag"),
             "sentences": Vec::from_iter(found.by_cause(MOST_CAUSES).into_iter().chain(found.not_measured())),
             "table": stall_table(&found.stalls, calendar, MOST_ROWS),
         })

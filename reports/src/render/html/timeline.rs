@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 
 use super::compact::{axis_time, figure, wall_time};
 use crate::core::{Block, Present, Style};
-use crate::overview::sentences::lag_command;
-use crate::overview::{LoadLine, Overview, Timeline};
+use crate::overview::commands::lag_words;
+use crate::overview::{Answers, LoadLine, Overview, Timeline};
 use crate::stalls::lag::Lag;
 
 /// As many as have a colour of their own.
@@ -25,21 +25,22 @@ const WORST_TIMES: usize = 5;
 /// `lag`'s answer for one quarter hour, with the command that gives it.
 #[derive(Serialize)]
 pub(super) struct LagAnswer {
-    command: String,
-    blocks: Vec<Block>,
+    pub command: String,
+    pub blocks: Vec<Block>,
 }
 
 impl LagAnswer {
     pub(super) fn of(lag: &Lag, style: Style) -> Self {
         let span = Span::new(lag.from.into(), lag.to.into());
-        Self { command: lag_command(style.calendar, span), blocks: lag.blocks(style) }
+        Self { command: lag_words(style.calendar, span), blocks: lag.blocks(style) }
     }
 }
 
 /// Each point's answer, as JSON in gzip in base64: the sentences differ only in their figures, so
 /// they shrink to a tenth.
 pub(super) fn packed_answers(timeline: &Timeline, style: Style) -> io::Result<String> {
-    let answers = timeline.points.iter().map(|it| Some(LagAnswer::of(it.lag.as_ref()?, style)));
+    let answers =
+        timeline.points.iter().map(|point| Some(LagAnswer::of(point.lag.as_ref()?, style)));
     let mut packer = GzEncoder::new(Vec::new(), Compression::default());
     packer.write_all(&serde_json::to_vec(&Vec::from_iter(answers))?)?;
     Ok(BASE64_STANDARD.encode(packer.finish()?))
@@ -47,7 +48,8 @@ pub(super) fn packed_answers(timeline: &Timeline, style: Style) -> io::Result<St
 
 /// The worst point of each of the worst days: one long spike would otherwise fill the list.
 pub(super) fn worst_times(timeline: &Timeline, calendar: Calendar) -> Vec<Value> {
-    let (mut days, mut times) = (Vec::new(), Vec::new());
+    let mut days = Vec::new();
+    let mut times = Vec::new();
     for (point, lag) in timeline.worst_first() {
         let from = calendar.local(lag.from.into());
         if days.len() < WORST_TIMES && !days.contains(&from.date_naive()) {
@@ -59,9 +61,12 @@ pub(super) fn worst_times(timeline: &Timeline, calendar: Calendar) -> Vec<Value>
     times
 }
 
-pub(super) fn chart(Overview { timeline, outages, reading, split, .. }: &Overview) -> Value {
+pub(super) fn chart(Overview { timeline, answers, .. }: &Overview) -> Value {
+    let Answers { reading, split, lag, .. } = answers;
+    let outages = answers.outages.iter().filter(|outage| outage.server.is_some());
     let Timeline { span, step_ms, points, .. } = timeline;
-    let (calendar, observed) = (reading.history.calendar, &reading.history.observed);
+    let calendar = reading.history.calendar;
+    let observed = &reading.history.observed;
     let place = |time: Timestamp| axis_time(calendar, time);
     let band = |span: &Span| [span.start, span.end].map(place);
     let bands = |time: Intervals| {
@@ -82,8 +87,10 @@ pub(super) fn chart(Overview { timeline, outages, reading, split, .. }: &Overvie
     let repeated = repeated.map(|(place, point)| {
         (place, calendar.local(point.start).format("%Y-%m-%d %H:%M %Z").to_string())
     });
-    let silent = outages.iter().take(MOST_BANDS);
-    let has_overruns = timeline.overruns().is_some_and(|count| count > 0);
+    let silent = outages.clone().take(MOST_BANDS);
+    let silent =
+        silent.map(|outage| json!({ "server": outage.server, "span": band(&outage.span()) }));
+    let has_overruns = lag.overruns.is_some_and(|count| count > 0);
     json!({
         "span": band(span),
         "start": span.start.0,
@@ -92,10 +99,10 @@ pub(super) fn chart(Overview { timeline, outages, reading, split, .. }: &Overvie
         "repeated_times": BTreeMap::from_iter(repeated),
         "players": Vec::from_iter(points.iter().map(|point| figure(point.players))),
         "loads": Vec::from_iter(loads),
-        "overruns": has_overruns.then(|| Vec::from_iter(points.iter().map(|it| it.overruns))),
+        "overruns": has_overruns.then(|| Vec::from_iter(points.iter().map(|point| point.overruns))),
         "unobserved": bands(Intervals::from_iter([*span]).difference(observed)),
-        "partly_observed": bands(observed.intersection(&outages.iter().map(|it| it.span).collect())),
-        "outages": Vec::from_iter(silent.map(|it| json!({ "server": &*it.server, "span": band(&it.span) }))),
+        "partly_observed": bands(observed.intersection(&outages.map(|outage| outage.span()).collect())),
+        "outages": Vec::from_iter(silent),
         "target_load": split.target_load,
     })
 }

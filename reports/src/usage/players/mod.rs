@@ -10,7 +10,7 @@ use maplens_summary::{Day, Parts, minutes};
 pub use sentences::{days_table, flows_table};
 use serde::Serialize;
 
-use crate::core::{Answer, Needs, Reader, Reading, Result, View, WorldDay};
+use crate::core::{Answer, History, Needs, Reader, Reading, Result, View, WorldDay};
 
 const FLOW_NEEDS: Needs = Needs {
     view: View::AllMaps,
@@ -37,17 +37,19 @@ pub struct PlayerDay {
     pub observed_minutes: f64,
 }
 
-impl From<&WorldDay> for PlayerDay {
-    fn from(day: &WorldDay) -> Self {
-        Self {
+impl PlayerDay {
+    /// `None` if nothing could have shown its players.
+    fn of(day: &WorldDay, history: &History) -> Option<Self> {
+        let observed_ms = history.observed.ms_within(history.calendar.span_of(day.day));
+        (observed_ms > 0 || day.unique_players > Some(0)).then(|| Self {
             day: day.day,
             unique_players: day.unique_players,
-            mean_players: ratio(day.player_ms as f64, day.observed_ms as f64),
+            mean_players: ratio(day.player_ms as f64, observed_ms as f64),
             peak_players: day.peak_players,
             sessions: day.sessions,
             player_minutes: minutes(day.player_ms),
-            observed_minutes: minutes(day.observed_ms),
-        }
+            observed_minutes: minutes(observed_ms),
+        })
     }
 }
 
@@ -79,7 +81,7 @@ pub struct WorldPlayers {
 
 pub fn players(reader: &mut Reader) -> Result<Answer<WorldPlayers>> {
     let Reading { history, crowds, world_days, .. } = &*reader.read(NEEDS)?;
-    let days = Vec::from_iter(world_days.days.iter().map(PlayerDay::from));
+    let days = Vec::from_iter(world_days.days.iter().filter_map(|day| PlayerDay::of(day, history)));
     let player_minutes: f64 = days.iter().map(|day| day.player_minutes).sum();
     let observed_minutes: f64 = days.iter().map(|day| day.observed_minutes).sum();
     // A sum over some of the days would pass for the whole window's.

@@ -35,6 +35,12 @@ impl Display for Growth {
 }
 
 impl WorldPlayers {
+    /// The players and their growth, in a line or two.
+    pub fn in_brief(&self) -> String {
+        let growth = self.growth.map(|growth| format!(" {growth}"));
+        self.totals() + &growth.unwrap_or_default()
+    }
+
     fn totals(&self) -> String {
         let Some(mean) = self.mean_players.map(players) else {
             return "Nothing says who was online in this window.".into();

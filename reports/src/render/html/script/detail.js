@@ -4,9 +4,10 @@ import { axis, draw, pointOf, tooltip } from "./chart.js";
 import { byId, element } from "./dom.js";
 import { FIGURES, shown } from "./figures.js";
 import { count, hourOfDay, millis, NOT_MEASURED, percent } from "./format.js";
+import { linkedMap } from "./names.js";
 import { badges } from "./table.js";
 import { explainTerms } from "./terms.js";
-import { choose, chosen, follow } from "./view.js";
+import { chosen, follow, redirect, undo } from "./view.js";
 
 /**
  * @param {string} id
@@ -92,10 +93,13 @@ function showDetail(map, days) {
 export function followDetail(maps, days) {
   const dialog = byId("detail", HTMLDialogElement);
   // The event comes late, when another map may be open already.
-  dialog.addEventListener("close", () => dialog.open || !chosen("map") || choose({ map: "" }));
+  dialog.addEventListener("close", () => dialog.open || !chosen("map") || undo("map"));
   follow(["map"], () => {
-    const map = maps.find((it) => it.map === chosen("map"));
-    if (map) showDetail(map, days);
-    else dialog.close();
+    const text = chosen("map");
+    const map = text ? linkedMap(maps, text) : undefined;
+    if (map) return showDetail(map, days);
+    dialog.close();
+    // The table then says that no map has that name, or lists those that it may mean.
+    if (text) redirect({ map: "", q: text, kind: "", rows: "" }, "maps");
   });
 }

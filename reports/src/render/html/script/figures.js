@@ -30,6 +30,8 @@ export const FIGURES = [
   { key: "unique_players", title: "Unique players", format: count, inTable: true },
   { key: "player_minutes", title: "Player time", format: playerTime, inTable: true },
   { key: "active_minutes", title: "Active player time", format: playerTime },
+  { key: "mean_visit_minutes", title: "Mean visit", format: minutes },
+  { key: "quit_share", title: "Visits that end a session", format: percent },
   { key: "peak_players", title: "Most at once", format: count, inTable: true },
   { key: "occupancy", title: "Occupied", format: percent, inTable: true },
   { key: "observed_minutes", title: "Observed", format: minutes },

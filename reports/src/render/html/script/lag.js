@@ -1,7 +1,7 @@
 // Shows `lag`'s answer for the chosen point of the timeline. The answers are written in Rust.
 
 import { byId, element } from "./dom.js";
-import { count } from "./format.js";
+import { count, wallTime } from "./format.js";
 import { explainTerms } from "./terms.js";
 import { typeset } from "./typeset.js";
 import { choose, chosen, follow } from "./view.js";
@@ -69,12 +69,36 @@ export function chosenPlace({ start, step }) {
 export const choosePlace = ({ start, step }, place, isMinor) =>
   choose({ at: String(start + place * step) }, { section: "timeline", isMinor });
 
-/** @param {Timeline} timeline */
-export function showLag(timeline) {
+/**
+ * The answer for a point at which no load was measured.
+ * @param {Timeline} timeline
+ * @param {number} place
+ * @returns {LagAnswer}
+ */
+function emptyAnswer({ start, step, times, repeated_times, players }, place) {
+  if (times[place] === undefined) {
+    return {
+      command: "lag",
+      blocks: [{ kind: "text", content: "That time is not in this report." }],
+    };
+  }
+  const [from, to] = [place, place + 1].map((at) => new Date(start + at * step).toISOString());
+  const time = repeated_times[place] ?? wallTime(times[place]);
+  const what = players[place] === null ? "No server reported" : "No load was measured";
+  return {
+    command: `lag --from ${from.slice(0, 16)}Z --to ${to.slice(0, 16)}Z`,
+    blocks: [{ kind: "text", content: `${what} at ${time}.` }],
+  };
+}
+
+/**
+ * @param {Timeline} timeline
+ * @param {string} flags
+ */
+export function showLag(timeline, flags) {
   const [title, holder] = ["lag-title", "lag-answer"].map((id) => byId(id, HTMLElement));
   const code = /** @type {HTMLElement} */ (document.querySelector("#lag code"));
   const worst = { title: title.textContent, code: code.textContent, answer: holder.children[0] };
-  const worstCommand = worst.answer.getAttribute("data-command") ?? "";
   /** @type {ReturnType<typeof unpackAnswers> | undefined} */
   let answers;
 
@@ -85,14 +109,14 @@ export function showLag(timeline) {
       holder.replaceChildren(worst.answer);
       return;
     }
-    const answer = all[chosenPlace(timeline)];
-    const nothing = element("p", {}, "No load was measured at that time.");
-    const shown = element("div", {}, ...(answer?.blocks.flatMap(blockElements) ?? [nothing]));
-    shown.dataset.command = answer?.command ?? "";
+    const place = chosenPlace(timeline);
+    const answer = all[place] ?? emptyAnswer(timeline, place);
+    const shown = element("div", {}, ...answer.blocks.flatMap(blockElements));
+    shown.dataset.command = answer.command;
     typeset(shown);
     explainTerms(shown);
     title.textContent = "The chosen quarter hour";
-    code.textContent = worst.code.replace(worstCommand, answer?.command ?? "lag");
+    code.textContent = `maplens ${answer.command}${flags}`;
     holder.replaceChildren(shown);
   });
 

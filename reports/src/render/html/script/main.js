@@ -27,7 +27,7 @@ showTable(allMaps);
 // A section with nothing to draw says why instead, and has no chart.
 if (document.getElementById("timeline-chart")) drawTimeline(data.timeline);
 if (data.stalls) drawStalls(data.stalls, data.timeline);
-if (document.getElementById("lag")) showLag(data.timeline);
+if (document.getElementById("lag")) showLag(data.timeline, data.lag_flags);
 if (document.getElementById("cost-chart")) drawScatter(allMaps);
 if (document.getElementById("heat-chart")) drawHeat(allMaps);
 if (data.curve) drawCurve(data.curve, data.curve_axes);

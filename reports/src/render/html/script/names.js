@@ -43,6 +43,25 @@ export function nameMatcher(text) {
 }
 
 /**
+ * The maps that a text finds, by their names or their aliases.
+ * @param {MapRow[]} maps
+ * @param {(name: string) => boolean} matches
+ */
+export const mapsNamed = (maps, matches) =>
+  maps.filter((map) => matches(map.map) || map.aliases?.some(matches));
+
+/**
+ * The map that a link means: the one of that name, or else the only one that a search finds.
+ * @param {MapRow[]} maps
+ * @param {string} text
+ */
+export function linkedMap(maps, text) {
+  const [named] = mapsNamed(maps, (name) => keyOf(name) === keyOf(text));
+  const found = mapsNamed(maps, nameMatcher(text));
+  return named ?? (found.length === 1 ? found[0] : undefined);
+}
+
+/**
  * Cuts names to about `room` letters, keeping the part of each that tells it from the others.
  * @param {string[]} names
  * @param {number} room

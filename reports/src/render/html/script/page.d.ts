@@ -72,6 +72,8 @@ interface MapRow {
   unique_players: Reading;
   player_minutes: Reading;
   active_minutes: Reading;
+  mean_visit_minutes: Reading;
+  quit_share: Reading;
   peak_players: Reading;
   occupancy: Reading;
   observed_minutes: Reading;
@@ -111,6 +113,8 @@ interface PageData {
   timeline: Timeline;
   /** `null` if there were none. */
   stalls: Stalls | null;
+  /** What follows the times in a `lag` command. */
+  lag_flags: string;
   curve: Curve | null;
   /** What is held, and what players wait for: the words depend on the host. */
   curve_axes: [string, string];

@@ -4,7 +4,7 @@ import { byId, element } from "./dom.js";
 import { FIGURES, shown } from "./figures.js";
 import { count } from "./format.js";
 import { LONG_CELL } from "./lag.js";
-import { nameMatcher } from "./names.js";
+import { mapsNamed, nameMatcher } from "./names.js";
 import { choose, chosen, follow } from "./view.js";
 
 const FIRST_ROWS = 25;
@@ -66,7 +66,7 @@ export function showTable(maps) {
   const figures = FIGURES.filter((it) => it.inTable && maps.some((map) => map[it.key] !== null));
   /** @type {import("./figures.js").Figure[]} */
   const columns = [{ key: "map", title: "Map" }, ...figures];
-  let limit = FIRST_ROWS;
+  const limit = () => Math.max(Number(chosen("rows")) || 0, FIRST_ROWS);
 
   /** In the address, a minus before the key is for the largest first. */
   function order() {
@@ -99,20 +99,17 @@ export function showTable(maps) {
         mapButton(map),
       ),
       ...figures.map((figure) => element("td", alignment(figure), shown(map, figure))),
-      element("td", {}, ...badges(map)),
+      element("td", {}, ...badges(map).flatMap((badge) => [badge, " "])),
     );
 
   function refresh() {
-    const [{ column, direction }, matches, kind] = [
-      order(),
-      nameMatcher(chosen("q")),
-      chosen("kind"),
-    ];
-    const named = maps.filter((map) => matches(map.map) || map.aliases?.some(matches));
+    const { column, direction } = order();
+    const kind = chosen("kind");
+    const named = mapsNamed(maps, nameMatcher(chosen("q")));
     const found = named
       .filter((map) => !kind || kindsOf(map).includes(kind))
       .sort((a, b) => compare(a[column.key], b[column.key], direction));
-    body.replaceChildren(...found.slice(0, limit).map(row));
+    body.replaceChildren(...found.slice(0, limit()).map(row));
     const way = direction > 0 ? "ascending" : "descending";
     headers.forEach((header, at) => (header.ariaSort = columns[at] === column ? way : null));
     byId("shown", HTMLElement).textContent = tableStatus(
@@ -121,8 +118,8 @@ export function showTable(maps) {
       named.length,
     );
     clear.hidden = !chosen("q") && !kind;
-    more.hidden = found.length <= limit;
-    more.textContent = `Show ${count(Math.min(MORE_ROWS, found.length - limit))} more`;
+    more.hidden = found.length <= limit();
+    more.textContent = `Show ${count(Math.min(MORE_ROWS, found.length - limit()))} more`;
   }
 
   const kinds = maps.flatMap(kindsOf);
@@ -131,23 +128,20 @@ export function showTable(maps) {
   }
   // Back undoes a whole search, not one letter of it.
   search.oninput = () =>
-    choose({ q: search.value }, { section: "maps", isMinor: chosen("q") !== "" });
-  filter.onchange = () => choose({ kind: filter.value }, { section: "maps" });
+    choose({ q: search.value, rows: "" }, { section: "maps", isMinor: chosen("q") !== "" });
+  filter.onchange = () => choose({ kind: filter.value, rows: "" }, { section: "maps" });
   clear.onclick = () => {
-    choose({ q: "", kind: "" });
+    choose({ q: "", kind: "", rows: "" });
     search.focus();
   };
   more.onclick = () => {
-    const firstNew = limit;
-    limit += MORE_ROWS;
-    refresh();
+    const firstNew = limit();
+    choose({ rows: String(firstNew + MORE_ROWS) }, { section: "maps", isMinor: true });
     body.rows[firstNew].querySelector("button")?.focus();
   };
-  follow(["q", "kind"], () => {
+  follow(["q", "kind", "sort", "rows"], () => {
     if (search.value !== chosen("q")) search.value = chosen("q");
     filter.value = chosen("kind");
-    limit = FIRST_ROWS;
     refresh();
   });
-  follow(["sort"], refresh);
 }

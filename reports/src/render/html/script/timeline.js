@@ -8,8 +8,10 @@ import { follow } from "./view.js";
 
 /** In pixels: the height of each pane, the room for its name, and that for the dates and the zoom. */
 const [PANE_HEIGHTS, PANE_HEAD, TIMELINE_FOOT] = [[120, 140, 56], 32, 62];
-/** A spike is a pixel wide, so a click takes the highest point within this many. */
-const CLICK_REACH = 8;
+/** A spike is a pixel wide, so a click takes one that is within this many. */
+const CLICK_REACH = 4;
+/** A point is a spike if it is this many times as high as the one that was clicked. */
+const SPIKE = 1.5;
 
 /** @param {Timeline} timeline */
 function panesOf({ loads, overruns }) {
@@ -170,9 +172,13 @@ function chooseOnClick(timeline, chart) {
     const nearestFirst = [...times.keys()].sort(
       (a, b) => Math.abs(times[a] - time) - Math.abs(times[b] - time),
     );
+    const [nearest] = nearestFirst;
     const reached = nearestFirst.filter((place) => from <= times[place] && times[place] <= to);
-    const [highest = nearestFirst[0]] = reached.sort((a, b) => height(b) - height(a));
-    choosePlace(timeline, highest);
+    const [highest = nearest] = reached.sort((a, b) => height(b) - height(a));
+    const bands = [...timeline.unobserved, ...timeline.partly_observed];
+    const isOnOutage = bands.some(([start, end]) => start <= time && time < end);
+    const meansSpike = pane > 0 && !isOnOutage && height(highest) > SPIKE * height(nearest);
+    choosePlace(timeline, meansSpike ? highest : nearest);
   });
 }
 

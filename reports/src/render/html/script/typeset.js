@@ -2,8 +2,9 @@
 
 import { element } from "./dom.js";
 
-/** A date, or a number with its unit. A line must not break inside one. */
-const FIGURE = /(\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?|\d[\d,.]* (?:[KMGT]iB|[µm]?s|min|[Bhd])\b)/;
+/** A flag, a date, or a number with its unit. A line must not break inside one. */
+const FIGURE =
+  /(--[a-z-]+|\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?|\d[\d,.]* (?:[KMGT]iB|[µm]?s|min|[Bhd])\b)/;
 
 const COMMAND = /`(maplens [^`]+)`/;
 
@@ -22,7 +23,7 @@ function wrapMatches(parents, pattern, wrap) {
 /** @param {Element} part */
 export function typeset(part) {
   wrapMatches(part.querySelectorAll("p"), COMMAND, (text) => element("code", {}, text));
-  const sentences = part.querySelectorAll("p, code, td.long, #changes td, h3 a");
+  const sentences = part.querySelectorAll("p, code, td.long, .comparison td, h3 a");
   wrapMatches(sentences, FIGURE, (text) => element("span", { className: "figure" }, text));
   // On a phone, a table with sentences becomes a list, where each cell needs its own heading.
   for (const table of part.querySelectorAll("table")) {

@@ -1,7 +1,17 @@
 // What the reader has chosen lives in the address, as in `#maps&kind=Lazy`. So Back, a reload and a
 // shared link all show the same page.
 
-/** @typedef {"q" | "kind" | "sort" | "map" | "at" | "heat"} Choice */
+/** @typedef {"q" | "kind" | "sort" | "rows" | "map" | "at" | "heat"} Choice */
+
+/**
+ * What an entry of the browser's history holds beside its address.
+ * @typedef {object} Entry
+ * @property {number} [scrollY] Where the reader last was.
+ * @property {Choice[]} [added] The choices that the step to it changed.
+ */
+
+/** Browsers limit how often a page may change its history. */
+const SCROLL_REST_MS = 150;
 
 /** @type {(() => void)[]} */
 const followers = [];
@@ -10,6 +20,11 @@ function address() {
   const [section, ...choices] = location.hash.slice(1).split("&");
   return { section, choices: new URLSearchParams(choices.join("&")) };
 }
+
+/** @returns {Entry} */
+const entry = () => history.state ?? {};
+
+const keepPlace = () => history.replaceState({ ...entry(), scrollY }, "");
 
 /** @param {Choice} choice */
 export const chosen = (choice) => address().choices.get(choice) ?? "";
@@ -25,8 +40,22 @@ export function choose(changes, { section = address().section, isMinor = false }
     else choices.delete(choice);
   }
   const hash = `#${section}${choices.size > 0 ? `&${choices}` : ""}`;
-  if (hash !== location.hash) history[isMinor ? "replaceState" : "pushState"](null, "", hash);
+  if (isMinor) {
+    history.replaceState({ ...entry(), scrollY }, "", hash);
+  } else if (hash !== location.hash) {
+    keepPlace();
+    history.pushState({ scrollY, added: Object.keys(changes) }, "", hash);
+  }
   followers.forEach((follower) => follower());
+}
+
+/**
+ * Takes a choice back, and leaves no step of it in the history.
+ * @param {Choice} choice
+ */
+export function undo(choice) {
+  if (entry().added?.includes(choice)) history.back();
+  else choose({ [choice]: "" }, { isMinor: true });
 }
 
 /**
@@ -45,10 +74,35 @@ export function follow(choices, show) {
   show();
 }
 
-/** Makes links within the page keep the choices. Call it once the sections have their height. */
+const showSection = () => document.getElementById(address().section)?.scrollIntoView();
+
+/** Where the reader was at this entry, or else at its section. */
+function showPlace() {
+  const top = entry().scrollY;
+  if (top === undefined) showSection();
+  else scrollTo({ top });
+}
+
+/**
+ * Makes links keep the choices, and Back the reader's place. Call it once the sections have their
+ * height.
+ */
 export function followLinks() {
-  const scroll = () => document.getElementById(address().section)?.scrollIntoView();
-  addEventListener("popstate", () => followers.forEach((follower) => follower()));
+  // The browser would go to the top of the section that an address names.
+  history.scrollRestoration = "manual";
+  let resting = 0;
+  addEventListener("scroll", () => {
+    clearTimeout(resting);
+    resting = window.setTimeout(keepPlace, SCROLL_REST_MS);
+  });
+  addEventListener("beforeunload", keepPlace);
+  addEventListener("popstate", () => {
+    clearTimeout(resting);
+    followers.forEach((follower) => follower());
+    showPlace();
+    // Some browsers go to the section all the same, after this event.
+    requestAnimationFrame(showPlace);
+  });
   for (const link of document.querySelectorAll("a")) {
     link.addEventListener("click", (event) => {
       event.preventDefault();
@@ -57,11 +111,23 @@ export function followLinks() {
       choose(changes, { section });
       const target = document.getElementById(section);
       if (!target || target.contains(link)) return;
-      scroll();
+      showSection();
+      keepPlace();
       // The next Tab goes on from there, as after an ordinary link.
       target.tabIndex = -1;
       target.focus({ preventScroll: true });
     });
   }
-  scroll();
+  showPlace();
+}
+
+/**
+ * Turns the present entry into one that shows some choices in a section.
+ * @param {Partial<Record<Choice, string>>} changes
+ * @param {string} section
+ */
+export function redirect(changes, section) {
+  choose(changes, { section, isMinor: true });
+  showSection();
+  keepPlace();
 }
