@@ -17,6 +17,8 @@ services:
     volumes:
       - spool:/var/spool/maplens
       - store:/var/lib/maplens
+      # For `ServerCertificate=/etc/maplens/mssql.pem` in the connection string.
+      - ${MAPLENS_SQL_CERTIFICATE:-/dev/null}:/etc/maplens/mssql.pem:ro
     # So that `Server=host.docker.internal` reaches this machine on Linux too.
     extra_hosts:
       - host.docker.internal:host-gateway

@@ -147,3 +147,28 @@ fn on_sql_server_collecting_needs_only_the_documented_rights() {
     }
     RECORDING.assert_stored(&sandbox);
 }
+
+#[test]
+#[ignore = "needs MAPLENS_TEST_SQLSERVER"]
+fn on_sql_server_a_login_without_rights_is_told_which_it_lacks() {
+    let mut sandbox = Sandbox::new();
+    sandbox.store = TestStore::sql_server();
+    sandbox.import_events("2026-03-01T10:00:00Z,a,enter,town,ann");
+    let login = sandbox.store.new_login();
+    let ran =
+        Ran::from(sandbox.command("maps").env("MAPLENS_STORE", &login.location).output().unwrap());
+    // Babelfish shows the table, and refuses to read it.
+    assert!(
+        ran.stderr.contains("GRANT SELECT") || ran.stderr.contains("permission denied"),
+        "{ran:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs MAPLENS_TEST_SQLSERVER"]
+fn on_sql_server_a_new_store_leaves_its_owner_nothing_to_mend() {
+    let mut sandbox = Sandbox::new();
+    sandbox.store = TestStore::sql_server();
+    let said = sandbox.ok("db migrate").stderr;
+    assert!(!said.contains("warning"), "{said}");
+}

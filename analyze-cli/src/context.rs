@@ -74,7 +74,16 @@ impl Context {
 
     /// The store, for reading.
     pub fn open(&self) -> Result<Store> {
-        self.try_open()?.ok_or_else(|| self.nothing_stored("there is no store at"))
+        self.try_open()?.ok_or_else(|| match self.store {
+            Location::DuckDb(_) => self.nothing_stored("there is no store at"),
+            // SQL Server hides a table from a login that has no rights on it.
+            Location::SqlServer(_) => anyhow!(
+                "this login sees no store in {}. If there is one, the login lacks the right to \
+                 read it: GRANT SELECT ON SCHEMA::maplens TO its user. If not, the database's \
+                 owner makes one with `maplens db migrate`",
+                self.store
+            ),
+        })
     }
 
     /// The store, for writing; made if need be.

@@ -19,6 +19,7 @@ mod value;
 mod world;
 
 pub use backend::Density;
+pub use backend::sql_server::sharing::SharingRisk;
 pub use connection_string::ConnectionString;
 pub use error::{Result, StoreError};
 pub use location::Location;

@@ -6,6 +6,7 @@ use std::path::Path;
 use chrono_tz::Tz;
 use maplens_summary::Calendar;
 
+use crate::backend::sql_server::sharing::{self, SharingRisk};
 use crate::backend::{Access, Backend, Density, DuckDb, SqlServer};
 use crate::info::{Info, apply_schema, read_info, stored_info};
 use crate::{Location, Result, StoreError, World};
@@ -65,7 +66,17 @@ impl Store {
             }
             Result::<_>::Ok((found, read_info(backend, timezone)?))
         })?;
+        if let Err(error) = sharing::reduce_risks(&mut *backend) {
+            tracing::debug!(%error, "the database's settings could not be read");
+        }
         Ok(Self { backend, info, version_found: found.map(|info| info.version) })
+    }
+
+    /// Mends what it safely can of a SQL Server database's settings, and gives what it cannot.
+    pub fn sharing_risks(&mut self) -> Result<Vec<SharingRisk>> {
+        // That connects again, if a refused statement has closed the connection.
+        transaction(&mut *self.backend, Access::Read, |_| Result::<_>::Ok(()))?;
+        sharing::reduce_risks(&mut *self.backend)
     }
 
     /// How the store cuts its days.

@@ -86,13 +86,18 @@ fn schema(context: &Context, dialect: Option<DialectName>) -> Result<()> {
 }
 
 fn migrate(context: &Context) -> Result<()> {
-    let (store, name) = (context.open_or_create()?, &context.store);
+    let mut store = context.open_or_create()?;
+    let name = &context.store;
     if let Some(from) = store.migrated_from() {
         console::note(format_args!(
             "Migrated {name} from schema version {from} to {SCHEMA_VERSION}."
         ));
     } else if !store.is_new() {
         console::note(format_args!("{name} is up to date, at schema version {SCHEMA_VERSION}."));
+    }
+    match store.sharing_risks() {
+        Ok(risks) => risks.iter().for_each(console::warn),
+        Err(error) => console::warn(format_args!("cannot check the database's settings: {error}")),
     }
     Ok(())
 }

@@ -10,6 +10,21 @@ use super::{Column, Kind, MAP_DAYS, SCHEMA_VERSION, TABLES, Table};
 const VISITS_INDEX: &str = "CREATE INDEX map_days_visits ON maplens.map_days (world, day, map_key) \
                             INCLUDE (last_visited_at, visits, player_minutes)";
 
+/// A view reads whatever its schema's owner owns, with no check of the reader's rights. So in a schema
+/// of dbo's, a login that may make views could read the game's tables. A role that owns nothing
+/// else breaks that chain. Babelfish has no such chains.
+const CREATE_SCHEMA: &str = "\
+IF SCHEMA_ID(N'maplens') IS NULL
+BEGIN
+    IF USER_NAME() = N'dbo' AND CHARINDEX('Babelfish', @@VERSION) = 0
+    BEGIN
+        IF NOT EXISTS (SELECT 1 FROM sys.database_principals WHERE name = N'maplens_owner')
+            EXEC (N'CREATE ROLE maplens_owner');
+        EXEC (N'CREATE SCHEMA maplens AUTHORIZATION maplens_owner');
+    END
+    ELSE EXEC (N'CREATE SCHEMA maplens');
+END";
+
 /// A back end's kind of SQL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -38,7 +53,7 @@ impl Dialect {
     pub(crate) fn schema_statements(self, timezone: Tz) -> Vec<String> {
         let mut statements = vec![String::from(match self {
             Self::DuckDb => "CREATE SCHEMA IF NOT EXISTS maplens",
-            Self::SqlServer => "IF SCHEMA_ID(N'maplens') IS NULL EXEC (N'CREATE SCHEMA maplens')",
+            Self::SqlServer => CREATE_SCHEMA,
         })];
         statements.extend(TABLES.map(|table| self.create_table(table)));
         for table in TABLES.into_iter().filter(|table| table.exists_in(1)) {

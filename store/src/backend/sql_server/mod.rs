@@ -10,6 +10,7 @@ mod connect;
 mod errors;
 mod pinned;
 mod prelogin;
+pub(crate) mod sharing;
 pub(crate) mod statements;
 
 use std::io::{self, ErrorKind};

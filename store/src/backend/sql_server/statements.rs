@@ -39,6 +39,7 @@ pub(crate) fn numbered(sql: &str) -> String {
 #[cfg(test)]
 pub(crate) fn all() -> Vec<String> {
     let mut all = vec![begin(Access::Read), begin(Access::Write), COMMIT.into(), HAS_SCHEMA.into()];
+    all.extend([super::sharing::STATE, super::sharing::READ_SNAPSHOTS].map(String::from));
     for table in crate::schema::TABLES {
         let row: Vec<Value<'_>> =
             table.columns.iter().map(|c| (!c.nullable).then_some(true).into()).collect();
