@@ -1,6 +1,6 @@
 //! The world's players as a whole: who came, how often, and how many at once.
 
-use maplens_summary::{Attendance, Day, DayRows, Merge, Players};
+use maplens_summary::{Attendance, Day, DayRows, Headcount, Merge};
 
 use super::Scope;
 
@@ -19,7 +19,7 @@ pub struct WorldDays {
     /// The stored ones, in order.
     pub days: Vec<WorldDay>,
     /// Everyone who was seen on any of them.
-    pub players: Players,
+    pub players: Headcount,
 }
 
 impl WorldDays {

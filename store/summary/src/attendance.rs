@@ -1,12 +1,12 @@
 //! The players of a day, over all its maps. Questions and the store's plain figures both use it.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
-use crate::{MapDay, MapDayKey, Merge, Origin, Parts, Players, ServerDay, ServerDayKey, Timestamp};
+use crate::{Headcount, MapDay, MapDayKey, Origin, Parts, ServerDay, ServerDayKey, Timestamp};
 
 #[derive(Clone, Debug, Default)]
 pub struct Attendance {
-    pub players: Players,
+    pub players: Headcount,
     /// Presence, summed over players.
     pub player_ms: i64,
     /// The arrivals that came straight from no other map. `None` where players were only counted.
@@ -26,11 +26,11 @@ impl Attendance {
         maps: impl Iterator<Item = (&'a MapDayKey, &'a MapDay)> + Clone,
     ) -> Self {
         let played = maps.filter(|(_, map)| map.totals.had_players());
-        let mut players = Players::default();
+        let mut players = Headcount::default();
         let mut player_ms = 0_i64;
         let mut sessions = 0_u64;
         for (_, map) in played.clone() {
-            players.merge(&map.players);
+            players.add(&map.players);
             player_ms = player_ms.saturating_add(map.totals.player_ms);
             let moved_in: u64 = map.transitions.values().sum();
             sessions = sessions.saturating_add(map.totals.visits.saturating_sub(moved_in));
@@ -68,7 +68,7 @@ fn peak<'a>(
         return Some(of_one_server);
     }
 
-    let mut changes = HashMap::<Timestamp, i64>::new();
+    let mut changes = HashMap::<Timestamp, i64>::default();
     for flow in played.clone().flat_map(|map| map.moves.flows.steps()) {
         *changes.entry(flow.at).or_default() += i64::from(flow.change);
     }

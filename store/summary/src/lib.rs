@@ -12,6 +12,7 @@ mod batch;
 mod blame;
 mod by_loop;
 mod calendar;
+mod headcount;
 mod histogram;
 mod host;
 mod keeper;
@@ -39,6 +40,7 @@ pub use batch::{
 pub use blame::Blame;
 pub use by_loop::{LoopName, loop_label};
 pub use calendar::{Calendar, Day, Window};
+pub use headcount::Headcount;
 pub use histogram::TickHistogram;
 pub use keeper::{Decisions, KeeperDecision, PolicyInForce};
 pub use lifecycle::{BossChange, BossEvent, Change, Lifecycle, LifecycleEvent};

@@ -53,6 +53,14 @@ impl Players {
         matches!(self.0, Form::Exact(_))
     }
 
+    /// `None` once it is a sketch.
+    pub(crate) fn hashes(&self) -> Option<&[u64]> {
+        match &self.0 {
+            Form::Exact(hashes) => Some(hashes),
+            Form::Sketch(_) => None,
+        }
+    }
+
     /// How many different players it holds.
     pub fn count(&self) -> u64 {
         match &self.0 {
