@@ -97,6 +97,19 @@ fn a_boss_map_is_moved_only_if_it_must_be_and_then_the_risk_is_named() {
 }
 
 #[test]
+fn a_map_that_is_known_to_have_no_boss_moves_before_one_that_may() {
+    let sandbox = log(&ticks("20:00:00", "s", &[("a", 40), ("b", 40)]));
+    for bossless in ["a", "b"] {
+        let unknown = if bossless == "a" { "b" } else { "a" };
+        sandbox.write("maps.csv", format!("map,boss_spawns\n{bossless},0\n{unknown},\n"));
+        let world = format!("--world {bossless}");
+        sandbox.ok(&format!("import events events.csv {world}"));
+        sandbox.ok(&format!("import catalog maps.csv {world}"));
+        assert_eq!(names(&sandbox.json(&format!("split {world}"))["moves"]), [bossless]);
+    }
+}
+
+#[test]
 fn overruns_that_no_map_accounts_for_are_said_not_to_be_helped_by_moving() {
     let sandbox = log("
         20:00:00,stalls,tick,a,,10000,,9000

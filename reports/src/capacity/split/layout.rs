@@ -7,7 +7,9 @@ use std::collections::BTreeMap;
 use maplens_summary::{DAY_MS, Quarter, Step};
 
 use super::plan::{Item, Plan, Problem, SLACK, Server};
-use crate::core::{History, HostAbilities, Loads, MapLoad, Series, ServerHistory};
+use crate::core::{
+    History, HostAbilities, KnownBosses, Loads, MapLoad, Series, ServerHistory, Settings,
+};
 
 pub(super) struct Layout<'a> {
     pub problem: Problem<'a>,
@@ -56,7 +58,9 @@ impl<'a> Layout<'a> {
         self.loops[self.problem.items[item].home]
     }
 
-    pub fn of(history: &History, loads: &'a Loads, host: HostAbilities, new_speed: f64) -> Self {
+    pub fn of(history: &History, loads: &'a Loads, settings: &Settings, new_speed: f64) -> Self {
+        let keeps_timers = HostAbilities::of(history, settings).is_safe_for_bosses(Step::Move);
+        let bosses = KnownBosses::of(history, settings);
         let hostings = loads.hostings();
         let mut fixed = vec![vec![0.0; loads.axis.len()]; loads.loops.len()];
         for (fixed, server) in fixed.iter_mut().zip(&loads.loops) {
@@ -86,7 +90,7 @@ impl<'a> Layout<'a> {
                 }
             }
             handed_over += usize::from(matches!(load, Cow::Owned(_)));
-            let is_risky = map.has_boss && !host.is_safe_for_bosses(Step::Move);
+            let is_risky = !keeps_timers && bosses.has_boss(map) != Some(false);
             items.push(Item { home, load, is_risky, travel: Vec::new() });
         }
         let maps: Vec<usize> = hostings.into_keys().collect();

@@ -134,9 +134,9 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
     };
     let policy = options.policy.as_ref();
     let needed_without_policy =
-        policy.map(|_| !Layout::of(history, &expected(None), host, 1.0).fits(target));
+        policy.map(|_| !Layout::of(history, &expected(None), settings, 1.0).fits(target));
     let loads = &*expected(policy);
-    let layout = Layout::of(history, loads, host, options.speed);
+    let layout = Layout::of(history, loads, settings, options.speed);
     let needed = !layout.fits(target);
     let plan = choose_plan(&layout, loads, host, needed, options)?;
 
@@ -174,7 +174,7 @@ pub fn split(reader: &mut Reader, options: &SplitOptions) -> Result<Answer<Split
     let most_on_one = target * options.speed.max(1.0) + SLACK;
     let too_heavy = heaviest.iter().filter(|map| map.peak_load > most_on_one).cloned().collect();
     heaviest.truncate(CANDIDATES);
-    let mut warnings = warnings::warnings(&moves, &reading, &layout, settings, host);
+    let mut warnings = warnings::warnings(&reading, &layout, &plan, settings);
     warnings.extend((scale > MOST_CREDIBLE_GROWTH).then_some(SplitWarning::FarFromSeen(scale)));
 
     let answer = Split {

@@ -40,7 +40,7 @@ pub(super) fn moves(
         from: labels[item.home].clone(),
         to: labels[*to].clone(),
         peak_load: rounded(item.load.peak().1),
-        boss_risk: item.is_risky,
+        boss_risk: item.is_risky && history.maps[*map].has_boss,
     }));
     moves.sort_by(|a, b| b.peak_load.total_cmp(&a.peak_load));
     moves

@@ -19,9 +19,10 @@ impl Display for SplitWarning {
                  over. If they do survive a move, say so with boss_timers_survive or \
                  durable_boss_timers."
             ),
-            Self::NoBossInformation => "Nothing says which maps have a boss, so the plan cannot \
-                 avoid moving them. Import a catalog or set boss_maps."
-                .into(),
+            Self::MovesUnknownBosses(maps) => format!(
+                "Nothing says whether these have a boss, which a move could make respawn early: \
+                 {maps}. Import a catalog, or set boss_maps."
+            ),
             Self::FarFromSeen(scale) => format!(
                 "{} the players is far outside what was seen. The plan takes each player to cost \
                  what one does today, and crowds often cost more than that.",

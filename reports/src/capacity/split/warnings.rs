@@ -1,15 +1,14 @@
 //! What to know before acting on a plan.
 
-use maplens_summary::Step;
-
-use super::Move;
 use super::layout::Layout;
-use crate::core::{HostAbilities, Names, Reading, Settings};
+use super::plan::Plan;
+use crate::core::{Names, Reading, Settings};
 
 #[derive(Clone, Debug)]
 pub enum SplitWarning {
     MovesBosses(Names),
-    NoBossInformation,
+    /// Nothing says whether these moved maps have a boss.
+    MovesUnknownBosses(Names),
     /// The plan is for this many times the players that were seen.
     FarFromSeen(f64),
     SilentServers(Names),
@@ -22,23 +21,25 @@ pub enum SplitWarning {
 }
 
 pub(super) fn warnings(
-    moves: &[Move],
     Reading { history, loads, .. }: &Reading,
     layout: &Layout,
+    plan: &Plan,
     settings: &Settings,
-    host: HostAbilities,
 ) -> Vec<SplitWarning> {
-    let risky = moves.iter().filter(|step| step.boss_risk).map(|step| &step.map);
-    let is_blind =
-        !host.is_safe_for_bosses(Step::Move) && !history.maps.iter().any(|map| map.has_boss);
+    let risky_moves = |has_boss: bool| {
+        let placed = layout.problem.items.iter().zip(&plan.server_of).zip(&layout.maps);
+        let risky = placed.filter(|((item, to), _)| item.is_risky && item.home != **to);
+        let maps = risky.map(|(_, map)| &history.maps[*map]);
+        Names::of(maps.filter(|map| map.has_boss == has_boss).map(|map| &map.name))
+    };
     let planned = layout.loops.iter().map(|place| &history.servers[loads.loops[*place].server]);
     let silent =
         planned.clone().zip(&layout.problem.servers).filter(|(_, planned)| !planned.takes_maps);
     let running_ms = planned.map(|server| server.summary.running.total_ms()).max();
     let needed_ms = settings.min_evidence_ms();
     let warnings = [
-        Names::of(risky).map(SplitWarning::MovesBosses),
-        (is_blind && !moves.is_empty()).then_some(SplitWarning::NoBossInformation),
+        risky_moves(true).map(SplitWarning::MovesBosses),
+        risky_moves(false).map(SplitWarning::MovesUnknownBosses),
         Names::of(silent.map(|(server, _)| &server.name)).map(SplitWarning::SilentServers),
         (layout.handed_over > 0).then_some(SplitWarning::HandedOver(layout.handed_over)),
         (running_ms.filter(|ms| *ms < needed_ms))

@@ -15,7 +15,7 @@ pub(crate) struct Item<'a> {
     /// The server that has it now.
     pub home: usize,
     pub load: Cow<'a, Series>,
-    /// Moving it could make a boss respawn early.
+    /// It has a boss, or may have one, that a move could make respawn early.
     pub is_risky: bool,
     /// Other items, each with the journeys between the two, both ways.
     pub travel: Vec<(usize, u64)>,
