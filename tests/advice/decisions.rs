@@ -78,3 +78,11 @@ fn writing_a_policy_file_says_what_it_advises() {
         &["Change nothing yet: there is not enough data"],
     );
 }
+
+#[test]
+fn those_whom_the_first_poll_finds_on_a_map_are_not_said_to_wait_for_it() {
+    let sandbox = polled();
+    sandbox.write("maplens.toml", "boss_maps = []\n[pins]\ncave = '20m'");
+    let predicted = &sandbox.json("recommend")["predicted"];
+    assert_eq!([&predicted["players_waiting"], &predicted["waiting_entries"]], [4, 1]);
+}

@@ -240,8 +240,12 @@ fn the_flag_of_each_choice_gives_its_figures() {
         scores.is_sorted_by(|a, b| a.memory_share < b.memory_share && a.cold_loads > b.cold_loads)
     );
     for choice in [leaner, gentler] {
-        let amount = choice.flag.strip_prefix("--mean-memory ").unwrap();
-        let picked = advise_for(&history, budget(amount.parse().unwrap())).predicted;
+        let goal = match choice.flag.split_once(' ').unwrap() {
+            ("--mean-memory", amount) => budget(amount.parse().unwrap()),
+            ("--max-cold-loads", daily) => cold_load_cap(daily.parse().unwrap()),
+            other => panic!("{other:?}"),
+        };
+        let picked = advise_for(&history, goal).predicted;
         assert_eq!(
             (picked.cold_loads, picked.memory_share),
             (choice.score.cold_loads, choice.score.memory_share)

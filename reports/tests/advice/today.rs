@@ -65,7 +65,7 @@ fn where_respawns_are_slow_the_same_host_is_advised_within_its_own_memory() {
     let advice = advise_under(&evicting_world(2000), &hercules());
     assert_eq!(advice.conclusion, Conclusion::Follow);
     assert!(advice.memory_saved_bytes >= Some(0.0) && advice.peak_memory_saved_bytes >= Some(0.0));
-    assert!(advice.predicted.players_waiting < advice.today.score.players_waiting);
+    assert!(advice.predicted.waiting_entries < advice.today.score.waiting_entries);
 }
 
 #[test]

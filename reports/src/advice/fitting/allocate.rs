@@ -39,6 +39,13 @@ pub(crate) enum Limit {
 }
 
 impl Limit {
+    pub fn idle(self) -> Option<f64> {
+        match self {
+            Self::Idle(most) => Some(most),
+            Self::ColdLoads(_) => None,
+        }
+    }
+
     pub fn allows(self, idle: f64, cold_loads: u64) -> bool {
         match self {
             Self::Idle(most) => idle <= most * (1.0 + ROUNDING),

@@ -81,7 +81,7 @@ impl<'a> Fit<'a> {
         let Self { world, period, .. } = *self;
         let limit = goal.limit(world, period, &self.choices, self.reserved);
         let aim = Aim { goal, limit, keeps_previous };
-        let (Limit::Idle(mut too_much), Some(cap)) = (limit, goal.peak_weight(world, period))
+        let Some((mut too_much, mut cap)) = limit.idle().zip(goal.peak_weight(world, period))
         else {
             return aim;
         };
@@ -91,14 +91,17 @@ impl<'a> Fit<'a> {
         if too_much <= enough || peak(too_much) <= cap {
             return aim;
         }
-        if peak(enough) <= cap {
-            for _ in 0..MOST_TRIES_AT_A_PEAK {
-                let middle = enough.midpoint(too_much);
-                let reached = peak(middle);
-                *(if reached <= cap { &mut enough } else { &mut too_much }) = middle;
-                if (cap * NEAR_THE_PEAK..cap).contains(&reached) {
-                    break;
-                }
+        let least_peak = peak(enough);
+        if goal.peak_memory.is_some() {
+            // The nearest to an impossible budget is the least peak, with the fewest waits.
+            cap = cap.max(least_peak);
+        }
+        for _ in (0..MOST_TRIES_AT_A_PEAK).take_while(|_| least_peak <= cap) {
+            let middle = enough.midpoint(too_much);
+            let reached = peak(middle);
+            *(if reached <= cap { &mut enough } else { &mut too_much }) = middle;
+            if (cap * NEAR_THE_PEAK..cap).contains(&reached) {
+                break;
             }
         }
         within(enough)

@@ -15,7 +15,7 @@ pub(crate) fn is_real(
     let saves_ticks = !world.takes_today(TunedStep::Evict)
         && plan.eviction.saving.is_some_and(|share| world.is_enough(share));
     let holds_on_test_days =
-        validation.is_none_or(|trial| trial.advice.players_waiting < trial.today.players_waiting);
+        validation.is_none_or(|trial| trial.advice.waiting_entries < trial.today.waiting_entries);
     saves_memory(world, planned, today)
         || saves_ticks
         || saves_waiting(world, planned, today) && holds_on_test_days
@@ -31,7 +31,7 @@ pub(crate) fn saves_memory(world: &PolicyWorld, planned: &Score, today: &Score) 
 /// A wait of unknown length counts as a second.
 fn saves_waiting(world: &PolicyWorld, planned: &Score, today: &Score) -> bool {
     let seconds =
-        |score: &Score| score.wait_seconds_per_day.unwrap_or(score.players_waiting_per_day);
+        |score: &Score| score.wait_seconds_per_day.unwrap_or(score.waiting_entries_per_day);
     let saved = seconds(today) - seconds(planned);
     world.is_enough(saved / seconds(today)) && saved >= world.settings.min_saving_wait.as_secs_f64()
 }

@@ -50,6 +50,8 @@ pub(crate) struct Replay {
     pub preloads: u64,
     /// Those who arrived at the instant of a load; on a host that only evicts, of a spawn.
     pub players_waiting: u64,
+    /// Those of them who were there at the instant when observation began.
+    pub players_found: u64,
     pub occupied_ms: i64,
     pub idle_ms: i64,
     /// The part of `idle_ms` with the mobs still there.

@@ -33,6 +33,8 @@ pub(super) struct ReplayTotals<'a> {
     state: Residency,
     is_occupied: bool,
     was_visited: bool,
+    /// Of the observed stretch.
+    started_at: Timestamp,
     since: Timestamp,
 }
 
@@ -53,6 +55,7 @@ impl<'a> ReplayTotals<'a> {
             state: Residency::Unloaded,
             is_occupied: false,
             was_visited: false,
+            started_at: Timestamp::default(),
             since: Timestamp::default(),
         }
     }
@@ -64,7 +67,10 @@ impl<'a> ReplayTotals<'a> {
         self.is_occupied = event == Event::Occupy;
         self.was_visited = event != Event::Start;
         match event {
-            Event::Start => self.change(at, self.first_state, None, on_change),
+            Event::Start => {
+                self.started_at = at;
+                self.change(at, self.first_state, None, on_change);
+            }
             Event::Stop => self.change(at, Residency::Unloaded, None, on_change),
             Event::Occupy | Event::Vacate => {}
         }
@@ -89,7 +95,9 @@ impl<'a> ReplayTotals<'a> {
             Action::Evict | Action::Unload => {}
         }
         if is_wait {
-            replay.players_waiting += self.map.party_at(at);
+            let party = self.map.party_at(at);
+            replay.players_waiting += party;
+            replay.players_found += if at == self.started_at { party } else { 0 };
         }
         self.change(at, action.leaves(), Some(action), on_change);
     }

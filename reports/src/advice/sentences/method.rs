@@ -123,7 +123,6 @@ impl Recommendation {
         let terms = self.basis.terms;
         let mut policies = vec![
             ("Today", Some(&trial.today)),
-            ("Baseline", Some(&trial.baseline)),
             ("Advice", Some(&trial.advice)),
             ("One time-out", None),
             ("Hindsight", Some(&trial.hindsight)),
@@ -132,7 +131,7 @@ impl Recommendation {
             &self.forecast_trial
         {
             let both = [("Time-outs", Some(&timeouts.score)), ("Forecast", Some(&forecast.score))];
-            policies.splice(2..3, both);
+            policies.splice(1..2, both);
         }
         let waits =
             |score: &Score| terms.either(score.cold_loads_per_day, score.mob_respawns_per_day);

@@ -95,7 +95,7 @@ impl Recommendation {
                 (!is_today).then(|| size(self.peak_of(today) - self.peak_of(score)))
             })
             .figure(mean, |(_, score, _)| size(self.mean_of(score)))
-            .figure("Waits a day", |(_, score, _)| number(score.players_waiting_per_day))
+            .figure("Waits a day", |(_, score, _)| number(score.waiting_entries_per_day))
             .figure("Waiting", |(_, score, _)| score.wait_seconds_per_day.map(seconds))
             .figure("Empty ticks", |(_, score, _)| {
                 score.idle_tick_ms_per_day.filter(|_| self.only_saves_ticks()).map(millis)

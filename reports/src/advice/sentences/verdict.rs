@@ -131,8 +131,8 @@ impl Recommendation {
     /// Such as "about 3,000 entries a day (2.6%) would wait 0.2 s each".
     fn waits(&self, score: &Score, would: &str) -> String {
         let what = self.basis.terms.either("for a map", "for mobs");
-        let daily = score.players_waiting_per_day;
-        if score.players_waiting == 0 {
+        let daily = score.waiting_entries_per_day;
+        if score.waiting_entries == 0 {
             return format!(
                 "nobody {} {what}",
                 if would.is_empty() { "waits" } else { "would wait" }
@@ -176,7 +176,7 @@ impl Recommendation {
     fn main_gain(&self, score: &Score) -> Option<String> {
         let today = &self.today.score;
         let mean_saved = self.mean_of(today) - self.mean_of(score);
-        let fewer_waits = today.players_waiting_per_day - score.players_waiting_per_day;
+        let fewer_waits = today.waiting_entries_per_day - score.waiting_entries_per_day;
         let waiting_saved = today.wait_seconds_per_day.zip(score.wait_seconds_per_day);
         let ticks = today.idle_tick_ms_per_day.zip(score.idle_tick_ms_per_day);
         let verb = if self.basis.terms.knows_memory { "save" } else { "free" };

@@ -28,7 +28,9 @@ pub struct Score {
     /// Those who arrived at the instant of a cold or first load; on a host that only evicts, of a
     /// spawn.
     pub players_waiting: u64,
-    pub players_waiting_per_day: f64,
+    /// The same without those whom the first poll after a break found there already.
+    pub waiting_entries: u64,
+    pub waiting_entries_per_day: f64,
     /// The time that they wait, where it is measured.
     pub wait_seconds_per_day: Option<f64>,
     /// Time loaded and empty, summed over maps.
@@ -235,13 +237,16 @@ impl<'a> Scorer<'a> {
             TunedStep::Unload => (replay.idle_ms, costs.load_ms),
             TunedStep::Evict => (replay.idle_with_mobs_ms, costs.respawn_ms),
         };
-        let wait = each_ms.map(|ms| ms * replay.players_waiting as f64 / 1000.0);
+        let is_polled = candidate.map.poll_interval_ms(self.world.history).is_some();
+        let waiting = replay.players_waiting - if is_polled { replay.players_found } else { 0 };
+        let wait = each_ms.map(|ms| ms * waiting as f64 / 1000.0);
         let per_day = |total: Option<f64>| total.map(|total| self.period.per_day(total));
         score.cold_loads += replay.cold_loads;
         score.first_loads += replay.first_loads;
         score.mob_respawns += replay.respawns;
         score.preloads += replay.preloads;
         score.players_waiting += replay.players_waiting;
+        score.waiting_entries += waiting;
         score.idle_resident_minutes += minutes(replay.idle_ms);
         score.idle_memory_time += self.world.freed_weight(candidate) * idle_ms as f64;
         score.wait_seconds_per_day = sum(score.wait_seconds_per_day, per_day(wait));
@@ -286,7 +291,7 @@ impl<'a> Scorer<'a> {
             memory_share: share(memory_time),
             peak_weight: peak_memory.round(),
             mean_maps_with_mobs: with_mobs_ms / period.observed_ms,
-            players_waiting_per_day: period.per_day(score.players_waiting as f64),
+            waiting_entries_per_day: period.per_day(score.waiting_entries as f64),
             mean_memory_bytes: world.bytes(memory_time / period.observed_ms),
             peak_memory_bytes: world.bytes(peak_memory.round()),
             ..score
