@@ -71,8 +71,11 @@ fn share_of_a_core(map_count: usize) -> Result<f64, Box<dyn Error>> {
     // A file that was just written is read again for a while.
     thread::sleep(Duration::from_secs(4));
 
-    let (started, threads_before) = (Instant::now(), keeper_threads_time()?);
-    let (mut in_calls, mut longest, mut tasks) = (Duration::ZERO, Duration::ZERO, 0);
+    let started = Instant::now();
+    let threads_before = keeper_threads_time()?;
+    let mut in_calls = Duration::ZERO;
+    let mut longest = Duration::ZERO;
+    let mut tasks = 0;
     let mut players = (0..PLAYERS).cycle();
     for _ in 0..ROUNDS {
         thread::sleep(ROUND);
@@ -82,7 +85,8 @@ fn share_of_a_core(map_count: usize) -> Result<f64, Box<dyn Error>> {
             tasks += u32::from(task.done());
         }
         let took = round.elapsed();
-        (in_calls, longest) = (in_calls + took, longest.max(took));
+        in_calls += took;
+        longest = longest.max(took);
     }
     let cost = in_calls + keeper_threads_time()? - threads_before;
     let share = cost.div_duration_f64(started.elapsed());
@@ -94,8 +98,10 @@ fn share_of_a_core(map_count: usize) -> Result<f64, Box<dyn Error>> {
 }
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
-    let (usual, large) = (share_of_a_core(MAPS[0])?, share_of_a_core(MAPS[1])?);
-    let (growth, most_growth) = (large / usual, MAPS[1] as f64 / MAPS[0] as f64);
+    let usual = share_of_a_core(MAPS[0])?;
+    let large = share_of_a_core(MAPS[1])?;
+    let growth = large / usual;
+    let most_growth = MAPS[1] as f64 / MAPS[0] as f64;
     let is_met = usual < MOST_OF_A_CORE && growth <= most_growth;
     println!(
         "targets: under {}% of a core, and growth of at most {most_growth:.1}x; it grew {growth:.1}x: {}",

@@ -76,13 +76,13 @@ struct CheckSection {
 impl CheckSection {
     fn over(self, defaults: CheckSettings) -> Result<CheckSettings> {
         let figure = |name: &str, figure: Option<f64>, default| {
-            ensure!(figure.is_none_or(|it| it >= 0.0), "{name} must be a number, 0 or more");
+            ensure!(figure.is_none_or(|given| given >= 0.0), "{name} must be a number, 0 or more");
             Ok(figure.unwrap_or(default))
         };
         Ok(CheckSettings {
-            look_back: self.look_back.map_or(defaults.look_back, |it| it.0),
-            silent_after: self.silent_after.map_or(defaults.silent_after, |it| it.0),
-            forget_after: self.forget_after.map_or(defaults.forget_after, |it| it.0),
+            look_back: self.look_back.map_or(defaults.look_back, |typed| typed.0),
+            silent_after: self.silent_after.map_or(defaults.silent_after, |typed| typed.0),
+            forget_after: self.forget_after.map_or(defaults.forget_after, |typed| typed.0),
             max_load: figure("max_load", self.max_load, defaults.max_load)?,
             max_overrun_share: figure(
                 "max_overrun_share",
@@ -194,7 +194,7 @@ fn settings_of(text: &str) -> Result<Settings> {
     );
     ensure!(
         !file.durable_boss_timers
-            || file.host.boss_timers_survive.is_none_or(|it| it == Steps::ALL),
+            || file.host.boss_timers_survive.is_none_or(|steps| steps == Steps::ALL),
         "durable_boss_timers = true says that boss timers survive every step, and [host] \
          boss_timers_survive says otherwise; remove one of them"
     );

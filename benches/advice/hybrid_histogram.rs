@@ -48,7 +48,8 @@ impl HybridHistogram {
 
     /// From when to when in the next gap the map is loaded.
     fn resident_minutes(&self) -> (f64, f64) {
-        let (range, in_range) = (self.bins.len() as f64, self.bins.iter().sum::<f64>());
+        let range = self.bins.len() as f64;
+        let in_range = self.bins.iter().sum::<f64>();
         if self.gaps.len() < LEAST_GAPS {
             return (0.0, range);
         }

@@ -57,7 +57,8 @@ fn main() -> Result<()> {
     })?;
     drop(opened);
 
-    let (past, future) = (gaps(&earlier), gaps(&later));
+    let past = gaps(&earlier);
+    let future = gaps(&later);
     let show = |name: &str, outcome: Outcome| {
         let ratio = outcome.cold_loads / fixed_cold_loads(&future, outcome.idle_minutes);
         println!(
@@ -132,8 +133,10 @@ fn gaps(history: &History) -> Vec<Vec<Gap>> {
     let maps = history.maps.iter().filter(|map| !map.facts.is_template).map(|map| {
         let stretches = map.observed.spans();
         let empty = map.observed.difference(&map.occupied);
-        let after_a_stay =
-            empty.spans().iter().filter(|gap| stretches.iter().all(|it| it.start != gap.start));
+        let after_a_stay = empty
+            .spans()
+            .iter()
+            .filter(|gap| stretches.iter().all(|stretch| stretch.start != gap.start));
         let gaps = after_a_stay.map(|gap| Gap {
             minutes: minutes(gap.len_ms()),
             ends_in_entry: stretches.iter().all(|stretch| stretch.end != gap.end),
@@ -165,7 +168,8 @@ fn ours(
         false,
     )
     .total;
-    let (cold_loads, idle_minutes) = (total.cold_loads as f64, total.idle_resident_minutes);
+    let cold_loads = total.cold_loads as f64;
+    let idle_minutes = total.idle_resident_minutes;
     Ok((Outcome { cold_loads, idle_minutes }, total.preloads as f64))
 }
 
@@ -191,20 +195,26 @@ fn fixed_cold_loads(gaps: &[Vec<Gap>], idle_minutes: f64) -> f64 {
     let mut gaps = gaps.concat();
     gaps.sort_by(|a, b| a.minutes.total_cmp(&b.minutes));
     let entries = |gaps: &[Gap]| gaps.iter().filter(|gap| gap.ends_in_entry).count() as f64;
-    let (mut open, mut cold_loads, mut idle, mut timeout) = (gaps.len(), entries(&gaps), 0.0, 0.0);
+    let mut open = gaps.len();
+    let mut cold_loads = entries(&gaps);
+    let mut idle = 0.0;
+    let mut timeout = 0.0;
     for equal in gaps.chunk_by(|a, b| a.minutes == b.minutes) {
         let added = (equal[0].minutes - timeout) * open as f64;
         if idle + added > idle_minutes {
             return cold_loads - entries(equal) * (idle_minutes - idle) / added;
         }
-        (open, idle, timeout) = (open - equal.len(), idle + added, equal[0].minutes);
+        open -= equal.len();
+        idle += added;
+        timeout = equal[0].minutes;
         cold_loads -= entries(equal);
     }
     cold_loads
 }
 
 fn time_recommend(store: &str, window: Window) -> Result<()> {
-    let (mut times, mut peak_kib) = (Vec::new(), 0);
+    let mut times = Vec::new();
+    let mut peak_kib = 0;
     for _ in 0..TIMED_RUNS {
         let started = Instant::now();
         let mut child = Command::new("target/release/maplens")
@@ -225,7 +235,8 @@ fn time_recommend(store: &str, window: Window) -> Result<()> {
         times.push(started.elapsed());
     }
     times.sort();
-    let (Window { from, to }, median) = (window, times[TIMED_RUNS / 2]);
+    let Window { from, to } = window;
+    let median = times[TIMED_RUNS / 2];
     println!("recommend, {from} to {to}: median {median:.2?} of {TIMED_RUNS} runs");
     if peak_kib > 0 {
         println!("its peak memory: {} MiB", peak_kib / 1024);

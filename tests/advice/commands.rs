@@ -140,7 +140,8 @@ fn only_lists_one_kind_of_policy_with_the_greatest_saving_first() {
         7,
         stays.into_iter().flat_map(|(name, rhythm)| every(name, rhythm, 7)),
     ));
-    let (all, lazy) = (sandbox.json("recommend"), sandbox.json("recommend --only lazy"));
+    let all = sandbox.json("recommend");
+    let lazy = sandbox.json("recommend --only lazy");
     assert_eq!(names(&all["maps"]), ["cave", "road", "town"]);
     assert_eq!(names(&lazy["maps"]), ["cave", "road"]);
     assert_eq!((&all["world"], &all["default"]), (&json!("default"), &json!(null)));

@@ -22,7 +22,8 @@ type Step = (u64, u64, Option<usize>, Option<usize>);
 
 /// The players do the same whatever the policy.
 fn run(policy: Option<&Value>, is_active: bool) -> Sandbox {
-    let (sandbox, mut rng) = (Sandbox::new(), ChaCha8Rng::seed_from_u64(1));
+    let sandbox = Sandbox::new();
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
     sandbox.write("maplens.toml", "min_evidence = '1d'\nboss_maps = []");
     policy.inspect(|policy| sandbox.write("policy.json", policy.to_string()));
     for (start, rounds) in RUNS {
@@ -34,7 +35,8 @@ fn run(policy: Option<&Value>, is_active: bool) -> Sandbox {
         let mut steps: Vec<Step> = vec![(1, 0, None, Some(0))];
         for round in 0..rounds {
             for (gate, _) in GATES.into_iter().filter(|(_, chance)| rng.random_bool(*chance)) {
-                let (player, reached) = (round * 8 + gate as u64, round + 3 + round % 3);
+                let player = round * 8 + gate as u64;
+                let reached = round + 3 + round % 3;
                 steps.extend([
                     (round + 1, player, None, Some(gate)),
                     (reached, player, Some(gate), Some(gate + 1)),
@@ -74,7 +76,8 @@ fn assert_as_predicted(before: &Sandbox, policy: &Value, is_active: bool) -> (Sa
     let recorded = after.json("backtest --policy policy.json");
     let prefix = if is_active { "measured" } else { "shadow" };
     for name in MAPS {
-        let (predicted, recorded) = (map(&predicted, name), map(&recorded, name));
+        let predicted = map(&predicted, name);
+        let recorded = map(&recorded, name);
         // A map that is always loaded is preloaded at each start, which a backtest takes as given.
         let compared = if predicted["policy"] == "AlwaysLoaded" { 2 } else { 3 };
         for key in &["cold_loads", "first_loads", "preloads"][..compared] {
@@ -121,7 +124,8 @@ fn cutting_off_later_days_changes_no_earlier_decision() {
         sandbox.ok(&format!("backtest --policy policy.json --decisions decisions.csv {days}"));
         std::fs::read_to_string(sandbox.path("decisions.csv")).unwrap()
     };
-    let (all, earlier) = (decisions(""), decisions("--to 2026-06-02"));
+    let all = decisions("");
+    let earlier = decisions("--to 2026-06-02");
     assert!(all.starts_with(&earlier) && all[earlier.len()..].starts_with("2026-06-03T"));
     assert!(earlier.starts_with("time,map,action\n") && earlier.contains(",cave1,preload\n"));
 }

@@ -50,9 +50,9 @@ impl Args {
         let inputs = Vec::from_iter(self.policy.as_deref());
         let answer_to = self.output.destination(context, &inputs)?;
         let decisions_to =
-            self.decisions.as_ref().map(|it| Destination::new(context, Some(it), &inputs));
+            self.decisions.as_ref().map(|path| Destination::new(context, Some(path), &inputs));
         let decisions_to = decisions_to.transpose()?;
-        if decisions_to.as_ref().is_some_and(|it| it.is_same_file_as(&answer_to)) {
+        if decisions_to.as_ref().is_some_and(|file| file.is_same_file_as(&answer_to)) {
             return Err(UsageError("--decisions and --out name the same file".into()).into());
         }
         let file = self.policy.map(|path| input::policy(&path)).transpose()?;

@@ -8,7 +8,7 @@
 //! use maplens_probe::Probe;
 //!
 //! # let folder = tempfile::tempdir()?;
-//! # let [spool, policy, state] = ["spool", "policy.json", "state"].map(|it| folder.path().join(it));
+//! # let [spool, policy, state] = ["spool", "policy.json", "state"].map(|name| folder.path().join(name));
 //! # fn carry_out(_: maplens_keeper::Action, _: u64) -> std::io::Result<()> { Ok(()) }
 //! let probe = Probe::start(maplens_probe::Config::new(spool, "map-1"))?;
 //! let keeper = Keeper::start(&probe, Config::new(policy, state).active(true))?;

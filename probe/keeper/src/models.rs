@@ -29,7 +29,8 @@ impl Host {
     fn new(state: Residency) -> Arc<Self> {
         let config = maplens_probe::Config::new("unused", "s").queue_capacity(16);
         let probe = Probe::start(config.virtual_clock(&VirtualClock::new(UNIX_EPOCH))).unwrap();
-        let (tap, map) = (Tap::attach(&probe).unwrap().0, probe.register("cave"));
+        let tap = Tap::attach(&probe).unwrap().0;
+        let map = probe.register("cave");
         let info = tap.probe().describe(&map).unwrap();
         probe.abandon();
         let config = Config::new("unused", "unused").active(true).max_players(4);
@@ -57,7 +58,8 @@ impl Host {
     }
 
     fn round(&self) {
-        if let Some(task) = self.runtime.next_due().map(|it| Task::new(&self.runtime, it)) {
+        if let Some(task) = self.runtime.next_due().map(|handout| Task::new(&self.runtime, handout))
+        {
             assert_eq!(task.action(), Action::Unload);
             self.copies.store(0, SeqCst);
             assert_eq!(self.players.load(SeqCst), 0, "an occupied map");

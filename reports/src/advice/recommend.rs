@@ -3,10 +3,10 @@
 mod evidence;
 
 use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
 
 use evidence::Evidence;
+use maplens_pipeline::pipeline;
 use maplens_policy::{ByPattern, Policy, PolicyFile};
 use maplens_summary::{Parts, Step};
 
@@ -127,11 +127,11 @@ fn advise(
     let offers_choices = listing.offers_choices && options.only.is_none() && options.top.is_none();
     let period = &world.measure(history.span());
     // The trial and the final fit share nothing, so each gets a core.
-    let (tested, mut fitted) = thread::scope(|threads| {
-        let trial = threads.spawn(|| Validation::of(world, options.goal, tries_forecast));
-        let fitted = Fitted::of(world, period, options.goal, tries_forecast, offers_choices);
-        (trial.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), fitted)
-    });
+    let (mut fitted, tested) = pipeline::<(), _, _>(
+        0,
+        |_| Fitted::of(world, period, options.goal, tries_forecast, offers_choices),
+        |_| Validation::of(world, options.goal, tries_forecast),
+    );
     let (validation, trial) = tested.unzip();
     let untried = || ForecastTrial::untried(obstacle.unwrap_or(ForecastVerdict::TooFewDays));
     let mut trial = options.forecast.then(|| trial.flatten().unwrap_or_else(untried));

@@ -31,21 +31,26 @@ pub struct TradeOff {
 impl TradeOff {
     /// Both are empty for a template, and for a map that was not observed.
     pub(crate) fn of(map: &MapHistory, history: &History, settings: &Settings) -> Self {
-        let (mut gaps, mut trade_off) = (Vec::new(), Vec::new());
+        let mut gaps = Vec::new();
+        let mut trade_off = Vec::new();
         if !map.facts.is_template && !map.observed.is_empty() {
-            let (floor, baseline) = (settings.min_timeout, settings.baseline.unload_after);
+            let floor = settings.min_timeout;
+            let baseline = settings.baseline.unload_after;
             let rungs = ladder(millis(floor), map.poll_interval_ms(history), millis(baseline));
             let curve = Curve::measure(map, history.span(), &rungs);
-            let (mut over_s, mut longer) = (0, curve.returns);
+            let mut over_s = 0;
+            let mut longer = curve.returns;
             for &rung in rungs.iter().chain(&[NEVER]) {
-                let (point, up_to_s) = (curve.at(rung), seconds(rung));
+                let point = curve.at(rung);
+                let up_to_s = seconds(rung);
                 gaps.push(GapBin { over_s, up_to_s, gaps: longer - point.cold_loads });
                 trade_off.push(TradeOffPoint {
                     unload_after_s: up_to_s,
                     cold_loads: point.cold_loads,
                     idle_resident_minutes: minutes(point.idle_ms),
                 });
-                (over_s, longer) = (up_to_s.unwrap_or(0), point.cold_loads);
+                over_s = up_to_s.unwrap_or(0);
+                longer = point.cold_loads;
             }
         }
         Self { gaps, trade_off }

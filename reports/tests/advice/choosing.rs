@@ -62,15 +62,17 @@ fn the_advice_keeps_the_baselines_budget_and_comes_near_a_brute_force_optimum() 
             (name, stays)
         });
         let history = world(14, maps);
-        let (advice, baseline) = (advise(&history), replay_fixed(&history, 5, 15).total);
+        let advice = advise(&history);
+        let baseline = replay_fixed(&history, 5, 15).total;
         let total = replay(&history, &exported(&advice)).total;
         assert_eq!(total.cold_loads, advice.predicted.cold_loads);
         assert!(total.idle_resident_minutes <= baseline.idle_resident_minutes);
         assert!(total.cold_loads <= baseline.cold_loads);
 
         let plans = options(&history).iter().fold(vec![(0, 0.0)], |plans, options| {
-            let with =
-                |plan: (u64, f64)| options.iter().map(move |it| (plan.0 + it.0, plan.1 + it.1));
+            let with = |plan: (u64, f64)| {
+                options.iter().map(move |option| (plan.0 + option.0, plan.1 + option.1))
+            };
             plans
                 .into_iter()
                 .flat_map(with)
@@ -192,7 +194,8 @@ fn the_explanation_counts_the_maps_that_are_worse_off_than_under_the_baseline() 
     let mut b = rhythm(5, 55);
     b.merge(&spans((0..10).map(|hour| (hour * 60 + 19, hour * 60 + 20))));
     let advice = advise(&world(7, [("a", rhythm(2, 18)), ("b", b)]));
-    let (a, b) = (of(&advice, "a"), of(&advice, "b"));
+    let a = of(&advice, "a");
+    let b = of(&advice, "b");
     assert_eq!((a.cold_loads, a.baseline_cold_loads), (Some(0), Some(503)));
     assert_eq!((b.cold_loads, b.baseline_cold_loads), (Some(177), Some(167)));
     let expected = "1 map would have had more cold loads (10 more in all), and 1 map fewer (503";

@@ -10,12 +10,14 @@ fn twins() -> History {
 }
 
 fn list(map: &mut MapHistory, side: u32) {
-    let (width, height) = (Some(side), Some(side));
+    let width = Some(side);
+    let height = Some(side);
     map.facts.catalog = Some(CatalogEntry { width, height, ..CatalogEntry::default() });
 }
 
 fn quarter(cost_ms: f64, player_minutes: i64) -> MapQuarter {
-    let (work_ns, player_ms) = ((cost_ms * 1e6) as u64, player_minutes * MINUTE_MS);
+    let work_ns = (cost_ms * 1e6) as u64;
+    let player_ms = player_minutes * MINUTE_MS;
     MapQuarter { work_ns, player_ms, ..MapQuarter::default() }
 }
 

@@ -32,7 +32,8 @@ fn measured_world() -> History {
     ];
     let mut history = world(9, maps);
     for map in &mut history.maps {
-        (map.totals.memory_bytes, map.mob_memory_bytes) = (Some(100 * MIB), Some(80 * MIB));
+        map.totals.memory_bytes = Some(100 * MIB);
+        map.mob_memory_bytes = Some(80 * MIB);
     }
     edit(&mut history, "town").mob_memory_bytes = Some(0);
     edit(&mut history, "lair").has_boss = true;
@@ -105,7 +106,8 @@ fn eviction_is_tuned_to_a_budget_and_tested_on_later_days() {
 
 #[test]
 fn a_boss_map_is_held_back_only_from_the_steps_that_its_timers_do_not_survive() {
-    let (evict, unload) = (Step::Evict, Step::Unload);
+    let evict = Step::Evict;
+    let unload = Step::Unload;
     let lair = |can: &[Step], survives: &[Step]| {
         let host =
             HostSettings { preset: None, can: steps(can), boss_timers_survive: steps(survives) };
@@ -138,7 +140,9 @@ fn a_host_that_can_do_nothing_gets_no_advice() {
 #[test]
 fn a_presets_unit_sizes_estimate_the_mobs_memory_from_the_catalog() {
     let mut history = world(7, [("ruin", spans([]))]);
-    let (width, height, mob_count) = (Some(400), Some(400), Some(4096));
+    let width = Some(400);
+    let height = Some(400);
+    let mob_count = Some(4096);
     history.maps[0].facts.catalog =
         Some(CatalogEntry { width, height, mob_count, ..CatalogEntry::default() });
     let advice = advise_under(&history, &preset(Preset::Hercules));

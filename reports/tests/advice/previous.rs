@@ -25,7 +25,8 @@ fn advice_given_its_own_policy_changes_nothing() {
 
 #[test]
 fn noise_changes_few_maps_and_a_new_habit_changes_its_map() {
-    let (earlier, mut later) = (advise(&varied_world(14, 1)), varied_world(14, 2));
+    let earlier = advise(&varied_world(14, 1));
+    let mut later = varied_world(14, 2);
     let fresh = advise(&later);
     let moved =
         fresh.maps.iter().filter(|map| map.unload_after_s != of(&earlier, &map.map).unload_after_s);

@@ -43,7 +43,8 @@ fn a_replay_equals_a_host_stepped_minute_by_minute() {
             };
             (0..DAY).map(|_| step()).collect()
         };
-        let (observed, occupied) = (flicker(0.01, 0.05), flicker(0.3, 0.08));
+        let observed = flicker(0.01, 0.05);
+        let occupied = flicker(0.3, 0.08);
         let set = |flags: &[bool]| {
             spans((0..DAY).filter(|at| flags[*at as usize]).map(|at| (at, at + 1)))
         };

@@ -18,7 +18,8 @@ fn the_four_policies_are_scored_on_the_last_third_of_the_days() {
         .map(|score| (score.cold_loads, score.idle_resident_minutes, score.peak_resident_maps));
     // Three days hold 72 gaps of `a` and 36 of `b`; the last of each ends in no entry.
     let always = (0, 72.0 * 20.0 + 36.0 * 110.0 + 4320.0, 3);
-    let (baseline, advice) = ((71 + 35, 108.0 * 15.0, 2), (35, 72.0 * 20.0 + 36.0, 2));
+    let baseline = (71 + 35, 108.0 * 15.0, 2);
+    let advice = (35, 72.0 * 20.0 + 36.0, 2);
     assert_eq!(figures, [always, baseline, advice, (35, 71.0 * 20.0, 2)]);
     assert_eq!(
         (trial.always_loaded.mean_resident_maps, trial.baseline.cold_loads_per_day),

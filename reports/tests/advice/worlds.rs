@@ -151,8 +151,8 @@ pub fn replay(history: &History, policy: &PolicyFile) -> Backtest {
 }
 
 pub fn replay_fixed(history: &History, evict: u64, unload: u64) -> Backtest {
-    let (evict_mobs_after, unload_after) =
-        (Duration::from_mins(evict), Duration::from_mins(unload));
+    let evict_mobs_after = Duration::from_mins(evict);
+    let unload_after = Duration::from_mins(unload);
     let rule = Tested::Fixed { evict_mobs_after: Some(evict_mobs_after), unload_after };
     advice::backtest_for(history, &settings(), rule, |_| true, false)
 }

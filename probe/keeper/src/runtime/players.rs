@@ -32,12 +32,14 @@ pub(super) struct Change {
 impl Player {
     fn change(&self, by: i32, is_visit: bool) -> Change {
         let counts = !self.is_ignored;
-        let (players, visits) = (by * i32::from(counts), u32::from(is_visit && counts));
+        let players = by * i32::from(counts);
+        let visits = u32::from(is_visit && counts);
         Change { map: self.map, occupants: by, players, visits }
     }
 
     fn leave(&mut self, now: Timestamp) -> Change {
-        (self.is_present, self.left_at) = (false, now);
+        self.is_present = false;
+        self.left_at = now;
         self.change(-1, false)
     }
 }
@@ -76,7 +78,7 @@ impl Players {
 
     fn purge(&mut self, now: Timestamp) {
         let is_recent = |player: &Player| now - player.left_at <= SAME_VISIT_MS;
-        self.table.retain(|_, it| it.is_present || it.is_ignored || is_recent(it));
+        self.table.retain(|_, player| player.is_present || player.is_ignored || is_recent(player));
         if self.table.len() >= self.max_players {
             self.table.retain(|_, player| player.is_present);
         }
@@ -95,7 +97,8 @@ impl Players {
         }
         let is_visit = player.map != map || now - player.left_at > SAME_VISIT_MS;
         let left = player.is_present.then(|| player.leave(now));
-        (player.map, player.is_present) = (map, true);
+        player.map = map;
+        player.is_present = true;
         Ok([left, Some(player.change(1, is_visit))])
     }
 
@@ -113,7 +116,9 @@ impl Players {
 
     /// Names a player, who has entered, in the open roll call.
     pub fn call(&mut self, id: u64) {
-        if let Some(player) = self.table.get_mut(&id).filter(|it| it.roll_call != self.roll_call) {
+        if let Some(player) =
+            self.table.get_mut(&id).filter(|player| player.roll_call != self.roll_call)
+        {
             player.roll_call = self.roll_call;
             self.named += 1;
         }
@@ -136,7 +141,8 @@ impl Players {
     }
 
     pub fn drop_roll_call(&mut self) {
-        (self.roll_call, self.named) = (self.roll_call.wrapping_add(1).max(1), 0);
+        self.roll_call = self.roll_call.wrapping_add(1).max(1);
+        self.named = 0;
     }
 
     /// Everyone on a map, as if they had just been put there.

@@ -80,7 +80,9 @@ impl State {
     /// A task that `may_expire` is given up after the load time-out.
     pub fn need(&mut self, map: MapId, may_expire: bool) -> Need {
         let Some(&slot) = self.slots.get(&map) else { return Need::NotManaged };
-        if let Some(task) = self.gates[slot].task.as_ref().filter(|it| it.expires_at <= self.now) {
+        if let Some(task) =
+            self.gates[slot].task.as_ref().filter(|task| task.expires_at <= self.now)
+        {
             self.finish(map, task.ticket, Outcome::Refused);
         }
         let action = match (&self.gates[slot].task, self.gates[slot].state) {
@@ -100,7 +102,8 @@ impl State {
         may_expire: bool,
     ) -> Handout {
         self.last_ticket += 1;
-        let (gate, ticket) = (&mut self.gates[slot], self.last_ticket);
+        let gate = &mut self.gates[slot];
+        let ticket = self.last_ticket;
         // Giving up on an unload would let a player onto a map that is being torn down.
         let expires = may_expire && action.leaves() == Residency::Loaded;
         let expires_at = if expires { self.now + self.load_timeout_ms } else { NO_TIME };

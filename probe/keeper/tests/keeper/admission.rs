@@ -20,7 +20,8 @@ fn load_task(admission: &Admission) -> Task {
 fn many_players_at_once_cause_one_load_and_none_is_admitted_before_it_ends() {
     let rig = Rig::new(POLICY);
     let cave = rig.map("cave", 1, Unloaded);
-    let (loads, start) = (AtomicU32::new(0), Barrier::new(16));
+    let loads = AtomicU32::new(0);
+    let start = Barrier::new(16);
     let arrive = || {
         start.wait();
         let admission = rig.keeper.ensure_loaded(&cave, |_| {

@@ -101,7 +101,8 @@ impl BossStorage for Database {
 fn a_deadline_moves_with_its_map_through_the_hosts_own_storage() {
     let database = Database(Arc::default());
     let server = || Rig::with(POLICY, |config| config.boss_storage(database.clone()));
-    let ((west, deadline), east) = (after_a_kill(server()), server());
+    let (west, deadline) = after_a_kill(server());
+    let east = server();
     assert!(west.keeper.sync_bosses().is_err());
     assert_eq!(west.keeper.status().unsaved_kills, 1);
     assert_eq!(east.keeper.boss_deadline(7, LONGEST), Some(deadline + HOUR));

@@ -41,7 +41,8 @@ fn after_100_kills_of_the_server_no_saved_boss_is_early() {
     if let Some(folder) = env::var_os(FOLDER) {
         serve(folder.as_ref());
     }
-    let (folder, mut rng) = (tempfile::tempdir().unwrap(), ChaCha8Rng::seed_from_u64(9));
+    let folder = tempfile::tempdir().unwrap();
+    let mut rng = ChaCha8Rng::seed_from_u64(9);
     std::fs::write(folder.path().join("policy.json"), crate::rig::POLICY).unwrap();
     let mut saved = BTreeMap::new();
     for _ in 0..100 {

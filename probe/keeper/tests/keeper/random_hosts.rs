@@ -55,7 +55,8 @@ impl Host {
 
     fn end_a_task(&mut self, may_fail: bool) {
         let task = self.tasks.swap_remove(self.rng.random_range(0..self.tasks.len()));
-        let (map, after) = (task.tag() as usize, task.action().leaves());
+        let map = task.tag() as usize;
+        let after = task.action().leaves();
         let is_changed = match self.rng.random_range(0..6) {
             0 if may_fail => {
                 task.refuse();
@@ -94,7 +95,8 @@ impl Host {
     }
 
     fn step(&mut self) {
-        let (map, player) = (self.rng.random_range(0..MAPS), self.rng.random_range(0..PLAYERS));
+        let map = self.rng.random_range(0..MAPS);
+        let player = self.rng.random_range(0..PLAYERS);
         match self.rng.random_range(0..100) {
             0..8 => self.arriving.push((map, self.rig.keeper.admit(&self.maps[map]).unwrap())),
             8..35 if !self.arriving.is_empty() => self.go_on_admitting(player),
@@ -116,9 +118,11 @@ impl Host {
 #[test]
 fn nobody_lands_on_a_dead_map_no_occupied_map_is_unloaded_and_no_map_is_forgotten() {
     for seed in 0..60 {
-        let (rig, states) = (Rig::new(FULL_POLICY), [Residency::Unloaded; MAPS]);
+        let rig = Rig::new(FULL_POLICY);
+        let states = [Residency::Unloaded; MAPS];
         let maps = (0..MAPS).map(|map| rig.map(&format!("m{map}"), map as u64, states[map]));
-        let (maps, rng) = (maps.collect(), ChaCha8Rng::seed_from_u64(seed));
+        let maps = maps.collect();
+        let rng = ChaCha8Rng::seed_from_u64(seed);
         let (places, arriving, tasks, entries) = Default::default();
         let mut host = Host { rig, rng, maps, states, places, arriving, tasks, entries };
         (0..3000).for_each(|_| host.step());

@@ -10,7 +10,8 @@ use crate::rig::{POLICY, Rig};
 #[test]
 fn the_probes_own_entries_keep_a_map_until_its_last_player_has_gone() {
     let rig = Rig::new(POLICY);
-    let (cave, town) = (rig.map("cave", 1, Loaded), rig.probe.register("town"));
+    let cave = rig.map("cave", 1, Loaded);
+    let town = rig.probe.register("town");
     rig.probe.ignore("gm");
     cave.enter("gm");
     cave.enter(7);
@@ -27,7 +28,8 @@ fn the_probes_own_entries_keep_a_map_until_its_last_player_has_gone() {
 #[test]
 fn a_reconcile_adds_missed_players_and_removes_ghosts() {
     let rig = Rig::new(POLICY);
-    let (cave, marsh) = (rig.map("cave", 1, Loaded), rig.map("marsh", 2, Loaded));
+    let cave = rig.map("cave", 1, Loaded);
+    let marsh = rig.map("marsh", 2, Loaded);
     cave.enter(1);
     cave.enter(2);
     marsh.reconcile([2, 2]);
@@ -91,7 +93,8 @@ fn a_boss_map_is_left_alone_whatever_the_file_says() {
 #[test]
 fn a_map_whose_entry_was_missed_stays_until_it_is_reconciled() {
     let rig = Rig::new(POLICY);
-    let (cave, town) = (rig.map("cave", 1, Loaded), rig.probe.register("town"));
+    let cave = rig.map("cave", 1, Loaded);
+    let town = rig.probe.register("town");
     (0..1024).for_each(|_| town.enter(1));
     cave.enter(2);
     assert_eq!(rig.after(100), []);
@@ -132,7 +135,8 @@ fn a_keeper_that_could_miss_players_does_not_start() {
     let rig = Rig::new(POLICY);
     let refusal = |probe| Keeper::start(probe, Config::new("p", "s")).err().unwrap().to_string();
     let config = maplens_probe::Config::new(rig.folder.path(), "s2").virtual_clock(&rig.clock);
-    let (late, noop) = (Probe::start(config).unwrap(), Probe::noop());
+    let late = Probe::start(config).unwrap();
+    let noop = Probe::noop();
     late.register("cave").enter(1);
     assert!(refusal(&late).contains("before the probe's first event"));
     assert!(refusal(&rig.probe).contains("already has a keeper"));

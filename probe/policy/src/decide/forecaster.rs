@@ -53,7 +53,8 @@ impl Crowds {
 
     /// Brings the weights up to date, `elapsed_ms` after the last time.
     pub fn weigh(&mut self, forecast: &Forecast, elapsed_ms: i64) {
-        let (unsettled, share) = (fade_s(forecast.settle_s, elapsed_ms), forecast.settled_share);
+        let unsettled = fade_s(forecast.settle_s, elapsed_ms);
+        let share = forecast.settled_share;
         let counts = self.players.iter().zip(&mut self.arrivals);
         let mut parts = 0;
         for ((players, arrivals), (newcomers, weight)) in
@@ -124,11 +125,14 @@ impl Forecaster {
         (target.sources, target.rates) = Default::default();
         for (place, (key, rate)) in map.sources.iter().enumerate() {
             if let Some(source) = slot_of(key) {
-                (target.sources[place], target.rates[place]) = (source as u32, *rate);
+                target.sources[place] = source as u32;
+                target.rates[place] = *rate;
             }
         }
-        (target.server_rate, target.return_rate) = (map.server_rate, map.return_rate);
-        (target.weight, target.is_listed) = (map.weight, true);
+        target.server_rate = map.server_rate;
+        target.return_rate = map.return_rate;
+        target.weight = map.weight;
+        target.is_listed = true;
     }
 
     /// Forgets a map's rates, and how well they have done.
@@ -140,7 +144,8 @@ impl Forecaster {
     /// Forgets all of a map, whose slot may then be used again.
     pub fn clear(&mut self, slot: Slot) {
         self.targets[slot] = Target::default();
-        (self.crowds.players[slot], self.crowds.arrivals[slot]) = (0, 0.0);
+        self.crowds.players[slot] = 0;
+        self.crowds.arrivals[slot] = 0.0;
         self.crowds.newcomers[slot] = 0.0;
     }
 
@@ -153,8 +158,9 @@ impl Forecaster {
     #[inline]
     pub fn set_occupied(&mut self, slot: Slot, is_occupied: bool) {
         let target = &mut self.targets[slot];
-        (target.is_occupied, target.was_visited, target.has_had_players) =
-            (is_occupied, true, true);
+        target.is_occupied = is_occupied;
+        target.was_visited = true;
+        target.has_had_players = true;
     }
 
     pub(super) fn shift(&mut self, by_ms: i64) {
@@ -176,7 +182,8 @@ impl Forecaster {
         let remembered = fade(DAY_MS, elapsed_ms);
         let still_recent = fade_s(forecast.return_s, elapsed_ms);
         let kept_of_mean = fade_s(forecast.mean_s, elapsed_ms);
-        let (weights, total) = (self.crowds.weights(), self.crowds.total());
+        let weights = self.crowds.weights();
+        let total = self.crowds.total();
         for (slot, target) in self.targets.iter_mut().enumerate() {
             if !target.is_listed {
                 continue;
@@ -189,7 +196,8 @@ impl Forecaster {
             target.came = (target.came * remembered + came).max(FAINTEST);
             target.foretold = (target.foretold * remembered + chance).max(FAINTEST);
             if target.is_occupied {
-                (target.recency, target.expected) = (1.0, 0.0);
+                target.recency = 1.0;
+                target.expected = 0.0;
                 continue;
             }
             let recency = if was_visited { 1.0 } else { target.recency };
@@ -224,8 +232,11 @@ impl LinkedMap {
     pub fn all(forecast: &Forecast) -> impl Iterator<Item = (String, Self)> {
         forecast.maps.iter().map(|map| {
             let sources = map.sources.iter().take(MAX_SOURCES);
-            let sources = sources.map(|it| (MapName::key_of(&it.map), it.rate)).collect();
-            let (server_rate, return_rate, weight) = (map.server_rate, map.return_rate, map.weight);
+            let sources =
+                sources.map(|source| (MapName::key_of(&source.map), source.rate)).collect();
+            let server_rate = map.server_rate;
+            let return_rate = map.return_rate;
+            let weight = map.weight;
             let min_idle_ms = i64::from(map.min_idle_s) * 1000;
             (
                 MapName::key_of(&map.map),

@@ -59,9 +59,11 @@ struct Polls {
 impl Polls {
     fn of(history: &History, server: usize) -> Option<Self> {
         let summary = &history.servers[server].summary;
-        let (interval_ms, mut times) = (summary.poll_interval_ms?.max(1), summary.polls.clone());
+        let interval_ms = summary.poll_interval_ms?.max(1);
+        let mut times = summary.polls.clone();
         // Days of format 1 show only the polls at which a map was emptied or entered.
-        let hosted = history.maps.iter().filter(|it| it.hosts.iter().any(|it| it.server == server));
+        let hosted =
+            history.maps.iter().filter(|map| map.hosts.iter().any(|host| host.server == server));
         let stays = hosted.flat_map(|map| map.occupied.spans()).chain(summary.observed.spans());
         let edges = stays.flat_map(|stay| [stay.start, stay.end]);
         times.extend(edges.filter(|at| !summary.has_moves.contains(*at)));

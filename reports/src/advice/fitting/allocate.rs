@@ -77,7 +77,8 @@ pub(crate) struct Allocation<'a> {
 pub(crate) fn steps(choices: &[Vec<Offer>]) -> Vec<Step> {
     let mut steps = Vec::new();
     for (map, choices) in choices.iter().enumerate() {
-        let (mut from, mut last_gain) = (0, f64::INFINITY);
+        let mut from = 0;
+        let mut last_gain = f64::INFINITY;
         while let Some(step) = best_step(map, choices, from, |_| true) {
             // Rounding must not put a map's later step before its earlier one.
             last_gain = step.gain.min(last_gain);
@@ -141,7 +142,8 @@ impl<'a> Allocation<'a> {
     }
 
     fn pick(&mut self, map: usize, to: usize) {
-        let (old, new) = (self.choices[map][self.picks[map]], self.choices[map][to]);
+        let old = self.choices[map][self.picks[map]];
+        let new = self.choices[map][to];
         self.idle += new.idle - old.idle;
         self.cold_loads = self.cold_loads + new.cold_loads - old.cold_loads;
         self.picks[map] = to;
@@ -158,9 +160,11 @@ impl<'a> Allocation<'a> {
         let firsts = self.choices.iter().zip(&self.picks).enumerate();
         let firsts =
             firsts.filter_map(|(map, (choices, at))| best_step(map, choices, *at, |_| true));
-        let (mut queue, mut refused) = (firsts.map(queued).collect::<BinaryHeap<_>>(), Vec::new());
+        let mut queue = firsts.map(queued).collect::<BinaryHeap<_>>();
+        let mut refused = Vec::new();
         while let Some((gain, Reverse(map), to)) = queue.pop() {
-            let (choices, from) = (&self.choices[map], self.picks[map]);
+            let choices = &self.choices[map];
+            let from = self.picks[map];
             let room = (most * (1.0 + ROUNDING) - self.idle).max(0.0);
             let fits = |choice: &Offer| choice.idle - choices[from].idle <= room;
             let next = if fits(&choices[to]) {
@@ -191,7 +195,8 @@ impl<'a> Allocation<'a> {
         }
         // The last step overshoots. Give back what the surplus allows, the worst buys first.
         for map in taken.into_iter().rev() {
-            let (choices, held) = (&self.choices[map], self.picks[map]);
+            let choices = &self.choices[map];
+            let held = self.picks[map];
             let spare = most - self.cold_loads as f64;
             let is_affordable = |choice: &Offer| {
                 let added = choice.cold_loads - choices[held].cold_loads;

@@ -32,7 +32,8 @@ pub(crate) fn steadied(
             plan.keeps(limit) && plan.keeps(Limit::Idle(fresh.idle * (1.0 + WORLD_GAIN)))
         }
     };
-    let (mut kept, mut let_go) = (keepable(world, choices, fresh), 1);
+    let mut kept = keepable(world, choices, fresh);
+    let mut let_go = 1;
     while !kept.is_empty() {
         let mut narrowed = choices.to_vec();
         kept.iter().for_each(|(map, old)| narrowed[*map] = vec![*old]);

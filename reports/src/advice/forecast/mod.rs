@@ -127,7 +127,8 @@ fn is_free(world: &PolicyWorld, plan: &Plan, at: usize) -> bool {
 
 /// The constants were tuned on ten-minute polls of a real realm, and on the simulator's exact times.
 fn without_maps(world: &PolicyWorld) -> Forecast {
-    let intervals = world.history.servers.iter().filter_map(|it| it.summary.poll_interval_ms);
+    let intervals =
+        world.history.servers.iter().filter_map(|server| server.summary.poll_interval_ms);
     let sweep_s = (intervals.max().unwrap_or(EXACT_SWEEP_MS) / 1000).clamp(1, 86_400) as u32;
     let is_coarse = sweep_s >= COARSE_SWEEP_S;
     Forecast {
@@ -180,12 +181,16 @@ fn rounded(value: f64) -> f32 {
 /// The fewest cold loads within the limit's idle memory-time, or the reverse.
 fn choose(prices: &Prices, limit: Cost, most_loads: f64, is_by_cold_loads: bool) -> Option<Priced> {
     let within = prices.curves().filter_map(|curve| match is_by_cold_loads {
-        true => curve.into_iter().rfind(|it| it.cold_loads <= limit.cold_loads),
-        false => curve.into_iter().find(|it| it.idle_memory_time <= limit.idle_memory_time),
+        true => curve.into_iter().rfind(|priced| priced.cold_loads <= limit.cold_loads),
+        false => curve.into_iter().find(|priced| priced.idle_memory_time <= limit.idle_memory_time),
     });
-    let rank = |it: &Priced| {
-        let excess = (it.cold_loads + it.preloads - most_loads).max(0.0);
-        (excess, if is_by_cold_loads { it.idle_memory_time } else { it.cold_loads }, it.preloads)
+    let rank = |priced: &Priced| {
+        let excess = (priced.cold_loads + priced.preloads - most_loads).max(0.0);
+        (
+            excess,
+            if is_by_cold_loads { priced.idle_memory_time } else { priced.cold_loads },
+            priced.preloads,
+        )
     };
     within.min_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal))
 }

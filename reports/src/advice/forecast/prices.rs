@@ -73,7 +73,8 @@ impl Prices {
             min_idle_ms: linked.get(map.name.key()).map(|linked| linked.min_idle_ms),
             ..MapState::default()
         });
-        let (states, forecaster) = (states.collect(), Forecaster::default());
+        let states = states.collect();
+        let forecaster = Forecaster::default();
         let slots = server.maps.iter().map(|(_, map)| map.name.key()).zip(0..).collect();
         let mut replay = Replay {
             prices: self,
@@ -130,16 +131,16 @@ impl MapState {
         is_sweep: bool,
         prices: &mut Prices,
     ) {
-        let (before, idle) =
-            (std::mem::replace(&mut self.heights, heights), self.weight * elapsed_ms as f64);
+        let before = std::mem::replace(&mut self.heights, heights);
+        let idle = self.weight * elapsed_ms as f64;
         for (changes, (before, after)) in prices.0.iter_mut().zip(before.into_iter().zip(heights)) {
             let preloads = i32::from(is_sweep && after > before);
             let left = &mut changes[before as usize];
-            (left.idle_memory_time, left.preloads) =
-                (left.idle_memory_time - idle, left.preloads + preloads);
+            left.idle_memory_time -= idle;
+            left.preloads += preloads;
             let reached = &mut changes[after as usize];
-            (reached.idle_memory_time, reached.preloads) =
-                (reached.idle_memory_time + idle, reached.preloads - preloads);
+            reached.idle_memory_time += idle;
+            reached.preloads -= preloads;
         }
     }
 }
@@ -197,7 +198,8 @@ impl Follower for Replay<'_> {
     fn sweep(&mut self, at: Timestamp) {
         self.forecaster.sweep(self.forecast, at, |slot, outlook| {
             let state = &mut self.states[slot];
-            let (kept, wanted) = (height_of(outlook.lately), height_of(outlook.now));
+            let kept = height_of(outlook.lately);
+            let wanted = height_of(outlook.now);
             let heights: Heights = std::array::from_fn(|margin| {
                 state.heights[margin].min(kept).max(wanted - PRELOAD_MARGINS[margin])
             });

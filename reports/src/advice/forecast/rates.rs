@@ -50,8 +50,10 @@ struct Meter<'a> {
 
 /// In the order of the server's maps. Of `forecast`, only how players are weighed is used.
 pub fn fit(server: &Server, period: Span, forecast: &Forecast) -> Vec<Rates> {
-    let (maps, sweep_ms) = (server.maps.len(), i64::from(forecast.sweep_s) * 1000);
-    let (crowds, targets) = (Crowds::default(), targets(server, period));
+    let maps = server.maps.len();
+    let sweep_ms = i64::from(forecast.sweep_s) * 1000;
+    let crowds = Crowds::default();
+    let targets = targets(server, period);
     let mut meter = Meter {
         forecast,
         crowds,
@@ -66,7 +68,8 @@ pub fn fit(server: &Server, period: Span, forecast: &Forecast) -> Vec<Rates> {
 }
 
 fn targets(server: &Server, period: Span) -> Vec<Target> {
-    let (places, mut parts) = (server.places(), HashMap::<(u32, u32), u64>::default());
+    let places = server.places();
+    let mut parts = HashMap::<(u32, u32), u64>::default();
     for comers in server.history.moves.first_comers(period) {
         if let Some(pair) = places[comers.to as usize].zip(places[comers.from as usize]) {
             *parts.entry(pair).or_default() += comers.parts;
@@ -76,8 +79,8 @@ fn targets(server: &Server, period: Span) -> Vec<Target> {
     pairs.sort_unstable_by_key(|&(pair, parts)| (std::cmp::Reverse(parts), pair));
     let mut targets = Vec::from_iter(server.maps.iter().map(|_| Target::default()));
     for ((to, from), parts) in pairs {
-        let (target, gaps_ended) =
-            (&mut targets[to as usize], parts as f64 / PARTS_OF_A_GAP as f64);
+        let target = &mut targets[to as usize];
+        let gaps_ended = parts as f64 / PARTS_OF_A_GAP as f64;
         target.server.gaps_ended += gaps_ended;
         if target.sources.len() < MAX_SOURCES {
             target.sources.push((from as usize, Exposure { gaps_ended, player_ms: 0.0 }));
@@ -91,14 +94,21 @@ impl Target {
         let per_hour =
             |gaps: f64, ms: f64| gaps.max(0.0) / (ms.max(0.0) + sweep_ms) * HOUR_MS as f64;
         let Exposure { gaps_ended: moved, player_ms: server_ms } = self.server;
-        let sum =
-            |part: fn(&Exposure) -> f64| self.sources.iter().map(|(_, it)| part(it)).sum::<f64>();
-        let elsewhere =
-            per_hour(moved - sum(|it| it.gaps_ended), server_ms - sum(|it| it.player_ms));
+        let sum = |part: fn(&Exposure) -> f64| {
+            self.sources.iter().map(|(_, exposure)| part(exposure)).sum::<f64>()
+        };
+        let elsewhere = per_hour(
+            moved - sum(|exposure| exposure.gaps_ended),
+            server_ms - sum(|exposure| exposure.player_ms),
+        );
         let logins = per_hour((self.gaps_ended as f64 - moved).max(0.0) + 0.5, server_ms);
         let prior_gaps = per_hour(moved, server_ms) * prior_ms / HOUR_MS as f64;
-        let sources = self.sources.iter().map(|(map, it)| {
-            (*map, per_hour(it.gaps_ended + prior_gaps, it.player_ms + prior_ms) - elsewhere)
+        let sources = self.sources.iter().map(|(map, exposure)| {
+            (
+                *map,
+                per_hour(exposure.gaps_ended + prior_gaps, exposure.player_ms + prior_ms)
+                    - elsewhere,
+            )
         });
         let sources = sources.filter(|(_, rate)| *rate > 0.0).collect();
         Rates { server: elsewhere + logins, sources, gaps_ended: self.gaps_ended }
@@ -118,7 +128,8 @@ impl Follower for Meter<'_> {
     }
 
     fn event(&mut self, at: Timestamp, map: usize, event: Event) {
-        let (since_ms, weights) = (self.since_sweep_ms(at), self.crowds.weights());
+        let since_ms = self.since_sweep_ms(at);
+        let weights = self.crowds.weights();
         let target = &mut self.targets[map];
         // Time before a stretch's first visit is left out, as is that visit.
         let is_empty = event == Event::Vacate;

@@ -45,15 +45,16 @@ impl WorldCurve {
     /// `advice` is left at the baseline, for the caller to fill in.
     pub(crate) fn of(fit: &Fit) -> Self {
         let Fit { world, period, choices, .. } = fit;
-        let (full, occupied) =
-            (world.full_memory_time(period).max(1.0), world.fixed_memory_time(period));
+        let full = world.full_memory_time(period).max(1.0);
+        let occupied = world.fixed_memory_time(period);
         let point = |idle: f64, cold_loads: u64| CurvePoint {
             memory_share: (occupied + idle) / full,
             mean_memory_bytes: world.bytes((occupied + idle) / period.observed_ms),
             cold_loads_per_day: period.per_day(cold_loads as f64),
         };
         let under = |timeout_ms: Option<i64>| {
-            let (mut idle, mut cold_loads) = (0.0, 0);
+            let mut idle = 0.0;
+            let mut cold_loads = 0;
             for (map, curve) in world.with(period) {
                 let timeouts = timeout_ms.map_or(map.baseline, |timeout_ms| {
                     world.like_baseline(map, map.nearest_allowed(timeout_ms))
@@ -70,9 +71,11 @@ impl WorldCurve {
         let mut idle: f64 = choices.iter().map(|choices| choices[0].idle).sum();
         let mut cold_loads: u64 = choices.iter().map(|choices| choices[0].cold_loads).sum();
         let first = point(idle, cold_loads);
-        let (mut tuned, mut last) = (vec![first], first);
+        let mut tuned = vec![first];
+        let mut last = first;
         for step in steps(choices) {
-            let (from, to) = (choices[step.map][step.from], choices[step.map][step.to]);
+            let from = choices[step.map][step.from];
+            let to = choices[step.map][step.to];
             idle += to.idle - from.idle;
             cold_loads -= from.cold_loads - to.cold_loads;
             let next = point(idle, cold_loads);

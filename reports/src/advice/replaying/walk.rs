@@ -22,7 +22,7 @@ pub enum Event {
 pub fn events(map: &MapHistory, period: Span) -> impl Iterator<Item = (Timestamp, Event)> {
     map.observed.within(period).flat_map(move |stretch| {
         let stays = map.occupied.within(stretch);
-        let stays = stays.flat_map(|it| [(it.start, Event::Occupy), (it.end, Event::Vacate)]);
+        let stays = stays.flat_map(|stay| [(stay.start, Event::Occupy), (stay.end, Event::Vacate)]);
         once((stretch.start, Event::Start)).chain(stays).chain([(stretch.end, Event::Stop)])
     })
 }
@@ -121,7 +121,8 @@ impl<'a> Server<'a> {
         let mut maps =
             Vec::from_iter(self.maps.iter().map(|(_, map)| events(map, stretch).peekable()));
         (0..=stretch.len_ms() / DAY_MS).flat_map(move |day| {
-            let (end, mut sorted) = (stretch.start + (day + 1) * DAY_MS, Vec::new());
+            let end = stretch.start + (day + 1) * DAY_MS;
+            let mut sorted = Vec::new();
             for (map, timeline) in (0..).zip(&mut maps) {
                 while let Some((at, event)) = timeline.next_if(|(at, _)| *at < end) {
                     sorted.push((at, map, event));
@@ -138,7 +139,8 @@ impl<'a> Server<'a> {
         sweep_ms: Option<i64>,
     ) -> Box<dyn Iterator<Item = Timestamp> + '_> {
         let Some(sweep_ms) = sweep_ms else { return Box::new(std::iter::empty()) };
-        let polls = self.polls.into_iter().flat_map(move |it| it.range(stretch.start..stretch.end));
+        let polls =
+            self.polls.into_iter().flat_map(move |all| all.range(stretch.start..stretch.end));
         let mut polls = polls.copied().peekable();
         if polls.peek().is_some() {
             return Box::new(polls);

@@ -46,7 +46,8 @@ pub(crate) fn bursts_of(map: &MapHistory, history: &History, period: Span) -> Ve
     .filter(|day| map.observed.ms_within(calendar.span_of(*day)) > 0)
     .collect();
     let peaks = &map.daily_peaks;
-    let peak = |day: &Day| peaks.binary_search_by_key(day, |it| it.day).ok().map(|at| &peaks[at]);
+    let peak =
+        |day: &Day| peaks.binary_search_by_key(day, |peak| peak.day).ok().map(|at| &peaks[at]);
     let players = |day: &Day| peak(day).map_or(0.0, |peak| f64::from(peak.players));
     let crowd = LEAST_CROWD.max(TIMES_ORDINARY * median(days.iter().map(players)).unwrap_or(0.0));
     let weekdays = std::iter::successors(Some(Weekday::Mon), |day| Some(day.succ())).take(7);
