@@ -120,7 +120,7 @@ impl Recommendation {
             RuleSource::Probe => "as the server declares",
             RuleSource::Recorded => "as recorded",
             RuleSource::Stock => "assumed, as the server is shipped",
-            RuleSource::Assumed => "assumed, as nothing says otherwise",
+            RuleSource::Assumed => "assumed; if not, say so under [host] in the settings",
         };
         let servers = if self.today.differs_by_server { ", on the largest server" } else { "" };
         let when = if self.today.has_policy { "Without a policy" } else { "Today" };
