@@ -32,6 +32,8 @@ from scratch_server import Hercules, Process, Scratch, scratch
 BOTS = 60
 MEAN_STAY_SECONDS = 60
 MODES = {"dynamic_on": True, "dynamic_off": False}
+# A run is short, and is to get advice however little that gains over its own setting.
+SETTINGS = 'min_evidence = "5m"\nmin_saving = 0'
 MIB = 1 << 20
 
 
@@ -110,7 +112,7 @@ def judge_advice(answers: Answers, rss_difference: int) -> Iterator[Row]:
     yield Row("maps advised to evict", evicted, "", at_least=1)
     yield Row("maps advised to unload", unloaded, "", at_most=0)
 
-    saved = advice["peak_memory_saved_bytes"]
+    saved = advice["always_loaded"]["peak_memory_bytes"] - advice["predicted"]["peak_memory_bytes"]
     yield Row("peak RSS with dynamic_mobs off, less that with it on", rss_difference / MIB, "MiB")
     yield Row("saving at the peak, over that", saved / rss_difference, "x", 1.3, at_least=0.7)
 
@@ -122,7 +124,7 @@ def judge(folder: Path, maplens: Path) -> Iterator[Row]:
         for mode, truth in truths.items():
             print(f"== {mode}", flush=True)
             spool = Path(shutil.copytree(folder / mode, Path(stores, f"{mode}-spool")))
-            answers = Answers(maplens, spool, Path(stores, mode), 'min_evidence = "5m"')
+            answers = Answers(maplens, spool, Path(stores, mode), SETTINGS)
             yield from judge_counts(answers, truth)
             yield from judge_cost(answers, folder / mode, truth["cpu_share"])
             yield from judge_advice(answers, rss_off - rss_on)

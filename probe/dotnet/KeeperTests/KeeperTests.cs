@@ -25,6 +25,21 @@ internal static class KeeperTests
         await BossDeadlinesGoToTheHostsStorageAsync(keeper, cave, storage);
         await ALoadThatTakesTooLongIsGivenUpAsync(folder, policy);
         await WithoutAProbeAMapIsLoadedOnceAsync();
+        WithoutAPolicyFileTheHostsOwnTimeoutHolds(Path.Join(folder, "own"));
+    }
+
+    private static void WithoutAPolicyFileTheHostsOwnTimeoutHolds(string folder)
+    {
+        using var probe = Probe.Start(new() { Spool = folder, Server = "s", EvictMobsAfter = TimeSpan.Zero });
+        using var keeper = Keeper.Start(probe, new() { Policy = Path.Join(folder, "missing.json"), State = folder, IsActive = true });
+        keeper.Manage(probe.Register("fen"), Residency.Loaded);
+        KeeperAction? asked = null;
+        SpinWait.SpinUntil(() =>
+        {
+            if (keeper.TryGetDue(out var task)) using (task) asked = task.Action;
+            return asked is not null;
+        }, TimeSpan.FromMinutes(1));
+        Check(asked == KeeperAction.Evict);
     }
 
     private static async Task WithoutAProbeAMapIsLoadedOnceAsync()

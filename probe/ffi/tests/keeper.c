@@ -1,6 +1,7 @@
 // Takes one map through its life under a keeper. Its argument is a scratch folder.
 #undef NDEBUG
 #include <assert.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -50,6 +51,13 @@ int main(int argc, char **argv) {
     assert(!maplens_keeper_start(probe, NULL, error, sizeof error) && strstr(error, "size"));
     assert(!maplens_keeper_start(probe, &config, error, sizeof error) && strstr(error, "state"));
     config.state = argv[1];
+    maplens_declare_timeouts(probe, 0, MAPLENS_NEVER);
+    maplens_declare_host(probe, "herculs", 0, 0);
+    assert(!maplens_keeper_start(probe, &config, error, sizeof error) && strstr(error, "herculs"));
+    maplens_declare_host(probe, NULL, 0, 0);
+    // A caller that was built before the last field was added.
+    config.size = offsetof(maplens_keeper_config, former_state);
+    config.former_state = (const char *)1;
     maplens_keeper *keeper = maplens_keeper_start(probe, &config, error, sizeof error);
     maplens_map cave = maplens_register(probe, "cave", 0);
     assert(maplens_keeper_manage(keeper, cave, 7, MAPLENS_STATE_UNLOADED));
@@ -84,6 +92,12 @@ int main(int argc, char **argv) {
     maplens_keeper_get_status(keeper, &status, sizeof status);
     assert(status.managed_maps == 1 && status.loaded_maps == 0 && status.unsaved_kills == 0);
     assert(strlen(status.policy_version) == 16 && strstr(status.problem, "UnloadAfterS"));
+
+    maplens_map fen = maplens_register(probe, "fen", 0);
+    assert(maplens_keeper_manage(keeper, fen, 8, MAPLENS_STATE_LOADED));
+    maplens_task by_own_rule = next_task(keeper);
+    assert(by_own_rule.action == MAPLENS_ACTION_EVICT && by_own_rule.tag == 8);
+    assert(maplens_keeper_finish(keeper, &by_own_rule, MAPLENS_TASK_DONE));
 
     assert(!maplens_keeper_manage(NULL, cave, 0, MAPLENS_STATE_LOADED));
     assert(!maplens_keeper_next_due(NULL, &other) && !maplens_keeper_next_due(keeper, NULL));

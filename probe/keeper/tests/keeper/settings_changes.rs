@@ -36,6 +36,21 @@ fn a_deadline_survives_each_change_of_settings() {
 }
 
 #[test]
+fn a_journal_of_the_released_format_is_found_when_its_world_gets_a_name() {
+    // Spawn 7 of the unnamed world is dead for an hour from the rig's start.
+    let journal = b"maplens bosses 1\n\xfe\xb1\xa6\xeb\x00\x01\x07\x80\xfa\x99\x89\xe3\x68";
+    let rig = Rig::new(POLICY).restart(|folder| {
+        let state = folder.join("state");
+        std::fs::remove_dir_all(&state).unwrap();
+        std::fs::create_dir(&state).unwrap();
+        for (ending, bytes) in [("a", &journal[..]), ("b", journal), ("lock", b"")] {
+            std::fs::write(state.join(format!("bosses-1e924b9d737700d7.{ending}")), bytes).unwrap();
+        }
+    });
+    assert_eq!(rig.keeper.boss_deadline(7, HOUR), Some(rig.clock.wall() + HOUR));
+}
+
+#[test]
 fn a_kill_in_another_world_survives_the_change_back() {
     let midgard = Server { world: Some("midgard"), ..Server::default() };
     let rig = Rig::new(POLICY).restart_as(midgard, drop);

@@ -87,14 +87,19 @@ impl Recommendation {
             true => ["Peak memory", "Mean memory"],
             false => ["Peak maps", "Mean maps"],
         };
+        let saved = |figure: fn(&Self, &Score) -> f64, score: &Score| {
+            (!std::ptr::eq(score, today)).then(|| size(figure(self, today) - figure(self, score)))
+        };
+        // The verdict gives the saving in the mean only where that at the peak is too small.
+        let is_told_by_mean = rows.get(1).is_some_and(|(_, score, _)| !self.saves_at_peak(score));
         Table::whole(rows)
             .text("Choice", |(name, ..)| name.clone())
             .figure(peak, |(_, score, _)| size(self.peak_of(score)))
-            .figure("Saved", |(_, score, _)| {
-                let is_today = std::ptr::eq(*score, today);
-                (!is_today).then(|| size(self.peak_of(today) - self.peak_of(score)))
-            })
+            .figure("Saved", |(_, score, _)| saved(Self::peak_of, score))
             .figure(mean, |(_, score, _)| size(self.mean_of(score)))
+            .figure("Saved", |(_, score, _)| {
+                saved(Self::mean_of, score).filter(|_| is_told_by_mean)
+            })
             .figure("Waits a day", |(_, score, _)| number(score.waiting_entries_per_day))
             .figure("Waiting", |(_, score, _)| score.wait_seconds_per_day.map(seconds))
             .figure("Empty ticks", |(_, score, _)| {

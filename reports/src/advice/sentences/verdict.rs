@@ -197,7 +197,7 @@ impl Recommendation {
         })
     }
 
-    fn saves_at_peak(&self, score: &Score) -> bool {
+    pub(super) fn saves_at_peak(&self, score: &Score) -> bool {
         let today = self.peak_of(&self.today.score);
         let saved = today - self.peak_of(score);
         saved > 0.0 && saved >= self.basis.min_saving * today
