@@ -2,9 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::advice::{ForecastTrial, ForecastVerdict, Tried};
+use crate::advice::ForecastVerdict;
 use crate::core::serialize_as_text;
-use crate::core::units::percent;
 
 serialize_as_text!(ForecastVerdict);
 
@@ -25,26 +24,5 @@ impl Display for ForecastVerdict {
             Self::TooFewDays => "there are too few observed days to test one",
         };
         write!(out, "No forecast is advised, only time-outs: {cause}.")
-    }
-}
-
-impl Display for ForecastTrial {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        write!(out, "{}", self.verdict)?;
-        let ratio = |tried: &Option<Tried>| tried.as_ref()?.cold_load_ratio;
-        let Some((timeouts, forecast)) = ratio(&self.timeouts).zip(ratio(&self.forecast)) else {
-            return Ok(());
-        };
-        let how_often = |ratio: f64| match ratio <= 1.0 {
-            true => format!("{} less often", percent(1.0 - ratio)),
-            false => format!("{} more often", percent(ratio - 1.0)),
-        };
-        write!(
-            out,
-            " Against one time-out for all maps, players would have waited {} with the forecast, \
-             and {} with a time-out for each map.",
-            how_often(forecast),
-            how_often(timeouts),
-        )
     }
 }

@@ -57,7 +57,7 @@ impl Recommendation {
             self.on_bosses(),
             self.on_thin_maps(),
             self.on_pins(),
-            self.forecast_trial.as_ref().map(ToString::to_string),
+            self.forecast_trial.as_ref().map(|trial| trial.verdict.to_string()),
         ];
         Vec::from_iter(sentences.into_iter().flatten()).join(" ")
     }
