@@ -22,13 +22,13 @@
 //! After 65,536 releases a generation comes round again. The registry then rests the cell for longer
 //! than any hook lasts.
 
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use maplens_spool::{LoopShare, MapId, Measure, bucket_of};
+use maplens_spool::{LoopShare, MapId, Measure};
 
+use crate::buckets::Buckets;
 use crate::cost::{Cost, CostKind, LoopNumber, MAX_PHASES, UNNAMED_LOOP};
 use crate::sync::AtomicU64;
-use crate::zeroed::ZeroedWords;
 
 /// The owner of a cell that no map has.
 const VACANT: MapId = MapId::MAX;
@@ -43,26 +43,17 @@ const GENERATION_BITS: u32 = 16;
 const GENERATION_MASK: u64 = (1 << GENERATION_BITS) - 1;
 const VALUE_MAX: u64 = u64::MAX >> GENERATION_BITS;
 
-const IS_MODEL: bool = cfg!(all(test, maplens_loom));
-/// Enough for any time that a word can hold. A model can afford only two.
-const BUCKETS: usize = if IS_MODEL { 2 } else { bucket_of(VALUE_MAX) as usize + 1 };
-/// The buckets that share one bit of `Cell::used`: an octave.
-const GROUP: usize = 32;
-/// In `Cell::used`, above the bits of the groups.
-const LOOPS_OR_PHASES: u64 = 1 << 63;
 /// How many named loops a cell can tell apart. The cost of any more goes to the unnamed loop.
-const LOOPS: usize = if IS_MODEL { 1 } else { 4 };
+const LOOPS: usize = if cfg!(all(test, maplens_loom)) { 1 } else { 4 };
 
-// In this order, all that a tick touches but its bucket is on one cache line.
+// Aligned, so that threads which work on different maps share no cache line.
 #[repr(C, align(64))]
 pub(crate) struct Cell {
     owner: AtomicU64,
-    /// The parts that have ever been written, by any owner. The rest are never touched.
-    used: AtomicU64,
     tick_ns: AtomicU64,
     longest_tick_ns: AtomicU64,
-    /// How many ticks fell in each bucket. A map whose ticks go by a ring takes no memory here.
-    buckets: ZeroedWords<BUCKETS>,
+    /// How many ticks fell in each.
+    buckets: Buckets,
     counters: [AtomicU64; COUNTERS.len()],
     /// One more than the value, or zero if there is none yet.
     gauges: [AtomicU64; GAUGES.len()],
@@ -111,14 +102,13 @@ fn at_least(least: u64) -> impl Fn(u64) -> u64 {
 }
 
 impl Cell {
-    pub fn new(owner: MapId) -> Self {
+    pub fn new(owner: MapId, buckets: Buckets) -> Self {
         let zero = |_| AtomicU64::new(0);
         Self {
             owner: AtomicU64::new(owner),
-            used: AtomicU64::new(0),
             tick_ns: AtomicU64::new(0),
             longest_tick_ns: AtomicU64::new(0),
-            buckets: ZeroedWords::new(),
+            buckets,
             counters: std::array::from_fn(zero),
             gauges: std::array::from_fn(zero),
             mob_memory: AtomicU64::new(0),
@@ -159,18 +149,6 @@ impl Cell {
         self.update(map, word, |_| 0).unwrap_or(0)
     }
 
-    /// A hook marks a part before it writes there.
-    ///
-    /// A release wipes only the parts that are marked, and reads the marks with a releasing swap
-    /// after step A. A mark made before that swap gets its part wiped, as above. A hook that makes
-    /// or first sees a later one acquires the swap, so its step 2 sees A.
-    #[inline]
-    fn mark_used(&self, part: u64) {
-        if self.used.load(Acquire) & part == 0 {
-            self.used.fetch_or(part, AcqRel);
-        }
-    }
-
     /// Adds `weight` costs like this one.
     #[inline]
     pub fn record(&self, loop_number: LoopNumber, cost: Cost, weight: u32) {
@@ -195,7 +173,6 @@ impl Cell {
             CostKind::PartOfTick(_) => {}
         }
         if let Some(word) = kind.phase().index().and_then(|index| self.phase_ns.get(index)) {
-            self.mark_used(LOOPS_OR_PHASES);
             self.update(map, word, plus(total_ns));
         }
     }
@@ -204,11 +181,10 @@ impl Cell {
     /// have its time in one frame and its count in the next, but neither is ever lost or doubled.
     #[inline]
     fn add_ticks(&self, map: MapId, nanos: u64, count: u64) {
-        let bucket = usize::from(bucket_of(nanos)).min(BUCKETS - 1);
-        self.mark_used(1 << (bucket / GROUP));
+        let Some(bucket) = self.buckets.word_for(nanos) else { return };
         self.update(map, &self.longest_tick_ns, at_least(nanos));
         self.update(map, &self.tick_ns, plus(nanos.saturating_mul(count)));
-        self.update(map, &self.buckets[bucket], plus(count));
+        self.update(map, bucket, plus(count));
     }
 
     /// `None` for the unnamed loop, and where other loops have taken all the words.
@@ -217,7 +193,6 @@ impl Cell {
         if loop_number == UNNAMED_LOOP {
             return None;
         }
-        self.mark_used(LOOPS_OR_PHASES);
         let number = loop_number as u64;
         let take_if_free = |taker| if taker == UNNAMED_LOOP as u64 { number } else { taker };
         self.loops.iter().find(|words| {
@@ -245,22 +220,12 @@ impl Cell {
         self.update(map, word, |_| value.min(VALUE_MAX - 1) + 1);
     }
 
-    fn used_buckets(&self, used: u64) -> impl Iterator<Item = (u16, &AtomicU64)> {
-        let groups = (0..BUCKETS.div_ceil(GROUP)).filter(move |group| used >> group & 1 != 0);
-        let buckets = groups.flat_map(|group| group * GROUP..BUCKETS.min((group + 1) * GROUP));
-        buckets.map(|bucket| (bucket as u16, &self.buckets[bucket]))
-    }
-
     /// Takes all that `map` has recorded. Snapshots may overlap: each tick goes to exactly one.
     pub fn take_snapshot(&self, map: MapId) -> CellSnapshot {
         let mut snapshot = CellSnapshot::default();
-        // Relaxed: a part whose mark is missed waits for the next snapshot.
-        if self.used.load(Relaxed) & LOOPS_OR_PHASES != 0 {
-            // First, so that a loop is not credited with a tick that the buckets have yet to show.
-            self.take_loops_and_phases(map, &mut snapshot);
-        }
-        let buckets = self.used_buckets(self.used.load(Relaxed));
-        let counts = buckets.map(|(bucket, word)| (bucket, self.take(map, word)));
+        // First, so that a loop is not credited with a tick that the buckets have yet to show.
+        self.take_loops_and_phases(map, &mut snapshot);
+        let counts = self.buckets.words().map(|(bucket, word)| (bucket, self.take(map, word)));
         snapshot.ticks.extend(counts.filter(|&(_, count)| count > 0));
         if !snapshot.ticks.is_empty() {
             snapshot.tick_ns = self.take(map, &self.tick_ns);
@@ -302,7 +267,6 @@ impl Cell {
         // Relaxed: the swaps below publish it.
         self.owner.store(VACANT, Relaxed);
         let snapshot = self.take_snapshot(VACANT);
-        let used = self.used.fetch_or(0, AcqRel);
         let of_loops = self.loops.iter().flat_map(|words| {
             [&words.taken_by, &words.ticks, &words.tick_ns, &words.tick_max_ns, &words.work_ns]
         });
@@ -312,7 +276,7 @@ impl Cell {
             .chain(&self.gauges)
             .chain(&self.phase_ns)
             .chain(of_loops)
-            .chain(self.used_buckets(used).map(|(_, word)| word));
+            .chain(self.buckets.words_to_wipe().map(|(_, word)| word));
         for word in words {
             // A store would do, but loom orders only a swap against the hooks' swaps.
             word.swap(word.load(Relaxed).wrapping_add(1) & GENERATION_MASK, Release);

@@ -112,6 +112,7 @@ mod zeroed;
 
 // Lock-free structures.
 mod activity;
+mod buckets;
 mod cell;
 mod event;
 mod queue;

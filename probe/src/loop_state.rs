@@ -20,6 +20,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use maplens_spool::{WHOLE_SERVER, stall_threshold_ns};
 
 use crate::activity::ActivityStack;
+use crate::buckets::Buckets;
 use crate::cell::Cell;
 use crate::clock::Stamp;
 use crate::cost::{Cost, CostKind, LoopNumber, UNNAMED_LOOP};
@@ -126,6 +127,7 @@ impl LoopState {
         name: Option<&str>,
         options: LoopOptions,
         lanes: usize,
+        buckets: Buckets,
     ) -> Self {
         Self {
             number,
@@ -133,7 +135,7 @@ impl LoopState {
             options,
             stall_threshold_ns: stall_threshold_ns(link.stall_after_ns, options.budget_ns),
             link,
-            rounds: Cell::new(WHOLE_SERVER),
+            rounds: Cell::new(WHOLE_SERVER, buckets),
             lanes: (0..lanes).map(|_| Lane::new()).collect(),
             last_ended: SharedStamp::default(),
             since_last: RoundStart::default(),

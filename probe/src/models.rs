@@ -7,6 +7,7 @@ use loom::thread;
 use maplens_spool::Measure;
 
 use crate::activity::{ActivityTable, Name};
+use crate::buckets::BucketSupply;
 use crate::cell::{Cell, CellSnapshot};
 use crate::cost::{Cost, CostKind, UNNAMED_LOOP};
 use crate::event::HookEvent;
@@ -21,6 +22,10 @@ const NEXT_MAP: u64 = 2;
 fn link(capacity: usize) -> Arc<Link> {
     let config = Config::new("spool", "server").queue_capacity(capacity);
     Arc::new(Link::new(&config.virtual_clock(&VirtualClock::new(UNIX_EPOCH))))
+}
+
+fn new_cell() -> Arc<Cell> {
+    Arc::new(Cell::new(MAP, BucketSupply::default().for_new_cell()))
 }
 
 fn tick(cell: &Cell, map: u64, nanos: u64) {
@@ -89,7 +94,7 @@ fn bounded_model(model: impl Fn() + Send + Sync + 'static) {
 #[test]
 fn ticks_that_race_a_snapshot_are_counted_once() {
     bounded_model(|| {
-        let cell = Arc::new(Cell::new(MAP));
+        let cell = new_cell();
         let writer = beside(&cell, |cell| tick(cell, MAP, 1));
         tick(&cell, MAP, 1);
         let early = cell.take_snapshot(MAP);
@@ -113,7 +118,7 @@ fn a_hook_that_overlaps_a_release_never_reaches_the_next_map() {
     for hook in hooks {
         bounded_model(move || {
             // The stale hook is the first to use the buckets, so the release may not know of them.
-            let cell = Arc::new(Cell::new(MAP));
+            let cell = new_cell();
             let stale = beside(&cell, hook);
             cell.vacate();
             cell.assign(NEXT_MAP);

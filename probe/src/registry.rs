@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, Weak};
 use foldhash::HashMap;
 use maplens_spool::{Host, KeeperReport, MapId, MapInfo, WHOLE_SERVER};
 
+use crate::buckets::BucketSupply;
 use crate::cell::{Cell, CellSnapshot};
 use crate::clock::Stamp;
 use crate::config::is_name;
@@ -72,6 +73,7 @@ pub(crate) struct Registry {
     /// Slots are never freed while the probe lives, since a C host's stale handles point at them.
     vacant: Vec<Arc<MapSlot>>,
     resting: VecDeque<(Stamp, Arc<MapSlot>)>,
+    buckets: BucketSupply,
     /// By number.
     pub loops: Vec<Arc<LoopState>>,
     pub phases: Vec<String>,
@@ -87,7 +89,15 @@ pub(crate) struct Registry {
 impl Registry {
     pub fn new(link: Arc<Link>, this: Weak<Mutex<Self>>, max_maps: usize) -> Self {
         let options = LoopOptions::event_driven();
-        let unnamed = LoopState::new(Arc::clone(&link), UNNAMED_LOOP, None, options, 1);
+        let mut buckets = BucketSupply::default();
+        let unnamed = LoopState::new(
+            Arc::clone(&link),
+            UNNAMED_LOOP,
+            None,
+            options,
+            1,
+            buckets.for_new_cell(),
+        );
         Self {
             link,
             this,
@@ -97,6 +107,7 @@ impl Registry {
             by_name: HashMap::default(),
             vacant: Vec::new(),
             resting: VecDeque::new(),
+            buckets,
             loops: vec![Arc::new(unnamed)],
             phases: Vec::new(),
             host: Host::default(),
@@ -157,7 +168,8 @@ impl Registry {
         let wanted = (options.threads as usize).saturating_add(1).min(MAX_LANES);
         let lanes = wanted.min(MAX_LANES_IN_ALL - self.lanes().count());
         let link = Arc::clone(&self.link);
-        let state = LoopState::new(link, self.loops.len(), Some(name), options, lanes);
+        let buckets = self.buckets.for_new_cell();
+        let state = LoopState::new(link, self.loops.len(), Some(name), options, lanes, buckets);
         self.loops.push(Arc::new(state));
         self.loops.last().cloned()
     }
@@ -194,7 +206,7 @@ impl Registry {
                 slot
             }
             None => Arc::new(MapSlot {
-                cell: Cell::new(id),
+                cell: Cell::new(id, self.buckets.for_new_cell()),
                 link: Arc::clone(&self.link),
                 registry: Weak::clone(&self.this),
             }),

@@ -1,9 +1,9 @@
 //! The primitives that threads share. Under `--cfg maplens_loom`, loom stands in for the atomics.
 
 #[cfg(all(test, maplens_loom))]
-pub(crate) use loom::sync::atomic::AtomicU64;
+pub(crate) use loom::sync::atomic::{AtomicU32, AtomicU64};
 #[cfg(not(all(test, maplens_loom)))]
-pub(crate) use std::sync::atomic::AtomicU64;
+pub(crate) use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Locks without passing another thread's panic on to the host.

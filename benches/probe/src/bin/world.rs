@@ -19,6 +19,10 @@ use rand::{Rng, SeedableRng};
 const PLAYERS: usize = 2000;
 const ROUND: Duration = Duration::from_millis(100);
 const REAL_ROUNDS: u32 = 300;
+/// Memory is measured over five minutes of rounds, after which a probe starts its histograms again.
+const MEMORY_ROUNDS: u32 = 3000;
+/// Those rounds, and the flushes, come this many times as often as on a server.
+const SPEED_UP: u32 = 10;
 /// An hour, which holds one change of file and every kind of frame.
 const VIRTUAL_ROUNDS: usize = 36_000;
 
@@ -95,28 +99,26 @@ fn resident_mib() -> anyhow::Result<f64> {
     Ok(stats.physical_mem as f64 / f64::from(1 << 20))
 }
 
-/// Gives megabytes of spool a day, and the most memory seen.
-fn virtual_hour() -> anyhow::Result<(f64, f64)> {
+/// Gives megabytes of spool a day.
+fn virtual_hour() -> anyhow::Result<f64> {
     let spool = tempfile::tempdir()?;
     let clock = VirtualClock::new(UNIX_EPOCH + Duration::from_secs(1_800_000_000));
     let probe = Probe::start(Config::new(spool.path(), "bench").virtual_clock(&clock))?;
     let mut world = World::new(&probe);
-    let mut memory = 0f64;
     for round in 1..=VIRTUAL_ROUNDS {
         world.round(round);
         clock.advance(ROUND);
         if round % 100 == 0 {
             probe.flush();
-            memory = memory.max(resident_mib()?);
         }
     }
     let health = probe.health();
     anyhow::ensure!(health.dropped_events + health.dropped_frames == 0, "dropped: {health:?}");
-    Ok((health.bytes_written as f64 * 24.0 / 1e6, memory))
+    Ok(health.bytes_written as f64 * 24.0 / 1e6)
 }
 
-/// Gives the percentage of one core, and the memory at the end.
-fn real_time(probe: Probe) -> anyhow::Result<(f64, f64)> {
+/// Gives the percentage of one core.
+fn cpu_percent(probe: Probe) -> f64 {
     let mut world = World::new(&probe);
     let start = Instant::now();
     let cpu = ProcessTime::now();
@@ -126,17 +128,40 @@ fn real_time(probe: Probe) -> anyhow::Result<(f64, f64)> {
     }
     // The last frame has histograms, which so count more often here than on a server.
     probe.shutdown();
-    Ok((100.0 * cpu.elapsed().div_duration_f64(start.elapsed()), resident_mib()?))
+    100.0 * cpu.elapsed().div_duration_f64(start.elapsed())
+}
+
+/// Gives the most that the process held, with the probe's own thread draining it.
+fn most_memory(probe: Probe, rounds: u32) -> anyhow::Result<f64> {
+    let mut world = World::new(&probe);
+    let mut memory = 0f64;
+    for round in 1..=rounds {
+        world.round(round as usize);
+        memory = memory.max(resident_mib()?);
+        thread::sleep(ROUND / SPEED_UP);
+    }
+    // The frame with the histograms is the largest, and its memory may soon be given back.
+    thread::scope(|scope| {
+        let shutdown = scope.spawn(|| probe.shutdown());
+        while !shutdown.is_finished() {
+            memory = memory.max(resident_mib()?);
+        }
+        Ok(memory)
+    })
 }
 
 fn main() -> anyhow::Result<ExitCode> {
     let spool = tempfile::tempdir()?;
-    let (without_probe, base_memory) = real_time(Probe::noop())?;
-    let (with_probe, real_memory) = real_time(Probe::start(Config::new(spool.path(), "bench"))?)?;
-    let cpu_percent = with_probe - without_probe;
-    let (spool_mb, virtual_memory) = virtual_hour()?;
-    let process_memory = real_memory.max(virtual_memory);
+    let config = Config::new(spool.path(), "bench");
+    // Memory comes first, since an allocator keeps some of what an earlier probe has freed.
+    let base_memory = most_memory(Probe::noop(), 1)?;
+    let sped_up = config.clone().flush_interval(Duration::from_secs(10) / SPEED_UP);
+    let process_memory = most_memory(Probe::start(sped_up)?, MEMORY_ROUNDS)?;
     let memory = process_memory - base_memory;
+    let without_probe = cpu_percent(Probe::noop());
+    let with_probe = cpu_percent(Probe::start(config)?);
+    let cpu_percent = with_probe - without_probe;
+    let spool_mb = virtual_hour()?;
     publish(&[
         ("process_cpu_percent", with_probe),
         ("process_memory_mib", process_memory),

@@ -126,10 +126,11 @@ impl Looks {
             let whole_ns = followed_ns.max(times.cpu_ns + times.waiting_ns);
             let scaled =
                 |nanos| (u128::from(nanos) * u128::from(round_ns) / u128::from(whole_ns)) as u64;
-            seen.times = Some(ThreadTimes {
-                cpu_ns: scaled(times.cpu_ns),
-                waiting_ns: scaled(times.waiting_ns),
-            });
+            let cpu_ns = scaled(times.cpu_ns);
+            let running_or_ready_ns = scaled(times.cpu_ns + times.waiting_ns);
+            seen.times = Some(ThreadTimes { cpu_ns, waiting_ns: running_or_ready_ns - cpu_ns });
+            // What seemed a stop may have been a wait that had yet to show.
+            seen.stopped_ns = seen.stopped_ns.min(round_ns - running_or_ready_ns);
         }
         seen
     }
