@@ -10,9 +10,11 @@ git ls-files -z 'probe/hercules/*.[ch]' | xargs -0 "$tools/bin/clang-format" --d
 
 mkdir -p target/hercules
 cc -std=gnu11 -Wall -Wextra -Wshadow -Werror -fsanitize=undefined -fno-sanitize-recover \
-    probe/hercules/tests/timing.c probe/hercules/src/{cpu_clock,span,sampler}.c \
+    probe/hercules/tests/timing.c probe/hercules/src/portable/{cpu_clock,span,sampler}.c \
     -o target/hercules/timing
 target/hercules/timing
+# What another server's integration can share must build with none of Hercules.
+cc -std=gnu11 -Wall -Wextra -Wshadow -Werror -fsyntax-only -I probe/ffi/include probe/hercules/src/portable/*.c
 
 if [ -z "${MAPLENS_TEST_HERCULES:-}" ]; then
     echo "skipped: compiling and running the plugin needs a built tree in MAPLENS_TEST_HERCULES"
@@ -20,3 +22,4 @@ if [ -z "${MAPLENS_TEST_HERCULES:-}" ]; then
 fi
 python3 probe/hercules/tests/end_to_end.py --verbose
 python3 probe/hercules/tests/following.py --verbose
+python3 probe/hercules/tests/stalls.py --verbose

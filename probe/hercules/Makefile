@@ -31,7 +31,7 @@ plugin: $(PROBE_LIBRARY)
 	mkdir -p '$(OUT)'
 	$(CC) -std=gnu11 -fPIC -fvisibility=hidden -fsigned-char -fno-strict-aliasing $(CFLAGS) \
 		$(WARNINGS) $(DEFINES) -DMAPLENS_VERSION='$(VERSION)' $(INCLUDES) \
-		src/*.c $(PROBE_LIBRARY) $(LINKING) \
+		src/*.c src/portable/*.c $(PROBE_LIBRARY) $(LINKING) \
 		-lpthread -ldl -lm -o '$(OUT)/maplens.so'
 
 # `install` replaces the file rather than writing into it, which would crash a running server.

@@ -15,13 +15,20 @@ static int map_of_id(int id) {
     return map_of(map->id2bl(id));
 }
 
+// So that a stall in a callback names its map, even if the callback never returns.
+static struct doing work_for(int m, enum phase phase) {
+    return main_loop_handles(cost_doing((maplens_activity){0}, m, phase));
+}
+
 // Defines on_TABLE_FUNCTION, for a callback that is rare, or whose cost varies widely.
 #define TIMED(table, function, phase, map_id, parameters, arguments)                               \
     ORIGINAL(table, function);                                                                     \
     static int on_##table##_##function parameters {                                                \
         int m = (map_id);                                                                          \
         struct span span = cost_begin();                                                           \
+        struct doing before = work_for(m, phase);                                                  \
         int result = original_##table##_##function arguments;                                      \
+        main_loop_handles(before);                                                                 \
         cost_end(span, m, phase);                                                                  \
         return result;                                                                             \
     }
@@ -69,51 +76,18 @@ SAMPLED(status, natural_heal, PHASE_STATUS, map_of(bl), (struct block_list * bl,
 SAMPLED(skill, unit_timer_sub, PHASE_SKILLS, map_of(DB->data2ptr(data)),
         (union DBKey key, struct DBData *data, va_list rest), (key, data, rest))
 
-ORIGINAL(script, run_main);
-ORIGINAL(clif, parse);
-ORIGINAL(atcommand, exec);
-
-// A script belongs to its NPC's map or, for an item or a floating NPC, to its player's.
-static int map_of_script(const struct script_state *state) {
-    int m = map_of_id(state->oid);
-    return m != MAPID_NONE ? m : map_of_id(state->rid);
-}
-
-static void on_script(struct script_state *state) {
-    int m = state == NULL ? MAPID_NONE : map_of_script(state);
-    struct span span = cost_begin();
-    original_script_run_main(state);
-    cost_end(span, m, PHASE_SCRIPTS);
-}
-
-// Called for every client in every round, mostly with nothing to read.
-static int on_client_input(int fd) {
-    const struct map_session_data *sd = sockt->session[fd]->session_data;
-    if (RFIFOREST(fd) == 0 || sd == NULL) {
-        return original_clif_parse(fd);
-    }
-    int m = sd->bl.m;
-    struct span span = cost_begin();
-    int result = original_clif_parse(fd);
-    cost_end(span, m, PHASE_PACKETS);
+// One player in a horde can take most of a round, and the samples may miss that one.
+static int on_mobs_near_player(struct map_session_data *sd, va_list rest) {
+    struct doing before = work_for(sd->bl.m, PHASE_AI);
+    int result = on_mob_ai_sub_foreachclient(sd, rest);
+    main_loop_handles(before);
     return result;
-}
-
-// A typed command, such as @reloadmobdb, is not the fault of the map where it was typed.
-static bool on_command(const int fd, struct map_session_data *sd, const char *text, bool is_typed) {
-    if (!is_typed) {
-        return original_atcommand_exec(fd, sd, text, is_typed);
-    }
-    struct span span = cost_begin();
-    bool was_a_command = original_atcommand_exec(fd, sd, text, is_typed);
-    cost_end(span, MAPID_NONE, PHASE_PACKETS);
-    return was_a_command;
 }
 
 #define INSTALL(table, function) WRAP(table, function, on_##table##_##function)
 
 void callbacks_install(void) {
-    INSTALL(mob, ai_sub_foreachclient);
+    WRAP(mob, ai_sub_foreachclient, on_mobs_near_player);
     INSTALL(pet, ai_sub_foreachclient);
     INSTALL(elemental, ai_sub_foreachclient);
     INSTALL(unit, walk_toxy_timer);
@@ -126,7 +100,4 @@ void callbacks_install(void) {
     INSTALL(mob, delayspawn);
     INSTALL(status, natural_heal);
     INSTALL(skill, unit_timer_sub);
-    WRAP(script, run_main, on_script);
-    WRAP(clif, parse, on_client_input);
-    WRAP(atcommand, exec, on_command);
 }

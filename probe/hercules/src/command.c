@@ -4,6 +4,7 @@
 #include "cost.h"
 #include "hercules_api.h"
 #include "keeper.h"
+#include "portable/stall_lines.h"
 #include "recording.h"
 #include "settings.h"
 
@@ -59,6 +60,7 @@ static bool atcommand_maplens(const int fd, struct map_session_data *sd, const c
         say(fd, "maplens is not recording: %s", recording_failure);
     } else {
         describe_recording(fd);
+        stall_lines(probe, clif->message, fd);
         describe_keeper(fd);
         if (settings_mistake[0] != '\0') {
             say(fd, "The settings of the last good start hold: %s", settings_mistake);

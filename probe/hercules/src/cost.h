@@ -3,8 +3,9 @@
 #ifndef MAPLENS_COST_H
 #define MAPLENS_COST_H
 
-#include "sampler.h"
-#include "span.h"
+#include "portable/main_loop.h"
+#include "portable/sampler.h"
+#include "portable/span.h"
 
 enum phase {
     PHASE_AI,
@@ -31,6 +32,9 @@ struct span cost_begin(void);
 void cost_end(struct span span, int m, enum phase phase);
 
 void cost_charge(int m, enum phase phase, uint64_t took_ns);
+
+// For naming work in a stall. `m` may be MAPID_NONE.
+struct doing cost_doing(maplens_activity activity, int m, enum phase phase);
 
 // The share of the main loop's CPU time so far that was charged to maps.
 double cost_charged_share(void);

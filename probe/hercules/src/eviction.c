@@ -1,7 +1,7 @@
 #include "eviction.h"
 
 #include "cost.h"
-#include "cpu_clock.h"
+#include "portable/cpu_clock.h"
 #include "hercules_api.h"
 #include "keeper.h"
 #include "maps.h"

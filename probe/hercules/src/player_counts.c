@@ -1,4 +1,4 @@
-#include "activity.h"
+#include "player_counts.h"
 
 #include "hercules_api.h"
 #include "maps.h"
@@ -61,7 +61,7 @@ static int on_packet_in(int fd, size_t bytes) {
     return original_sockt_rfifoskip(fd, bytes);
 }
 
-void activity_install(void) {
+void player_counts_install(void) {
     WRAP(mob, dead, on_mob_dead);
     WRAP(npc, click, on_npc_click);
     WRAP(sockt, wfifoset, on_packet_out);

@@ -1,8 +1,8 @@
 // Counts what players do on each map: kills, NPC use and packets. Staff do not count.
 
-#ifndef MAPLENS_ACTIVITY_H
-#define MAPLENS_ACTIVITY_H
+#ifndef MAPLENS_PLAYER_COUNTS_H
+#define MAPLENS_PLAYER_COUNTS_H
 
-void activity_install(void);
+void player_counts_install(void);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include "common/HPMDataCheck.h"
 
-#include "activity.h"
 #include "bosses.h"
 #include "callbacks.h"
 #include "census.h"
@@ -16,8 +15,12 @@
 #include "keeper.h"
 #include "lazy_ai.h"
 #include "maps.h"
+#include "player_counts.h"
 #include "players.h"
+#include "queries.h"
 #include "recording.h"
+#include "requests.h"
+#include "scripts.h"
 #include "settings.h"
 
 #include <stdio.h>
@@ -40,9 +43,12 @@ static void scripts_loaded(void) {
 
 // Running every OnInit is the reload's cost, and no map's.
 static int on_reload(void) {
+    maplens_activity name = maplens_activity_named(probe, "reloading all scripts");
+    struct job reload = job_begin((struct doing){.activity = name});
     cost_is_suspended = true;
     int result = original_npc_reload();
     scripts_loaded();
+    job_end(reload);
     return result;
 }
 
@@ -69,9 +75,12 @@ static void on_first_module_init(bool minimal) {
         maps_install();
         cost_install();
         callbacks_install();
+        requests_install();
+        scripts_install();
+        queries_install();
         lazy_ai_install();
         players_install();
-        activity_install();
+        player_counts_install();
         eviction_install();
         bosses_install();
         content_install();
@@ -112,6 +121,7 @@ HPExport void server_online(void) {
 // Hercules can take minutes to free its mobs after this, and is often killed meanwhile.
 HPExport void plugin_final(void) {
     if (probe != NULL) {
+        main_loop_waits();
         maplens_keeper_shutdown(keeper);
         maplens_shutdown(probe);
         ShowStatus("maplens has stopped recording.\n");

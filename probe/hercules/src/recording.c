@@ -22,6 +22,7 @@ bool recording_start(void) {
         .player_key = null_if_empty(settings.player_key),
         .max_spool_bytes = (uint64_t)settings.max_spool_mib << 20,
         .flush_interval_ms = (uint32_t)settings.flush_seconds * 1000,
+        .stall_after_ms = (uint64_t)settings.stall_after_ms,
     };
     probe = maplens_start(&config, recording_failure, sizeof recording_failure);
     // Eviction spares MVPs and mobs that wait to respawn, so no boss timer is lost to it.

@@ -17,6 +17,7 @@ struct settings {
     char state[SETTING_TEXT_SIZE];
     int max_spool_mib;
     int flush_seconds;
+    int stall_after_ms;
     int staff_level;
     int idle_after_seconds;
     int boss_respawn_minutes;

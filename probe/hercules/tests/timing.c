@@ -1,8 +1,8 @@
 // The clock, the spans and the sampler, which need no Hercules. Nothing here depends on speed.
 
-#include "../src/cpu_clock.h"
-#include "../src/sampler.h"
-#include "../src/span.h"
+#include "../src/portable/cpu_clock.h"
+#include "../src/portable/sampler.h"
+#include "../src/portable/span.h"
 
 #include <assert.h>
 #include <time.h>

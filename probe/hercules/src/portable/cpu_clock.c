@@ -18,15 +18,19 @@ static uint64_t read_clock(clockid_t clock) {
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
+uint64_t wall_clock_now(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
 uint64_t cpu_clock_now(void) {
-    uint64_t wall_ns = read_clock(CLOCK_MONOTONIC);
+    uint64_t wall_ns = wall_clock_now();
     if (wall_ns - last_wall_ns <= TRUSTED_GAP_NS) {
         cpu_ns += wall_ns - last_wall_ns;
     } else {
         uint64_t exact_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
         cpu_ns = exact_ns > cpu_ns ? exact_ns : cpu_ns;
         // The system call is no part of what is timed next.
-        wall_ns = read_clock(CLOCK_MONOTONIC);
+        wall_ns = wall_clock_now();
     }
     last_wall_ns = wall_ns;
     return cpu_ns;

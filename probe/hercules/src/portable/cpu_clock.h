@@ -8,4 +8,7 @@
 // Nanoseconds. It never goes back, and stands still while the thread sleeps or is pre-empted.
 uint64_t cpu_clock_now(void);
 
+// Nanoseconds, by the monotonic clock.
+uint64_t wall_clock_now(void);
+
 #endif
