@@ -6,6 +6,7 @@ PROBE_RID := $(shell uname -sm | sed 's/Linux/linux/; s/Darwin/osx/; s/x86_64/x6
 PROBE_LIB := libmaplens_ffi.$(if $(filter osx-%,$(PROBE_RID)),dylib,so)
 PROBE_BENCH := cargo run --locked --release --manifest-path benches/probe/Cargo.toml --target-dir target/probe-benches
 PROBE_HEADER := probe/ffi/include/maplens.h
+PROBE_BINDINGS := probe/dotnet/MapLens.Probe/Bindings.g.cs
 CBINDGEN_VERSION := 0.29.4
 CBINDGEN_ROOT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/maplens/cbindgen-$(CBINDGEN_VERSION)
 # The machine's own .NET 10 SDK if it has one, and otherwise conda-forge's.
@@ -32,8 +33,10 @@ nupkg: probe-lib
 	$(DOTNET) pack probe/dotnet/MapLens.Probe --output target/nupkg
 	$(DOTNET) pack probe/dotnet/MapLens.Hosting --output target/nupkg
 
+# The C header, and from it the C# declarations.
 probe-header: $(CBINDGEN_ROOT)/bin/cbindgen
 	$< --config probe/ffi/cbindgen.toml --output $(PROBE_HEADER) probe/ffi/src/lib.rs
+	probe/dotnet/bindings.py $(PROBE_HEADER) > $(PROBE_BINDINGS)
 
 $(CBINDGEN_ROOT)/bin/cbindgen:
 	cargo install --locked --debug --root $(CBINDGEN_ROOT) cbindgen@$(CBINDGEN_VERSION)

@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# The header is current, and C programs linked either way give the right figures.
+# The header and the C# bindings are current, and C programs linked either way give the right figures.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 . probe/expect-figures.sh
 
-make --silent -f probe/probe.mk probe-lib probe-header PROBE_HEADER="$work/maplens.h"
+make --silent -f probe/probe.mk probe-lib probe-header PROBE_HEADER="$work/maplens.h" \
+    PROBE_BINDINGS="$work/Bindings.g.cs"
+diff -u probe/dotnet/MapLens.Probe/Bindings.g.cs "$work/Bindings.g.cs"
 diff -u probe/ffi/include/maplens.h "$work/maplens.h"
 
 flags=(-Wall -Wextra -Wpedantic -Werror -I probe/ffi/include)

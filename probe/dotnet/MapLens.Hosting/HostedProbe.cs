@@ -72,6 +72,7 @@ internal sealed partial class HostedProbe : BackgroundService, IHostedLifecycleS
             EvictMobsAfter = _options.EvictMobsAfter,
             UnloadAfter = _options.UnloadAfter,
             FlushInterval = _options.FlushInterval,
+            StallAfter = _options.StallAfter,
             MaxSpoolBytes = _options.MaxSpoolBytes,
             MaxMaps = _options.MaxMaps,
             QueueCapacity = _options.QueueCapacity,

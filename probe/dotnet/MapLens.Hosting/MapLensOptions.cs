@@ -45,6 +45,9 @@ public sealed class MapLensOptions
     /// <inheritdoc cref="ProbeOptions.FlushInterval"/>
     public TimeSpan? FlushInterval { get; set; }
 
+    /// <inheritdoc cref="ProbeOptions.StallAfter"/>
+    public TimeSpan? StallAfter { get; set; }
+
     /// <inheritdoc cref="ProbeOptions.MaxSpoolBytes"/>
     public long? MaxSpoolBytes { get; set; }
 

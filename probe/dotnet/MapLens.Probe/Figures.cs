@@ -30,6 +30,20 @@ internal static unsafe class Figures
         static void Visit(nint context, byte* name, double load) => Add(context, name, load);
     }
 
+    internal static List<Stall> Stalls(nint probe)
+    {
+        using var found = new GCHandle<List<Stall>>([]);
+        Native.maplens_each_stall(probe, &Visit, GCHandle<List<Stall>>.ToIntPtr(found));
+        return found.Target;
+
+        [UnmanagedCallersOnly]
+        static void Visit(nint context, long startMs, ulong nanos, byte* cause) =>
+            GCHandle<List<Stall>>.FromIntPtr(context).Target.Add(new(
+                DateTimeOffset.FromUnixTimeMilliseconds(startMs),
+                new((long)(nanos / 100)),
+                Utf8StringMarshaller.ConvertToManaged(cause) ?? ""));
+    }
+
     private static Dictionary<string, T> Collect<T>(Action<nint> visitEach)
     {
         using var found = new GCHandle<Dictionary<string, T>>([]);

@@ -11,15 +11,16 @@ internal static unsafe class Launcher
     /// <summary>Gives zero if the library cannot be used.</summary>
     internal static nint Start(ProbeOptions options)
     {
-        var config = new Native.Config
+        var config = new Native.maplens_config
         {
-            Size = (nuint)sizeof(Native.Config),
-            MaxSpoolBytes = Positive(options.MaxSpoolBytes, long.MaxValue, nameof(options.MaxSpoolBytes)),
-            FlushIntervalMs = (uint)Positive(
+            size = (nuint)sizeof(Native.maplens_config),
+            max_spool_bytes = Positive(options.MaxSpoolBytes, long.MaxValue, nameof(options.MaxSpoolBytes)),
+            flush_interval_ms = (uint)Positive(
                 (long?)options.FlushInterval?.TotalMilliseconds, uint.MaxValue, nameof(options.FlushInterval)),
-            MaxMaps = (uint)Positive(options.MaxMaps, int.MaxValue, nameof(options.MaxMaps)),
-            QueueCapacity = (uint)Positive(options.QueueCapacity, int.MaxValue, nameof(options.QueueCapacity)),
-            Flags = options.OwnsPresence ? 0 : Native.ConfigNoPresence,
+            max_maps = (uint)Positive(options.MaxMaps, int.MaxValue, nameof(options.MaxMaps)),
+            queue_capacity = (uint)Positive(options.QueueCapacity, int.MaxValue, nameof(options.QueueCapacity)),
+            stall_after_ms = Positive((long?)options.StallAfter?.TotalMilliseconds, long.MaxValue, nameof(options.StallAfter)),
+            flags = options.OwnsPresence ? 0 : Native.MAPLENS_CONFIG_NO_PRESENCE,
         };
         if (LibraryFault() is { } fault)
         {
@@ -32,10 +33,10 @@ internal static unsafe class Launcher
 
         try
         {
-            config.Spool = Utf8StringMarshaller.ConvertToUnmanaged(options.Spool);
-            config.Server = Utf8StringMarshaller.ConvertToUnmanaged(options.Server);
-            config.World = Utf8StringMarshaller.ConvertToUnmanaged(options.World);
-            config.PlayerKey = Utf8StringMarshaller.ConvertToUnmanaged(options.PlayerKey);
+            config.spool = Utf8StringMarshaller.ConvertToUnmanaged(options.Spool);
+            config.server = Utf8StringMarshaller.ConvertToUnmanaged(options.Server);
+            config.world = Utf8StringMarshaller.ConvertToUnmanaged(options.World);
+            config.player_key = Utf8StringMarshaller.ConvertToUnmanaged(options.PlayerKey);
             const int ErrorSize = 512;
             var error = stackalloc byte[ErrorSize];
             var probe = Native.maplens_start(config, error, ErrorSize);
@@ -49,10 +50,10 @@ internal static unsafe class Launcher
         }
         finally
         {
-            Utf8StringMarshaller.Free(config.Spool);
-            Utf8StringMarshaller.Free(config.Server);
-            Utf8StringMarshaller.Free(config.World);
-            Utf8StringMarshaller.Free(config.PlayerKey);
+            Utf8StringMarshaller.Free(config.spool);
+            Utf8StringMarshaller.Free(config.server);
+            Utf8StringMarshaller.Free(config.world);
+            Utf8StringMarshaller.Free(config.player_key);
         }
     }
 
@@ -62,7 +63,7 @@ internal static unsafe class Launcher
     private static uint Flags(Steps? steps) => steps switch
     {
         null => 0,
-        Steps.None => Native.StepNone,
+        Steps.None => Native.MAPLENS_STEP_NONE,
         _ => (uint)steps,
     };
 
@@ -79,9 +80,9 @@ internal static unsafe class Launcher
         try
         {
             var version = Native.maplens_abi_version();
-            if (version != Native.AbiVersion)
+            if (version != Native.MAPLENS_ABI_VERSION)
             {
-                return $"{Native.Library} has interface version {version}, and this package needs {Native.AbiVersion}.";
+                return $"{Native.Library} has interface version {version}, and this package needs {Native.MAPLENS_ABI_VERSION}.";
             }
             return Hooks.Missing is { } name ? $"{Native.Library} lacks {name}." : null;
         }

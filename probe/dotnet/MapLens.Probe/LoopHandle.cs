@@ -8,17 +8,19 @@ public sealed unsafe class LoopHandle
 {
     // Zero for a loop that records nothing. The library never frees it.
     private readonly nint _loop;
+    private readonly nint _probe;
     private readonly Recorder[] _recorders;
 
-    internal LoopHandle(nint loop, int threads)
+    internal LoopHandle(nint probe, nint loop, int threads)
     {
+        _probe = probe;
         _loop = loop;
         // One for each worker, and one for the round that they work in.
-        _recorders = [.. Enumerable.Range(0, Math.Clamp(threads, 1, 256) + 1).Select(_ => new Recorder())];
+        _recorders = [.. Enumerable.Range(0, Math.Clamp(threads, 1, 256) + 1).Select(_ => new Recorder(probe))];
     }
 
     /// <summary>A loop that records nothing.</summary>
-    public static LoopHandle Disabled { get; } = new(0, 1);
+    public static LoopHandle Disabled { get; } = new(0, 0, 1);
 
     /// <summary>Begins a round, which ends and is recorded when the result is disposed.</summary>
     public Recorder BeginRound() => Begin(isRound: true);
@@ -30,12 +32,23 @@ public sealed unsafe class LoopHandle
     public Recorder BeginRecording() => Begin(isRound: false);
 
     /// <summary>
-    /// One round took this long, not counting its sleep. A sampled round stands for
+    /// A round ends now, and took this long, not counting its sleep. A sampled round stands for
     /// <paramref name="weight"/> like it.
     /// </summary>
     public void Round(TimeSpan took, int weight = 1)
     {
-        if (_loop != 0) maplens_loop_round(_loop, Nanoseconds(took), (uint)Unsigned(weight));
+        if (_loop == 0) return;
+        Probe.ReportPauses(_probe);
+        maplens_loop_round(_loop, Nanoseconds(took), (uint)Unsigned(weight));
+    }
+
+    /// <summary>
+    /// The loop stops on purpose, until its next round. Otherwise a loop with a budget that begins no
+    /// round for ten seconds is hung.
+    /// </summary>
+    public void Pause()
+    {
+        if (_loop != 0) maplens_loop_pause(_loop);
     }
 
     /// <summary>One tick of a map in this loop, which stands for <paramref name="weight"/> like it.</summary>
@@ -57,7 +70,7 @@ public sealed unsafe class LoopHandle
         {
             if (recorder.TryBegin(_loop, isRound)) return recorder;
         }
-        var extra = new Recorder();
+        var extra = new Recorder(_probe);
         extra.TryBegin(_loop, isRound);
         return extra;
     }

@@ -57,7 +57,8 @@ public readonly unsafe struct MapHandle
     /// </summary>
     public void Reconcile(ReadOnlySpan<long> players)
     {
-        if (_cell != 0) maplens_reconcile(this, players, (nuint)players.Length);
+        if (_cell == 0) return;
+        fixed (long* first = players) maplens_reconcile(this, first, (nuint)players.Length);
     }
 
     /// <inheritdoc cref="Reconcile(ReadOnlySpan{long})"/>
@@ -173,7 +174,7 @@ public readonly unsafe struct MapHandle
     /// <summary>A load ended, well or badly.</summary>
     public void LoadFinished(TimeSpan took, LoadOutcome outcome = LoadOutcome.Ready)
     {
-        if (_cell != 0) maplens_load_finished(this, Nanoseconds(took), outcome);
+        if (_cell != 0) maplens_load_finished(this, Nanoseconds(took), (uint)outcome);
     }
 
     /// <summary>The map's mobs were removed, while the map stays loaded.</summary>
@@ -197,13 +198,13 @@ public readonly unsafe struct MapHandle
     /// <summary>The boss of a spawn point died, and must not be back before the given time.</summary>
     public void BossKilled(long spawn, DateTimeOffset earliestRespawn)
     {
-        if (_cell != 0) maplens_boss_killed(this, spawn, earliestRespawn.ToUnixTimeMilliseconds());
+        if (_cell != 0) maplens_boss_killed(this, (ulong)spawn, earliestRespawn.ToUnixTimeMilliseconds());
     }
 
     /// <summary>The boss of a spawn point appeared.</summary>
     public void BossSpawned(long spawn)
     {
-        if (_cell != 0) maplens_boss_spawned(this, spawn);
+        if (_cell != 0) maplens_boss_spawned(this, (ulong)spawn);
     }
 
     /// <summary>

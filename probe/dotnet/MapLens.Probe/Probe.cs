@@ -2,6 +2,7 @@ using System.Collections.Concurrent;
 using System.Diagnostics.Metrics;
 using System.Runtime.InteropServices;
 using System.Runtime.InteropServices.Marshalling;
+using System.Text.Unicode;
 
 using static MapLens.Hooks;
 using static MapLens.Native;
@@ -47,17 +48,18 @@ public sealed unsafe class Probe : IDisposable
         get
         {
             if (_probe == 0) return default;
-            maplens_get_health(_probe, out var health, (nuint)sizeof(Health));
+            maplens_get_health(_probe, out var health, (nuint)sizeof(maplens_health));
             return new()
             {
-                LiveMaps = health.LiveMaps,
-                FramesWritten = health.FramesWritten,
-                BytesWritten = health.BytesWritten,
-                DroppedEvents = health.DroppedEvents,
-                DroppedFrames = health.DroppedFrames,
-                RefusedMaps = health.RefusedMaps,
-                DroppedTime = TimeSpan.FromMilliseconds(health.DroppedClockMs),
-                WriteError = health.WriteError[0] == 0 ? null : Utf8StringMarshaller.ConvertToManaged(health.WriteError),
+                LiveMaps = (long)health.live_maps,
+                FramesWritten = (long)health.frames_written,
+                BytesWritten = (long)health.bytes_written,
+                DroppedEvents = (long)health.dropped_events,
+                DroppedFrames = (long)health.dropped_frames,
+                RefusedMaps = (long)health.refused_maps,
+                DroppedTime = TimeSpan.FromMilliseconds((long)health.dropped_clock_ms),
+                DroppedActivities = (long)health.dropped_activities,
+                WriteError = health.write_error[0] == 0 ? null : Utf8StringMarshaller.ConvertToManaged(health.write_error),
             };
         }
     }
@@ -79,11 +81,11 @@ public sealed unsafe class Probe : IDisposable
     /// map that the server could host, loaded or not, and keep the handles.
     /// </summary>
     public MapHandle Register(string name, bool hasBoss = false) =>
-        _probe == 0 ? default : maplens_register(_probe, name, hasBoss ? MapBoss : 0);
+        _probe == 0 ? default : maplens_register(_probe, name, hasBoss ? MAPLENS_MAP_BOSS : 0);
 
     /// <summary>Registers one more copy of a template. Release it when it closes.</summary>
     public MapHandle RegisterInstance(string template, bool hasBoss = false) =>
-        _probe == 0 ? default : maplens_register(_probe, template, MapInstance | (hasBoss ? MapBoss : 0));
+        _probe == 0 ? default : maplens_register(_probe, template, MAPLENS_MAP_INSTANCE | (hasBoss ? MAPLENS_MAP_BOSS : 0));
 
     /// <summary>Registers a loop. The same name gives the same loop, with the settings that it had first.</summary>
     /// <param name="name">Unique within this process, such as a partition's.</param>
@@ -92,7 +94,7 @@ public sealed unsafe class Probe : IDisposable
     public LoopHandle RegisterLoop(string name, TimeSpan budget, int threads = 1)
     {
         var loop = _probe == 0 ? 0 : maplens_register_loop(_probe, name, Nanoseconds(budget), (uint)Unsigned(threads));
-        return loop == 0 ? LoopHandle.Disabled : _loops.GetOrAdd(loop, static (loop, threads) => new(loop, threads), threads);
+        return loop == 0 ? LoopHandle.Disabled : _loops.GetOrAdd(loop, static (loop, with) => new(with.Probe, loop, with.Threads), (Probe: _probe, Threads: threads));
     }
 
     /// <summary>Registers a loop that runs whenever there is work. Its load is the share of time that it is busy.</summary>
@@ -100,6 +102,40 @@ public sealed unsafe class Probe : IDisposable
 
     /// <summary>Registers a name for a part of a map's cost. The same name gives the same phase, up to 31 of them.</summary>
     public Phase RegisterPhase(string name) => _probe == 0 ? default : maplens_register_phase(_probe, name);
+
+    /// <summary>
+    /// The activity with this name, to <see cref="Recorder.Enter"/>. This is a hook, so a name can be
+    /// looked up each time that it is needed.
+    /// </summary>
+    /// <remarks>
+    /// A name is cut to 128 bytes. A probe keeps the first 16,000 or so, and any more share one. So put
+    /// nothing in a name that varies without end, or that a player chose.
+    /// </remarks>
+    public ActivityName Activity(ReadOnlySpan<char> name) => Find(maplens_activity_named, name);
+
+    /// <summary>The activity of running this SQL. Its name has no literals or comments.</summary>
+    public ActivityName QueryActivity(ReadOnlySpan<char> sql) => Find(maplens_activity_of_query, sql);
+
+    /// <summary>
+    /// The activity of running this command. Its name has no arguments. Pass only commands that exist,
+    /// since a player can type anything.
+    /// </summary>
+    public ActivityName CommandActivity(ReadOnlySpan<char> command) => Find(maplens_activity_of_command, command);
+
+    private ActivityName Find(delegate* unmanaged[SuppressGCTransition]<nint, byte*, ActivityName> find, ReadOnlySpan<char> text)
+    {
+        if (_probe == 0) return default;
+        // A name needs only the start of the text.
+        const int Size = 1024;
+        var bytes = stackalloc byte[Size + 1];
+        Utf8.FromUtf16(text, new Span<byte>(bytes, Size), out _, out var length);
+        bytes[length] = 0;
+        return find(_probe, bytes);
+    }
+
+    /// <summary>At each end of a round, so that a stall can tell the collector's pauses from the maps' work.</summary>
+    internal static void ReportPauses(nint probe) =>
+        maplens_set_gc_pause_total(probe, Nanoseconds(GC.GetTotalPauseDuration()));
 
     /// <summary>Names the build or the content in force from now on.</summary>
     public void SetContentVersion(string version)
@@ -135,12 +171,14 @@ public sealed unsafe class Probe : IDisposable
     }
 
     /// <summary>
-    /// One round of the server's unnamed loop took this long, not counting its sleep. A sampled round
+    /// A round of the server's unnamed loop ends now, and took this long, not counting its sleep. A sampled round
     /// stands for <paramref name="weight"/> like it.
     /// </summary>
     public void ServerTick(TimeSpan took, int weight = 1)
     {
-        if (_probe != 0) maplens_server_tick_weighted(_probe, Nanoseconds(took), (uint)Unsigned(weight));
+        if (_probe == 0) return;
+        ReportPauses(_probe);
+        maplens_server_tick_weighted(_probe, Nanoseconds(took), (uint)Unsigned(weight));
     }
 
     /// <summary>Starts a lap timer.</summary>
@@ -163,6 +201,9 @@ public sealed unsafe class Probe : IDisposable
     /// <summary>Each loop's load over the last flush interval. At 1 a loop uses all of its budget.</summary>
     public IReadOnlyDictionary<string, double> GetLoadByLoop() =>
         _probe == 0 ? [] : Figures.Loads(_probe);
+
+    /// <summary>The last ten stalls that have ended, the latest first.</summary>
+    public IReadOnlyList<Stall> GetLatestStalls() => _probe == 0 ? [] : Figures.Stalls(_probe);
 
     /// <summary>Writes all that happened before this millisecond. Blocks for 5 s at most.</summary>
     public void Flush()

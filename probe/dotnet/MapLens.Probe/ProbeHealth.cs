@@ -24,6 +24,9 @@ public readonly record struct ProbeHealth
     /// <summary>Time given up because the wall clock stepped back over it.</summary>
     public TimeSpan DroppedTime { get; internal init; }
 
+    /// <summary>Runs of activities whose cost was not recorded, since their recorder had no room.</summary>
+    public long DroppedActivities { get; internal init; }
+
     /// <summary>Why the latest write failed, if it did.</summary>
     public string? WriteError { get; internal init; }
 }

@@ -42,6 +42,9 @@ public sealed class ProbeOptions
     /// <summary>How often the spool is written, and so the most that a crash loses. Default: 10 s.</summary>
     public TimeSpan? FlushInterval { get; init; }
 
+    /// <summary>How long a round must take to be a stall. Default: 250 ms, or twice its loop's budget if that is more.</summary>
+    public TimeSpan? StallAfter { get; init; }
+
     /// <summary>The size cap of the whole spool folder. Default: 2 GiB.</summary>
     public long? MaxSpoolBytes { get; init; }
 

@@ -24,12 +24,12 @@ public sealed unsafe class Recorder : IDisposable
 
     private const ulong PrefetchAhead = 128;
 
+    private readonly nint _probe;
     private State _state;
     private int _isOpen;
+    private bool _isRound;
 
-    internal Recorder()
-    {
-    }
+    internal Recorder(nint probe) => _probe = probe;
 
     /// <summary>Records the time since the last lap, or since the beginning, as one tick of a map.</summary>
     public void Lap(MapHandle map)
@@ -99,10 +99,33 @@ public sealed unsafe class Recorder : IDisposable
         fixed (State* state = &_state) maplens_recorder_phase(state, map, phase, Nanoseconds(took));
     }
 
+    /// <summary>
+    /// Says what the loop is doing until the result is disposed, so that a stall can name it. It reads no
+    /// clock, and activities may nest.
+    /// </summary>
+    public ActivityScope Enter(ActivityName activity, MapHandle map = default, Phase phase = default)
+    {
+        if (_isOpen == 0) return default;
+        fixed (State* state = &_state) return new(this, maplens_recorder_enter(state, activity, map, phase));
+    }
+
+    internal void LeaveActivity(uint depth)
+    {
+        if (_isOpen == 0) return;
+        fixed (State* state = &_state) maplens_recorder_leave(state, depth);
+    }
+
+    internal void FinishActivity(uint depth, TimeSpan took)
+    {
+        if (_isOpen == 0) return;
+        fixed (State* state = &_state) maplens_recorder_finish(state, depth, Nanoseconds(took));
+    }
+
     /// <summary>Ends the recording and, if it was a round, records that.</summary>
     public void Dispose()
     {
         if (_isOpen == 0) return;
+        if (_isRound) Probe.ReportPauses(_probe);
         fixed (State* state = &_state) maplens_recorder_end(state);
         Volatile.Write(ref _isOpen, 0);
     }
@@ -110,6 +133,8 @@ public sealed unsafe class Recorder : IDisposable
     internal bool TryBegin(nint loop, bool isRound)
     {
         if (Interlocked.CompareExchange(ref _isOpen, 1, 0) != 0) return false;
+        _isRound = isRound;
+        if (isRound) Probe.ReportPauses(_probe);
         fixed (State* state = &_state) (isRound ? maplens_round_begin : maplens_recorder_begin)(loop, state);
         return true;
     }
@@ -126,6 +151,6 @@ public sealed unsafe class Recorder : IDisposable
     internal struct State
     {
         public ulong* Tail, Slots;
-        public ulong Position, Limit, WriterState, ProbeTag;
+        public ulong Position, Limit, Lane, ProbeTag;
     }
 }

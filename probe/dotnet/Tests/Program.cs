@@ -31,6 +31,7 @@ NullsAndLateCallsAreHarmless();
 AWriteErrorIsInTheHealth();
 ARecorderCountsEveryTickOnAnyPath();
 ThreadsThatShareARecorderDoNoHarm();
+StallTests.Run(spool);
 await HostingTests.RunAsync(Path.Join(spool, "hosted"));
 // Never disposed, so its figures reach the spool only if a normal exit flushes.
 CallEveryHook(Probe.Start(new() { Spool = Path.Join(spool, "exit"), Server = "exit" }), "good");
@@ -217,6 +218,11 @@ static void CallEveryHook(Probe probe, string name)
     var (looped, main, ai) = (probe.Register("looped"), probe.RegisterLoop("main", 100 * millisecond), probe.RegisterPhase("ai"));
     using (Recorder round = main.BeginRound(), worker = main.BeginRecording())
     {
+        using (var script = round.Enter(probe.Activity("Arena::OnTimer"), looped, ai))
+        {
+            using var command = round.Enter(probe.CommandActivity("@warp prontera"));
+            round.Enter(probe.QueryActivity("SELECT 1")).Finish(millisecond);
+        }
         round.LapPhase(looped, ai);
         round.Lap(looped);
         round.Skip();
@@ -226,6 +232,7 @@ static void CallEveryHook(Probe probe, string name)
         worker.Work(looped, default, millisecond);
     }
     main.Round(millisecond);
+    main.Pause();
     main.Tick(looped, 4 * millisecond, 3);
     main.Work(looped, ai, 3 * millisecond);
     looped.Work(ai, 4 * millisecond);

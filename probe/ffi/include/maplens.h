@@ -5,8 +5,9 @@
 // pointer must be valid, and text must end with a NUL. Nothing passed in is kept after the call.
 //
 // Hooks never allocate, wait or make a system call. They are all the functions but maplens_start,
-// _declare_host, _register, _register_loop, _register_phase, _release, _set_content_version,
-// _get_health, _flush, _shutdown and those that begin with maplens_each or maplens_keeper.
+// _declare_host, _declare_timeouts, _register, _register_loop, _register_phase, _release, _flush,
+// _set_content_version, _get_health, _shutdown and those that begin with maplens_each or
+// maplens_keeper.
 
 #ifndef MAPLENS_H
 #define MAPLENS_H

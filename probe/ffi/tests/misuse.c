@@ -64,6 +64,8 @@ static void call_with_bad_arguments(const maplens_probe *probe, maplens_map map)
     assert(maplens_lap_split(NULL) == 0);
     maplens_get_health(probe, NULL, sizeof(maplens_health));
     maplens_each_occupied_map(probe, NULL, NULL);
+    maplens_each_stall(probe, NULL, NULL);
+    maplens_set_gc_pause_total(probe, UINT64_MAX);
     maplens_set_idle(probe, 99, true);
     maplens_set_ignored(probe, 99, true);
     maplens_server_tick(probe, 1);
@@ -87,6 +89,18 @@ static void call_loop_hooks(const maplens_probe *probe, maplens_map map) {
     maplens_recorder_tick(&round, map, 2000000);
     maplens_recorder_work(&worker, map, (maplens_phase){UINT32_MAX}, 1000000);
     maplens_recorder_end(&worker);
+    maplens_recorder_enter(&worker, maplens_activity_of_command(probe, NULL), map, ai);
+    maplens_recorder_finish(&worker, 0, 1);
+    // Nested too deep, never left, and with a name and a depth that nothing gave.
+    for (int level = 0; level < 20; level++) {
+        maplens_activity name = maplens_activity_named(probe, not_utf8);
+        maplens_recorder_finish(&round, maplens_recorder_enter(&round, name, map, ai), 1);
+        maplens_recorder_enter(&round, (maplens_activity){UINT32_MAX}, map, ai);
+    }
+    maplens_recorder_finish(&round, UINT32_MAX, UINT64_MAX);
+    maplens_recorder_enter(&round, maplens_activity_of_query(probe, "SELECT '"), map, ai);
+    maplens_recorder_leave(NULL, 0);
+    maplens_round_end_with_cost(&round, 1000000);
     maplens_recorder_end(&round);
     maplens_recorder_end(&round);
     maplens_recorder_tick(&round, map, 1);
@@ -94,6 +108,7 @@ static void call_loop_hooks(const maplens_probe *probe, maplens_map map) {
     maplens_recorder_tick(NULL, map, 1);
     maplens_round_begin(loop, NULL);
     maplens_loop_round(loop, 1000000, 1);
+    maplens_loop_pause(loop);
     maplens_loop_tick(loop, map, 4000000, 3);
     maplens_loop_work(loop, map, ai, 3000000);
     maplens_phase_work(map, ai, 4000000);
@@ -142,6 +157,10 @@ static void count_players(void *total, const char *name, uint64_t players) {
     *(uint64_t *)total += players;
 }
 
+static void expect_a_long_stall(void *context, int64_t start_ms, uint64_t took_ns, const char *cause) {
+    assert(context == NULL && start_ms > 0 && took_ns >= 250000000 && cause[0] != '\0');
+}
+
 // The drain thread must neither handle a signal nor take one that the host is waiting for.
 static void check_signals(const struct sigaction before[32]) {
     for (int number = 1; number < 32; number++) {
@@ -179,7 +198,9 @@ int main(int argc, char **argv) {
     maplens_release(zeroed);
     maplens_shutdown(NULL);
 
-    maplens_config config = {.size = size, .spool = argv[1], .server = "misuse"};
+    // As a host built before the last field was added, whose value must then not be read.
+    maplens_config config = {.size = offsetof(maplens_config, stall_after_ms),
+                             .spool = argv[1], .server = "misuse", .stall_after_ms = 1};
     maplens_probe *probe = maplens_start(&config, NULL, 0);
     maplens_map stale = maplens_register(probe, "stale", MAPLENS_MAP_INSTANCE);
     maplens_release(stale);
@@ -191,11 +212,14 @@ int main(int argc, char **argv) {
     maplens_declare_host(probe, NULL, MAPLENS_STEP_EVICT, MAPLENS_STEP_NONE);
     call_loop_hooks(probe, maplens_register(probe, "looped", 0));
     share_a_recorder(probe);
+    maplens_server_tick(probe, 2000000);
+    maplens_server_tick(probe, 300000000);
     nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
     call_with_bad_arguments(probe, good);
     check_signals(before);
     maplens_shutdown(probe);
 
+    maplens_each_stall(probe, expect_a_long_stall, NULL);
     uint64_t players = 0;
     maplens_health health;
     maplens_each_occupied_map(probe, count_players, &players);

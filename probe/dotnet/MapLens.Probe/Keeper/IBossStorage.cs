@@ -24,39 +24,39 @@ internal sealed unsafe class BossStorageBridge(IBossStorage storage)
     /// <summary>Why the last call failed, if it did.</summary>
     internal string? Fault { get; private set; }
 
-    internal static Native.BossStorage Functions(GCHandle bridge) =>
-        new() { Context = GCHandle.ToIntPtr(bridge), Load = &Load, Save = &Save };
+    internal static Native.maplens_boss_storage Functions(GCHandle bridge) =>
+        new() { context = GCHandle.ToIntPtr(bridge), load = &Load, save = &Save };
 
     internal static long CeilingMs(DateTimeOffset time) =>
         time.ToUnixTimeMilliseconds() + (time.UtcTicks % TimeSpan.TicksPerMillisecond == 0 ? 0 : 1);
 
     [UnmanagedCallersOnly]
-    private static byte Load(nint context, byte* world, delegate* unmanaged<nint, Native.Deadline, void> found, nint sink) =>
+    private static bool Load(nint context, byte* world, delegate* unmanaged<nint, Native.maplens_boss_deadline, void> found, nint sink) =>
         Call(context, world, (storage, name) =>
         {
-            foreach (var (spawn, at) in storage.Load(name)) found(sink, new() { Spawn = spawn, RespawnAtMs = CeilingMs(at) });
+            foreach (var (spawn, at) in storage.Load(name)) found(sink, new() { spawn = (ulong)spawn, respawn_at_ms = CeilingMs(at) });
         });
 
     [UnmanagedCallersOnly]
-    private static byte Save(nint context, byte* world, Native.Deadline* deadlines, nuint count) =>
+    private static bool Save(nint context, byte* world, Native.maplens_boss_deadline* deadlines, nuint count) =>
         Call(context, world, (storage, name) => storage.Save(
             name,
-            new ReadOnlySpan<Native.Deadline>(deadlines, (int)count).ToArray()
-                .ToDictionary(it => it.Spawn, it => DateTimeOffset.FromUnixTimeMilliseconds(it.RespawnAtMs))));
+            new ReadOnlySpan<Native.maplens_boss_deadline>(deadlines, (int)count).ToArray()
+                .ToDictionary(deadline => (long)deadline.spawn, deadline => DateTimeOffset.FromUnixTimeMilliseconds(deadline.respawn_at_ms))));
 
-    private static byte Call(nint context, byte* world, Action<IBossStorage, string> call)
+    private static bool Call(nint context, byte* world, Action<IBossStorage, string> call)
     {
         var bridge = (BossStorageBridge)GCHandle.FromIntPtr(context).Target!;
         try
         {
             call(bridge._storage, Utf8StringMarshaller.ConvertToManaged(world)!);
             bridge.Fault = null;
-            return 1;
+            return true;
         }
         catch (Exception error)
         {
             bridge.Fault = error.Message;
-            return 0;
+            return false;
         }
     }
 }

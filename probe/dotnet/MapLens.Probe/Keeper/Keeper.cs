@@ -24,30 +24,30 @@ public sealed class Keeper : IDisposable
     {
         _options = options;
         if (probe == 0) return;
-        var config = new KeeperConfig
+        var config = new maplens_keeper_config
         {
-            Size = (nuint)sizeof(KeeperConfig),
-            MaxLoaded = (uint)Launcher.Positive(options.MaxLoaded, int.MaxValue, nameof(options.MaxLoaded)),
-            MaxPlayers = (uint)Launcher.Positive(options.MaxPlayers, int.MaxValue, nameof(options.MaxPlayers)),
-            LoadTimeoutMs = (uint)Launcher.Positive((long)options.LoadTimeout.TotalMilliseconds, uint.MaxValue, nameof(options.LoadTimeout)),
-            Flags = options.IsActive ? KeeperActive : 0,
-            Policy = Utf8StringMarshaller.ConvertToUnmanaged(options.Policy),
-            State = Utf8StringMarshaller.ConvertToUnmanaged(options.State),
-            FormerState = Utf8StringMarshaller.ConvertToUnmanaged(options.FormerState),
+            size = (nuint)sizeof(maplens_keeper_config),
+            max_loaded = (uint)Launcher.Positive(options.MaxLoaded, int.MaxValue, nameof(options.MaxLoaded)),
+            max_players = (uint)Launcher.Positive(options.MaxPlayers, int.MaxValue, nameof(options.MaxPlayers)),
+            load_timeout_ms = (uint)Launcher.Positive((long)options.LoadTimeout.TotalMilliseconds, uint.MaxValue, nameof(options.LoadTimeout)),
+            flags = options.IsActive ? MAPLENS_KEEPER_ACTIVE : 0,
+            policy = Utf8StringMarshaller.ConvertToUnmanaged(options.Policy),
+            state = Utf8StringMarshaller.ConvertToUnmanaged(options.State),
+            former_state = Utf8StringMarshaller.ConvertToUnmanaged(options.FormerState),
         };
-        BossStorage functions;
+        maplens_boss_storage functions;
         if (options.BossStorage is { } storage)
         {
             _bridgeHandle = GCHandle.Alloc(_bridge = new(storage));
             functions = BossStorageBridge.Functions(_bridgeHandle);
-            config.BossStorage = &functions;
+            config.boss_storage = &functions;
         }
         const int ErrorSize = 512;
         var error = stackalloc byte[ErrorSize];
         _keeper = maplens_keeper_start(probe, config, error, ErrorSize);
-        Utf8StringMarshaller.Free(config.Policy);
-        Utf8StringMarshaller.Free(config.State);
-        Utf8StringMarshaller.Free(config.FormerState);
+        Utf8StringMarshaller.Free(config.policy);
+        Utf8StringMarshaller.Free(config.state);
+        Utf8StringMarshaller.Free(config.former_state);
         if (_keeper == 0)
         {
             Dispose();
@@ -67,10 +67,10 @@ public sealed class Keeper : IDisposable
         get
         {
             if (_keeper == 0) return new() { Problem = "the probe records nothing, so no map is unloaded and no boss deadline is kept" };
-            maplens_keeper_get_status(_keeper, out var status, (nuint)sizeof(Status));
-            var problem = Text(status.Problem);
+            maplens_keeper_get_status(_keeper, out var status, (nuint)sizeof(maplens_keeper_status));
+            var problem = Text(status.problem);
             if (problem is not null && _bridge?.Fault is { } fault) problem += $" ({fault})";
-            return new(Text(status.PolicyVersion), problem, status.ManagedMaps, status.LoadedMaps, status.UnsavedKills);
+            return new(Text(status.policy_version), problem, (long)status.managed_maps, (long)status.loaded_maps, (long)status.unsaved_kills);
 
             static string? Text(byte* text) => *text == 0 ? null : Utf8StringMarshaller.ConvertToManaged(text);
         }
@@ -99,7 +99,7 @@ public sealed class Keeper : IDisposable
         {
             // It is listed first, since a task for it may be due at once.
             var kept = _maps.GetOrAdd(map.Id, _ => new(_keeper, map, state, tag, _options.LoadTimeout));
-            if (maplens_keeper_manage(_keeper, map, map.Id, state)) return kept;
+            if (maplens_keeper_manage(_keeper, map, map.Id, (uint)state)) return kept;
             _maps.TryRemove(map.Id, out _);
             return new(0, map, state, tag, _options.LoadTimeout);
         }
@@ -111,7 +111,7 @@ public sealed class Keeper : IDisposable
     /// </summary>
     public bool TryGetDue(out KeeperTask task)
     {
-        task = _keeper != 0 && maplens_keeper_next_due(_keeper, out var ticket) ? new(_maps[ticket.Tag], ticket) : default;
+        task = _keeper != 0 && maplens_keeper_next_due(_keeper, out var ticket) ? new(_maps[ticket.tag], ticket) : default;
         return task.Action != KeeperAction.None;
     }
 
@@ -122,19 +122,19 @@ public sealed class Keeper : IDisposable
     /// <returns>The deadline that stands: the first one, if this kill was reported before.</returns>
     public DateTimeOffset BossKilled(MapHandle map, long spawn, DateTimeOffset respawnAt) => _keeper == 0
         ? respawnAt
-        : DateTimeOffset.FromUnixTimeMilliseconds(maplens_keeper_boss_killed(_keeper, map, spawn, BossStorageBridge.CeilingMs(respawnAt)));
+        : DateTimeOffset.FromUnixTimeMilliseconds(maplens_keeper_boss_killed(_keeper, map, (ulong)spawn, BossStorageBridge.CeilingMs(respawnAt)));
 
     /// <summary>A boss appeared, which the probe records. Its next kill sets a new deadline.</summary>
     public void BossSpawned(MapHandle map, long spawn)
     {
-        if (_keeper != 0) maplens_keeper_boss_spawned(_keeper, map, spawn);
+        if (_keeper != 0) maplens_keeper_boss_spawned(_keeper, map, (ulong)spawn);
     }
 
     /// <summary>The time before which a boss must not appear, or null if it may now. Ask before each spawn.</summary>
     /// <param name="spawn">The spawn point.</param>
     /// <param name="longestRespawn">The longest that it stays dead. Used only where deadlines were lost or cannot be read.</param>
     public DateTimeOffset? BossDeadline(long spawn, TimeSpan longestRespawn) =>
-        _keeper != 0 && maplens_keeper_boss_deadline(_keeper, spawn, Unsigned((long)Math.Ceiling(longestRespawn.TotalMilliseconds))) is var ms and not 0
+        _keeper != 0 && maplens_keeper_boss_deadline(_keeper, (ulong)spawn, Unsigned((long)Math.Ceiling(longestRespawn.TotalMilliseconds))) is var ms and not 0
             ? DateTimeOffset.FromUnixTimeMilliseconds(ms)
             : null;
 

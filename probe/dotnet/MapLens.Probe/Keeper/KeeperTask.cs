@@ -26,26 +26,26 @@ public enum KeeperAction
 /// <remarks>Only its first ending counts, so <c>using</c> fails a task that an exception cut short.</remarks>
 public readonly struct KeeperTask : IDisposable
 {
-    private readonly Native.Ticket _ticket;
+    private readonly Native.maplens_task _ticket;
 
-    internal KeeperTask(KeptMap map, Native.Ticket ticket) => (Map, _ticket) = (map, ticket);
+    internal KeeperTask(KeptMap map, Native.maplens_task ticket) => (Map, _ticket) = (map, ticket);
 
     /// <summary>What to do.</summary>
-    public KeeperAction Action => _ticket.Action;
+    public KeeperAction Action => (KeeperAction)_ticket.action;
 
     /// <summary>The map to do it to.</summary>
     public KeptMap Map { get; }
 
     /// <summary>It was carried out, which the probe records.</summary>
     /// <returns>False for a load that had been given up: discard what was loaded.</returns>
-    public bool Done() => Map.Finish(_ticket, Native.TaskDone);
+    public bool Done() => Map.Finish(_ticket, Native.MAPLENS_TASK_DONE);
 
     /// <summary>The map is as it was. The keeper asks again in a minute.</summary>
-    public void Refuse() => Map.Finish(_ticket, Native.TaskRefused);
+    public void Refuse() => Map.Finish(_ticket, Native.MAPLENS_TASK_REFUSED);
 
     /// <summary>
     /// It went wrong, unless it has ended already. A load can be tried again. An eviction or an unload
     /// counts as done, so that the next player has the map restored.
     /// </summary>
-    public void Dispose() => Map?.Finish(_ticket, Native.TaskFailed);
+    public void Dispose() => Map?.Finish(_ticket, Native.MAPLENS_TASK_FAILED);
 }

@@ -58,10 +58,10 @@ public sealed class KeptMap
         var admission = new Admission(this);
         try
         {
-            while (Ask(out var ticket, out var taskEnded) is var entry and not EntryReady)
+            while (Ask(out var ticket, out var taskEnded) is var entry and not MAPLENS_ENTRY_READY)
             {
-                ObjectDisposedException.ThrowIf(entry is not (EntryWait or EntryLoad), this);
-                await (entry == EntryLoad
+                ObjectDisposedException.ThrowIf(entry is not (MAPLENS_ENTRY_WAIT or MAPLENS_ENTRY_LOAD), this);
+                await (entry == MAPLENS_ENTRY_LOAD
                     ? LoadAsync(new(this, ticket), load, cancellationToken)
                     : Task.WhenAny(taskEnded!, Task.Delay(s_recheck, cancellationToken)).Unwrap());
             }
@@ -74,36 +74,36 @@ public sealed class KeptMap
         }
     }
 
-    internal bool Finish(in Ticket ticket, uint outcome)
+    internal bool Finish(in maplens_task ticket, uint outcome)
     {
         lock (_lock)
         {
             var counts = _keeper == 0 || maplens_keeper_finish(_keeper, ticket, outcome);
             _isLoading = false;
-            if (outcome == TaskDone) _state = Residency.Loaded;
+            if (outcome == MAPLENS_TASK_DONE) _state = Residency.Loaded;
             _taskEnded?.SetResult();
             _taskEnded = null;
             return counts;
         }
     }
 
-    private uint Ask(out Ticket ticket, out Task? taskEnded)
+    private uint Ask(out maplens_task ticket, out Task? taskEnded)
     {
         lock (_lock)
         {
             var entry = _keeper == 0 ? AskWithoutKeeper(out ticket) : maplens_keeper_ensure_loaded(_keeper, Handle, out ticket);
-            taskEnded = entry == EntryWait ? (_taskEnded ??= new(TaskCreationOptions.RunContinuationsAsynchronously)).Task : null;
+            taskEnded = entry == MAPLENS_ENTRY_WAIT ? (_taskEnded ??= new(TaskCreationOptions.RunContinuationsAsynchronously)).Task : null;
             return entry;
         }
     }
 
-    private uint AskWithoutKeeper(out Ticket ticket)
+    private uint AskWithoutKeeper(out maplens_task ticket)
     {
-        ticket = new() { Action = _state == Residency.Evicted ? KeeperAction.Respawn : KeeperAction.Load };
-        if (_state == Residency.Loaded) return EntryReady;
-        if (_isLoading) return EntryWait;
+        ticket = new() { action = _state == Residency.Evicted ? MAPLENS_ACTION_RESPAWN : MAPLENS_ACTION_LOAD };
+        if (_state == Residency.Loaded) return MAPLENS_ENTRY_READY;
+        if (_isLoading) return MAPLENS_ENTRY_WAIT;
         _isLoading = true;
-        return EntryLoad;
+        return MAPLENS_ENTRY_LOAD;
     }
 
     private async Task LoadAsync(KeeperTask task, Func<KeeperAction, CancellationToken, Task> load, CancellationToken cancellationToken)
