@@ -79,6 +79,8 @@ class Process:
             raise RuntimeError(f"{self.log.name} ends with:\n{self.output()[-2000:]}")
 
     def stop(self) -> None:
+        """Hercules shuts down inside its signal handler, which is not safe during a log-out."""
+        time.sleep(1)
         self.child.terminate()
         self.child.wait(240)
 
