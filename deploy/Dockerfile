@@ -12,6 +12,8 @@ RUN apt-get update \
     && install --directory --mode=0777 /var/spool/maplens /var/lib/maplens
 # The binary looks for the library in its own folder.
 COPY --from=build /source/target/release/maplens /source/target/release/libduckdb.so /usr/local/bin/
+# In the volume, so that it outlives the container.
+ENV MAPLENS_KEY_FILE=/var/lib/maplens/maplens-player.key
 # The user of .NET's container images.
 USER 1654:1654
 ENTRYPOINT ["maplens"]

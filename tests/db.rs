@@ -109,8 +109,9 @@ fn after_pruning_a_map_keeps_its_last_visit_and_a_log_can_be_continued() {
     let ago = |days| Utc::now().date_naive() - Days::new(days);
     let (old, kept, new) = (ago(20), ago(5), ago(4));
     let sandbox = Sandbox::with_events(&format!(
-        "{old}T10:00:00Z,s,enter,attic,ann
-         {old}T10:30:00Z,s,enter,town,ann
+        "{old}T10:00:00Z,s,start
+         {old}T10:00:00Z,s,enter,attic,ann
+         {old}T10:00:00Z,s,enter,town,ann
          {kept}T12:00:00Z,s,enter,town,bob"
     ));
     assert_says(&sandbox.ok("db prune --older-than 10d --yes").stderr, &["Deleted 10 days"]);

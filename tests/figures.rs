@@ -48,7 +48,8 @@ fn days_are_cut_at_local_midnight_and_add_up_to_the_window() {
     let sandbox = Sandbox::new();
     sandbox.write_events(
         "log.csv",
-        "2025-11-01T23:00:00-04:00,s,enter,town,ann
+        "2025-11-01T23:00:00-04:00,s,start
+         2025-11-01T23:00:00-04:00,s,enter,town,ann
          2025-11-03T00:30:00-05:00,s,leave,town,ann",
     );
     let made = sandbox.ok("--timezone America/New_York import events log.csv").stderr;
@@ -112,7 +113,7 @@ fn downtime_is_unobserved_and_a_run_observes_a_map_from_its_start() {
          2026-03-01T10:00:00Z,s,enter,town,ann
          2026-03-01T11:00:00Z,s,tick,town,,5
          2026-03-01T22:00:00Z,s,start
-         2026-03-02T01:00:00Z,s,host,cave
+         2026-03-02T01:00:00Z,s,mobs,cave,,3
          2026-03-02T02:00:00Z,s,stop",
     );
     let answer = sandbox.json("maps");
@@ -145,7 +146,7 @@ fn a_map_that_moves_between_servers_and_its_alias_are_one_map() {
 #[test]
 fn polls_stand_until_the_next_or_for_one_interval() {
     let sandbox = Sandbox::new();
-    sandbox.write("catalog.csv", "map\ncave\n");
+    sandbox.write("catalog.csv", "map\ncave\ntown\n");
     sandbox.write(
         "polls.csv",
         "time,player,map

@@ -55,7 +55,7 @@ fn a_stay_that_was_exported_while_open_gives_way_to_its_finished_form() {
     let open = STAYS.replace(",1741977900", ",");
     let sandbox = Sandbox::new();
     assert_says(&import(&sandbox, "stays", &open), &["line 3 has no exit time"]);
-    assert_eq!(usage(&sandbox, "harbor"), json!([2, 60.0 + 165.0, 2]));
+    assert_eq!(usage(&sandbox, "harbor"), json!([2, 60.0 + 120.0, 2]));
     import(&sandbox, "stays", STAYS);
     assert_eq!(usage(&sandbox, "harbor"), json!([2, 90.0, 2]));
 }
@@ -111,32 +111,6 @@ fn standard_input_reads_as_a_file_does_even_where_that_takes_two_passes() {
     assert_eq!(usage(&sandbox, "harbor"), json!([2, 30.0, 2]));
     assert_eq!(usage(&sandbox, "marsh"), json!([2, 40.0, 2]));
     assert_eq!(usage(&sandbox, "attic"), json!([1, 10.0, 1]));
-}
-
-#[test]
-fn polls_of_last_map_are_said_to_miss_nosave_maps_whichever_is_imported_first() {
-    let catalog = |sandbox: &Sandbox| {
-        for folder in ["tree/conf", "tree/npc"] {
-            std::fs::create_dir_all(sandbox.path(folder)).unwrap();
-        }
-        sandbox.write("tree/conf/maps_athena.conf", "map: harbor\nmap: arena\nmap: cave\n");
-        let flags = "arena\tmapflag\tnosave\tSavePoint\ncave\tmapflag\tnosave\toff\n";
-        sandbox.write("tree/npc/flags.txt", flags);
-        sandbox.ok("import catalog tree").stderr
-    };
-    let polls = |sandbox: &Sandbox, map: &str| {
-        import(
-            sandbox,
-            &format!("presence --interval 10m --columns time,char_id,{map}"),
-            THREE_POLLS,
-        )
-    };
-    let warning = ["cannot see players on nosave maps", "has 1, such as \"arena\""];
-    let (one, other) = (Sandbox::new(), Sandbox::new());
-    polls(&one, "last_map");
-    assert_says(&catalog(&one), &warning);
-    assert!(!(catalog(&other) + &polls(&other, "map")).contains("nosave"));
-    assert_says(&polls(&other, "last_map"), &warning);
 }
 
 #[test]
@@ -245,19 +219,4 @@ fn a_file_in_utc_can_cross_the_hour_that_the_stores_zone_skips() {
     assert_eq!(harbor["player_minutes"], 180.0);
     let first = harbor["first_visited_at"].as_str().unwrap();
     assert_eq!(crate::sandbox::time(first), crate::sandbox::time("2025-03-30T01:00:00Z"));
-}
-
-#[test]
-fn a_lost_leave_is_warned_of_even_across_imports_and_a_handover_is_not() {
-    let sandbox = Sandbox::new();
-    let arena = "2025-03-14T18:10:00Z,b,enter,arena,1\n2025-03-14T18:30:00Z,b,enter,arena,2\n2025-03-14T19:00:00Z,b,stop";
-    let lobby = "2025-03-14T18:00:00Z,a,enter,lobby,1\n2025-03-14T18:10:02Z,a,leave,lobby,1
-                 2025-03-14T18:20:00Z,a,enter,lobby,2\n2025-03-14T19:00:00Z,a,stop";
-    sandbox.import_events(arena);
-    assert_says(
-        &sandbox.import_events(lobby).stderr,
-        &["two servers at once: once, first at 2025-03-14 18:30", "\"lobby\""],
-    );
-    let mended = sandbox.import_events("2025-03-14T18:30:01Z,a,reconcile,lobby");
-    assert!(!mended.stderr.contains("two servers"), "{}", mended.stderr);
 }

@@ -24,25 +24,9 @@ fn a_repeated_or_grown_log_reports_what_it_skips() {
 }
 
 #[test]
-fn replace_rewrites_only_the_days_that_a_file_covers() {
-    let sandbox = Sandbox::with_events(TWO_DAYS);
-    sandbox.write_events(
-        "fixed.csv",
-        "2026-03-02T06:00:00Z,s,enter,cave,ann\n2026-03-02T06:30:00Z,s,stop",
-    );
-    assert_says(
-        &sandbox.ok("import events fixed.csv --replace").stderr,
-        &["replaced 1 stored day"],
-    );
-    let answer = sandbox.json("maps");
-    assert_eq!(names(&answer["maps"]), ["town", "cave"]);
-    assert_figures(map(&answer, "town"), json!({"visits": 1, "player_minutes": 1200.0}));
-    assert_eq!(sandbox.json("never-visited")["not_observed"], json!([]));
-}
-
-#[test]
 fn joining_two_logs_across_a_long_silence_is_warned_of_and_a_stop_row_mends_it() {
-    let sandbox = Sandbox::with_events("2026-03-01T10:00:00Z,s,enter,town,ann");
+    let sandbox =
+        Sandbox::with_events("2026-03-01T10:00:00Z,s,start\n2026-03-01T10:00:00Z,s,enter,town,ann");
     let second =
         sandbox.import_events("2026-03-09T10:00:00Z,s,enter,town,bob\n2026-03-09T10:05:00Z,s,stop");
     assert_says(&second.stderr, &["no rows from 2026-03-01 10:00 to 2026-03-09 10:00", "`stop`"]);

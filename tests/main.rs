@@ -11,6 +11,7 @@ mod command_line;
 mod counting;
 mod db;
 mod demo;
+mod evidence;
 mod figures;
 mod follow_ups;
 mod formats;

@@ -164,7 +164,7 @@ fn a_damaged_frame_is_reported_and_its_time_is_unobserved() {
 }
 
 #[test]
-fn a_probe_and_a_log_agree_on_who_a_player_is_and_a_second_key_is_refused() {
+fn a_probe_agrees_with_a_log_on_who_a_player_is_once_both_have_the_key() {
     let sandbox = Sandbox::new();
     let host = Host::start_with(config(&sandbox, "a").player_key("secret"), time(NOON));
     host.probe.register("town").enter(150_001);
@@ -172,7 +172,7 @@ fn a_probe_and_a_log_agree_on_who_a_player_is_and_a_second_key_is_refused() {
     host.probe.shutdown();
     sandbox.ok("collect spool");
     sandbox.write_events("log.csv", "2026-03-02T10:00:00Z,b,enter,town,150001");
-    assert_says(&sandbox.fails(1, "import events log.csv"), &["another player key"]);
+    assert_says(&sandbox.fails(1, "import events log.csv"), &["--player-key"]);
     sandbox.ok("import events log.csv --player-key secret");
     assert_figures(map(&sandbox.json("maps"), "town"), json!({"visits": 2, "unique_players": 1}));
 }

@@ -18,7 +18,8 @@ fn an_hour_after_installing_it_is_too_early_and_the_answer_says_until_when() {
 #[test]
 fn never_visited_quiet_and_busy_share_out_the_maps() {
     let sandbox = Sandbox::with_events(
-        "2026-02-01T09:00:00Z,s,enter,forgotten,ann
+        "2026-02-01T09:00:00Z,s,start
+         2026-02-01T09:00:00Z,s,enter,forgotten,ann
          2026-02-01T09:30:00Z,s,enter,town,ann
          2026-03-03T10:00:00Z,s,enter,shrine,bob
          2026-03-03T10:20:00Z,s,enter,field,bob

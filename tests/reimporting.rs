@@ -47,6 +47,28 @@ fn random_day(kind: &str, day: usize, restarts: bool, rng: &mut ChaCha8Rng) -> S
     rows
 }
 
+/// The rows that come before a correction's first for their server, or after its last.
+fn outside_span_of(correction: &str, rows: &str) -> String {
+    let server_and_time = |row: &str| Vec::from_iter(row.split(',').take(2).map(str::to_owned));
+    let is_outside = |row: &&str| {
+        let ours = server_and_time(row);
+        let theirs = correction.lines().map(server_and_time).filter(|theirs| theirs[0] == ours[0]);
+        theirs.clone().all(|theirs| theirs < ours) || theirs.clone().all(|theirs| theirs > ours)
+    };
+    rows.lines().filter(is_outside).flat_map(|row| [row, "\n"]).collect()
+}
+
+/// Two stores whose rows can be compared, since they hash players alike.
+fn with_one_key() -> [Sandbox; 2] {
+    let first = Sandbox::with_events("2026-01-01T00:00:00Z,s,enter,town,ann");
+    first.ok("db remove --server s --yes");
+    let second = Sandbox::new();
+    let mut copy = first.command("db copy --to");
+    assert!(copy.arg(&second.store.location).output().unwrap().status.success());
+    fs::copy(first.path("maplens-player.key"), second.path("maplens-player.key")).unwrap();
+    [first, second]
+}
+
 fn derived_rows(store: &TestStore) -> Vec<Vec<Vec<String>>> {
     let sorted = |table| {
         let mut rows = store.sql(&[&format!("SELECT * FROM maplens.{table}")]);
@@ -62,7 +84,7 @@ fn derived_rows(store: &TestStore) -> Vec<Vec<Vec<String>>> {
 fn days_imported_in_any_order_or_replaced_give_the_store_of_one_import() {
     let mut rng = ChaCha8Rng::seed_from_u64(7);
     for (kind, header) in KINDS {
-        let (pieces, whole) = (Sandbox::new(), Sandbox::new());
+        let [pieces, whole] = with_one_key();
         // Each server is a history of its own, so that one import tries many.
         let servers = 0..8;
         let mut random_days = |day: usize| -> String {
@@ -75,18 +97,20 @@ fn days_imported_in_any_order_or_replaced_give_the_store_of_one_import() {
         };
         let mut days: Vec<String> = (0..DAYS).map(&mut random_days).collect();
         let correction = random_days(0);
-        let import = |sandbox: &Sandbox, rows: &str, flag: &str| {
-            sandbox.write("rows.csv", format!("server,{header}\n{rows}"));
-            sandbox.ok(&format!("import {kind} rows.csv {flag}"));
+        let import = |sandbox: &Sandbox, files: &[&String]| {
+            for (number, rows) in files.iter().enumerate() {
+                sandbox.write(&format!("{number}.csv"), format!("server,{header}\n{rows}"));
+            }
+            let files = String::from_iter((0..files.len()).map(|number| format!("{number}.csv ")));
+            sandbox.ok(&format!("import {kind} {files}"));
         };
-        let mut order: Vec<_> = (0..DAYS).collect();
-        order.shuffle(&mut rng);
-        for files in order.chunks(2) {
-            import(&pieces, &files.iter().map(|day| days[*day].as_str()).collect::<String>(), "");
-        }
-        import(&pieces, &correction, "--replace");
-        days[0] = correction;
-        import(&whole, &days.concat(), "");
+        let mut shuffled = Vec::from_iter(&days);
+        shuffled.shuffle(&mut rng);
+        shuffled.chunks(2).for_each(|files| import(&pieces, files));
+        pieces.write("correction.csv", format!("server,{header}\n{correction}"));
+        pieces.ok(&format!("import {kind} correction.csv --replace"));
+        days[0] = outside_span_of(&correction, &days[0]) + &correction;
+        import(&whole, &[&days.concat()]);
         for (found, expected) in derived_rows(&pieces.store).iter().zip(derived_rows(&whole.store))
         {
             let odd = found.iter().find(|row| !expected.contains(row));
@@ -103,11 +127,12 @@ fn an_old_day_leaves_the_later_days_unread_and_joins_their_run() {
             "2026-03-{day:02}T10:00:00Z,s,enter,town,ann\n2026-03-{day:02}T11:00:00Z,s,leave,town,ann\n"
         )
     };
-    let sandbox = Sandbox::with_events(&(2..=9).map(visit).collect::<String>());
+    let [sandbox, whole] = with_one_key();
+    sandbox.import_events(&(2..=9).map(visit).collect::<String>());
     // Reading any of these would fail the import.
     sandbox.store.sql(&["UPDATE maplens.imported_rows SET content = (SELECT totals FROM maplens.server_days WHERE day = '2026-03-09') WHERE day > '2026-03-03'"]);
     sandbox.import_events(&visit(1));
-    let whole = Sandbox::with_events(&(1..=9).map(visit).collect::<String>());
+    whole.import_events(&(1..=9).map(visit).collect::<String>());
     assert!(derived_rows(&sandbox.store) == derived_rows(&whole.store));
 }
 

@@ -19,7 +19,7 @@ fn fixture(format: u32, name: &str) -> PathBuf {
 }
 
 /// A sandbox with copies of the spool, as `spool`, and of the store, as `old.duckdb`.
-fn unpacked(format: u32) -> Sandbox {
+pub fn unpacked(format: u32) -> Sandbox {
     let sandbox = Sandbox::new();
     let mut store = GzDecoder::new(File::open(fixture(format, "store.duckdb.gz")).unwrap());
     std::io::copy(&mut store, &mut File::create(sandbox.path("old.duckdb")).unwrap()).unwrap();
@@ -44,6 +44,13 @@ fn assert_holds(found: &Value, expected: &Value, place: &str) {
         Value::Array(items) => {
             assert_eq!(found.as_array().map(Vec::len), Some(items.len()), "{place}");
             items.iter().enumerate().for_each(|(at, item)| assert_holds(&found[at], item, place));
+        }
+        // Above 4,096 it is an estimate, which differs a little under each key.
+        Value::Number(players)
+            if place.ends_with("unique_players") && players.as_u64() > Some(4096) =>
+        {
+            let ratio = found.as_f64().unwrap() / players.as_f64().unwrap();
+            assert!((0.96..1.04).contains(&ratio), "{place}: {found}, not {players}");
         }
         _ => assert_eq!(found, expected, "{place}"),
     }
@@ -113,8 +120,11 @@ fn schema_version(store: &TestStore) -> Vec<String> {
 
 /// Every row of the views that format 1 had.
 fn views(store: &TestStore) -> [Vec<Vec<String>>; 5] {
+    let usage = "world, day, map, map_key, observed_minutes, visits, unique_players, player_minutes, \
+                 active_minutes, peak_players";
     ["recent_days", "observed_days", "daily_usage", "never_visited", "expensive"].map(|view| {
-        let mut rows = store.sql(&[&format!("SELECT * FROM maplens.{view}")]);
+        let columns = if view == "daily_usage" { usage } else { "*" };
+        let mut rows = store.sql(&[&format!("SELECT {columns} FROM maplens.{view}")]);
         assert!(!rows.is_empty(), "{view} is empty");
         rows.sort();
         rows
@@ -140,7 +150,14 @@ fn in_format_1() -> Sandbox {
     for view in created("CREATE VIEW maplens.").collect::<Vec<_>>().into_iter().rev() {
         store.sql(&[&format!("DROP VIEW maplens.{view}")]);
     }
-    store.sql(&["ALTER TABLE maplens.maps DROP COLUMN nosave"]);
+    store.sql(&["DROP VIEW maplens.observing_runs", "DROP VIEW maplens.shown_maps"]);
+    store.sql(&["DROP TABLE maplens.import_sources", "DROP TABLE maplens.map_aliases"]);
+    store.sql(&[
+        "ALTER TABLE maplens.maps DROP COLUMN nosave",
+        "ALTER TABLE maplens.observed_spans DROP COLUMN polls_saved_maps",
+        "ALTER TABLE maplens.run_maps DROP COLUMN added_ms",
+        "ALTER TABLE maplens.worlds DROP COLUMN key_file_salt, key_file_fingerprint, key_file",
+    ]);
     for table in created("CREATE TABLE maplens.") {
         let aside = format!("SELECT * INTO dbo.{table} FROM maplens.{table}");
         store.sql(&[&aside, &format!("DROP TABLE maplens.{table}")]);

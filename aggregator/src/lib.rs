@@ -7,8 +7,10 @@ pub mod collect;
 mod count;
 mod error;
 pub mod import;
+pub mod key_file;
 pub mod live;
 pub mod record;
+pub mod upkeep;
 pub mod watch;
 
 pub use error::Error;

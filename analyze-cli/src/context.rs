@@ -1,12 +1,16 @@
 //! What every command works with: the global options and the settings, checked.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow};
 use chrono_tz::Tz;
 use maplens_aggregator::DEFAULT_WORLD;
+use maplens_aggregator::collect::AliasTargets;
+use maplens_aggregator::key_file::KeyFile;
+use maplens_aggregator::upkeep::open_for_writing;
 use maplens_reports::Settings;
-use maplens_store::{Density, Location, Store};
+use maplens_store::{Location, Store};
 
 use crate::{console, parse, settings_file};
 
@@ -26,6 +30,10 @@ pub struct Global {
     /// The IANA time zone in which a new store cuts its days [default: UTC]
     #[arg(long, global = true, value_name = "ZONE", value_parser = parse::timezone)]
     pub timezone: Option<Tz>,
+    /// The secret that players are hashed under, which only writing needs [default:
+    /// maplens-player.key, beside a DuckDB file or else in ~/.config/maplens]
+    #[arg(long, global = true, value_name = "FILE", env = "MAPLENS_KEY_FILE")]
+    pub key_file: Option<PathBuf>,
     /// Also print what the terms mean, how the answer was reached, and its other tables
     #[arg(long, global = true)]
     pub explain: bool,
@@ -39,6 +47,8 @@ pub struct Context {
     /// What `--world` named, if anything.
     pub explicit_world: Option<String>,
     pub timezone: Option<Tz>,
+    /// What `--key-file` named, if anything.
+    pub explicit_key_file: Option<PathBuf>,
     pub explain: bool,
     pub settings: Settings,
     pub settings_file: Option<PathBuf>,
@@ -53,6 +63,7 @@ impl Context {
             store_is_explicit: store.is_some(),
             explicit_world: global.world,
             timezone: global.timezone,
+            explicit_key_file: global.key_file,
             explain: global.explain,
             settings: settings_file
                 .as_deref()
@@ -88,16 +99,35 @@ impl Context {
 
     /// The store, for writing; made if need be.
     pub fn open_or_create(&self) -> Result<Store> {
-        self.open_or_create_for(Density::Usual)
-    }
-
-    pub fn open_or_create_for(&self, density: Density) -> Result<Store> {
-        let store = Store::open_or_create_for(density, &self.store, self.timezone)
-            .with_context(|| self.cannot_open())?;
+        let mut notes = Vec::new();
+        let store = open_for_writing(&self.store, self.timezone, &self.key_file(), &mut notes);
+        notes.iter().for_each(console::note);
+        let store = store.with_context(|| self.cannot_open())?;
         if store.is_new() {
             console::made_store(&self.store, store.calendar());
         }
         Ok(store)
+    }
+
+    pub fn key_file(&self) -> KeyFile {
+        self.key_file_for(&self.store)
+    }
+
+    pub fn key_file_for(&self, store: &Location) -> KeyFile {
+        self.explicit_key_file.clone().map_or_else(|| KeyFile::default_for(store), KeyFile::at)
+    }
+
+    /// `None` without a settings file, which says nothing against the aliases that are stored.
+    pub fn aliases(&self) -> Option<AliasTargets> {
+        let aliases = self.settings_file.as_ref().map(|_| self.settings.aliases.clone())?;
+        Some(Arc::new(move |map| aliases.target_of(map).cloned()))
+    }
+
+    /// Shows the settings' aliases to the store's views.
+    pub fn store_aliases(&self, store: &mut Store) -> Result<()> {
+        let Some(aliases) = self.aliases() else { return Ok(()) };
+        store.write(self.world(), |world| world.put_aliases(&*aliases))?;
+        Ok(())
     }
 
     /// The error for a question that has nothing to go on. `lead` runs into the store's name.

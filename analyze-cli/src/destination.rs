@@ -40,6 +40,8 @@ impl Destination {
             Some("the store")
         } else if context.settings_file.as_deref().is_some_and(is) {
             Some("the settings file")
+        } else if is(context.key_file().path()) {
+            Some("the key file")
         } else if inputs.iter().any(|input| is(input)) {
             Some("this command's own input")
         } else {

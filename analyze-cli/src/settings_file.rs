@@ -26,6 +26,7 @@ struct File {
     durable_boss_timers: bool,
     boss_maps: Option<Vec<String>>,
     min_evidence: Option<Typed>,
+    longest_silence: Option<Typed>,
     min_saving: Option<f64>,
     min_saving_bytes: Option<Size>,
     min_saving_wait: Option<Typed>,
@@ -151,6 +152,7 @@ fn settings_of(text: &str) -> Result<Settings> {
         durable_boss_timers: file.durable_boss_timers,
         boss_maps: file.boss_maps.map(Globs::new),
         min_evidence: or(file.min_evidence, defaults.min_evidence),
+        longest_silence: file.longest_silence.map(|typed| typed.0),
         min_saving: file.min_saving.unwrap_or(defaults.min_saving),
         min_saving_bytes: match (file.min_saving_bytes, file.min_saving) {
             (Some(Size(bytes)), _) => bytes,

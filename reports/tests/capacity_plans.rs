@@ -2,15 +2,15 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use maplens_reports::Settings;
 use maplens_reports::capacity::split::{Split, SplitOptions, split};
 use maplens_reports::core::{Query, Reader};
 use maplens_summary::{
     BossEvent, Calendar, Day, DayRows, MapDay, MapDayKey, MapFacts, MapName, Origin, Parts,
-    Quarter, Registration, RunKey, ServerDay, ServerDayKey, Source, SourceError, TickTotals,
-    Timestamp, Window,
+    Quarter, RangeSet, Registration, RunKey, ServerDay, ServerDayKey, Source, SourceError,
+    TickTotals, Timestamp, Window,
 };
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -49,6 +49,14 @@ impl Source for OneDay {
     }
 
     fn registrations(&mut self, _: Window) -> Result<BTreeMap<RunKey, Registration>> {
+        Ok(BTreeMap::new())
+    }
+
+    fn runs_without_players(&mut self) -> Result<BTreeSet<RunKey>> {
+        Ok(BTreeSet::new())
+    }
+
+    fn collected_frames(&mut self) -> Result<BTreeMap<u64, RangeSet<u64>>> {
         Ok(BTreeMap::new())
     }
 

@@ -48,6 +48,9 @@ pub enum StoreError {
     /// The store's file could not be made.
     #[error("cannot create the store: {0}")]
     Create(std::io::Error),
+    /// A change was stored, and the file could not be made anew without what it deleted.
+    #[error("the change is stored, but the store's file still holds deleted rows: {0}")]
+    NotErased(String),
     /// Another process kept the store for too long.
     #[error("another program has the store open; close it there and try again ({0})")]
     Busy(String),
@@ -66,12 +69,6 @@ pub enum StoreError {
          --timezone {asked}, or use a new store"
     )]
     OtherTimezone { stored: Tz, asked: Tz },
-    /// One player would be counted as two.
-    #[error(
-        "world {0:?} holds players hashed under another player key; use the same key for every \
-         probe and import of a world"
-    )]
-    OtherPlayerKey(String),
     /// Some of a batch's frames were stored after it was begun.
     #[error("another collector stored some of the same frames first")]
     AlreadyCollected,

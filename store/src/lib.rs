@@ -18,11 +18,11 @@ mod store;
 mod value;
 mod world;
 
-pub use backend::Density;
+pub use backend::close_to_others;
 pub use backend::sql_server::sharing::SharingRisk;
 pub use connection_string::ConnectionString;
 pub use error::{Result, StoreError};
 pub use location::Location;
 pub use schema::{Dialect, SCHEMA_VERSION};
 pub use store::Store;
-pub use world::{ImportSource, ImportedPart, World};
+pub use world::{ImportSource, ImportedPart, KeyFileUse, Removal, SourceDay, World, WorldKey};

@@ -10,7 +10,8 @@ use std::sync::{Arc, Mutex};
 
 use chrono_tz::Tz;
 use maplens_summary::{
-    Batch, Day, MapDayKey, MapName, Origin, Parts, RunKey, ServerDayKey, Span, Timestamp, Window,
+    Batch, Day, MapDayKey, MapName, Naming, Origin, Parts, RunKey, ServerDayKey, Span, Timestamp,
+    Window,
 };
 
 use crate::backend::sql_server::statements;
@@ -18,7 +19,7 @@ use crate::backend::{Access, Backend, DuckDb, OnRow};
 use crate::schema::Table;
 use crate::schema::views::VIEWS;
 use crate::value::Value;
-use crate::{Dialect, ImportSource, ImportedPart, Result, Store, World};
+use crate::{Dialect, ImportSource, ImportedPart, KeyFileUse, Removal, Result, Store, World};
 
 type Statements = Arc<Mutex<BTreeSet<String>>>;
 
@@ -66,14 +67,17 @@ impl Backend for Recorder {
 
 fn use_every_operation(world: &mut World<'_>) -> Result<()> {
     let (day, map) = (Day::default(), MapName::new("a").unwrap());
+    let calendar = world.calendar();
     let run = RunKey { server: "s".into(), origin: Origin::Events, run: 1 };
     let (server, origin, content_version) = (run.server.clone(), run.origin, Arc::from(""));
     let mut batch = Batch::default();
     batch.maps.entry(map.clone()).or_default();
-    batch.registrations.entry(run.clone()).or_default().insert(map.clone(), day);
-    batch.server_days.entry(ServerDayKey { day, run, content_version: "".into() }).or_default();
+    batch.registrations.entry(run.clone()).or_default().insert(map.clone(), Naming::default());
+    let key = ServerDayKey { day, run, content_version: "".into() };
+    batch.server_days.entry(key).or_default().observed.insert(calendar.span_of(day));
     batch.map_days.entry(MapDayKey { day, server, origin, content_version, map }).or_default();
-    world.claim_player_key(1)?;
+    world.put_player_key(1, &KeyFileUse { salt: 2, fingerprint: 3, path: "key".into() })?;
+    world.player_key()?;
     for sequence in 0..2 {
         batch.frames.insert(1, [Span::new(sequence, sequence + 1)].into_iter().collect());
         world.add(batch.clone())?;
@@ -103,15 +107,18 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
     world.registrations(Window::day(day))?;
     let (source, part) = (ImportSource { server: "s", origin }, ImportedPart { day, number: 0 });
     world.add_imported_parts([(source, part, &b""[..])].into_iter())?;
-    world.imported_parts(source)?;
+    world.imported_parts()?;
+    world.put_source_record(source, Some(b""))?;
+    world.source_records()?;
     world.imported_part(source, part)?;
-    world.imported_during(origin, Window::day(day))?;
+    world.has_imports_during(calendar.span_of(day))?;
+    world.runs_without_players()?;
+    world.put_aliases(|map| Some(map.clone()))?;
     world.delete_imported_parts(source, day, -1..=-1)?;
     world.run_at(source, Timestamp(0), day)?;
     world.registered_keys(source, 1, Window::day(day))?;
     world.unregister_from(source, 1, day, &["town"])?;
     world.rename_run(source, 1, 2, day)?;
-    world.nosave_maps()?;
     let (other, mut copy) = (ImportSource { origin: Origin::Stays, ..source }, Batch::default());
     let run = RunKey { server: "s".into(), origin: other.origin, run: 0 };
     copy.server_days.entry(ServerDayKey { day, run, content_version: "".into() }).or_default();
@@ -119,6 +126,9 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
     world.last_summarised_day(other)?;
     world.delete_summaries(other, Window::day(day))?;
     world.delete_registrations(source, Window::day(day))?;
+    let removal = Removal { origin: Some(Origin::Stays), ..Removal::default() };
+    let days = world.days_to_remove(&removal)?;
+    world.remove_days(&days)?;
     world.forget_unnamed_maps()
 }
 
@@ -143,6 +153,7 @@ fn the_census_holds_every_statement_in_the_sources() -> Result<()> {
     };
     let (mut store, mut copy) = (open("store")?, open("copy")?);
     store.write("w", use_every_operation)?;
+    store.worlds_without_key_file()?;
     store.copy_to(&mut copy, &["w".into()], &mut |_, _, _| {})?;
     store.write("w", |world| world.prune(Day::default().succ_opt().unwrap()))?;
     let mut recorded = recorded.lock().unwrap().clone();

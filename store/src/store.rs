@@ -7,7 +7,7 @@ use chrono_tz::Tz;
 use maplens_summary::Calendar;
 
 use crate::backend::sql_server::sharing::{self, SharingRisk};
-use crate::backend::{Access, Backend, Density, DuckDb, SqlServer};
+use crate::backend::{Access, Backend, DuckDb, SqlServer, close_to_others};
 use crate::info::{Info, apply_schema, read_info, stored_info};
 use crate::{Location, Result, StoreError, World};
 
@@ -34,19 +34,10 @@ impl Store {
     /// Opens a store for writing. If there is none, makes one that cuts days in `timezone`, or UTC.
     /// One of an older version is migrated, in one transaction.
     pub fn open_or_create(location: &Location, timezone: Option<Tz>) -> Result<Self> {
-        Self::open_or_create_for(Density::Usual, location, timezone)
-    }
-
-    /// The same, for a writer that knows what it will add.
-    pub fn open_or_create_for(
-        density: Density,
-        location: &Location,
-        timezone: Option<Tz>,
-    ) -> Result<Self> {
         let backend: Box<dyn Backend> = match location {
             Location::DuckDb(path) => {
                 create_file(path)?;
-                Box::new(DuckDb::open_for(density, path, Access::Write)?)
+                Box::new(DuckDb::open(path, Access::Write)?)
             }
             Location::SqlServer(target) => Box::new(SqlServer::new(target)?),
         };
@@ -99,6 +90,28 @@ impl Store {
         transaction(&mut *self.backend, Access::Read, worlds)
     }
 
+    /// The worlds whose players are not yet under the secret of a key file. The store must have
+    /// been opened for writing.
+    pub fn worlds_without_key_file(&mut self) -> Result<Vec<String>> {
+        let mut worlds = Vec::new();
+        transaction(&mut *self.backend, Access::Read, |backend| {
+            backend.query(
+                "SELECT world FROM maplens.worlds WHERE key_file IS NULL",
+                &[],
+                &mut |row| {
+                    worlds.push(row[0].get::<&str>()?.to_owned());
+                    Ok(())
+                },
+            )
+        })?;
+        Ok(worlds)
+    }
+
+    /// Makes a DuckDB file anew, so that its bytes hold nothing that was deleted.
+    pub fn erase_deleted(&mut self) -> Result<()> {
+        self.backend.erase_deleted()
+    }
+
     /// Copies worlds to a store that holds none of them, all or nothing. Gives the number of
     /// rows. After each step, `on_step` hears the world, the step's number and that of its last.
     pub fn copy_to(
@@ -107,10 +120,11 @@ impl Store {
         names: &[String],
         on_step: &mut dyn FnMut(&str, u64, u64),
     ) -> Result<u64> {
-        let (info, target_info) = (self.info, target.info);
+        let info = self.info;
+        let target_info = target.info;
         if target_info.calendar != info.calendar {
-            let (stored, asked) = (target_info.calendar.0, info.calendar.0);
-            return Err(StoreError::OtherTimezone { stored, asked });
+            let stored = target_info.calendar.0;
+            return Err(StoreError::OtherTimezone { stored, asked: info.calendar.0 });
         }
         transaction(&mut *target.backend, Access::Write, |to| {
             // Before the source is locked: the target may be the same store under another name.
@@ -199,6 +213,7 @@ fn create_file(path: &Path) -> Result<()> {
     let scratch = tempfile::tempdir_in(folder).map_err(StoreError::Create)?;
     let made = scratch.path().join("new.duckdb");
     drop(DuckDb::open(&made, Access::Write)?);
+    close_to_others(&made, folder).map_err(StoreError::Create)?;
     let made = tempfile::TempPath::try_from_path(made).map_err(StoreError::Create)?;
     // DuckDB refuses an empty file, which is what `mktemp` and `touch` leave.
     let is_empty_file = path.metadata().is_ok_and(|metadata| metadata.len() == 0);

@@ -208,7 +208,8 @@ fn a_crowd_on_one_day_of_each_week_is_preloaded_for_and_a_daily_or_single_one_is
 #[test]
 fn a_long_window_counts_all_its_gaps_and_takes_tick_costs_from_its_last_two_weeks() {
     let sandbox = Sandbox::with_events(
-        "2026-06-01T00:00:00Z,s1,enter,a,1
+        "2026-06-01T00:00:00Z,s1,start
+         2026-06-01T00:00:00Z,s1,enter,a,1
          2026-06-01T01:00:00Z,s1,leave,a,1
          2026-06-01T12:00:00Z,s1,tick,a,,90000000
          2026-07-05T00:00:00Z,s1,enter,a,1

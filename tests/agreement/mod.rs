@@ -14,7 +14,8 @@ use crate::sandbox::{Sandbox, assert_figures, assert_says, names};
 #[test]
 fn lag_covers_the_last_day_of_the_chosen_server_and_says_how_much_of_that_was_observed() {
     let sandbox = Sandbox::with_events(
-        "2026-03-01T00:00:00Z,a,host,town
+        "2026-03-01T00:00:00Z,a,start
+         2026-03-01T00:00:00Z,a,host,town
          2026-03-02T11:00:00Z,a,tick,town,,30000,,9000
          2026-03-02T12:00:00Z,a,stop
          2026-03-01T00:00:00Z,b,host,cave

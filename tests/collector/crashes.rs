@@ -83,7 +83,7 @@ fn a_store_restored_from_a_backup_is_filled_again_from_files_marked_as_collected
         let file = File::options().write(true).open(entry.unwrap().path()).unwrap();
         file.set_modified(SystemTime::now() - Duration::from_hours(49)).unwrap();
     }
-    sandbox.ok("collect spool");
+    sandbox.ok("collect spool --key-file maplens-player.key");
     RECORDING.assert_stored(&sandbox);
     assert_eq!(fs::read_dir(sandbox.path("spool")).unwrap().count(), 0);
 }

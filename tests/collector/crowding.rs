@@ -72,20 +72,23 @@ fn a_map_that_moves_at_noon_and_has_its_packets_counted_elsewhere_is_one_map() {
 }
 
 #[test]
-fn a_missing_spool_and_a_probe_with_another_key_hold_up_no_other() {
+fn spools_that_are_missing_or_of_another_world_hold_up_no_other() {
     let sandbox = Sandbox::new();
     RECORDING.write_up_to(&sandbox, 0.3);
     sandbox.ok("collect spool");
     RECORDING.write_up_to(&sandbox, 1.0);
-    let config = Config::new(sandbox.path("keyed"), "map-2").player_key("another");
+    let config = Config::new(sandbox.path("other"), "map-2").world("another");
     let host = Host::start_with(config, time("2026-06-01T10:00:00Z"));
     host.probe.register("town").enter(1);
     host.pass_minutes(5);
     host.probe.shutdown();
 
-    assert_says(&sandbox.fails(1, "collect missing keyed spool"), &["missing", "player key"]);
+    assert_says(
+        &sandbox.fails(1, "collect missing other spool --world default"),
+        &["missing", "another"],
+    );
 
     RECORDING.assert_stored(&sandbox);
-    let refused = maplens_spool::list(&sandbox.path("keyed")).unwrap();
+    let refused = maplens_spool::list(&sandbox.path("other")).unwrap();
     assert_eq!(refused[0].collected_at(), None);
 }

@@ -115,23 +115,29 @@ impl Script {
             rows.push((second, format!("{},{},{rest}", time_of(second), self.server)));
         };
         let name = |map: &usize| self.map_name(*map);
+        // An entry on one server would end the same player's stay on another.
+        let id = |player: &u64| format!("{}-{player}", self.server);
         for run in &self.runs {
             add(run.start, "start".into());
             (0..MAPS).for_each(|map| add(run.start, format!("host,{}", name(&map))));
             for (at, step) in &run.steps {
                 match step {
-                    Step::Enter(map, player) => add(*at, format!("enter,{},{player}", name(map))),
-                    Step::Leave(map, player) => add(*at, format!("leave,{},{player}", name(map))),
-                    Step::Idle(player, true) => add(*at, format!("idle,,{player}")),
-                    Step::Idle(player, false) => add(*at, format!("active,,{player}")),
-                    Step::Ignore(player, true) => add(*at, format!("ignore,,{player}")),
-                    Step::Ignore(player, false) => add(*at, format!("unignore,,{player}")),
+                    Step::Enter(map, player) => {
+                        add(*at, format!("enter,{},{}", name(map), id(player)))
+                    }
+                    Step::Leave(map, player) => {
+                        add(*at, format!("leave,{},{}", name(map), id(player)))
+                    }
+                    Step::Idle(player, true) => add(*at, format!("idle,,{}", id(player))),
+                    Step::Idle(player, false) => add(*at, format!("active,,{}", id(player))),
+                    Step::Ignore(player, true) => add(*at, format!("ignore,,{}", id(player))),
+                    Step::Ignore(player, false) => add(*at, format!("unignore,,{}", id(player))),
                     Step::Tick(map, micros) => add(*at, format!("tick,{},,{micros}", name(map))),
                     Step::Reconcile(map, players) => {
                         add(*at, format!("reconcile,{}", name(map)));
-                        players
-                            .iter()
-                            .for_each(|p| add(*at, format!("reconcile,{},{p}", name(map))));
+                        players.iter().for_each(|player| {
+                            add(*at, format!("reconcile,{},{}", name(map), id(player)))
+                        });
                     }
                 }
             }

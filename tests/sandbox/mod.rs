@@ -77,6 +77,11 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_maplens"));
         command.current_dir(self.folder.path()).args(words.split_whitespace());
         command.env("MAPLENS_STORE", &self.store.location).env_remove("MAPLENS_PLAYER_KEY");
+        // The default for a server is in the user's own settings.
+        match TestStore::server() {
+            Some(_) => command.env("MAPLENS_KEY_FILE", self.path("maplens-player.key")),
+            None => command.env_remove("MAPLENS_KEY_FILE"),
+        };
         command
     }
 

@@ -6,6 +6,7 @@
 
 mod deleted;
 mod pass;
+mod portions;
 mod survey;
 mod tidy;
 
@@ -16,19 +17,24 @@ use std::sync::Arc;
 
 use chrono_tz::Tz;
 use maplens_spool::{self as spool, ReadError, SpoolFile};
-use maplens_store::{Location, StoreError};
-use maplens_summary::{Calendar, Drops, Timestamp, checked_name};
+use maplens_store::{Location, Store, StoreError};
+use maplens_summary::{Calendar, Drops, MapName, Timestamp, checked_name};
 
 use self::pass::{Destination, Pass};
 use self::survey::Survey;
 use self::tidy::tidy;
+use crate::key_file::KeyFile;
+use crate::upkeep::open_for_writing;
 use crate::{DEFAULT_WORLD, Error, Progress};
 
 /// Files, each with the id of one run in it.
 type Runs<'a> = Vec<(&'a Survey, u64)>;
 
+/// Gives the map that a map is counted under, if that is another.
+pub type AliasTargets = Arc<dyn Fn(&MapName) -> Option<MapName> + Send + Sync>;
+
 /// What to collect, and where to.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct CollectOptions {
     /// Spool folders, or single files.
     pub spools: Vec<PathBuf>,
@@ -37,9 +43,25 @@ pub struct CollectOptions {
     pub timezone: Option<Tz>,
     /// The world of spools that name none. A spool that names another is refused.
     pub world: Option<String>,
+    /// `None` for simulated players. They need no secret, and under a fixed key a simulation gives
+    /// the same estimates each time.
+    pub key_file: Option<KeyFile>,
+    /// For the views. `None` leaves the stored ones as they are.
+    pub aliases: Option<AliasTargets>,
 }
 
 impl CollectOptions {
+    pub(crate) fn open_store(
+        &self,
+        timezone: Option<Tz>,
+        notes: &mut Vec<String>,
+    ) -> Result<Store, Error> {
+        match &self.key_file {
+            Some(key_file) => open_for_writing(&self.store, timezone, key_file, notes),
+            None => Ok(Store::open_or_create(&self.store, timezone)?),
+        }
+    }
+
     /// The world of frames that name `written`. The error is theirs and ours, where those differ.
     fn world_of<'a>(&'a self, written: Option<&'a str>) -> Result<&'a str, (&'a str, &'a str)> {
         match (written.and_then(|world| checked_name(world).ok()), self.world.as_deref()) {
@@ -68,6 +90,8 @@ pub struct Collected {
     pub made_store: Option<Calendar>,
     /// Damage and the like. A collector says each once.
     pub warnings: Vec<String>,
+    /// What was done about keys.
+    pub notes: Vec<String>,
 }
 
 /// Collects the same spools, as often as asked.
@@ -120,7 +144,8 @@ impl Collector {
             }
         }
         let stored = self.surveys.values().filter(|survey| !refused.contains(&survey.file.path));
-        self.stored = stored.clone().map(|s| (s.file.path.clone(), s.file.len)).collect();
+        self.stored =
+            stored.clone().map(|survey| (survey.file.path.clone(), survey.file.len)).collect();
         tidy(stored, done);
         let mut troubles = troubles.into_iter();
         let first = troubles.next();
@@ -137,7 +162,9 @@ impl Collector {
         let mut files = BTreeMap::new();
         for path in &self.options.spools {
             match list(path) {
-                Ok(listed) => files.extend(listed.into_iter().map(|f| (f.path.clone(), f))),
+                Ok(listed) => {
+                    files.extend(listed.into_iter().map(|file| (file.path.clone(), file)))
+                }
                 Err(error) => troubles.push(unreadable(path, error.into())),
             }
         }
@@ -159,7 +186,8 @@ impl Collector {
                 if earlier.as_ref().is_none_or(|earlier| !earlier.damage.contains(damage)) {
                     let kind = if damage.at_end { "an unfinished frame" } else { "damage" };
                     done.warnings.push(format!(
-                        "{}: skipped {} bytes of {kind} at byte {}; that time is unobserved",
+                        "{}: skipped {} bytes of {kind} at byte {}; that time is unobserved, \
+                         until an intact copy is collected",
                         path.display(),
                         damage.len,
                         damage.offset
@@ -189,8 +217,11 @@ impl Collector {
                         let path = survey.file.path.clone();
                         refused.insert(path.clone());
                         if other_worlds.insert(written) {
-                            let (written, asked) = (written.to_owned(), asked.to_owned());
-                            troubles.push(Error::OtherWorld { path, written, asked });
+                            troubles.push(Error::OtherWorld {
+                                path,
+                                written: written.to_owned(),
+                                asked: asked.to_owned(),
+                            });
                         }
                         continue;
                     }
@@ -213,7 +244,7 @@ pub(crate) fn list(spool: &Path) -> io::Result<Vec<SpoolFile>> {
 
 /// Whether the trouble lies with the store, and not with some spool.
 pub(crate) fn is_store_failure(error: &Error) -> bool {
-    matches!(error, Error::Store(cause) if !matches!(cause, StoreError::OtherPlayerKey(_)))
+    matches!(error, Error::Store(_))
 }
 
 fn unreadable(path: &Path, cause: ReadError) -> Error {

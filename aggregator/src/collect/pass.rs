@@ -3,14 +3,19 @@
 use std::collections::BTreeMap;
 
 use chrono::Utc;
-use maplens_spool::ReadError;
-use maplens_store::Store;
-use maplens_summary::{Batch, Calendar, Merge, RangeSet, Timestamp};
+use maplens_spool::{Frame, PlayerKey, ReadError};
+use maplens_store::{KeyFileUse, Store, StoreError, World, WorldKey};
+use maplens_summary::{
+    Batch, Calendar, LostFrames, Merge, Origin, RangeSet, RunKey, ServerDayKey, Span, Timestamp,
+    Window,
+};
 
 use super::deleted::count_deleted;
+use super::portions::{self, figures_of_run};
 use super::survey::{self, Survey};
 use super::{CollectOptions, Collected, is_gone, unreadable};
 use crate::count::{FrameCounter, Tally};
+use crate::import::recount_beside_probes;
 use crate::{Error, MapTable, Progress};
 
 /// A backlog is committed in pieces of this much time: it bounds memory, and most days are still
@@ -24,21 +29,31 @@ pub(super) struct Destination {
     pub(super) key_fingerprint: Option<u64>,
 }
 
+/// What the store says of a world as a pass begins.
+#[derive(Default)]
+struct WorldProgress {
+    /// The frames in the store, and then those in the tally too.
+    frames: BTreeMap<u64, RangeSet<u64>>,
+    /// The servers whose last frames SQL does not show yet, and when it should.
+    unpublished: BTreeMap<String, Timestamp>,
+    key: Option<WorldKey>,
+}
+
 pub(super) struct Pass<'a> {
     options: &'a CollectOptions,
     destination: &'a Destination,
     done: &'a mut Collected,
     calendar: Calendar,
-    /// In the store, or in the tally.
-    held: BTreeMap<u64, RangeSet<u64>>,
+    stored: WorldProgress,
+    /// The world's key, once there are players to store.
+    key: Option<PlayerKey>,
+    key_file_use: Option<KeyFileUse>,
     tally: Tally,
-    /// The tally's frames, and the earliest start and latest end among them.
+    /// The tally's frames, and the time from the first to the last.
     tallied: BTreeMap<u64, RangeSet<u64>>,
-    tallied_time: Option<(Timestamp, Timestamp)>,
-    /// What those frames report lost with deleted files, by world.
-    deleted: BTreeMap<String, Batch>,
-    /// The store's servers whose last frames SQL does not show yet, and when it should.
-    unpublished: BTreeMap<String, Timestamp>,
+    tallied_time: Option<Span>,
+    /// What was lost with deleted and damaged files, by world.
+    losses: BTreeMap<String, Batch>,
 }
 
 impl<'a> Pass<'a> {
@@ -47,28 +62,30 @@ impl<'a> Pass<'a> {
         destination: &'a Destination,
         done: &'a mut Collected,
     ) -> Result<Self, Error> {
-        let (calendar, (held, unpublished)) = match Store::open(&options.store, options.timezone)? {
-            Some(mut store) => (
-                store.calendar(),
-                store.read(&destination.world, |world| {
-                    Ok::<_, Error>((world.collected_frames()?, world.unpublished_servers()?))
-                })?,
-            ),
-            None => (options.timezone.map_or(Calendar::UTC, Calendar), Default::default()),
-        };
-        let tally = Tally::new(calendar, MapTable::default());
-        let (tallied, tallied_time, deleted) = Default::default();
+        let mut calendar = options.timezone.map_or(Calendar::UTC, Calendar);
+        let mut stored = WorldProgress::default();
+        if let Some(mut store) = Store::open(&options.store, options.timezone)? {
+            calendar = store.calendar();
+            stored = store.read(&destination.world, |world| {
+                Ok::<_, Error>(WorldProgress {
+                    frames: world.collected_frames()?,
+                    unpublished: world.unpublished_servers()?,
+                    key: world.player_key()?,
+                })
+            })?;
+        }
         Ok(Self {
             options,
             destination,
             done,
             calendar,
-            held,
-            tally,
-            tallied,
-            tallied_time,
-            deleted,
-            unpublished,
+            stored,
+            key: None,
+            key_file_use: None,
+            tally: Tally::new(calendar, MapTable::default()),
+            tallied: BTreeMap::new(),
+            tallied_time: None,
+            losses: BTreeMap::new(),
         })
     }
 
@@ -80,22 +97,24 @@ impl<'a> Pass<'a> {
     ) -> Result<(), Error> {
         progress.begin("collecting", runs.iter().map(|(survey, _)| survey.file.len).sum());
         let mut known = 0;
-        for &(survey, run) in runs {
+        for (place, &(survey, run)) in runs.iter().enumerate() {
             let frames = &survey.runs[&run].frames;
-            let held = self.held.entry(run).or_default().intersection(frames);
+            let mut held = self.held(run).intersection(frames);
+            if !survey.damage.is_empty() {
+                held.merge(&self.held(figures_of_run(run)).intersection(frames));
+            }
             known += survey::count(&held);
             if held != *frames {
-                let mut counter = FrameCounter::default();
-                let counted = self.count_file(survey, run, &mut counter);
-                counter.settle(&mut self.tally);
-                match counted {
+                self.find_key()?;
+                let next = runs[place + 1..].iter().find(|(_, later)| *later == run);
+                match self.count_file(survey, run, next.map(|(next, _)| *next)) {
                     Err(cause) if !is_gone(&cause) => {
                         return Err(unreadable(&survey.file.path, cause));
                     }
                     _ => {}
                 }
             }
-            if self.tallied_time.is_some_and(|(start, end)| end - start >= COMMIT_SPAN_MS) {
+            if self.tallied_time.is_some_and(|time| time.len_ms() >= COMMIT_SPAN_MS) {
                 self.commit()?;
             }
             progress.advance(survey.file.len);
@@ -105,17 +124,59 @@ impl<'a> Pass<'a> {
         self.publish(runs, is_last_pass)
     }
 
+    fn held(&mut self, run: u64) -> &mut RangeSet<u64> {
+        self.stored.frames.entry(run).or_default()
+    }
+
+    fn open_for_writing(&mut self) -> Result<Store, Error> {
+        // Naming the zone catches a store that someone else has made since the days were cut.
+        let store = self.options.open_store(Some(self.calendar.0), &mut self.done.notes)?;
+        if store.is_new() {
+            self.done.made_store = Some(self.calendar);
+        }
+        Ok(store)
+    }
+
+    /// Gets the world's key, if these runs have players. A world that has none is given one.
+    fn find_key(&mut self) -> Result<(), Error> {
+        let Destination { world, key_fingerprint } = self.destination;
+        let Some(given) = key_fingerprint.filter(|_| self.key.is_none()) else { return Ok(()) };
+        let Some(key_file) = &self.options.key_file else {
+            self.key = Some(PlayerKey::from_secret("simulated"));
+            return Ok(());
+        };
+        // While a key is being rolled out, the probes that lack it yet do not take it back.
+        let is_keyless = given == PlayerKey::default().fingerprint();
+        let wanted = |held: Option<&WorldKey>| {
+            held.filter(|_| is_keyless).map_or(given, |held| held.fingerprint)
+        };
+        let held = self.stored.key.take();
+        let mut file =
+            held.filter(|held| held.fingerprint == wanted(Some(held))).and_then(|held| held.file);
+        if file.is_none() {
+            file = self.open_for_writing()?.write(world, |world| {
+                let fingerprint = wanted(world.player_key()?.as_ref());
+                key_file.claim(world, fingerprint, &mut self.done.notes)?;
+                Ok::<_, Error>(world.player_key()?.and_then(|key| key.file))
+            })?;
+        }
+        let file = file.ok_or_else(|| StoreError::Damaged("a world's key is not kept".into()))?;
+        self.key = Some(key_file.key_of(world, &file)?);
+        self.key_file_use = Some(file);
+        Ok(())
+    }
+
     /// Shows in SQL the last frames of those of our servers that have fallen silent.
     fn publish(&mut self, runs: &[(&Survey, u64)], is_last_pass: bool) -> Result<(), Error> {
         let now = Timestamp::from(Utc::now());
         let is_ours = |server: &str| runs.iter().any(|(file, run)| file.runs[run].server == server);
-        self.unpublished.retain(|server, due| (is_last_pass || *due <= now) && is_ours(server));
-        if self.unpublished.is_empty() {
+        let mut due = std::mem::take(&mut self.stored.unpublished);
+        due.retain(|server, due| (is_last_pass || *due <= now) && is_ours(server));
+        if due.is_empty() {
             return Ok(());
         }
-        let mut store = Store::open_or_create(&self.options.store, Some(self.calendar.0))?;
-        Ok(store.write(&self.destination.world, |world| {
-            self.unpublished.keys().try_for_each(|server| world.publish(server, now))
+        Ok(self.open_for_writing()?.write(&self.destination.world, |world| {
+            due.keys().try_for_each(|server| world.publish(server, now))
         })?)
     }
 
@@ -123,28 +184,96 @@ impl<'a> Pass<'a> {
         &mut self,
         survey: &Survey,
         run: u64,
-        counter: &mut FrameCounter,
+        next: Option<&Survey>,
     ) -> Result<(), ReadError> {
-        let held = self.held.entry(run).or_default();
-        survey::for_frames(&survey.file, run, |sequence, frame| {
-            if held.contains(sequence) {
-                frame.inspect(|frame| counter.skip(frame, &mut self.tally));
+        let key = self.key;
+        let named_key =
+            key.zip(self.destination.key_fingerprint).map(|(key, given)| key.rehash(given));
+        self.tally.player_keys = Vec::from_iter(named_key.map(|key| (Span::ALL_TIME, key)));
+        let intended = survey.intended(run, next);
+        let mut expected = intended.map(|numbers| numbers.start);
+        let mut last_start = None;
+        let mut counter = FrameCounter::default();
+        let read = survey::for_frames(&survey.file, run, |sequence, frame| {
+            let Some(mut frame) = frame else { return self.pass_over(survey, run, sequence) };
+            // With the head of the file gone, not even its maps are known.
+            if intended.is_some()
+                && counter.is_new()
+                && frame.owns_presence
+                && frame.roster.is_none()
+            {
                 return;
             }
-            let number = survey::only(sequence);
-            held.insert(number);
-            self.tallied.entry(run).or_default().insert(number);
-            let Some(frame) = frame else {
-                let path = survey.file.path.display();
-                self.done.warnings.push(format!("{path}: frame {sequence} makes no sense"));
-                return;
-            };
-            counter.count_unsettled(&frame, &mut self.tally);
-            count_deleted(&frame, self.options, self.calendar, &mut self.deleted);
-            let (start, end) = (Timestamp(frame.start_ms), Timestamp(frame.end_ms));
-            let (earliest, latest) = self.tallied_time.unwrap_or((start, end));
-            self.tallied_time = Some((earliest.min(start), latest.max(end)));
-        })
+            let start = Timestamp(frame.start_ms);
+            if let Some(first) = expected.as_mut().map(|next| std::mem::replace(next, sequence + 1))
+            {
+                self.note_lost(survey, run, Span::new(first, sequence), start);
+            }
+            last_start = Some(start);
+            if let Some(key) = &key {
+                portions::rehash(&mut frame, key);
+            }
+            self.count_frame(frame, intended.is_some(), &mut counter);
+        });
+        counter.settle(&mut self.tally);
+        if let (Some(first), Some(intended), Some(at)) = (expected, intended, last_start) {
+            self.note_lost(survey, run, Span::new(first, intended.end), at);
+        }
+        read
+    }
+
+    fn pass_over(&mut self, survey: &Survey, run: u64, sequence: u64) {
+        if !self.held(run).contains(sequence) {
+            self.hold(run, sequence);
+            let path = survey.file.path.display();
+            self.done.warnings.push(format!("{path}: frame {sequence} makes no sense"));
+        }
+    }
+
+    fn count_frame(
+        &mut self,
+        mut frame: Frame,
+        is_in_damaged_file: bool,
+        counter: &mut FrameCounter,
+    ) {
+        let Frame { run, sequence, .. } = frame;
+        let is_adrift = is_in_damaged_file && frame.owns_presence && !counter.is_in_step_at(&frame);
+        let has_figures = self.held(figures_of_run(run)).contains(sequence);
+        if self.held(run).contains(sequence) || has_figures && is_adrift {
+            return counter.skip(&frame, &mut self.tally);
+        }
+        if is_adrift {
+            counter.lose_track(&mut self.tally);
+            self.hold(figures_of_run(run), sequence);
+            frame = portions::figures(frame);
+        } else {
+            self.hold(run, sequence);
+            if has_figures {
+                frame = portions::timeline(frame);
+            }
+        }
+        counter.count_unsettled(&frame, &mut self.tally);
+        count_deleted(&frame, self.options, self.calendar, &mut self.losses);
+        let time = Span::new(Timestamp(frame.start_ms), Timestamp(frame.end_ms));
+        let so_far = self.tallied_time.unwrap_or(time);
+        self.tallied_time = Some(Span::new(so_far.start.min(time.start), so_far.end.max(time.end)));
+    }
+
+    fn hold(&mut self, run: u64, sequence: u64) {
+        self.held(run).insert(survey::only(sequence));
+        self.tallied.entry(run).or_default().insert(survey::only(sequence));
+    }
+
+    fn note_lost(&mut self, survey: &Survey, run: u64, numbers: Span<u64>, at: Timestamp) {
+        if RangeSet::from_iter([numbers]).difference(self.held(run)).is_empty() {
+            return;
+        }
+        let server = survey.runs[&run].server.as_str().into();
+        let run = RunKey { server, origin: Origin::Probe, run: run.cast_signed() };
+        let key = ServerDayKey { day: self.calendar.day_of(at), run, content_version: "".into() };
+        let lost = LostFrames { at, first_sequence: numbers.start, end_sequence: numbers.end };
+        let batch = self.losses.entry(self.destination.world.clone()).or_default();
+        batch.server_days.entry(key).or_default().lost_frames.insert(lost);
     }
 
     fn commit(&mut self) -> Result<(), Error> {
@@ -156,7 +285,7 @@ impl<'a> Pass<'a> {
         self.tally = Tally::new(self.calendar, MapTable::default());
         batch.frames = std::mem::take(&mut self.tallied);
         let frames: u64 = batch.frames.values().map(survey::count).sum();
-        let mut other_worlds = std::mem::take(&mut self.deleted);
+        let mut other_worlds = std::mem::take(&mut self.losses);
         batch.absorb(other_worlds.remove(&self.destination.world).unwrap_or_default());
         let drops: Vec<_> = other_worlds
             .values()
@@ -165,28 +294,48 @@ impl<'a> Pass<'a> {
             .map(|(key, day)| (key.run.server.clone(), day.drops))
             .collect();
 
-        // Naming the zone catches a store that someone else has made since the days were cut.
-        let mut store = Store::open_or_create(&self.options.store, Some(self.calendar.0))?;
-        if store.is_new() {
-            self.done.made_store = Some(self.calendar);
-        }
+        let time = self.tallied_time.take();
         let now = Timestamp::from(Utc::now());
-        self.unpublished = store.write(&self.destination.world, |world| {
-            if let Some(fingerprint) = self.destination.key_fingerprint {
-                world.claim_player_key(fingerprint)?;
-            }
-            for (name, batch) in other_worlds {
-                world.sibling(&name).add_live(batch, now)?;
-            }
-            world.add_live(batch, now)?;
-            world.unpublished_servers()
-        })?;
+        self.stored.unpublished =
+            self.open_for_writing()?.write(&self.destination.world, |world| {
+                for (name, batch) in other_worlds {
+                    world.sibling(&name).add_live(batch, now)?;
+                }
+                self.add_to(world, batch, time, now)?;
+                Ok::<_, Error>(world.unpublished_servers()?)
+            })?;
         self.done.new_frames += frames;
         for (server, drops) in drops {
             self.done.drops.merge(&drops);
             self.done.drops_by_server.entry(server).or_default().merge(&drops);
         }
-        self.done.newest = self.done.newest.max(self.tallied_time.take().map(|(_, end)| end));
+        self.done.newest = self.done.newest.max(time.map(|time| time.end));
+        Ok(())
+    }
+
+    fn add_to(
+        &self,
+        world: &mut World<'_>,
+        batch: Batch,
+        time: Option<Span>,
+        now: Timestamp,
+    ) -> Result<(), Error> {
+        if let Some(file) = &self.key_file_use
+            && world.player_key()?.and_then(|key| key.file).as_ref() != Some(file)
+        {
+            // It was replaced meanwhile, so the pass must begin again, as after a race for frames.
+            return Err(StoreError::AlreadyCollected.into());
+        }
+        world.add_live(batch, now)?;
+        if let Some(time) = time
+            && world.has_imports_during(time)?
+        {
+            let [from, to] = [time.start, time.end].map(|time| self.calendar.day_of(time));
+            recount_beside_probes(world, Window { from, to })?;
+        }
+        if let Some(aliases) = &self.options.aliases {
+            world.put_aliases(&**aliases)?;
+        }
         Ok(())
     }
 }

@@ -13,6 +13,9 @@ use crate::count::storable;
 /// Enough to ride out the frames that hold histograms, which take longer on both sides.
 const FRAMES_AHEAD: usize = 16;
 
+/// Less than this at the end of a run's last file is taken for a frame that is being written.
+const LONGEST_UNFINISHED_BYTES: u64 = 16 * 1024;
+
 /// A run's part of a file.
 pub(super) struct RunSurvey {
     pub(super) world: Option<String>,
@@ -20,6 +23,8 @@ pub(super) struct RunSurvey {
     /// `None` for a process that reports no players.
     pub(super) key_fingerprint: Option<u64>,
     pub(super) frames: RangeSet<u64>,
+    /// The probe itself says that it lost frames just before this file.
+    follows_loss: bool,
 }
 
 pub(super) struct Survey {
@@ -70,7 +75,8 @@ pub(super) fn count(frames: &RangeSet<u64>) -> u64 {
 
 impl Survey {
     pub(super) fn of(file: SpoolFile) -> Result<Self, ReadError> {
-        let (mut runs, mut damage) = (BTreeMap::new(), Vec::new());
+        let mut runs = BTreeMap::<u64, RunSurvey>::new();
+        let mut damage = Vec::new();
         for item in open(&file)? {
             let raw = match item? {
                 Item::Frame(raw) => raw,
@@ -79,20 +85,46 @@ impl Survey {
                     continue;
                 }
             };
-            if !runs.contains_key(&raw.run)
+            // A file opens with a roster alone, so its first report is in its second frame.
+            if runs.get(&raw.run).is_none_or(|run| count(&run.frames) < 2)
                 && let Some(frame) = raw.decode()
             {
-                let key_fingerprint = frame.owns_presence.then_some(frame.key_fingerprint);
-                let (server, frames) = (storable(&frame.server), RangeSet::default());
-                runs.insert(
-                    raw.run,
-                    RunSurvey { world: frame.world, server, key_fingerprint, frames },
-                );
+                let run = runs.entry(raw.run).or_insert_with(|| RunSurvey {
+                    world: frame.world.clone(),
+                    server: storable(&frame.server),
+                    key_fingerprint: frame.owns_presence.then_some(frame.key_fingerprint),
+                    frames: RangeSet::default(),
+                    follows_loss: false,
+                });
+                run.follows_loss |= frame.drops.frames > 0;
             }
             if let Some(run) = runs.get_mut(&raw.run) {
                 run.frames.insert(only(raw.sequence));
             }
         }
         Ok(Self { file, runs, damage })
+    }
+
+    /// The numbers that a run's frames would have in this file, were it not damaged. `next` is the
+    /// run's next file.
+    pub(super) fn intended(&self, run: u64, next: Option<&Self>) -> Option<Span<u64>> {
+        let found = self.runs[&run].frames.extent().filter(|_| !self.damage.is_empty())?;
+        let start = self.first_sequence().filter(|_| self.runs.len() == 1);
+        let at_end = self.damage.last().filter(|damage| damage.at_end);
+        let end = at_end.and_then(|damage| match next {
+            Some(next) if next.runs[&run].follows_loss => None,
+            Some(next) => next.first_sequence(),
+            None => (damage.len > LONGEST_UNFINISHED_BYTES).then_some(found.end + 1),
+        });
+        Some(Span::new(
+            start.unwrap_or(found.start).min(found.start),
+            end.unwrap_or(0).max(found.end),
+        ))
+    }
+
+    /// As the file's name gives it.
+    fn first_sequence(&self) -> Option<u64> {
+        let name = self.file.path.file_stem()?.to_str()?;
+        name.splitn(3, '-').nth(2)?.parse().ok()
     }
 }

@@ -16,6 +16,7 @@ impl Conflicts {
     }
 
     pub(crate) fn absorb(&mut self, later: Self) {
-        (self.count, self.first) = (self.count + later.count, self.first.or(later.first));
+        self.count += later.count;
+        self.first = self.first.or(later.first);
     }
 }

@@ -19,6 +19,8 @@ pub(crate) struct FrameCounter {
     expected: Option<(u64, u64)>,
     /// No frame has been lost since the last roster.
     in_step: bool,
+    /// The start of the run, if that is in this file.
+    run_start: Option<Timestamp>,
     /// `None` for a map whose name no store could hold.
     places: HashMap<MapId, Option<(Place, Sums)>>,
     tracker: Tracker,
@@ -53,6 +55,22 @@ impl FrameCounter {
         self.tracker.players_by_map()
     }
 
+    /// Whether it is known who is where as a frame begins.
+    pub(crate) fn is_in_step_at(&self, frame: &Frame) -> bool {
+        frame.roster.is_some() || self.in_step && self.expected == Some((frame.run, frame.sequence))
+    }
+
+    /// Whether no frame has told it of the file's maps yet.
+    pub(crate) fn is_new(&self) -> bool {
+        self.expected.is_none()
+    }
+
+    /// Forgets who is where and what is loaded, once frames are missing.
+    pub(crate) fn lose_track(&mut self, tally: &mut Tally) {
+        self.settle(tally);
+        self.tracker = Tracker::default();
+    }
+
     /// Follows a frame without counting it, for its state.
     pub(crate) fn skip(&mut self, frame: &Frame, tally: &mut Tally) {
         self.settle(tally);
@@ -69,14 +87,17 @@ impl FrameCounter {
     /// Counts a frame, but may put off counting the time that passed on each map until
     /// [`settle`](Self::settle). Doing that for every short frame would be half the work.
     pub(crate) fn count_unsettled(&mut self, frame: &Frame, tally: &mut Tally) {
-        let (start, end) = (Timestamp(frame.start_ms), Timestamp(frame.end_ms));
+        let start = Timestamp(frame.start_ms);
+        let end = Timestamp(frame.end_ms);
         if self.expected.is_none_or(|(run, _)| run != frame.run) {
             self.settle(tally);
             *self = Self::default();
         }
-        let follows = self.expected == Some((frame.run, frame.sequence));
+        if frame.sequence == 0 {
+            self.run_start = Some(start);
+        }
+        self.in_step = self.is_in_step_at(frame);
         self.expected = Some((frame.run, frame.sequence.wrapping_add(1)));
-        self.in_step = frame.roster.is_some() || self.in_step && follows;
         let observed = frame.owns_presence && self.in_step && frame.drops.events == 0;
         let knowledge = if observed { Knowledge::Presence } else { Knowledge::RunningOnly };
 
@@ -151,7 +172,7 @@ impl FrameCounter {
                 Some((place, Sums::default()))
             });
             if let Some((place, _)) = place {
-                tally.name(Timestamp(frame.start_ms), *place, info.has_boss);
+                tally.register(Timestamp(frame.start_ms), self.run_start, *place, info.has_boss);
             }
         }
         unusable
@@ -177,8 +198,11 @@ impl FrameCounter {
     fn count_totals(&mut self, frame: &Frame, tally: &mut Tally) {
         let start = Timestamp(frame.start_ms);
         for totals in &frame.totals {
-            let (count, total_ns, max_ns) = (totals.ticks, totals.tick_ns, totals.tick_max_ns);
-            let ticks = (count > 0).then_some(TickTotals { count, total_ns, max_ns });
+            let ticks = (totals.ticks > 0).then_some(TickTotals {
+                count: totals.ticks,
+                total_ns: totals.tick_ns,
+                max_ns: totals.tick_max_ns,
+            });
             if let (WHOLE_SERVER, Some(ticks)) = (totals.map, ticks) {
                 tally.ticks(start, None, ticks);
             }
@@ -226,7 +250,9 @@ impl FrameCounter {
             EventKind::BossSpawned { map, spawn } => {
                 tracker.boss(place(map)?, &spawn.to_string(), BossChange::Spawned, tally);
             }
-            EventKind::Released { map } => tracker.release(place(map)?, tally),
+            EventKind::Released { map } => {
+                tracker.release(place(map)?, tally);
+            }
             _ if !owns_presence => {}
             EventKind::Enter { map, player } => match place(map) {
                 Some(place) => tracker.enter(player, place, tally),

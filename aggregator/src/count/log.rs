@@ -7,18 +7,26 @@ use maplens_spool::Measure;
 use maplens_summary::{Merge, Origin, RunKey, TickTotals, Timestamp};
 
 use super::log_stalls::LogStalls;
-use super::{Knowledge, Place, Tally, Tracker};
+use super::open_stays::OpenStays;
+use super::{Knowledge, Place, Tally, Tracker, TrustLimits};
 use crate::{Action, MapIndex, Row};
+
+/// A state begins with a `start` row, to name its run. This, which no log has, then takes that back.
+const HAD_NO_START: Action = Action::Nobody;
 
 /// Cuts one server's rows into runs: from a `start`, else a first row, to a `stop`, else a last.
 pub(crate) struct LogCounter {
     server: Arc<str>,
+    limits: TrustLimits,
     run: Option<LoggedRun>,
 }
 
 struct LoggedRun {
     /// Its id is its start time.
     key: RunKey,
+    /// It began with a `start` row, so a restart would have one too, and a silence is no downtime.
+    has_start: bool,
+    last_row: Timestamp,
     owns_presence: bool,
     content_version: Box<str>,
     tracker: Tracker,
@@ -26,37 +34,73 @@ struct LoggedRun {
     stopping: bool,
     /// The lists that this instant's `reconcile` rows are building.
     reconciling: Vec<(Place, Vec<u64>)>,
+    open: OpenStays,
     stalls: LogStalls,
 }
 
 impl LogCounter {
-    pub(crate) fn new(server: Arc<str>) -> Self {
-        Self { server, run: None }
+    pub(crate) fn new(server: Arc<str>, limits: TrustLimits) -> Self {
+        Self { server, limits, run: None }
     }
 
-    /// The time of the last row, if a row to come would go on with its run.
-    pub(crate) fn continued_from(&self, next: &Row) -> Option<Timestamp> {
-        let run = self.run.as_ref()?;
-        let now = run.tracker.now();
-        let ends = match next.action {
+    /// Whether a row to come would go on with the run of the last.
+    pub(crate) fn continues_run(&self, next: &Row) -> bool {
+        self.run.as_ref().is_some_and(|run| match next.action {
             // Rows listed just ahead of a `start`, in its instant, were this run's own.
-            Action::Start { .. } => run.stopping || next.time.0 != run.key.run,
-            _ => run.stopping && next.time > now,
-        };
-        (!ends).then_some(now)
+            Action::Start { .. } => !run.stopping && next.time.0 == run.key.run,
+            _ => !run.stopping || next.time == run.last_row,
+        })
+    }
+
+    /// The time of the last row, if the run goes on with a row to come after too long a silence.
+    pub(crate) fn unobserved_since(&self, next: &Row) -> Option<Timestamp> {
+        let run = self.run.as_ref().filter(|run| !run.has_start && next.action != Action::Stop)?;
+        let is_long = next.time - run.last_row > self.limits.longest_silence_ms;
+        (is_long && self.continues_run(next)).then_some(run.last_row)
+    }
+
+    /// How far time has been counted, if the time from there to a row to come is observed.
+    pub(crate) fn silent_since(&self, next: &Row) -> Option<Timestamp> {
+        let is_observed = self.continues_run(next) && self.unobserved_since(next).is_none();
+        self.run.as_ref().filter(|_| is_observed).map(|run| run.tracker.now())
     }
 
     /// Counts up to a time before the next row, so that a long silence need not be held whole.
     pub(crate) fn pass(&mut self, time: Timestamp, tally: &mut Tally) {
         if let Some(run) = &mut self.run {
-            run.reconcile(tally);
-            run.stalls.settle(tally);
-            run.tracker.end(time, tally);
+            run.end_at(time, tally);
+        }
+    }
+
+    /// Ends a player's stay, since they entered a map of another server before the next row.
+    pub(crate) fn entered_elsewhere(
+        &mut self,
+        player: u64,
+        time: Timestamp,
+        next: &Row,
+        tally: &mut Tally,
+    ) {
+        let is_observed = self.silent_since(next).is_some();
+        let Some(run) = self.run.as_mut().filter(|_| is_observed) else { return };
+        run.reconcile(tally);
+        if run.open.get(player).is_some_and(|stay| stay.entered < time) {
+            run.advance(time, tally);
+            run.tracker.leave_any_map(player, tally);
+            run.open.forget(player);
+        }
+    }
+
+    /// Ends everyone's stay, where the rows that would have are gone.
+    pub(crate) fn forget_players(&mut self, tally: &mut Tally) {
+        if let Some(run) = &mut self.run {
+            run.tracker.forget_everyone(tally);
+            run.open = OpenStays::limited_to(self.limits.longest_stay_ms);
         }
     }
 
     pub(crate) fn row(&mut self, row: &Row, tally: &mut Tally) {
-        if self.continued_from(row).is_none() {
+        let is_after_gap = self.unobserved_since(row).is_some();
+        if !self.continues_run(row) {
             self.finish(tally);
         }
         let run = self.run.get_or_insert_with(|| {
@@ -67,21 +111,31 @@ impl LogCounter {
             tracker.begin(row.time, Knowledge::Presence);
             LoggedRun {
                 key,
+                has_start: false,
+                last_row: row.time,
                 owns_presence: true,
                 content_version: "".into(),
                 tracker,
                 stopping: false,
                 reconciling: Vec::new(),
+                open: OpenStays::limited_to(self.limits.longest_stay_ms),
                 stalls: LogStalls::default(),
             }
         });
+        if is_after_gap {
+            run.skip_to(row.time, tally);
+        }
         if row.time > run.tracker.now() || !matches!(row.action.parts().0, Action::Reconcile(_)) {
             run.reconcile(tally);
         }
-        run.tracker.advance(row.time, tally);
+        run.advance(row.time, tally);
+        run.last_row = row.time;
         if !matches!(row.action, Action::Stop | Action::Leave(_)) {
             // A run may have no running time in this row's day, which must still be listed.
             tally.server(row.time);
+        }
+        if row.time >= tally.floor && tally.seen_better.has_amount_of(row) {
+            return run.name_map(row, tally);
         }
         let players = || run.tracker.players_by_map().map(|(_, players)| players).sum();
         run.stalls.row(row, || run.owns_presence.then(players), tally);
@@ -93,6 +147,7 @@ impl LogCounter {
         let Some(mut run) = self.run.take() else { return };
         run.reconcile(tally);
         run.stalls.settle(tally);
+        run.open.close_all(run.tracker.now(), run.stopping, tally);
         if run.stopping {
             run.tracker.forget_everyone(tally);
         }
@@ -107,27 +162,83 @@ impl LogCounter {
         let row = |time, action| Row { time, map: None, instance: None, action };
         let start = Action::Start { owns_presence: run.owns_presence };
         let mut rows = vec![row(Timestamp(run.key.run), start)];
-        rows.extend(run.tracker.state_as_rows());
+        // An open stay is given with its own time of entry, from which it may become overdue.
+        rows.extend(
+            run.open
+                .all()
+                .map(|(player, stay)| stay.place.row(stay.entered, Action::Enter(player))),
+        );
+        rows.extend(run.tracker.state_as_rows().into_iter().filter(|row| match row.action {
+            Action::Enter(player) | Action::Leave(player) => run.open.get(player).is_none(),
+            _ => true,
+        }));
         rows.extend(run.stalls.state_as_rows(run.tracker.now(), tally));
         rows.sort_by_key(|row| row.time);
         rows.push(row(run.tracker.now(), Action::Version(run.content_version.clone())));
+        if !run.has_start {
+            rows.push(row(run.tracker.now(), HAD_NO_START));
+        }
         rows
     }
 }
 
 impl LoggedRun {
+    /// Moves on to a time, ending the stays that become overdue on the way.
+    fn advance(&mut self, time: Timestamp, tally: &mut Tally) {
+        while let Some((due, player)) = self.open.next_overdue(time) {
+            self.tracker.advance(due, tally);
+            self.tracker.leave_any_map(player, tally);
+        }
+        self.tracker.advance(time, tally);
+    }
+
+    fn end_at(&mut self, time: Timestamp, tally: &mut Tally) {
+        self.reconcile(tally);
+        self.stalls.settle(tally);
+        self.advance(time, tally);
+        self.tracker.end(time, tally);
+    }
+
+    /// Leaves the time since the last row unobserved. The server may have been down.
+    fn skip_to(&mut self, time: Timestamp, tally: &mut Tally) {
+        self.end_at(self.last_row, tally);
+        self.open.close_all(self.last_row, false, tally);
+        self.tracker.forget_everyone(tally);
+        self.tracker.forget_residency();
+        // Only a `start` row can say that a run does not know who is where.
+        self.tracker.begin(time, Knowledge::Presence);
+    }
+
     fn reconcile(&mut self, tally: &mut Tally) {
+        let now = self.tracker.now();
         for (place, players) in self.reconciling.drain(..) {
-            self.tracker.reconcile(place, &players, tally);
+            for ghost in self.tracker.reconcile(place, &players, tally) {
+                self.open.supersede(ghost, now, tally);
+            }
+            for player in players {
+                if self.open.get(player).is_some_and(|stay| stay.place == place) {
+                    self.open.end(player, now, tally);
+                }
+                self.open.begin(player, place, now, tally);
+            }
+        }
+    }
+
+    fn name_map(&self, row: &Row, tally: &mut Tally) {
+        let Some(map) = row.map else { return };
+        let place = Place { map, instance: row.instance };
+        match row.action {
+            Action::Host { has_boss } => {
+                tally.register(row.time, Some(Timestamp(self.key.run)), place, has_boss);
+            }
+            _ => tally.name(row.time, place, false),
         }
     }
 
     fn apply(&mut self, row: &Row, tally: &mut Tally) {
+        self.name_map(row, tally);
         let tracker = &mut self.tracker;
         let place = row.map.map(|map| Place { map, instance: row.instance });
-        if let Some(place) = place {
-            tally.name(row.time, place, row.action == Action::Host { has_boss: true });
-        }
         let (action, qualifiers) = row.action.parts();
         if let Action::Enter(player) | Action::Reconcile(Some(player)) = action
             && qualifiers.is_ignored
@@ -136,11 +247,13 @@ impl LoggedRun {
         }
         match (action, place) {
             (Action::Start { owns_presence }, _) => {
+                self.has_start = true;
                 self.owns_presence = *owns_presence;
                 if !owns_presence {
                     tracker.begin(row.time, Knowledge::RunningOnly);
                 }
             }
+            (action, _) if *action == HAD_NO_START => self.has_start = false,
             (Action::Stop, _) => self.stopping = true,
             (Action::Version(version), _) => {
                 tracker.settle(tally);
@@ -169,16 +282,29 @@ impl LoggedRun {
             (Action::Boss(spawn, change), Some(place)) => {
                 tracker.boss(place, spawn, *change, tally)
             }
-            (Action::Release, Some(place)) => tracker.release(place, tally),
+            (Action::Release, Some(place)) => {
+                for player in tracker.release(place, tally) {
+                    self.open.end(player, row.time, tally);
+                }
+            }
             _ if !self.owns_presence => {}
             (Action::Enter(player), Some(place)) => {
                 tracker.enter(*player, place, tally);
+                self.open.begin(*player, place, row.time, tally);
                 if qualifiers.is_idle {
                     tracker.set_idle(*player, true, tally);
                 }
             }
-            (Action::Leave(player), Some(place)) => tracker.leave(*player, place, tally),
-            (Action::Leave(player), None) => tracker.leave_any_map(*player, tally),
+            (Action::Leave(player), Some(place)) => {
+                tracker.leave(*player, place, tally);
+                if self.open.get(*player).is_some_and(|stay| stay.place == place) {
+                    self.open.end(*player, row.time, tally);
+                }
+            }
+            (Action::Leave(player), None) => {
+                tracker.leave_any_map(*player, tally);
+                self.open.end(*player, row.time, tally);
+            }
             (Action::Idle(player, idle), _) => tracker.set_idle(*player, *idle, tally),
             (Action::Ignore(player, ignored), _) => {
                 tracker.set_ignored(*player, *ignored || qualifiers.is_ignored, tally)

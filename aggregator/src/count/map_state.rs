@@ -1,7 +1,7 @@
 //! What holds for a map right now, and what that adds up to over time.
 
 use maplens_spool::Measure;
-use maplens_summary::{Residency, Span, Timestamp};
+use maplens_summary::{Intervals, Residency, Span, Timestamp};
 
 use super::{Knowledge, Tally};
 use crate::MapIndex;
@@ -36,13 +36,27 @@ impl MapState {
     /// Counts a span throughout which this state held.
     pub(super) fn count(&self, map: MapIndex, span: Span, knowledge: Knowledge, tally: &mut Tally) {
         let occupied = knowledge == Knowledge::Presence && self.occupants() > 0;
+        let Some(seen) = tally.seen_better.presence_on(map).filter(|_| occupied) else {
+            return self.count_part(map, span, occupied, tally);
+        };
+        let seen: Intervals = seen.within(span).collect();
+        for part in Intervals::from_iter([span]).difference(&seen).spans() {
+            self.count_part(map, *part, true, tally);
+        }
+        for part in seen.spans() {
+            self.count_part(map, *part, false, tally);
+        }
+    }
+
+    fn count_part(&self, map: MapIndex, span: Span, occupied: bool, tally: &mut Tally) {
         if !occupied && self.residency.is_none() && self.gauges == [None; 3] {
             return;
         }
         let flow = tally.flow();
         for (quarter, part) in tally.kept(span).by_quarter() {
             let Some(day) = tally.map(part.start, map) else { continue };
-            let (millis, totals) = (part.len_ms(), &mut day.totals);
+            let millis = part.len_ms();
+            let totals = &mut day.totals;
             if occupied {
                 day.occupied.insert(part);
             }

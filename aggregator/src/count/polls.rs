@@ -1,7 +1,7 @@
 //! Counts polls: of who is where, or of how many are on each map.
 
 use foldhash::HashMap;
-use maplens_input::Qualifiers;
+use maplens_input::{Qualifiers, begins_new_poll, stands_until_next};
 use maplens_summary::{Span, Timestamp};
 
 use super::map_state::MapState;
@@ -45,7 +45,9 @@ pub(crate) struct PollCounter {
 impl PollCounter {
     /// Whether a row at this time starts a new poll.
     pub(crate) fn is_over_at(&self, time: Timestamp) -> bool {
-        self.open.as_ref().is_none_or(|poll| (time - poll.time) * 4 > poll.polling.interval_ms * 3)
+        self.open
+            .as_ref()
+            .is_none_or(|poll| begins_new_poll(time - poll.time, poll.polling.interval_ms))
     }
 
     pub(crate) fn row(&mut self, row: &Row, polling: Polling, tally: &mut Tally) {
@@ -111,7 +113,7 @@ impl PollCounter {
 
     fn count(&mut self, poll: Poll, next: Option<Timestamp>, tally: &mut Tally) {
         let Polling { interval_ms, is_last_map } = poll.polling;
-        let next = next.filter(|next| (*next - poll.time) * 2 <= interval_ms * 5);
+        let next = next.filter(|next| stands_until_next(*next - poll.time, interval_ms));
         let span = Span::new(poll.time, next.unwrap_or(poll.time + interval_ms));
         let (mut tracker, before) = self.observing.take().unwrap_or_else(|| {
             let mut tracker = Tracker::default();
@@ -173,12 +175,14 @@ fn count_heads(poll: &Poll, span: Span, tally: &mut Tally) {
         poll.counted.iter().filter(|(_, (players, _))| *players > 0)
     {
         let state = maps.entry(map).or_default();
-        (state.present, state.idle) =
-            (state.present.saturating_add(players), state.idle.saturating_add(idle));
+        state.present = state.present.saturating_add(players);
+        state.idle = state.idle.saturating_add(idle);
     }
     for (map, state) in maps {
         state.count(map, span, Knowledge::Presence, tally);
-        if let Some(day) = tally.map(poll.time, map) {
+        if !tally.seen_better.has_arrival(map, poll.time)
+            && let Some(day) = tally.map(poll.time, map)
+        {
             day.totals.first_visit.get_or_insert(poll.time);
             day.totals.last_visit = Some(poll.time);
         }

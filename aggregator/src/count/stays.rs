@@ -6,13 +6,11 @@ use std::collections::BinaryHeap;
 use foldhash::HashMap;
 use maplens_input::Qualifiers;
 use maplens_spool::LINGER_MS;
-use maplens_summary::{DAY_MS, Timestamp};
+use maplens_summary::Timestamp;
 
-use super::{Conflicts, Knowledge, Place, Tally, Tracker};
+use super::open_stays::OpenStays;
+use super::{Conflicts, Knowledge, Place, Tally, Tracker, TrustLimits};
 use crate::{Action, Row};
-
-/// A server on which nobody is seen for longer than this is missing from the files.
-const LONGEST_OBSERVED_GAP_MS: i64 = 7 * DAY_MS;
 
 struct Stay {
     entered: Timestamp,
@@ -22,15 +20,23 @@ struct Stay {
     is_over: bool,
 }
 
+impl Stay {
+    /// When it stops counting, if that is known.
+    fn end(&self, limits: TrustLimits) -> Option<Timestamp> {
+        self.until.or(limits.longest_stay_ms.map(|longest_ms| self.entered + longest_ms))
+    }
+}
+
 /// Turns one server's stays into entries and exits, in time order.
 #[derive(Default)]
 pub(crate) struct StayCounter {
+    limits: TrustLimits,
     /// `None` before the first row.
     tracker: Option<Tracker>,
     /// Each player's latest stay.
     stays: HashMap<u64, Stay>,
-    /// How many of those are not over.
-    present: usize,
+    /// Those that have no exit.
+    open: OpenStays,
     /// An entry is out of date if its player's stay now ends at another time.
     exits: BinaryHeap<Reverse<(Timestamp, u64)>>,
     /// Stays that began before the player's last one had ended.
@@ -38,8 +44,20 @@ pub(crate) struct StayCounter {
 }
 
 impl StayCounter {
+    pub(crate) fn new(limits: TrustLimits) -> Self {
+        Self { limits, ..Self::default() }
+    }
+
     /// Takes all the rows of one instant.
     pub(crate) fn instant(&mut self, rows: &[Row], tally: &mut Tally) {
+        if rows.first().is_some_and(|row| self.unobserved_since(row.time).is_some()) {
+            self.finish(tally);
+        }
+        self.restore(rows, tally);
+    }
+
+    /// The same for the rows of a state, which leaves out the stays between them.
+    pub(crate) fn restore(&mut self, rows: &[Row], tally: &mut Tally) {
         let stays = rows.iter().filter_map(|row| {
             let (&Action::Stay { player, until }, qualifiers) = row.action.parts() else {
                 return None;
@@ -64,12 +82,46 @@ impl StayCounter {
         }
     }
 
-    /// When the last known stay ends, if the time from then to a new row counts as observed.
-    pub(crate) fn silent_since(&self, next: Timestamp) -> Option<Timestamp> {
+    /// The last entry or exit that the rows so far tell of.
+    pub(crate) fn known_until(&self) -> Option<Timestamp> {
         let now = self.tracker.as_ref()?.now();
-        let since = self.stays.values().filter_map(|stay| stay.until).fold(now, Timestamp::max);
-        let is_anyone_left = self.stays.values().any(|stay| stay.until.is_none());
-        (is_anyone_left || next - since <= LONGEST_OBSERVED_GAP_MS).then_some(since)
+        Some(self.stays.values().filter_map(|stay| stay.until).fold(now, Timestamp::max))
+    }
+
+    /// That time, if a row to come is after too long a silence.
+    pub(crate) fn unobserved_since(&self, next: Timestamp) -> Option<Timestamp> {
+        let is_long = |since: &Timestamp| next - *since > self.limits.longest_silence_ms;
+        self.tracker.as_ref().map(Tracker::now).filter(is_long)?;
+        self.known_until().filter(is_long)
+    }
+
+    /// That time, if the silence from then to a row to come is observed.
+    pub(crate) fn silent_since(&self, next: Timestamp) -> Option<Timestamp> {
+        self.known_until().filter(|_| self.unobserved_since(next).is_none())
+    }
+
+    /// Ends a player's stay, since they entered a map of another server before the next row.
+    pub(crate) fn entered_elsewhere(
+        &mut self,
+        player: u64,
+        time: Timestamp,
+        next: Option<Timestamp>,
+    ) {
+        let is_there = self.stays.get(&player).is_some_and(|stay| {
+            stay.entered < time && stay.until.is_none_or(|until| until - time > LINGER_MS)
+        });
+        if !is_there {
+            return;
+        }
+        let is_observed = next.is_some_and(|next| self.silent_since(next).is_some());
+        if is_observed || self.known_until() >= Some(time) {
+            self.open.forget(player);
+            if let Some(stay) = self.stays.get_mut(&player) {
+                let end = stay.end(self.limits).map_or(time, |end| end.min(time));
+                stay.until = Some(end);
+                self.exits.push(Reverse((end, player)));
+            }
+        }
     }
 
     /// Counts up to a time before the next row.
@@ -81,10 +133,10 @@ impl StayCounter {
     }
 
     pub(crate) fn finish(&mut self, tally: &mut Tally) {
-        self.exit_until(Timestamp(i64::MAX), tally);
-        if let Some(mut tracker) = self.tracker.take() {
-            tracker.end(tracker.now(), tally);
-        }
+        let Some(end) = self.known_until() else { return };
+        self.pass(end, tally);
+        self.open.close_all(end, false, tally);
+        *self = Self { conflicts: self.conflicts, ..Self::new(self.limits) };
     }
 
     /// Rows that bring a new counter to this one's state, in time order.
@@ -105,12 +157,6 @@ impl StayCounter {
     fn enter(&mut self, player: u64, mut stay: Stay, tally: &mut Tally) {
         let time = stay.entered;
         self.exit_until(time, tally);
-        let is_gap = |tracker: &mut Tracker| {
-            self.present == 0 && time - tracker.now() > LONGEST_OBSERVED_GAP_MS
-        };
-        if let Some(mut tracker) = self.tracker.take_if(is_gap) {
-            tracker.end(tracker.now(), tally);
-        }
         let tracker = self.tracker.get_or_insert_with(|| {
             let mut tracker = Tracker::default();
             tracker.begin(time, Knowledge::Presence);
@@ -118,15 +164,21 @@ impl StayCounter {
         });
         tracker.advance(time, tally);
         tally.name(time, stay.place, false);
-        tally.server(time);
+        if let Some(day) = tally.server(time) {
+            let length_ms = stay.until.map_or(0, |until| until - time);
+            day.stay_lengths.ended_ms = day.stay_lengths.ended_ms.max(length_ms);
+        }
+        match stay.until {
+            Some(_) => self.open.supersede(player, time, tally),
+            None => self.open.begin(player, stay.place, time, tally),
+        }
 
-        match self.stays.get(&player).filter(|before| !before.is_over) {
-            None => self.present += 1,
-            Some(Stay { until: None, entered, place, .. }) => {
-                // Its exit was lost, so coming to the same map is a new visit.
-                if *entered < time && *place == stay.place {
-                    tracker.forget(player, tally);
-                }
+        match self.stays.get(&player).filter(|before| !before.is_over || before.until.is_none()) {
+            // Its exit was lost, so coming to the same map is a new visit.
+            Some(Stay { until: None, entered, place, .. })
+                if *entered < time && *place == stay.place =>
+            {
+                tracker.forget(player, tally);
             }
             Some(Stay { until: Some(until), place, .. }) => {
                 if *until - time > LINGER_MS {
@@ -136,11 +188,12 @@ impl StayCounter {
                     stay.until = stay.until.map(|own| own.max(*until));
                 }
             }
+            _ => {}
         }
         tracker.set_ignored(player, stay.qualifiers.is_ignored, tally);
         tracker.enter(player, stay.place, tally);
         tracker.set_idle(player, stay.qualifiers.is_idle, tally);
-        self.exits.extend(stay.until.map(|until| Reverse((until, player))));
+        self.exits.extend(stay.end(self.limits).map(|end| Reverse((end, player))));
         self.stays.insert(player, stay);
     }
 
@@ -152,12 +205,11 @@ impl StayCounter {
             let stay = self
                 .stays
                 .get_mut(&player)
-                .filter(|stay| !stay.is_over && stay.until == Some(time));
+                .filter(|stay| !stay.is_over && stay.end(self.limits) == Some(time));
             if let (Some(stay), Some(tracker)) = (stay, &mut self.tracker) {
                 tracker.advance(time, tally);
                 tracker.leave(player, stay.place, tally);
                 stay.is_over = true;
-                self.present -= 1;
             }
         }
     }

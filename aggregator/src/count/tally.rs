@@ -1,25 +1,32 @@
 //! Files what is counted under its day, and hands it over as a batch.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use maplens_spool::Measure;
 use maplens_summary::{
-    Batch, BossChange, BossEvent, Calendar, Day, Flow, LoopDay, MOVES_STEP_MS, MapDay, MapDayKey,
-    MapFacts, MapQuarter, Merge, Origin, Quarter, RunKey, ServerDay, ServerDayKey, ServerQuarter,
-    Span, TickHistogram, TickTotals, Timestamp,
+    Batch, BossChange, BossEvent, Calendar, Day, Flow, Intervals, LoopDay, MINUTE_MS,
+    MOVES_STEP_MS, MapDay, MapDayKey, MapFacts, MapQuarter, Merge, Naming, Origin, Quarter, RunKey,
+    ServerDay, ServerDayKey, ServerQuarter, Span, TickHistogram, TickTotals, Timestamp,
 };
 
-use super::Place;
+use super::{Place, SeenBetter};
 use crate::{MapIndex, MapTable};
+
+const LONGEST_START_UP_MS: i64 = 5 * MINUTE_MS;
 
 /// The sums of one run and content version at a time.
 pub(crate) struct Tally {
     pub(crate) maps: MapTable,
     /// Nothing before this instant is kept: it is stored already, and replayed only for its state.
     pub(crate) floor: Timestamp,
+    pub(crate) seen_better: SeenBetter,
+    /// Names each key that the players were hashed under, with the time in which it was used.
+    pub(crate) player_keys: Vec<(Span, u64)>,
+    /// Nothing is kept of these either.
+    removed_days: BTreeSet<Day>,
     calendar: Calendar,
     days: HashMap<Quarter, (Span, Day)>,
     /// The last one asked for, which is nearly always the next one too.
@@ -30,7 +37,7 @@ pub(crate) struct Tally {
     transitions: HashMap<(Day, MapIndex, MapIndex), u64>,
     first_comers: HashMap<(Day, MapIndex, MapIndex), u64>,
     server_days: BTreeMap<Day, ServerDay>,
-    named: HashMap<MapIndex, (Day, MapFacts)>,
+    named: HashMap<MapIndex, (Naming, MapFacts)>,
     finished: Batch,
 }
 
@@ -39,6 +46,9 @@ impl Tally {
         Self {
             maps,
             floor: Timestamp(i64::MIN),
+            seen_better: SeenBetter::default(),
+            player_keys: Vec::new(),
+            removed_days: BTreeSet::new(),
             calendar,
             days: HashMap::default(),
             last_day: None,
@@ -57,8 +67,14 @@ impl Tally {
     pub(crate) fn switch_to(&mut self, run: &RunKey, content_version: &str) {
         if self.run != *run || *self.content_version != *content_version {
             self.set_aside();
-            (self.run, self.content_version) = (run.clone(), content_version.into());
+            self.run = run.clone();
+            self.content_version = content_version.into();
         }
+    }
+
+    pub(crate) fn leave_out(&mut self, removed_days: BTreeSet<Day>) {
+        self.removed_days = removed_days;
+        self.last_day = None;
     }
 
     /// How many map days it holds in memory.
@@ -93,13 +109,23 @@ impl Tally {
                     let day = calendar.day_of(time);
                     (calendar.span_of(day), day)
                 });
-                Some(self.last_day.insert(*found).1)
+                let is_removed = self.removed_days.contains(&found.1);
+                (!is_removed).then(|| self.last_day.insert(*found).1)
             }
         }
     }
 
     /// Counts a player among a map's on each day of a span.
     pub(super) fn player(&mut self, span: Span, map: MapIndex, player: u64) {
+        let Some(seen) = self.seen_better.presence_on(map) else {
+            return self.player_throughout(span, map, player);
+        };
+        for part in Intervals::from_iter([span]).difference(seen).spans() {
+            self.player_throughout(*part, map, player);
+        }
+    }
+
+    fn player_throughout(&mut self, span: Span, map: MapIndex, player: u64) {
         let mut counted_on = None;
         for (_, part) in self.kept(span).by_quarter() {
             if let Some(day) = self.day(part.start).filter(|day| counted_on != Some(*day)) {
@@ -119,10 +145,41 @@ impl Tally {
         Some(self.server_days.entry(day).or_default())
     }
 
-    /// The run names a map, and so observes it.
+    /// The run names a map, and so has observed it from its start.
     pub(super) fn name(&mut self, time: Timestamp, place: Place, has_boss: bool) {
+        self.name_as(time, None, place, has_boss);
+    }
+
+    /// The server registers a map. Once it has started up, the map may be one that did not exist
+    /// before, and so is observed only from now on. `run_start` is `None` if that is long ago.
+    pub(super) fn register(
+        &mut self,
+        time: Timestamp,
+        run_start: Option<Timestamp>,
+        place: Place,
+        has_boss: bool,
+    ) {
+        let is_starting = run_start.is_some_and(|start| time - start <= LONGEST_START_UP_MS);
+        // An instance is made when players want it, of a template that was there all along.
+        let added_at = (!is_starting && place.instance.is_none()).then_some(time);
+        self.name_as(time, added_at, place, has_boss);
+    }
+
+    fn name_as(
+        &mut self,
+        time: Timestamp,
+        added_at: Option<Timestamp>,
+        place: Place,
+        has_boss: bool,
+    ) {
         if let Some(day) = self.day(time) {
-            let (_, facts) = self.named.entry(place.map).or_insert((day, MapFacts::default()));
+            let naming = Naming { day, added_at };
+            let (first, facts) =
+                self.named.entry(place.map).or_insert((naming, MapFacts::default()));
+            // Spool files come in any order, but a log's first word on a map is what counts.
+            if self.run.origin == Origin::Probe {
+                *first = naming.min(*first);
+            }
             facts.is_template |= place.instance.is_some();
             facts.boss_reported |= has_boss;
         }
@@ -293,7 +350,8 @@ impl Tally {
             let from = self.maps.name(from).key().to_owned();
             self.map_days.entry((day, to)).or_default().moves.first_comers.insert(from, parts);
         }
-        let (run, version) = (&self.run, &self.content_version);
+        let run = &self.run;
+        let version = &self.content_version;
         let mut batch = Batch::default();
         let mut map_days = Vec::from_iter(self.map_days.drain());
         // Far quicker than sorting by whole keys.
@@ -302,6 +360,8 @@ impl Tally {
         for ((day, _), _) in &map_days {
             self.server_days.entry(*day).or_default();
         }
+        let with_players = map_days.iter().filter(|(_, map)| map.totals.had_players());
+        let with_players = BTreeSet::from_iter(with_players.map(|((day, _), _)| *day));
         let keyed = map_days.into_iter().map(|((day, map), summary)| {
             let key = MapDayKey {
                 day,
@@ -313,23 +373,30 @@ impl Tally {
             (key, summary)
         });
         batch.map_days = keyed.collect();
-        for (day, summary) in take(&mut self.server_days) {
+        for (day, mut summary) in take(&mut self.server_days) {
+            if with_players.contains(&day) {
+                summary.player_keys = self.keys_used_on(day);
+            }
             let key = ServerDayKey { day, run: run.clone(), content_version: version.clone() };
             batch.server_days.insert(key, summary);
         }
         self.finished.absorb(batch);
     }
 
+    /// On a day without rows, those who are there came under the last key before it.
+    fn keys_used_on(&self, day: Day) -> BTreeSet<u64> {
+        let day = self.calendar.span_of(day);
+        let begun = self.player_keys.iter().filter(|(used, _)| used.start < day.end);
+        let last = begun.clone().max_by_key(|(used, _)| used.end);
+        begun.filter(|(used, _)| used.end > day.start).chain(last).map(|(_, key)| *key).collect()
+    }
+
     fn set_names_aside(&mut self) {
         let mut batch = Batch::default();
-        for (map, (first_day, facts)) in self.named.drain() {
+        for (map, (naming, facts)) in self.named.drain() {
             let name = self.maps.name(map);
             batch.maps.insert(name.clone(), facts);
-            batch
-                .registrations
-                .entry(self.run.clone())
-                .or_default()
-                .insert(name.clone(), first_day);
+            batch.registrations.entry(self.run.clone()).or_default().insert(name.clone(), naming);
         }
         self.finished.absorb(batch);
     }

@@ -7,10 +7,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::thread;
 
 use foldhash::{HashMap, HashSet};
 use maplens_input::instance_hash;
+use maplens_pipeline::{Feed, pipeline};
 use maplens_store::{ImportSource, ImportedPart, StoreError, World};
 use maplens_summary::{Day, MapName, Origin};
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,9 @@ use crate::{MapIndex, MapTable, Row};
 /// A few megabytes in memory.
 pub(super) const ROWS_PER_PART: usize = 1 << 16;
 
+/// Counting runs ahead of packing only with days of very few rows.
+const PARTS_TO_PACK: usize = 4096;
+
 /// The numbers of a day's parts.
 #[derive(Clone, Default)]
 pub(super) struct StoredDay {
@@ -32,18 +35,14 @@ pub(super) struct StoredDay {
 
 pub(super) type StoredDays = BTreeMap<Day, StoredDay>;
 
-pub(super) fn stored_days(
-    world: &mut World<'_>,
-    source: ImportSource<'_>,
-) -> Result<StoredDays, StoreError> {
-    let mut days = StoredDays::new();
-    for ImportedPart { day, number } in world.imported_parts(source)? {
-        match days.entry(day).or_default() {
-            StoredDay { state: state @ None, .. } => *state = Some(number),
-            StoredDay { rows, .. } => rows.push(number),
+impl StoredDay {
+    /// Adds the next of its parts.
+    pub(super) fn push(&mut self, number: i64) {
+        match self.state {
+            None => self.state = Some(number),
+            Some(_) => self.rows.push(number),
         }
     }
-    Ok(days)
 }
 
 #[derive(Clone, Default)]
@@ -102,7 +101,7 @@ impl Part {
     }
 }
 
-pub(super) fn read_stored(
+fn read_stored(
     world: &mut World<'_>,
     source: ImportSource<'_>,
     part: ImportedPart,
@@ -125,37 +124,44 @@ struct Unwritten {
 /// The parts of one import. A statement costs far more than a part, so new ones are held back and
 /// written together. Meanwhile a second thread packs them, and they can be counted as they are.
 pub(super) struct Archive<'a> {
-    unwritten: BTreeMap<(&'a str, Origin, ImportedPart), Unwritten>,
+    unwritten: BTreeMap<(Arc<str>, Origin, ImportedPart), Unwritten>,
     unwritten_rows: usize,
-    packer: Sender<Job>,
+    packer: &'a Feed<Job>,
 }
 
-impl<'a> Archive<'a> {
-    pub(super) fn new() -> Self {
-        let (packer, jobs) = channel::<Job>();
-        thread::spawn(|| {
+impl Archive<'_> {
+    /// Gives `work` an archive, which it must [flush](Self::flush) in the end.
+    pub(super) fn with<T>(work: impl FnOnce(Archive<'_>) -> T) -> T {
+        let produce = |packer: &Feed<Job>| {
+            work(Archive { unwritten: BTreeMap::new(), unwritten_rows: 0, packer })
+        };
+        let (done, ()) = pipeline(PARTS_TO_PACK, produce, |jobs| {
             for (part, names, result) in jobs {
                 // Nobody waits for it once the import has failed.
                 let _ = result.send(part.pack(names));
             }
         });
-        Self { unwritten: BTreeMap::new(), unwritten_rows: 0, packer }
+        done
     }
 
     pub(super) fn add(
         &mut self,
         world: &mut World<'_>,
-        source: ImportSource<'a>,
+        source: ImportSource<'_>,
         place: ImportedPart,
         mut part: Part,
         maps: &MapTable,
     ) -> Result<(), StoreError> {
         part.rows.shrink_to_fit();
         self.unwritten_rows += part.rows.len();
-        let (names, part, (result, packed)) = (part.names(maps), Arc::new(part), channel());
+        let names = part.names(maps);
+        let part = Arc::new(part);
+        let (result, packed) = channel();
         self.packer.send((part.clone(), names, result)).expect("the packer outlives the archive");
-        self.unwritten
-            .insert((source.server, source.origin, place), Unwritten { part: Some(part), packed });
+        self.unwritten.insert(
+            (source.server.into(), source.origin, place),
+            Unwritten { part: Some(part), packed },
+        );
         if self.unwritten_rows > ROWS_IN_MEMORY { self.flush(world) } else { Ok(()) }
     }
 
@@ -165,20 +171,35 @@ impl<'a> Archive<'a> {
             (key, unwritten.packed.recv().expect("the packer answers every job"))
         });
         let packed = Vec::from_iter(packed);
-        let parts = packed.iter().map(|&((server, origin, place), ref packed)| {
-            (ImportSource { server, origin }, place, packed.as_slice())
+        let parts = packed.iter().map(|((server, origin, place), packed)| {
+            (ImportSource { server, origin: *origin }, *place, packed.as_slice())
         });
         if packed.is_empty() { Ok(()) } else { world.add_imported_parts(parts) }
+    }
+
+    /// Reads a part that will be [read](Self::read) again.
+    pub(super) fn peek(
+        &mut self,
+        world: &mut World<'_>,
+        source: ImportSource<'_>,
+        place: ImportedPart,
+        maps: &mut MapTable,
+    ) -> Result<Arc<Part>, StoreError> {
+        let held = self.unwritten.get(&(source.server.into(), source.origin, place));
+        match held.and_then(|unwritten| unwritten.part.clone()) {
+            Some(part) => Ok(part),
+            None => self.read(world, source, place, maps),
+        }
     }
 
     pub(super) fn read(
         &mut self,
         world: &mut World<'_>,
-        source: ImportSource<'a>,
+        source: ImportSource<'_>,
         place: ImportedPart,
         maps: &mut MapTable,
     ) -> Result<Arc<Part>, StoreError> {
-        let held = self.unwritten.get_mut(&(source.server, source.origin, place));
+        let held = self.unwritten.get_mut(&(source.server.into(), source.origin, place));
         match held.map(|unwritten| unwritten.part.take()) {
             Some(Some(part)) => return Ok(part),
             Some(None) => self.flush(world)?,

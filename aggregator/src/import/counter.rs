@@ -7,7 +7,7 @@ use maplens_summary::{Origin, RunKey, Timestamp};
 
 use super::archive::Part;
 use crate::Row;
-use crate::count::{Conflicts, LogCounter, PollCounter, Polling, StayCounter, Tally};
+use crate::count::{Conflicts, LogCounter, PollCounter, Polling, StayCounter, Tally, TrustLimits};
 
 pub(super) enum Counter {
     Log(LogCounter),
@@ -16,15 +16,15 @@ pub(super) enum Counter {
 }
 
 impl Counter {
-    pub(super) fn new(source: ImportSource<'_>, tally: &mut Tally) -> Self {
+    pub(super) fn new(source: ImportSource<'_>, limits: TrustLimits, tally: &mut Tally) -> Self {
         let server = source.server.into();
         if source.origin == Origin::Events {
-            return Self::Log(LogCounter::new(server));
+            return Self::Log(LogCounter::new(server, limits));
         }
         // The other kinds mark no restarts. As one run, they observe every map that they ever name.
         tally.switch_to(&RunKey { server, origin: source.origin, run: 0 }, "");
         match source.origin {
-            Origin::Stays => Self::Stays(StayCounter::default()),
+            Origin::Stays => Self::Stays(StayCounter::new(limits)),
             _ => Self::Polls(PollCounter::default()),
         }
     }
@@ -35,6 +35,16 @@ impl Counter {
             Self::Log(log) => rows.iter().for_each(|row| log.row(row, tally)),
             Self::Polls(polls) => rows.iter().for_each(|row| polls.row(row, polling, tally)),
             Self::Stays(stays) => stays.instant(rows, tally),
+        }
+    }
+
+    /// Brings a new counter to a [state](Self::state).
+    pub(super) fn restore(&mut self, state: &Part, tally: &mut Tally) {
+        for rows in state.instants() {
+            match self {
+                Self::Stays(stays) => stays.restore(rows, tally),
+                _ => self.instant(rows, state.polling, tally),
+            }
         }
     }
 
@@ -66,13 +76,62 @@ impl Counter {
     /// When the silence began that a row would end, if that silence counts as observed.
     pub(super) fn silent_since(&self, next: &Row) -> Option<Timestamp> {
         match self {
-            Self::Log(log) => log.continued_from(next),
+            Self::Log(log) => log.silent_since(next),
             Self::Polls(_) => None,
             Self::Stays(stays) => stays.silent_since(next.time),
         }
     }
 
-    /// Counts such a silence up to a time.
+    /// The same if it is too long for that. Polls have a rule of their own.
+    pub(super) fn unobserved_since(&self, next: &Row) -> Option<Timestamp> {
+        match self {
+            Self::Log(log) => log.unobserved_since(next),
+            Self::Polls(_) => None,
+            Self::Stays(stays) => stays.unobserved_since(next.time),
+        }
+    }
+
+    /// Whether a row would belong to the run of the last.
+    pub(super) fn continues_run(&self, next: &Row) -> bool {
+        match self {
+            Self::Log(log) => log.continues_run(next),
+            Self::Polls(_) | Self::Stays(_) => true,
+        }
+    }
+
+    /// The last exit that the rows tell of, where that may be later than the last row.
+    pub(super) fn last_exit(&self) -> Option<Timestamp> {
+        match self {
+            Self::Stays(stays) => stays.known_until(),
+            Self::Log(_) | Self::Polls(_) => None,
+        }
+    }
+
+    /// A player entered a map of another server, before the next row if there is one.
+    pub(super) fn entered_elsewhere(
+        &mut self,
+        player: u64,
+        time: Timestamp,
+        next: Option<&Row>,
+        tally: &mut Tally,
+    ) {
+        match (self, next) {
+            (Self::Log(log), Some(next)) => log.entered_elsewhere(player, time, next, tally),
+            (Self::Stays(stays), _) => {
+                stays.entered_elsewhere(player, time, next.map(|row| row.time));
+            }
+            _ => {}
+        }
+    }
+
+    /// Time has been counted up to days whose rows were removed.
+    pub(super) fn reach_removed_days(&mut self, tally: &mut Tally) {
+        if let Self::Log(log) = self {
+            log.forget_players(tally);
+        }
+    }
+
+    /// Counts an observed silence up to a time.
     pub(super) fn pass(&mut self, time: Timestamp, tally: &mut Tally) {
         match self {
             Self::Log(log) => log.pass(time, tally),

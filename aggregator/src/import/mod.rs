@@ -4,37 +4,43 @@
 //! rows, and an import works the days that it touches out again from all of them. That is what
 //! makes repeats, overlaps, halves and any order come out the same.
 
+mod amend;
 mod archive;
+mod better_sources;
 mod catalog;
 mod counter;
+mod file_outline;
+mod hashes;
 mod merge;
+mod other_servers;
 mod recount;
+mod remarks;
+mod revision;
 mod sort;
+mod source;
 mod summaries;
-mod two_servers;
 mod union;
-mod warnings;
 
 use std::collections::BTreeMap;
 use std::io;
 
-pub use catalog::{CatalogChanges, import_catalog};
+pub(crate) use amend::{
+    recount_after_removal, recount_beside_probes, rehash_rows, remove_player_rows,
+};
+pub use catalog::{CatalogChanges, CatalogUpdate, import_catalog};
 use foldhash::HashMap;
 use maplens_input::HistoryKind;
-use maplens_store::{Density, ImportSource, Store, StoreError, World};
-use maplens_summary::{Origin, Timestamp};
-pub use warnings::unseen_by_last_map;
+use maplens_spool::PlayerKey;
+use maplens_store::{Store, StoreError, World};
+use maplens_summary::Origin;
+pub use remarks::Remarks;
 
-use self::archive::Archive;
-use self::merge::{Incoming, Merge};
-use self::recount::Recount;
+use self::merge::{NewFile, RowMerge};
+use self::revision::revise;
 use self::sort::{Entry, ROWS_IN_MEMORY, Sorter};
-use crate::count::{Polling, Tally};
+use self::source::source_in;
+use crate::key_file::KeyFile;
 use crate::{Error, MapTable, Progress, Row};
-
-/// An import is sparse if it has this many maps, and no more rows than this for each.
-const LEAST_SPARSE_MAPS: u64 = 20_000;
-const MOST_SPARSE_ROWS_PER_MAP: u64 = 20;
 
 /// Where an import goes, and how.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +53,12 @@ pub struct ImportOptions<'a> {
     pub is_last_map: bool,
     /// The fingerprint of the key that the players were hashed under.
     pub key_fingerprint: u64,
-    /// Drops the stored rows of the days that a file covers, for the servers that it names.
+    /// No key was given, not even an empty one.
+    pub lacks_key: bool,
+    pub key_file: &'a KeyFile,
+    /// `None` leaves each server's as it was, or at its default.
+    pub longest_silence_ms: Option<i64>,
+    /// Drops each server's stored rows from a file's first row for it to its last.
     pub replace: bool,
 }
 
@@ -58,17 +69,11 @@ pub struct Imported {
     pub new_rows: u64,
     /// Rows skipped because it did.
     pub known_rows: u64,
-    /// Stored days of a server whose rows were dropped.
-    pub replaced_days: u64,
-    /// What the operator should check.
-    pub warnings: Vec<String>,
-}
-
-/// The first and last instant that one file has for one server.
-#[derive(Clone, Copy, Debug)]
-struct Extent {
-    first: Timestamp,
-    last: Timestamp,
+    /// Stored rows that were dropped.
+    pub replaced_rows: u64,
+    /// Stored rows were counted again, under a setting that has changed.
+    pub has_new_limit: bool,
+    pub remarks: Remarks,
 }
 
 /// Rows that have been read and are not yet in a store. Bad input is found before this is
@@ -77,14 +82,18 @@ pub struct Staged {
     sorter: Sorter,
     rows: u64,
     server_indexes: HashMap<Box<str>, u32>,
-    /// Each server's name, and its extent in each file.
-    servers: Vec<(Box<str>, BTreeMap<u32, Extent>)>,
+    /// Each server's name, and its share of each file.
+    servers: Vec<(Box<str>, BTreeMap<u32, NewFile>)>,
 }
 
 impl Default for Staged {
     fn default() -> Self {
-        let (server_indexes, servers) = Default::default();
-        Self { sorter: Sorter::new(ROWS_IN_MEMORY), rows: 0, server_indexes, servers }
+        Self {
+            sorter: Sorter::new(ROWS_IN_MEMORY),
+            rows: 0,
+            server_indexes: HashMap::default(),
+            servers: Vec::new(),
+        }
     }
 }
 
@@ -107,9 +116,8 @@ impl Staged {
             self.servers.push((server.into(), BTreeMap::new()));
             *self.server_indexes.entry(server.into()).or_insert(self.servers.len() as u32 - 1)
         });
-        let extents = &mut self.servers[index as usize].1;
-        let extent = extents.entry(file).or_insert(Extent { first: row.time, last: row.time });
-        (extent.first, extent.last) = (extent.first.min(row.time), extent.last.max(row.time));
+        let files = &mut self.servers[index as usize].1;
+        files.entry(file).or_insert_with(|| NewFile::at(row.time)).outline.add(&row);
         self.rows += 1;
         self.sorter.push(Entry { server: index, file, row })
     }
@@ -117,13 +125,6 @@ impl Staged {
     /// Whether no row was added.
     pub fn is_empty(&self) -> bool {
         self.rows == 0
-    }
-
-    /// How the store is best opened for these rows.
-    pub fn density(&self, maps: &MapTable) -> Density {
-        let maps = maps.count() as u64;
-        let is_sparse = maps >= LEAST_SPARSE_MAPS && self.rows <= maps * MOST_SPARSE_ROWS_PER_MAP;
-        if is_sparse { Density::Sparse } else { Density::Usual }
     }
 
     /// Stores the rows, whole or not at all. `maps` is the table that they point into.
@@ -136,7 +137,11 @@ impl Staged {
     ) -> Result<Imported, Error> {
         let outcome = store.write(options.world, |world| {
             let done = self.store_in(maps, world, options, progress).map_err(Undo::Failed)?;
-            if done.new_rows == 0 { Err(Undo::NothingNew(done)) } else { Ok(done) }
+            if done.new_rows == 0 && !done.has_new_limit {
+                Err(Undo::NothingNew(done))
+            } else {
+                Ok(done)
+            }
         });
         match outcome {
             Ok(done) | Err(Undo::NothingNew(done)) => Ok(done),
@@ -146,69 +151,68 @@ impl Staged {
 
     fn store_in(
         self,
-        mut maps: MapTable,
+        maps: MapTable,
         world: &mut World<'_>,
         options: ImportOptions<'_>,
         progress: &dyn Progress,
     ) -> Result<Imported, Error> {
-        world.claim_player_key(options.key_fingerprint)?;
+        let mut notes = Vec::new();
+        let key = options.world_key(world, &mut notes)?;
         let origin = match options.kind {
             HistoryKind::Events => Origin::Events,
             HistoryKind::Presence => Origin::Presence,
             HistoryKind::Stays => Origin::Stays,
             HistoryKind::Counts => Origin::Counts,
         };
-        let polling =
-            Polling { interval_ms: options.interval_ms, is_last_map: options.is_last_map };
-        let (mut rows, mut done) =
-            (self.sorter.finish().map_err(Error::Scratch)?, Imported::default());
-
+        let rows = self.sorter.finish().map_err(Error::Scratch)?;
         progress.begin("storing", self.rows);
-        let (mut sources, mut archive) = (Vec::new(), Archive::new());
-        for (server_index, (server, extents)) in (0..).zip(&self.servers) {
-            let (source, replace) = (ImportSource { server, origin }, options.replace);
-            let incoming =
-                Incoming { source, server_index, rows: &mut rows, extents, polling, replace };
-            let merge = Merge {
-                archive: &mut archive,
-                world,
-                incoming,
-                maps: &mut maps,
-                done: &mut done,
-                progress,
-            };
-            sources.push((source, merge.run()?));
-        }
-        drop(rows);
-
-        let mut tally = Tally::new(world.calendar(), maps);
-        for (source, merged) in &sources {
-            Recount {
-                archive: &mut archive,
-                world,
-                source: *source,
-                merged,
-                tally: &mut tally,
-                done: &mut done,
-                progress,
+        let (mut done, remarks) = revise(world, maps, progress, |workspace, sources| {
+            // Moved in here, so that it is freed before the counting begins.
+            let mut rows = rows;
+            let mut done = Imported::default();
+            for (server_index, (server, files)) in (0..).zip(self.servers) {
+                let source = source_in(sources, &server, origin);
+                let held = &mut source.record.limits.longest_silence_ms;
+                if let Some(asked) = options.longest_silence_ms.filter(|asked| asked != held) {
+                    *held = asked;
+                    source.stale.extend(source.days.keys());
+                    done.has_new_limit = true;
+                }
+                RowMerge {
+                    workspace,
+                    source,
+                    options: &options,
+                    key,
+                    server_index,
+                    rows: &mut rows,
+                    files,
+                    done: &mut done,
+                }
+                .run()?;
             }
-            .run()?;
-        }
-        archive.flush(world)?;
-        if matches!(origin, Origin::Events | Origin::Stays) {
-            let days = sources.iter().flat_map(|(_, merged)| merged.changed.clone()).collect();
-            if let Some((first, count)) =
-                two_servers::overlaps(world, origin, &days, &mut tally.maps)?
-            {
-                done.warnings.push(warnings::two_servers(&first, count, world.calendar()));
-            }
-        }
-        if options.is_last_map {
-            done.warnings.extend(unseen_by_last_map(world)?);
-        }
+            Ok(done)
+        })?;
         if options.replace {
             world.forget_unnamed_maps()?;
         }
+        notes.extend(remarks.notes);
+        done.remarks = Remarks { notes, ..remarks };
         Ok(done)
+    }
+}
+
+impl ImportOptions<'_> {
+    fn world_key(
+        &self,
+        world: &mut World<'_>,
+        notes: &mut Vec<String>,
+    ) -> Result<PlayerKey, Error> {
+        let held = world.player_key()?.map(|key| key.fingerprint);
+        let has_players = self.kind != HistoryKind::Counts;
+        if has_players && self.lacks_key && held.is_some_and(|held| held != self.key_fingerprint) {
+            return Err(Error::NoPlayerKey(self.world.to_owned()));
+        }
+        let fingerprint = held.filter(|_| !has_players).unwrap_or(self.key_fingerprint);
+        self.key_file.claim(world, fingerprint, notes)
     }
 }

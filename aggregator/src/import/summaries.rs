@@ -7,14 +7,13 @@ use chrono::Days;
 use maplens_store::{ImportSource, StoreError, World};
 use maplens_summary::{Batch, Day, MapName, Merge, RunKey, Window, absorb, split_at};
 
+use super::revision::ALL_DAYS;
 use crate::count::Tally;
 
 /// Map days held before they are written: some tens of megabytes.
 const MAP_DAYS_IN_MEMORY: usize = 5_000;
 /// The same for the names that runs gave their maps.
 const REGISTRATIONS_IN_MEMORY: usize = 1_500_000;
-/// After any day that can be imported, and within every database's calendar.
-const LAST_DAY: Day = Day::from_ymd_opt(9000, 1, 1).expect("it is a date");
 
 /// The run that goes on past the end of a recount.
 #[derive(Clone, Copy)]
@@ -25,7 +24,7 @@ pub(super) struct LaterRun {
 }
 
 /// The summaries of one source, from some day on.
-pub(super) struct Summaries<'a> {
+pub(super) struct SummaryWriter<'a> {
     source: ImportSource<'a>,
     from: Day,
     /// The stored summaries before this day have been replaced.
@@ -38,7 +37,7 @@ pub(super) struct Summaries<'a> {
     has_written_registrations: bool,
 }
 
-impl<'a> Summaries<'a> {
+impl<'a> SummaryWriter<'a> {
     pub(super) fn new(
         world: &mut World<'_>,
         source: ImportSource<'a>,
@@ -70,7 +69,7 @@ impl<'a> Summaries<'a> {
         if self.unwritten.registrations.values().map(|maps| maps.len()).sum::<usize>()
             > REGISTRATIONS_IN_MEMORY
         {
-            self.delete_registrations_before(world, LAST_DAY)?;
+            self.delete_registrations_before(world, ALL_DAYS.to)?;
             batch.registrations = take(&mut self.unwritten.registrations);
         }
         self.write(world, today, batch)
@@ -104,11 +103,11 @@ impl<'a> Summaries<'a> {
         tally: &mut Tally,
         stop: Option<(Day, Option<LaterRun>)>,
     ) -> Result<(), StoreError> {
-        let (end, later) = stop.unwrap_or((LAST_DAY, None));
+        let (end, later) = stop.unwrap_or((ALL_DAYS.to, None));
         let mut batch = self.take_days_before(world, tally.take_batch(), end);
-        (batch.maps, batch.registrations) =
-            (take(&mut self.unwritten.maps), take(&mut self.unwritten.registrations));
-        batch.registrations.values_mut().for_each(|maps| maps.retain(|_, day| *day < end));
+        batch.maps = take(&mut self.unwritten.maps);
+        batch.registrations = take(&mut self.unwritten.registrations);
+        batch.registrations.values_mut().for_each(|maps| maps.retain(|_, naming| naming.day < end));
         self.delete_registrations_before(world, end)?;
         if let Some(LaterRun { run, stored_as }) = later {
             // These now have an earlier day.

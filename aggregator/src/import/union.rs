@@ -31,7 +31,8 @@ pub(super) fn add(known: &mut Vec<Row>, mut incoming: Vec<Row>, position: Positi
     } else if *known == incoming {
         return 0;
     }
-    let (mut new, mut improved) = (Vec::new(), 0);
+    let mut new = Vec::new();
+    let mut improved = 0;
     for (twin, row) in twins(known, &incoming).into_iter().zip(&mut incoming) {
         let Some(twin) = twin.map(|place| &mut known[place]) else {
             new.push(row.clone());
@@ -56,7 +57,8 @@ pub(super) fn add(known: &mut Vec<Row>, mut incoming: Vec<Row>, position: Positi
 /// For each incoming row, the place of the known row that it repeats. A row that is imported again
 /// with another flag or column is still the same row, so equal rows pair first and then such ones.
 fn twins(known: &[Row], incoming: &[Row]) -> Vec<Option<usize>> {
-    let (mut twins, mut is_paired) = (vec![None; incoming.len()], vec![false; known.len()]);
+    let mut twins = vec![None; incoming.len()];
+    let mut is_paired = vec![false; known.len()];
     for is_exact in [true, false] {
         let identity = |row: &Row| {
             let action = if is_exact { &row.action } else { row.action.parts().0 };

@@ -283,6 +283,6 @@ fn report_change(map: &Map, change: Change) {
         Change::MobsEvicted => map.mobs_evicted(),
         Change::MobsRespawned { took_us } => map.mobs_respawned(Duration::from_micros(took_us)),
         Change::Unloaded => map.unloaded(),
-        Change::GhostsRemoved { .. } => {}
+        Change::GhostsRemoved { .. } | Change::InstanceReleased => {}
     }
 }

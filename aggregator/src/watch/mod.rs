@@ -25,7 +25,7 @@ use crate::Error;
 use crate::collect::CollectOptions;
 
 /// What to watch, and how.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct WatchOptions {
     /// The spools and the store.
     pub collect: CollectOptions,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use maplens_store::{SCHEMA_VERSION, Store, StoreError};
+use maplens_store::{SCHEMA_VERSION, StoreError};
 use tracing::{info, warn};
 
 use super::WatchOptions;
@@ -77,7 +77,9 @@ impl Rounds {
     fn reach_store(&mut self) -> Result<(), Error> {
         if !self.has_reached_store {
             let options = &self.options.collect;
-            let store = Store::open_or_create(&options.store, options.timezone)?;
+            let mut notes = Vec::new();
+            let store = options.open_store(options.timezone, &mut notes)?;
+            notes.iter().for_each(|note| info!("{note}"));
             if store.is_new() {
                 info!(timezone = store.calendar().0.name(), "made the store");
             }
@@ -111,6 +113,7 @@ impl Rounds {
 }
 
 fn log_commit(done: &Collected, took: Duration) {
+    done.notes.iter().for_each(|note| info!("{note}"));
     if done.new_frames > 0 {
         info!(frames = done.new_frames, took_ms = took.as_millis() as u64, "committed");
     }

@@ -66,6 +66,8 @@ impl Args {
             store: context.store.clone(),
             timezone: context.timezone,
             world: context.explicit_world.clone(),
+            key_file: Some(context.key_file()),
+            aliases: context.aliases(),
         };
         if !self.watch {
             return collect_once(collect, context);
@@ -98,6 +100,7 @@ fn collect_once(options: CollectOptions, context: &Context) -> Result<()> {
     let mut done = Collected::default();
     let outcome = Collector::new(options).collect(&mut done, &Bar::new());
     done.made_store.inspect(|calendar| console::made_store(&context.store, *calendar));
+    done.notes.iter().for_each(console::note);
     done.warnings.iter().for_each(console::warn);
     if outcome.is_ok() || done.new_frames > 0 {
         console::note(format_args!(

@@ -1,5 +1,7 @@
 //! The `db` command.
 
+mod remove;
+
 use std::io::{Write, stdin, stdout};
 use std::time::Duration;
 
@@ -7,6 +9,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use chrono::Utc;
 use chrono_tz::Tz;
 use maplens_aggregator::Progress;
+use maplens_aggregator::upkeep::bring_under_key;
 use maplens_reports::units::counted;
 use maplens_store::{Dialect, Location, SCHEMA_VERSION, Store};
 
@@ -14,12 +17,12 @@ use crate::console::{self, Bar};
 use crate::context::Context;
 use crate::parse;
 
-/// Look after the store: its schema, copies of it, and old days
+/// Look after the store: its schema, copies of it, old days, and mistakes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   maplens db schema --dialect sqlserver
   maplens db copy --to backup.duckdb
-  maplens db prune --older-than 400d")]
+  maplens db remove --from 2026-03-14 --to 2026-03-14 --server east")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -35,7 +38,7 @@ enum Command {
         #[arg(long, value_name = "NAME")]
         dialect: Option<DialectName>,
     },
-    /// Make the store's schema, or bring it up to date
+    /// Make the store's schema or bring it up to date, and show the settings' aliases to its views
     #[command(after_help = "Example:\n  maplens db migrate --timezone Europe/Berlin")]
     Migrate,
     /// Copy every world of the store, or the one that --world names, to another store
@@ -56,6 +59,9 @@ enum Command {
         #[arg(long, short)]
         yes: bool,
     },
+    Remove(remove::DaysArgs),
+    ForgetPlayer(remove::PlayerArgs),
+    NewKey(remove::KeyArgs),
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -71,6 +77,9 @@ impl Args {
             Command::Migrate => migrate(context),
             Command::Copy { to } => copy(context, &to),
             Command::Prune { older_than, yes } => prune(context, older_than, yes),
+            Command::Remove(args) => args.run(context),
+            Command::ForgetPlayer(args) => args.run(context),
+            Command::NewKey(args) => args.run(context),
         }
     }
 }
@@ -88,6 +97,7 @@ fn schema(context: &Context, dialect: Option<DialectName>) -> Result<()> {
 fn migrate(context: &Context) -> Result<()> {
     let mut store = context.open_or_create()?;
     let name = &context.store;
+    context.store_aliases(&mut store)?;
     if let Some(from) = store.migrated_from() {
         console::note(format_args!(
             "Migrated {name} from schema version {from} to {SCHEMA_VERSION}."
@@ -124,8 +134,22 @@ fn copy(context: &Context, to: &str) -> Result<()> {
         bar.advance(1);
     })?;
     drop(bar);
-    let (worlds, rows) = (counted(worlds.len(), "world"), counted(rows, "row"));
-    console::note(format_args!("Copied {worlds} ({rows}) from {} to {to}.", context.store));
+    let copied = format!("{} ({})", counted(worlds.len(), "world"), counted(rows, "row"));
+    console::note(format_args!("Copied {copied} from {} to {to}.", context.store));
+
+    let source_keys = context.key_file();
+    let target_keys = context.key_file_for(&to);
+    // A server's key file is on this machine. Beside a DuckDB file, it would travel with the copy.
+    if matches!(to, Location::SqlServer(_)) {
+        source_keys.share_with(&target_keys)?;
+    }
+    let mut notes = Vec::new();
+    bring_under_key(&mut target, &target_keys, &mut notes)?;
+    notes.iter().for_each(console::note);
+    if source_keys.path().exists() && !target_keys.path().exists() {
+        let path = source_keys.path().display();
+        console::note(format_args!("To write to the copy, name its key with --key-file {path}."));
+    }
     Ok(())
 }
 

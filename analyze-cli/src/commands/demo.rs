@@ -8,7 +8,7 @@ use std::thread;
 use anyhow::{Context as _, Result, anyhow, ensure};
 use maplens_aggregator::Progress;
 use maplens_aggregator::collect::{CollectOptions, Collected, Collector};
-use maplens_aggregator::import::import_catalog;
+use maplens_aggregator::import::{CatalogUpdate, import_catalog};
 use maplens_reports::core::{Answer, Block, DEFAULT_DAYS, Present, Query, SIMULATED_SERVER, Style};
 use maplens_reports::overview::{Asked, Summary, overview};
 use maplens_reports::render::{self, Format, html};
@@ -16,7 +16,7 @@ use maplens_reports::units::counted;
 use maplens_sample::{Simulation, Truth};
 use maplens_spool as spool;
 use maplens_store::{Location, Store};
-use maplens_summary::{CatalogEntry, Day, MapName};
+use maplens_summary::{CatalogEntry, MapName};
 
 use super::summary::given_options;
 use crate::console::Bar;
@@ -156,6 +156,8 @@ fn simulate(simulation: &Simulation, spool: &Path, context: &Context) -> Result<
         store: context.store.clone(),
         timezone: context.timezone,
         world: context.explicit_world.clone(),
+        key_file: None,
+        aliases: None,
     });
     let bar = Bar::new();
     bar.begin("simulating", simulation.days.into());
@@ -199,6 +201,6 @@ fn store_catalog(truth: &Truth, context: &Context) -> Result<()> {
     // A world's first catalog carries no date.
     context
         .open_or_create()?
-        .write(context.world(), |world| import_catalog(world, &listed, Day::default()))?;
+        .write(context.world(), |world| import_catalog(world, &listed, CatalogUpdate::default()))?;
     Ok(())
 }

@@ -21,6 +21,11 @@ impl PlayerKey {
         SipHasher24::new_with_keys(self.0, self.1).hash(id.as_bytes())
     }
 
+    /// SipHash-2-4 of a hash under another key, as its eight little-endian bytes.
+    pub fn rehash(&self, hash: u64) -> u64 {
+        SipHasher24::new_with_keys(self.0, self.1).hash(&hash.to_le_bytes())
+    }
+
     /// Tells two keys apart without giving either away.
     pub fn fingerprint(&self) -> u64 {
         self.hash("\0maplens key fingerprint")

@@ -133,6 +133,9 @@ impl<T: Ord + Copy> Span<T> {
 }
 
 impl Span {
+    /// Every instant. Its length does not fit a number.
+    pub const ALL_TIME: Self = Self { start: Timestamp(i64::MIN), end: Timestamp(i64::MAX) };
+
     /// Its length; 0 if empty.
     #[inline]
     pub fn len_ms(self) -> i64 {

@@ -13,7 +13,10 @@ pub struct Answer<T> {
 
 impl<T> Answer<T> {
     pub(crate) fn of(history: &History, body: T) -> Self {
-        Self { coverage: Coverage::new(history.calendar, history.window, &history.observed), body }
+        Self {
+            coverage: Coverage::new(history.calendar, history.window, &history.reported()),
+            body,
+        }
     }
 
     pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {

@@ -91,6 +91,22 @@ impl Display for Notice {
                 write!(out, "the store is stale: its newest day is {newest}, {days_ago} days ago")
             }
             Self::UnusedAliases(names) => write!(out, "these aliases match no map: {names}"),
+            Self::FutureDays { tomorrow, last } => write!(
+                out,
+                "the store has days up to {last}, which only a wrong clock or date can give; \
+                 `maplens db remove --from {tomorrow}` removes them"
+            ),
+            Self::UnmatchedCatalog { imported, listed } => write!(
+                out,
+                "the names of the imported maps ({imported}) do not match the catalog's ({listed}), \
+                 so the catalog's are not observed. Import both with the same --map-column, or \
+                 pair the names under [aliases]"
+            ),
+            Self::SeveralPlayerKeys => write!(
+                out,
+                "the player key changed in this window, so unique players is an upper bound: whoever \
+                 played under both keys is counted twice"
+            ),
         }
     }
 }

@@ -34,6 +34,17 @@ pub enum Notice {
         days_ago: i64,
     },
     UnusedAliases(Names),
+    /// The store has days after today, up to this one.
+    FutureDays {
+        tomorrow: Day,
+        last: Day,
+    },
+    UnmatchedCatalog {
+        imported: Names,
+        listed: Names,
+    },
+    /// The window's players were hashed under several keys.
+    SeveralPlayerKeys,
 }
 
 pub type Result<T, E = QuestionError> = std::result::Result<T, E>;

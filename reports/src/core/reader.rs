@@ -1,13 +1,14 @@
 //! Reads stored days for questions, once for as many as ask ahead.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::mpsc::SendError;
 
 use chrono::Days;
 use maplens_pipeline::{Feed, Items, pipeline};
-use maplens_summary::{DayRows, MapName, Parts, Source, Timestamp, Window};
+use maplens_summary::{Day, DayRows, MapFacts, MapName, Parts, Source, Timestamp, Window};
 
+use super::coverage::{Hindsight, UnmatchedRuns};
 use super::history::HistoryBuilder;
 use super::reading::ReadingBuilder;
 use super::{
@@ -54,11 +55,16 @@ impl<'a> Reader<'a> {
             }
         }
         let stored = source.stored_days()?;
-        let (window, notice) = query.window(stored, source.calendar().day_of(now));
+        let today = source.calendar().day_of(now);
+        let (window, notice) = query.window(stored_through(today, stored, source)?, today);
         // Nothing is meant to keep the demo or the samples up to date.
         let is_sample = matches!(notice, Some(Notice::Stale { .. }))
             && source.server_days()?.iter().all(|(key, _)| &*key.run.server == SIMULATED_SERVER);
-        let notices = Vec::from_iter(notice.filter(|_| !is_sample));
+        let mut notices = Vec::from_iter(notice.filter(|_| !is_sample));
+        // Tomorrow may be there because the times of a file were taken in the wrong zone.
+        let tomorrow = today + Days::new(1);
+        let future = stored.filter(|stored| stored.to > tomorrow);
+        notices.extend(future.map(|stored| Notice::FutureDays { tomorrow, last: stored.to }));
         Ok(Self { settings, notices, source, query, window, now, stored, read_ahead: Vec::new() })
     }
 
@@ -146,10 +152,13 @@ impl<'a> Reader<'a> {
 
     /// In a large world, reading its maps takes as long as reading its days, so it is done once.
     fn scopes(&mut self, selections: Vec<Selection>) -> Result<Vec<Scope>> {
-        let mut scopes = self.scopes_without_runs(selections)?;
+        let maps = self.source.maps()?;
+        let mut scopes = self.scopes_of(&maps, selections)?;
         for scopes in scopes.chunk_by_mut(|a, b| a.selection.window == b.selection.window) {
             let runs = self.source.registrations(scopes[0].selection.window)?;
-            scopes.iter_mut().for_each(|scope| scope.add_runs(&runs));
+            let unmatched = UnmatchedRuns::among(&runs, &maps, &self.settings.aliases);
+            scopes.iter_mut().for_each(|scope| scope.add_runs(&runs, &unmatched));
+            self.notice(unmatched.notice);
         }
         Ok(scopes)
     }
@@ -157,11 +166,23 @@ impl<'a> Reader<'a> {
     /// These tell only under which names the maps are shown.
     pub(crate) fn scopes_without_runs(&mut self, selections: Vec<Selection>) -> Result<Vec<Scope>> {
         let maps = self.source.maps()?;
+        self.scopes_of(&maps, selections)
+    }
+
+    fn notice(&mut self, notice: Option<Notice>) {
+        self.notices.extend(notice.filter(|notice| !self.notices.contains(notice)));
+    }
+
+    fn scopes_of(
+        &mut self,
+        maps: &BTreeMap<MapName, MapFacts>,
+        selections: Vec<Selection>,
+    ) -> Result<Vec<Scope>> {
         let unused =
             Names::of(self.settings.aliases.unused(maps.keys())).map(Notice::UnusedAliases);
-        self.notices.extend(unused.filter(|notice| !self.notices.contains(notice)));
+        self.notice(unused);
         let scopes = selections.into_iter().map(|selection| {
-            let scope = Scope::new(self.source.calendar(), &maps, self.settings, selection);
+            let scope = Scope::new(self.source.calendar(), maps, self.settings, selection);
             match scope.selection.maps.as_ref().filter(|_| scope.shown.is_empty()) {
                 Some(globs) => Err(no_map_matches(globs, maps.keys())),
                 None => Ok(scope),
@@ -214,17 +235,38 @@ impl<'a> Reader<'a> {
         keys: Option<&[&str]>,
         consume: impl FnOnce(Items<DayRows>) -> T + Send,
     ) -> Result<T> {
+        let mut hindsight = Hindsight::of(self.source)?;
+        let mut player_keys = BTreeSet::<u64>::new();
         let scan = |feed: &Feed<DayRows>| {
             stretches.iter().try_for_each(|(window, parts)| {
-                self.source.scan(*window, *parts, keys, &mut |day| Ok(feed.send(day)?))
+                self.source.scan(*window, *parts, keys, &mut |mut day| {
+                    hindsight.amend(&mut day);
+                    let counting_players = day.servers.iter().filter(|_| parts.sketches);
+                    player_keys
+                        .extend(counting_players.flat_map(|(_, server)| &server.player_keys));
+                    Ok(feed.send(day)?)
+                })
             })
         };
-        match pipeline(2, scan, consume) {
+        let outcomes = pipeline(2, scan, consume);
+        self.notice((player_keys.len() > 1).then_some(Notice::SeveralPlayerKeys));
+        match outcomes {
             // The consumer may have all that it wants before the days end.
             (Err(error), _) if !error.is::<SendError<DayRows>>() => Err(error.into()),
             (_, consumed) => Ok(consumed),
         }
     }
+}
+
+/// The stored days that are not in the future.
+fn stored_through(
+    today: Day,
+    stored: Option<Window>,
+    source: &mut dyn Source,
+) -> Result<Option<Window>> {
+    let Some(all) = stored.filter(|all| all.to > today) else { return Ok(stored) };
+    let days = source.server_days()?.into_iter().map(|(key, _)| key.day);
+    Ok(days.filter(|day| *day <= today).max().map(|to| Window { to, ..all }))
 }
 
 fn no_map_matches<'a>(globs: &Globs, known: impl Iterator<Item = &'a MapName>) -> QuestionError {

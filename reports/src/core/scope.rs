@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use maplens_summary::{Calendar, MapFacts, MapName, Merge, Registration, RunKey, Window};
 
+use super::coverage::{Reach, UnmatchedRuns};
 use super::{Globs, Rare, Settings};
 
 /// The part of a world that is read.
@@ -43,8 +44,8 @@ pub struct Scope {
     /// By name.
     pub(super) shown: Vec<Shown>,
     pub(super) stored: HashMap<MapName, Stored>,
-    /// The places in `shown` that each run names, rising.
-    pub(super) named_by: BTreeMap<RunKey, Vec<usize>>,
+    /// Which of `shown` each run could have shown.
+    pub(super) reach: BTreeMap<RunKey, Reach>,
 }
 
 impl Scope {
@@ -80,19 +81,19 @@ impl Scope {
             let facts = if facts == *no_facts { no_facts.clone() } else { facts.into() };
             shown.push(Shown { name, facts, has_boss });
         }
-        Self { calendar, selection, shown, named_by: BTreeMap::new(), stored }
+        Self { calendar, selection, shown, reach: BTreeMap::new(), stored }
     }
 
-    pub(super) fn add_runs(&mut self, registrations: &BTreeMap<RunKey, Registration>) {
-        let stored = &self.stored;
-        let named_by = registrations.iter().map(|(run, maps)| {
-            let mut named =
-                Vec::from_iter(maps.keys().filter_map(|map| Some(stored.get(map)?.index)));
-            named.sort_unstable();
-            named.dedup();
-            (run.clone(), named)
+    pub(super) fn add_runs(
+        &mut self,
+        runs: &BTreeMap<RunKey, Registration>,
+        unmatched: &UnmatchedRuns,
+    ) {
+        let place_of = |map: &MapName| Some(self.stored.get(map)?.index);
+        let reach = runs.iter().map(|(run, named)| {
+            (run.clone(), Reach::of(named, unmatched.sees_catalog(run), place_of))
         });
-        self.named_by = named_by.collect();
+        self.reach = reach.collect();
     }
 
     /// The same for some of its stored maps only. Its cost follows their number.
@@ -104,15 +105,13 @@ impl Scope {
         let stored = kept.into_iter().map(|(name, map)| {
             (name.clone(), Stored { index: indexes.partition_point(|at| *at < map.index), ..*map })
         });
-        let named_by = self.named_by.keys().map(|run| {
-            (run.clone(), (0..indexes.len()).filter(|at| self.names(run, indexes[*at])).collect())
-        });
+        let reach = self.reach.iter().map(|(run, reach)| (run.clone(), reach.narrowed(&indexes)));
         Self {
             calendar: self.calendar,
             selection: self.selection.clone(),
             shown: indexes.iter().map(|at| self.shown[*at].clone()).collect(),
             stored: stored.collect(),
-            named_by: named_by.collect(),
+            reach: reach.collect(),
         }
     }
 
@@ -141,7 +140,7 @@ impl Scope {
     }
 
     pub(super) fn names(&self, run: &RunKey, index: usize) -> bool {
-        self.named_by.get(run).is_some_and(|named| named.binary_search(&index).is_ok())
+        self.reach.get(run).is_some_and(|reach| reach.names(index))
     }
 }
 

@@ -52,6 +52,8 @@ pub struct Settings {
     pub boss_maps: Option<Globs>,
     /// The observed time that a map needs before anything is concluded about it.
     pub min_evidence: Duration,
+    /// For imports: a longer time without rows is unobserved. `None` leaves it as it was.
+    pub longest_silence: Option<Duration>,
     /// The share that unloading or eviction must save, against always loaded, to be advised.
     pub min_saving: f64,
     /// A saving of memory must also come to this much.
@@ -82,6 +84,7 @@ impl Default for Settings {
             boss_maps: None,
             // A week, less its maintenance: every weekly event has then had its turn.
             min_evidence: Duration::from_hours(6 * 24),
+            longest_silence: None,
             min_saving: 0.1,
             min_saving_bytes: 8.0 * 1024.0 * 1024.0,
             min_saving_wait: Duration::from_secs(10),

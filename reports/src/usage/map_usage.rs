@@ -39,6 +39,8 @@ pub struct MapUsage {
     pub mean_visit_minutes: Option<f64>,
     /// Its visits that no move to another map followed.
     pub session_ends: Option<u64>,
+    /// Several servers or aliases had players at once, and together may have had more.
+    pub peak_is_lower_bound: bool,
 }
 
 impl MapUsage {
@@ -84,6 +86,7 @@ impl MapUsage {
             mean_visit_minutes: (knows_visits && totals.visits > 0)
                 .then(|| minutes(totals.player_ms) / totals.visits as f64),
             session_ends: knows_visits.then(|| map.session_ends()),
+            peak_is_lower_bound: map.peak_at_most > totals.peak_players,
         }
     }
 

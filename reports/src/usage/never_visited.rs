@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use maplens_summary::{Timestamp, minutes};
 use serde::Serialize;
 
-use crate::core::{Answer, MapHistory, Names, Needs, Reader, Reading, Result};
+use crate::core::{Answer, Coverage, MapHistory, Names, Needs, Reader, Reading, Result};
 
 pub const NEEDS: Needs = Needs::TOTALS;
 
@@ -32,7 +32,10 @@ pub struct NeverVisited {
     pub min_evidence_ms: i64,
     #[serde(skip)]
     pub window_is_short: bool,
-    /// The listed maps on which players are never saved, if the polls were of saved places.
+    /// The servers that report only other things than players.
+    #[serde(skip)]
+    pub without_players: Option<Names>,
+    /// The maps that are not observed because players are never saved there.
     #[serde(skip)]
     pub hidden_from_polls: Option<Names>,
 }
@@ -46,11 +49,16 @@ pub fn never_visited(reader: &mut Reader) -> Result<Answer<NeverVisited>> {
         }
     }
     let min_evidence_ms = reader.settings.min_evidence_ms();
-    let (mut maps, mut not_observed) = (Vec::new(), Vec::new());
+    let mut maps = Vec::new();
+    let mut not_observed = Vec::new();
     let is_unvisited =
         |map: &MapHistory| !map.totals.had_players() && !map.is_retired(history.window);
     for (map, last) in history.maps.iter().zip(last).filter(|(map, _)| is_unvisited(map)) {
         let observed_ms = map.observed.total_ms();
+        let was_used = map.totals.mob_kills > 0 || map.totals.npc_interactions > 0;
+        if was_used && observed_ms > 0 {
+            continue;
+        }
         if observed_ms > 0 { &mut maps } else { &mut not_observed }.push(UnvisitedMap {
             map: map.name.to_string(),
             observed_minutes: minutes(observed_ms),
@@ -63,11 +71,14 @@ pub fn never_visited(reader: &mut Reader) -> Result<Answer<NeverVisited>> {
     let until =
         history.observed.extent().filter(|_| missing_ms > 0).map(|span| span.end + missing_ms);
     let is_hidden = |map: &&MapHistory| {
-        map.facts.catalog.is_some_and(|entry| entry.nosave == Some(true))
+        map.observed.is_empty()
+            && map.facts.catalog.is_some_and(|entry| entry.nosave == Some(true))
             && history.servers_of(map).any(|server| server.summary.polls_saved_maps)
     };
     let hidden = history.maps.iter().filter(|map| is_unvisited(map)).filter(is_hidden);
+    let blind = history.servers.iter().filter(|server| !server.summary.without_players.is_empty());
     let answer = NeverVisited {
+        without_players: Names::of(blind.map(|server| &server.name)),
         hidden_from_polls: Names::of(hidden.map(|map| &map.name)),
         too_early: missing_ms > 0,
         too_early_until: until.map(Timestamp::to_utc),
@@ -76,5 +87,6 @@ pub fn never_visited(reader: &mut Reader) -> Result<Answer<NeverVisited>> {
         min_evidence_ms,
         window_is_short: history.span().len_ms() < min_evidence_ms,
     };
-    Ok(Answer::of(history, answer))
+    let coverage = Coverage::new(history.calendar, history.window, &history.observed);
+    Ok(Answer { coverage, body: answer })
 }

@@ -14,7 +14,7 @@ row!(MapUsage: map, visits, unique_players, player_minutes, active_minutes, peak
     first_visited_at, last_visited_at, observed_minutes, occupied_minutes, npc_interactions,
     mob_kills, packets, bytes, mob_count, npc_count, memory_bytes, cpu_ms, work_ms, tick_count,
     tick_total_ms, tick_p50_ms, tick_p99_ms, tick_max_ms, cost_ms, mean_visit_minutes,
-    session_ends);
+    session_ends, peak_is_lower_bound);
 row!(DayUsage: day, usage);
 row!(PeriodUsage: day, starts_at, map, visits, player_minutes, peak_players, observed_minutes,
     occupied_minutes, tick_count, tick_max_ms, cost_ms, server, version, phase);

@@ -46,13 +46,18 @@ impl Present for MapList {
             .figure("Player time", |map| map.player_minutes.map(player_time))
             .figure("Mean visit", |map| map.mean_visit_minutes.map(minutes))
             .figure("Quit here", |map| map.quit_share().map(percent))
-            .figure("Peak", |map| map.peak_players.map(|peak| count(peak.into())))
+            .figure("Peak", |map| peak(map))
             .figure("Occupied", |map| map.occupancy().map(percent))
             .figure("Cost", |map| map.cost_ms.map(millis))
             .figure("Tick p50", |map| map.tick_p50_ms.filter(|_| style.explain).map(millis))
             .figure("Tick p99", |map| map.tick_p99_ms.map(millis));
         vec![Block::Text(summary), table.done()]
     }
+}
+
+pub(crate) fn peak(map: &MapUsage) -> Option<String> {
+    let bound = if map.peak_is_lower_bound { "at least " } else { "" };
+    map.peak_players.map(|peak| format!("{bound}{}", count(peak.into())))
 }
 
 pub fn daily_table(style: Style, rows: impl IntoIterator<Item = DayUsage>) -> Block {
@@ -63,7 +68,7 @@ pub fn daily_table(style: Style, rows: impl IntoIterator<Item = DayUsage>) -> Bl
         .figure("Visits", |row| row.usage.visits.map(count))
         .figure("Players", |row| row.usage.unique_players.map(count))
         .figure("Player time", |row| row.usage.player_minutes.map(player_time))
-        .figure("Peak", |row| row.usage.peak_players.map(|peak| count(peak.into())))
+        .figure("Peak", |row| peak(&row.usage))
         .figure("Cost", |row| row.usage.cost_ms.map(millis))
         .done()
 }
@@ -131,8 +136,17 @@ impl Present for Expensive {
 impl NeverVisited {
     pub(crate) fn unobserved(&self) -> Option<String> {
         let maps = counted(self.not_observed.len(), "more map");
-        (!self.not_observed.is_empty())
-            .then(|| format!("Nothing can be said of {maps}, not observed in the window."))
+        let mut sentences =
+            vec![format!("Nothing can be said of {maps}, not observed in the window.")];
+        sentences.extend(self.without_players.as_ref().map(|servers| {
+            format!("No player was reported by {servers}: import entries and exits, or polls.")
+        }));
+        sentences.extend(
+            self.hidden_from_polls.as_ref().map(|maps| {
+                format!("Polls of last_map cannot see players on nosave maps: {maps}.")
+            }),
+        );
+        (!self.not_observed.is_empty()).then(|| sentences.join(" "))
     }
 }
 
@@ -177,10 +191,7 @@ impl Present for NeverVisited {
         let too_early = self.too_early.then(|| {
             format!("It is too early to call a map unvisited: that takes {needed} of observed time. {remedy}.")
         });
-        let hidden = self.hidden_from_polls.as_ref().map(|maps| {
-            format!("Polls of last_map cannot see nosave maps, so these may well have had players: {maps}.")
-        });
-        too_early.into_iter().chain(hidden).collect()
+        Vec::from_iter(too_early)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
-use maplens_summary::{Timestamp, minutes};
+use maplens_summary::{DAY_MS, Timestamp, minutes};
 use serde::Serialize;
 
 use super::outages::{Outage, outages};
@@ -52,7 +52,8 @@ pub fn status(reader: &mut Reader, world: &str, worlds: Vec<String>) -> Result<A
             else {
                 return silent;
             };
-            let (server, day) = (&history.servers[index], &history.servers[index].summary);
+            let server = &history.servers[index];
+            let day = &server.summary;
             let hosts = history.maps.iter().flat_map(|map| &map.hosts);
             ServerStatus {
                 runs: server.runs.len(),
@@ -78,6 +79,8 @@ pub(crate) fn last_reports(
     reader: &mut Reader,
     until: Timestamp,
 ) -> Result<BTreeMap<String, Option<Timestamp>>> {
+    // Anything later is a wrong clock's.
+    let until = until.min(reader.now + DAY_MS);
     let mut last_reports = BTreeMap::<String, Option<Timestamp>>::new();
     for (key, day) in reader.source.server_days()? {
         if reader.query.server.as_deref().is_none_or(|name| *name == *key.run.server) {

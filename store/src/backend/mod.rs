@@ -1,12 +1,14 @@
 //! What a database must do to be a store.
 
 mod duck;
+mod privacy;
 mod scratch;
 pub(crate) mod sql_server;
 
 use std::time::Duration;
 
 pub(crate) use duck::DuckDb;
+pub use privacy::close_to_others;
 pub(crate) use sql_server::SqlServer;
 
 use crate::schema::Table;
@@ -23,15 +25,6 @@ const KEYS_PER_STATEMENT: usize = 500;
 pub(crate) enum Access {
     Read,
     Write,
-}
-
-/// What a writer is about to add. It changes how DuckDB groups new rows, and no answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Density {
-    /// Days of maps on which anything may have happened.
-    Usual,
-    /// Tens of thousands of maps, with little to keep of each.
-    Sparse,
 }
 
 /// Called with each row of a result.
@@ -79,6 +72,11 @@ pub(crate) trait Backend: Send {
             (condition, keys.iter().map(|key| Value::from(*key)).collect())
         });
         conditions.collect()
+    }
+
+    /// Leaves no trace of deleted rows, where that is ours to do. Not within a transaction.
+    fn erase_deleted(&mut self) -> Result<()> {
+        Ok(())
     }
 
     /// Whether the schema has been made.

@@ -16,6 +16,9 @@ const POLLS_SAVED_MAPS: Tag = 5;
 const HAS_MOVES: Tag = 10;
 const POLLS: Tag = 11;
 const POLICIES: Tag = 12;
+const PLAYER_KEYS: Tag = 20;
+const STAY_LENGTHS: Tag = 21;
+const LOST_FRAMES: Tag = 22;
 const STALLS: Tag = 30;
 const ACTIVITIES: Tag = 31;
 const PEAK_PLAYERS: Tag = 40;
@@ -45,6 +48,9 @@ impl Stored for ServerDay {
                     .section(HAS_MOVES, &self.has_moves)
                     .section(POLLS, &self.polls)
                     .section(POLICIES, &self.policies)
+                    .section(PLAYER_KEYS, &self.player_keys)
+                    .section(STAY_LENGTHS, &self.stay_lengths)
+                    .section(LOST_FRAMES, &self.lost_frames)
                     .section(HOST_TIMEOUTS, &self.own_timeouts)
                     .section(PROMISES, &self.promises)
                     .section(POLICY_PROBLEMS, &self.policy_problems)
@@ -79,6 +85,9 @@ impl Stored for ServerDay {
                 self.is_gateway = sections.get(IS_GATEWAY)?;
                 self.polls_saved_maps = sections.get(POLLS_SAVED_MAPS)?;
                 self.peak_players = sections.get(PEAK_PLAYERS)?;
+                self.player_keys = sections.get(PLAYER_KEYS)?;
+                self.stay_lengths = sections.get(STAY_LENGTHS)?;
+                self.lost_frames = sections.get(LOST_FRAMES)?;
                 self.has_moves = sections.get(HAS_MOVES)?;
                 if parts.moves {
                     self.polls = sections.get(POLLS)?;

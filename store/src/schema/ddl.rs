@@ -25,6 +25,9 @@ BEGIN
     ELSE EXEC (N'CREATE SCHEMA maplens');
 END";
 
+/// In UTC. `current_date` needs an extension that not every build of DuckDB has.
+const DUCKDB_TODAY: &str = "CAST(make_timestamp(epoch_us(now())) AS date)";
+
 /// A back end's kind of SQL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -126,7 +129,9 @@ impl Dialect {
                 // view looks for a bare name in its own schema.
                 let query = query
                     .replace("maplens.", "")
-                    .replace("CAST(1 AS bit)", "true")
+                    .replace(" AS bit)", " AS boolean)")
+                    .replace("CAST(SYSUTCDATETIME() AS date)", DUCKDB_TODAY)
+                    .replace("DATEADD(day, -1, day)", "day - 1")
                     .replace("DATEADD(day, -29, MAX(day))", "MAX(day) - 29");
                 format!("CREATE VIEW IF NOT EXISTS maplens.{name} AS\n{query}")
             }

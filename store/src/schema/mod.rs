@@ -75,7 +75,7 @@ const fn since(version: i64, column: Column) -> Column {
     Column { since: version, ..column }
 }
 
-pub(crate) const TABLES: [&Table; 12] = [
+pub(crate) const TABLES: [&Table; 14] = [
     &STORE_INFO,
     &WORLDS,
     &MAPS,
@@ -88,6 +88,8 @@ pub(crate) const TABLES: [&Table; 12] = [
     &BOSS_EVENTS,
     &COLLECTED_FRAMES,
     &IMPORTED_ROWS,
+    &IMPORT_SOURCES,
+    &MAP_ALIASES,
 ];
 
 /// One row.
@@ -101,7 +103,13 @@ pub(crate) const STORE_INFO: Table = Table {
 pub(crate) const WORLDS: Table = Table {
     name: "worlds",
     order: &["world"],
-    columns: &[column("world", Name), column("key_fingerprint", Integer)],
+    columns: &[
+        column("world", Name),
+        column("key_fingerprint", Integer),
+        since(3, nullable("key_file_salt", Integer)),
+        since(3, nullable("key_file_fingerprint", Integer)),
+        since(3, nullable("key_file", Name)),
+    ],
 };
 
 /// A row for each world and map key.
@@ -229,6 +237,7 @@ pub(crate) const OBSERVED_SPANS: Table = Table {
         column("run", Integer),
         column("start_ms", Integer),
         column("end_ms", Integer),
+        since(3, nullable("polls_saved_maps", Flag)),
     ],
 };
 
@@ -259,7 +268,7 @@ pub(crate) const STALL_REPORTS: Table = Table {
 };
 
 /// A row for each world, server, origin, run and map key, with the day on which the run first
-/// named the map.
+/// named the map, and the instant if the server added the map while running.
 pub(crate) const RUN_MAPS: Table = Table {
     name: "run_maps",
     order: &["world", "run", "map_key"],
@@ -270,6 +279,7 @@ pub(crate) const RUN_MAPS: Table = Table {
         column("run", Integer),
         column("map_key", Name),
         column("day", Date),
+        since(3, nullable("added_ms", Integer)),
     ],
 };
 
@@ -315,5 +325,29 @@ pub(crate) const IMPORTED_ROWS: Table = Table {
         column("origin", Word),
         column("part_number", Integer),
         column("content", Blob),
+    ],
+};
+
+/// A row for each world, server and origin that has imported rows.
+pub(crate) const IMPORT_SOURCES: Table = Table {
+    name: "import_sources",
+    order: &["world", "server", "origin"],
+    columns: &[
+        since(3, column("world", Name)),
+        column("server", Name),
+        column("origin", Word),
+        column("content", Blob),
+    ],
+};
+
+/// A row for each map that the settings count under another name. For the views.
+pub(crate) const MAP_ALIASES: Table = Table {
+    name: "map_aliases",
+    order: &["world", "map_key"],
+    columns: &[
+        since(3, column("world", Name)),
+        column("map_key", Name),
+        column("target_key", Name),
+        column("target_name", Name),
     ],
 };

@@ -181,27 +181,37 @@ impl World<'_> {
             self.delete_entries(source, 0)?;
             day
         } else {
-            let parameters = source.parameters(self.name);
-            let servers = self.read_server_days(ONE_SOURCE_DAY, &parameters, Parts::ALL)?;
-            let fetched = self.fetch_map_days(ONE_SOURCE_DAY, &parameters, Parts::ALL, None)?;
-            let mut maps = Vec::new();
-            fetched.decode(|key, day| maps.push((key, day)))?;
-            Summaries { servers: servers.into_iter().collect(), maps: maps.into_iter().collect() }
+            self.read_day(source)?
         };
         if !day.servers.is_empty() || !day.maps.is_empty() {
-            self.delete_day(source, &[&SERVER_DAYS, &OBSERVED_SPANS, &STALL_REPORTS, &MAP_DAYS])?;
+            self.delete_rows(source)?;
         }
         Ok(day)
     }
 
-    fn delete_day(&mut self, source: &SourceDay, tables: &[&Table]) -> Result<()> {
+    /// The summaries of a day that has no entries.
+    pub(super) fn read_day(&mut self, source: &SourceDay) -> Result<Summaries> {
+        let parameters = source.parameters(self.name);
+        let servers = self.read_server_days(ONE_SOURCE_DAY, &parameters, Parts::ALL)?;
+        let fetched = self.fetch_map_days(ONE_SOURCE_DAY, &parameters, Parts::ALL, None)?;
+        let mut maps = Vec::new();
+        fetched.decode(|key, day| maps.push((key, day)))?;
+        Ok(Summaries { servers: servers.into_iter().collect(), maps: maps.into_iter().collect() })
+    }
+
+    /// Deletes what [`insert_rows`](Self::insert_rows) wrote.
+    pub(super) fn delete_rows(&mut self, source: &SourceDay) -> Result<()> {
+        self.delete_day(source, &[&SERVER_DAYS, &OBSERVED_SPANS, &STALL_REPORTS, &MAP_DAYS])
+    }
+
+    pub(super) fn delete_day(&mut self, source: &SourceDay, tables: &[&Table]) -> Result<()> {
         tables.iter().try_for_each(|table| {
             let sql = format!("DELETE FROM maplens.{} WHERE {ONE_SOURCE_DAY}", table.name);
             self.backend.execute(&sql, &source.parameters(self.name))
         })
     }
 
-    fn insert_rows(&mut self, day: &Summaries, content: Content) -> Result<()> {
+    pub(super) fn insert_rows(&mut self, day: &Summaries, content: Content) -> Result<()> {
         self.insert_server_days(&day.servers, content)?;
         self.insert_map_days(&day.maps, content)
     }

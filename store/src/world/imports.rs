@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use maplens_summary::{Batch, Day, Origin, Timestamp, Window, split_at};
 
-use super::ONE_SOURCE_DAY;
 use super::commit::Content;
+use super::{ONE_SOURCE_DAY, origin};
 use crate::schema::{
-    BOSS_EVENTS, IMPORTED_ROWS, MAP_DAYS, OBSERVED_SPANS, RUN_MAPS, SERVER_DAYS, STALL_REPORTS,
-    Table,
+    BOSS_EVENTS, IMPORT_SOURCES, IMPORTED_ROWS, MAP_DAYS, OBSERVED_SPANS, RUN_MAPS, SERVER_DAYS,
+    STALL_REPORTS, Table,
 };
 use crate::value::{Value, values};
 use crate::{Result, StoreError, World};
@@ -44,32 +44,37 @@ pub struct ImportedPart {
 }
 
 impl World<'_> {
-    /// A source's parts, in order.
-    pub fn imported_parts(&mut self, source: ImportSource<'_>) -> Result<Vec<ImportedPart>> {
-        let sql = "SELECT day, part_number FROM maplens.imported_rows \
-                   WHERE world = ? AND server = ? AND origin = ?";
-        let parameters = values![self.name, source.server, source.origin.as_str()];
-        let mut parts = self.select(sql, &parameters, |row| {
-            Ok(ImportedPart { day: row[0].get()?, number: row[1].get()? })
+    /// Every source's parts, by server, origin, day and number.
+    pub fn imported_parts(&mut self) -> Result<Vec<(String, Origin, ImportedPart)>> {
+        let sql =
+            "SELECT server, origin, day, part_number FROM maplens.imported_rows WHERE world = ?";
+        let mut parts = self.select(sql, &values![self.name], |row| {
+            let part = ImportedPart { day: row[2].get()?, number: row[3].get()? };
+            Ok((row[0].get::<&str>()?.to_owned(), origin(&row[1])?, part))
         })?;
         parts.sort();
         Ok(parts)
     }
 
-    /// Every server's parts for some days, by day, server and number.
-    pub fn imported_during(
+    /// What is kept of each source apart from its days. The store does not look inside.
+    pub fn source_records(&mut self) -> Result<Vec<(String, Origin, Vec<u8>)>> {
+        let sql = "SELECT server, origin, content FROM maplens.import_sources WHERE world = ?";
+        self.select(sql, &values![self.name], |row| {
+            let server = row[0].get::<&str>()?.to_owned();
+            Ok((server, origin(&row[1])?, row[2].get::<&[u8]>()?.to_vec()))
+        })
+    }
+
+    /// Replaces a source's record, or with `None` deletes it.
+    pub fn put_source_record(
         &mut self,
-        origin: Origin,
-        days: Window,
-    ) -> Result<Vec<(Day, String, i64)>> {
-        let sql = "SELECT day, server, part_number FROM maplens.imported_rows \
-                   WHERE world = ? AND day >= ? AND day <= ? AND origin = ?";
-        let parameters = values![self.name, days.from, days.to, origin.as_str()];
-        let mut parts = self.select(sql, &parameters, |row| {
-            Ok((row[0].get()?, row[1].get::<&str>()?.to_owned(), row[2].get()?))
-        })?;
-        parts.sort();
-        Ok(parts)
+        source: ImportSource<'_>,
+        content: Option<&[u8]>,
+    ) -> Result<()> {
+        let sql = format!("DELETE FROM maplens.import_sources WHERE {ONE_SOURCE}");
+        self.backend.execute(&sql, &source.parameters(self.name, &[]))?;
+        let row = content.map(|content| source.parameters(self.name, &values![content]));
+        self.backend.insert(&IMPORT_SOURCES, &mut row.into_iter())
     }
 
     /// A part's content.
@@ -118,7 +123,8 @@ impl World<'_> {
 
     /// The last day for which a source has summaries.
     pub fn last_summarised_day(&mut self, source: ImportSource<'_>) -> Result<Option<Day>> {
-        let (parameters, mut last) = (source.parameters(self.name, &[]), None);
+        let parameters = source.parameters(self.name, &[]);
+        let mut last = None;
         for Table { name, .. } in SUMMARY_TABLES {
             let sql = format!("SELECT MAX(day) FROM maplens.{name} WHERE {ONE_SOURCE}");
             last = last.max(self.select(&sql, &parameters, |row| row[0].get())?.pop().flatten());
@@ -212,11 +218,13 @@ impl World<'_> {
     ) -> Result<()> {
         let parameters = source.parameters(self.name, &values![old, from]);
         for table in [&SERVER_DAYS, &OBSERVED_SPANS, &RUN_MAPS] {
-            let (name, columns) = (table.name, table.column_names());
+            let name = table.name;
+            let columns = table.column_names();
             let copied = columns
                 .iter()
                 .map(|column| if *column == "run" { "CAST(? AS BIGINT)" } else { column });
-            let (columns, copied) = (columns.join(", "), copied.collect::<Vec<_>>().join(", "));
+            let copied = copied.collect::<Vec<_>>().join(", ");
+            let columns = columns.join(", ");
             let rows = format!("FROM maplens.{name} WHERE {ONE_SOURCE} AND run = ? AND day >= ?");
             let sql = format!("INSERT INTO maplens.{name} ({columns}) SELECT {copied} {rows}");
             self.backend.execute(&sql, &[&values![new], &parameters[..]].concat())?;
@@ -225,18 +233,12 @@ impl World<'_> {
         Ok(())
     }
 
-    /// The names of the catalog's maps on which the game does not save players, in order.
-    pub fn nosave_maps(&mut self) -> Result<Vec<String>> {
-        let sql = "SELECT map_name FROM maplens.maps \
-                   WHERE world = ? AND nosave = ? AND retired_on IS NULL ORDER BY map_key";
-        self.select(sql, &values![self.name, true], |row| Ok(row[0].get::<&str>()?.to_owned()))
-    }
-
     /// Forgets the maps that only deleted rows had named.
     pub fn forget_unnamed_maps(&mut self) -> Result<()> {
         let sql = "DELETE FROM maplens.maps WHERE world = ? AND in_catalog = ? \
-                   AND boss_reported = ? AND last_pruned_visit_at IS NULL \
-                   AND map_key NOT IN (SELECT map_key FROM maplens.run_maps WHERE world = ?)";
-        self.backend.execute(sql, &values![self.name, false, false, self.name])
+                   AND last_pruned_visit_at IS NULL \
+                   AND map_key NOT IN (SELECT map_key FROM maplens.run_maps WHERE world = ?) \
+                   AND map_key NOT IN (SELECT map_key FROM maplens.boss_events WHERE world = ?)";
+        self.backend.execute(sql, &values![self.name, false, self.name, self.name])
     }
 }

@@ -1,5 +1,6 @@
 //! One world of a store, within a transaction. Each file reads and writes one kind of row.
 
+mod aliases;
 mod bosses;
 mod commit;
 mod copy;
@@ -8,8 +9,11 @@ mod imports;
 mod journal;
 mod map_days;
 mod maps;
+mod player_key;
+mod players_seen;
 mod prune;
 mod registrations;
+mod remove;
 mod scan;
 mod server_days;
 mod source;
@@ -18,12 +22,15 @@ mod stalls;
 
 pub use imports::{ImportSource, ImportedPart};
 use maplens_summary::{Calendar, Day, Origin, Parts};
+pub use player_key::{KeyFileUse, WorldKey};
+pub use remove::Removal;
+pub use source_day::SourceDay;
 
 use self::commit::Content;
 use self::source_day::ONE_SOURCE_DAY;
 use crate::backend::{Backend, OnRow};
 use crate::blobs::{Blob, Stored};
-use crate::schema::{Table, WORLDS};
+use crate::schema::Table;
 use crate::value::{Value, values};
 use crate::{Result, StoreError};
 
@@ -40,22 +47,13 @@ pub struct World<'a> {
 }
 
 impl World<'_> {
+    pub fn name(&self) -> &str {
+        self.name
+    }
+
     /// How the store cuts its days.
     pub fn calendar(&self) -> Calendar {
         self.calendar
-    }
-
-    /// Fixes the key that the world's players are hashed under, or checks it against the first.
-    pub fn claim_player_key(&mut self, fingerprint: u64) -> Result<()> {
-        let sql = "SELECT key_fingerprint FROM maplens.worlds WHERE world = ?";
-        match self.select(sql, &values![self.name], |row| row[0].get::<i64>())?.first() {
-            Some(held) if *held == fingerprint.cast_signed() => Ok(()),
-            Some(_) => Err(StoreError::OtherPlayerKey(self.name.to_owned())),
-            None => {
-                let row = values![self.name, fingerprint.cast_signed()];
-                self.backend.insert(&WORLDS, &mut std::iter::once(row.to_vec()))
-            }
-        }
     }
 
     /// Another world of the store, within the same transaction.

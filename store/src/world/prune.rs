@@ -30,11 +30,7 @@ impl World<'_> {
                 self.backend.execute(&sql, &values![self.name, day])?;
             }
         }
-        let sql = "DELETE FROM maplens.run_maps WHERE world = ? AND day < ? AND NOT EXISTS (\
-                   SELECT 1 FROM maplens.server_days s WHERE s.world = run_maps.world \
-                   AND s.server = run_maps.server AND s.origin = run_maps.origin \
-                   AND s.run = run_maps.run)";
-        self.backend.execute(sql, &values![self.name, first_kept])?;
+        self.forget_runs_without_days()?;
         // A kill stays with all that followed it, which shows whether its deadline was met.
         let sql = "DELETE FROM maplens.boss_events WHERE world = ? AND day < ? AND NOT EXISTS (\
                    SELECT 1 FROM maplens.boss_events k WHERE k.world = boss_events.world \

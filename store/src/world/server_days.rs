@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use maplens_summary::{Merge, Parts, RunKey, ServerDay, ServerDayKey, TickTotals, millis, minutes};
+use maplens_summary::{
+    Merge, Parts, RunKey, ServerDay, ServerDayKey, Span, TickTotals, Window, millis, minutes,
+};
 
-use super::{Content, blob_cells, origin, summary_in};
+use super::{Content, SourceDay, blob_cells, origin, summary_in};
 use crate::blobs::{Stored, column_list};
 use crate::schema::{OBSERVED_SPANS, SERVER_DAYS};
 use crate::value::{Value, values};
@@ -18,6 +20,27 @@ impl World<'_> {
             days.extend(self.read_entries(source, 0, Parts::NONE, &|_| false)?.servers);
         }
         Ok(days)
+    }
+
+    /// Which sources have which of a window's days, in order.
+    pub fn source_days(&mut self, window: Window) -> Result<Vec<SourceDay>> {
+        let sql = "SELECT DISTINCT day, server, origin FROM maplens.server_days \
+                   WHERE world = ? AND day >= ? AND day <= ?";
+        let mut days = self.select(sql, &values![self.name, window.from, window.to], |row| {
+            let server = row[1].get::<&str>()?.into();
+            Ok(SourceDay { day: row[0].get()?, server, origin: origin(&row[2])? })
+        })?;
+        days.sort();
+        Ok(days)
+    }
+
+    /// Whether any import observed some of this time.
+    pub fn has_imports_during(&mut self, span: Span) -> Result<bool> {
+        let rows = "maplens.observed_spans WHERE world = ? AND day >= ? AND day <= ? \
+                    AND origin <> 'probe' AND start_ms < ? AND end_ms > ?";
+        let [first_day, last_day] = [span.start, span.end].map(|time| self.calendar.day_of(time));
+        let parameters = values![self.name, first_day, last_day, span.end.0, span.start.0];
+        Ok(self.count(rows, &parameters)? > 0)
     }
 
     /// The rows that meet a condition and hold their summaries.
@@ -53,8 +76,16 @@ impl World<'_> {
         let world = self.name;
         let mut spans = days.iter().flat_map(|(ServerDayKey { day, run, .. }, summary)| {
             summary.observed.spans().iter().map(|span| {
-                let (origin, start, end) = (run.origin.as_str(), span.start.0, span.end.0);
-                Vec::from(values![world, *day, &*run.server, origin, run.run, start, end])
+                Vec::from(values![
+                    world,
+                    *day,
+                    &*run.server,
+                    run.origin.as_str(),
+                    run.run,
+                    span.start.0,
+                    span.end.0,
+                    summary.polls_saved_maps.then_some(true),
+                ])
             })
         });
         self.backend.insert(&OBSERVED_SPANS, &mut spans)?;

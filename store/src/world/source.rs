@@ -1,10 +1,10 @@
 //! A world as the source that questions read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use maplens_summary::{
-    BossEvent, Calendar, Day, DayRows, MapFacts, MapName, Parts, Registration, RunKey, ServerDay,
-    ServerDayKey, Source, SourceError, Timestamp, Window,
+    BossEvent, Calendar, Day, DayRows, MapFacts, MapName, Parts, RangeSet, Registration, RunKey,
+    ServerDay, ServerDayKey, Source, SourceError, Timestamp, Window,
 };
 
 use crate::World;
@@ -26,6 +26,14 @@ impl Source for World<'_> {
 
     fn registrations(&mut self, window: Window) -> Result<BTreeMap<RunKey, Registration>> {
         Ok(World::registrations(self, window)?)
+    }
+
+    fn runs_without_players(&mut self) -> Result<BTreeSet<RunKey>> {
+        Ok(World::runs_without_players(self)?)
+    }
+
+    fn collected_frames(&mut self) -> Result<BTreeMap<u64, RangeSet<u64>>> {
+        Ok(World::collected_frames(self)?)
     }
 
     fn server_days(&mut self) -> Result<Vec<(ServerDayKey, ServerDay)>> {

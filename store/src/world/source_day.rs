@@ -11,10 +11,10 @@ use crate::value::{Value, values};
 pub(super) const ONE_SOURCE_DAY: &str = "world = ? AND day = ? AND server = ? AND origin = ?";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct SourceDay {
-    pub(super) day: Day,
-    pub(super) server: Arc<str>,
-    pub(super) origin: Origin,
+pub struct SourceDay {
+    pub day: Day,
+    pub server: Arc<str>,
+    pub origin: Origin,
 }
 
 impl SourceDay {
@@ -39,8 +39,8 @@ impl Summaries {
     pub(super) fn by_source_day(self) -> BTreeMap<SourceDay, Self> {
         let mut days = BTreeMap::<SourceDay, Self>::new();
         for (key, summary) in self.servers {
-            let (server, origin) = (key.run.server.clone(), key.run.origin);
-            let source = SourceDay { day: key.day, server, origin };
+            let server = key.run.server.clone();
+            let source = SourceDay { day: key.day, server, origin: key.run.origin };
             days.entry(source).or_default().servers.insert(key, summary);
         }
         for (key, summary) in self.maps {

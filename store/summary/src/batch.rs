@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
-use crate::{BossEvent, Day, MapDay, MapFacts, MapName, Merge, RangeSet, ServerDay};
+use crate::{BossEvent, Day, MapDay, MapFacts, MapName, Merge, RangeSet, ServerDay, Timestamp};
 
 /// How figures reached the store. An import can be rewritten without touching the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,11 +33,29 @@ impl Origin {
         }
     }
 
+    /// Every origin, the best first. Where two saw the same thing, only the better one counts.
+    pub const BEST_FIRST: [Self; 5] =
+        [Self::Probe, Self::Events, Self::Stays, Self::Presence, Self::Counts];
+
+    pub fn is_better_than(self, other: Self) -> bool {
+        let rank = |origin| Self::BEST_FIRST.iter().position(|ranked| *ranked == origin);
+        rank(self) < rank(other)
+    }
+
+    /// Whether it looks only now and then, and so knows times only roughly.
+    pub fn is_polled(self) -> bool {
+        matches!(self, Self::Presence | Self::Counts)
+    }
+
+    /// Whether it lists everyone who is online. The others tell only of the maps that they name,
+    /// and may tell of no player at all.
+    pub fn lists_everyone(self) -> bool {
+        self.is_polled() || self == Self::Stays
+    }
+
     /// The origin with that name.
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Probe, Self::Events, Self::Presence, Self::Stays, Self::Counts]
-            .into_iter()
-            .find(|o| o.as_str() == name)
+        Self::BEST_FIRST.into_iter().find(|origin| origin.as_str() == name)
     }
 }
 
@@ -73,11 +91,17 @@ pub struct ServerDayKey {
     pub content_version: Arc<str>,
 }
 
-/// The maps that a run named, each with the day on which it first did.
-///
-/// A run observes its maps from its start, however late it names them, so observed time is worked
-/// out on reading, from this and the run's [`ServerDay`]s.
-pub type Registration = BTreeMap<MapName, Day>;
+/// When a run first named a map. Of two, the lesser is the earlier.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Naming {
+    pub day: Day,
+    /// When the server added the map, if it did so while running. Otherwise the run has had the
+    /// map from its start, however late it first had anything to say of it.
+    pub added_at: Option<Timestamp>,
+}
+
+/// The maps that a run named. With the run's [`ServerDay`]s, this gives their observed time.
+pub type Registration = BTreeMap<MapName, Naming>;
 
 /// One stored day of one world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -115,7 +139,7 @@ impl Batch {
         absorb(&mut self.frames, other.frames);
         for (run, maps) in other.registrations {
             let held = self.registrations.entry(run).or_default();
-            combine(held, maps, |first, day| *first = day.min(*first));
+            combine(held, maps, |first, naming| *first = naming.min(*first));
         }
         self.boss_events.extend(other.boss_events);
         self.boss_events.sort();

@@ -35,7 +35,7 @@ use std::collections::BTreeMap;
 pub use activities::{Activities, ActivityCosts};
 pub use attendance::Attendance;
 pub use batch::{
-    Batch, DayRows, MapDayKey, Origin, Registration, RunKey, ServerDayKey, absorb, split_at,
+    Batch, DayRows, MapDayKey, Naming, Origin, Registration, RunKey, ServerDayKey, absorb, split_at,
 };
 pub use blame::Blame;
 pub use by_loop::{LoopName, loop_label};
@@ -57,7 +57,7 @@ pub use moves::{Flow, Flows, MOVES_STEP_MS, Moves, PARTS_OF_A_GAP};
 pub use players::Players;
 pub use quarters::Quarters;
 pub use range_set::{Intervals, RangeSet};
-pub use server_day::{LoopDay, ServerDay, ServerQuarter};
+pub use server_day::{LoopDay, LostFrames, ServerDay, ServerQuarter, StayLengths};
 pub use source::{Source, SourceError};
 pub use stalls::{MOST_STALLS_AN_HOUR, Stall, StallCause, StallCount, Stalls, ThreadTime};
 

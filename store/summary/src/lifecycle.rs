@@ -27,6 +27,8 @@ pub enum Change {
     Unloaded,
     /// A reconcile removed players who were not really there.
     GhostsRemoved { players: u32 },
+    /// The host gave up its handle on an instance, which it may or may not have reported unloaded.
+    InstanceReleased,
 }
 
 /// A change, with the state that it met.

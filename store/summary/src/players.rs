@@ -48,6 +48,28 @@ impl Players {
         }
     }
 
+    /// Takes a player out, and says whether they were there. A sketch holds nobody's hash.
+    pub fn remove(&mut self, hash: u64) -> bool {
+        let Form::Exact(hashes) = &mut self.0 else { return false };
+        hashes.binary_search(&hash).map(|place| hashes.remove(place)).is_ok()
+    }
+
+    /// Hashes its players again. A sketch has no hashes, so its registers are shuffled: it keeps
+    /// its count and tells of nobody, but matches only sketches that were shuffled alike.
+    pub fn rehash(&mut self, rehash: impl Fn(u64) -> u64) {
+        match &mut self.0 {
+            Form::Exact(hashes) => {
+                hashes.iter_mut().for_each(|hash| *hash = rehash(*hash));
+                hashes.sort_unstable();
+            }
+            Form::Sketch(registers) => {
+                let mut order = Vec::from_iter(0..REGISTERS);
+                order.sort_by_cached_key(|place| rehash(*place as u64));
+                *registers = order.into_iter().map(|place| registers[place]).collect();
+            }
+        }
+    }
+
     /// Whether [`count`](Self::count) is exact, and not an estimate.
     pub fn is_exact(&self) -> bool {
         matches!(self.0, Form::Exact(_))
@@ -94,7 +116,8 @@ impl Merge for Players {
             (Form::Exact(ours), _) if ours.is_empty() => *self = other.clone(),
             (Form::Exact(ours), Form::Exact(theirs)) => {
                 // One pass over both: a binary search would miss the cache at each step.
-                let (mut new, mut passed) = (Vec::new(), 0);
+                let mut new = Vec::new();
+                let mut passed = 0;
                 for hash in theirs {
                     while ours.get(passed + STRIDE).is_some_and(|held| held < hash) {
                         passed += STRIDE;
@@ -109,7 +132,8 @@ impl Merge for Players {
                 while let Some(hash) = new.pop() {
                     let place = ours[..unmoved].partition_point(|held| *held < hash);
                     ours.copy_within(place..unmoved, place + new.len() + 1);
-                    (ours[place + new.len()], unmoved) = (hash, place);
+                    ours[place + new.len()] = hash;
+                    unmoved = place;
                 }
                 self.keep_within_limit();
             }
@@ -133,7 +157,8 @@ fn observe(registers: &mut [u8], hash: u64) {
 fn estimate(registers: &[u8]) -> f64 {
     let size = REGISTERS as f64;
     let mut empty_share = registers.iter().filter(|rank| **rank == 0).count() as f64 / size;
-    let (mut sigma, mut factor) = (empty_share, 1.0);
+    let mut sigma = empty_share;
+    let mut factor = 1.0;
     for _ in 0..u64::BITS {
         empty_share *= empty_share;
         sigma += empty_share * factor;
@@ -205,6 +230,16 @@ mod tests {
             union.merge(&players(second));
             assert_eq!(union, players(0..6000));
         }
+    }
+
+    #[test]
+    fn a_rehashed_sketch_keeps_its_count_but_matches_none_of_its_players() {
+        let original = players(0..6000);
+        let mut rehashed = original.clone();
+        rehashed.rehash(|hash| hash.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        assert_eq!(rehashed.count(), original.count());
+        rehashed.merge(&original);
+        assert!(rehashed.count() > 11_500);
     }
 
     #[test]

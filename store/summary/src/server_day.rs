@@ -54,6 +54,31 @@ impl Merge for LoopDay {
     }
 }
 
+/// The longest stays of an imported history.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StayLengths {
+    /// Of those that a row ended.
+    pub ended_ms: i64,
+    /// Of those that none did, until they were given up.
+    pub unended_ms: i64,
+}
+
+impl Merge for StayLengths {
+    fn merge(&mut self, other: &Self) {
+        self.ended_ms = self.ended_ms.max(other.ended_ms);
+        self.unended_ms = self.unended_ms.max(other.unended_ms);
+    }
+}
+
+/// Frames that a damaged spool file should have held. An intact copy may yet bring them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct LostFrames {
+    /// The time of a whole frame beside them.
+    pub at: Timestamp,
+    pub first_sequence: u64,
+    pub end_sequence: u64,
+}
+
 /// All that is kept of a server's day.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ServerDay {
@@ -61,6 +86,13 @@ pub struct ServerDay {
     pub running: Intervals,
     /// When it was reporting and knew who was where.
     pub observed: Intervals,
+    /// When it was reporting, but only of other things than players. It is not stored: that a run
+    /// shows no players is known only later, and a reader then moves `observed` here.
+    pub without_players: Intervals,
+    /// Names each key under which its players were hashed. A player has another hash under each.
+    pub player_keys: BTreeSet<u64>,
+    pub stay_lengths: StayLengths,
+    pub lost_frames: BTreeSet<LostFrames>,
     /// What was reported lost.
     pub drops: Drops,
     /// Leaves for a map that the player was not on.
@@ -99,10 +131,21 @@ pub struct ServerDay {
     pub activities: Activities,
 }
 
+impl ServerDay {
+    /// Whether it took itself to know who is where, be it that it never told of anybody.
+    pub fn owns_presence(&self) -> bool {
+        !self.observed.is_empty() || !self.without_players.is_empty()
+    }
+}
+
 impl Merge for ServerDay {
     fn merge(&mut self, other: &Self) {
         self.running.merge(&other.running);
         self.observed.merge(&other.observed);
+        self.without_players.merge(&other.without_players);
+        self.player_keys.extend(&other.player_keys);
+        self.stay_lengths.merge(&other.stay_lengths);
+        self.lost_frames.extend(&other.lost_frames);
         self.drops.merge(&other.drops);
         add_fields!(self, other: stray_leaves);
         self.peak_players = self.peak_players.max(other.peak_players);

@@ -1,11 +1,11 @@
 //! Where questions get their stored days from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 
 use crate::{
-    BossEvent, Calendar, Day, DayRows, MapFacts, MapName, Parts, Registration, RunKey, ServerDay,
-    ServerDayKey, Timestamp, Window,
+    BossEvent, Calendar, Day, DayRows, MapFacts, MapName, Parts, RangeSet, Registration, RunKey,
+    ServerDay, ServerDayKey, Timestamp, Window,
 };
 
 pub type SourceError = Box<dyn Error + Send + Sync>;
@@ -23,6 +23,12 @@ pub trait Source {
 
     /// The maps of every run that reported during a window.
     fn registrations(&mut self, window: Window) -> Result<BTreeMap<RunKey, Registration>>;
+
+    /// The runs that tell of other things than players, of a source that had yet to report one.
+    fn runs_without_players(&mut self) -> Result<BTreeSet<RunKey>>;
+
+    /// The sequence numbers of the spool frames that have been counted, by run.
+    fn collected_frames(&mut self) -> Result<BTreeMap<u64, RangeSet<u64>>>;
 
     /// The servers' days of all time, without their quarter hours.
     fn server_days(&mut self) -> Result<Vec<(ServerDayKey, ServerDay)>>;

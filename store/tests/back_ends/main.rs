@@ -12,8 +12,8 @@ use std::sync::Barrier;
 use chrono_tz::Tz;
 use maplens_store::{ImportSource, ImportedPart, Result, Store, StoreError, World};
 use maplens_summary::{
-    Batch, BossChange, BossEvent, Calendar, Day, DayRows, HOUR_MS, MapDayKey, MapName, Origin,
-    Parts, RunKey, ServerDayKey, Span, Timestamp, Window,
+    Batch, BossChange, BossEvent, Calendar, Day, DayRows, HOUR_MS, MapDayKey, MapName, Naming,
+    Origin, Parts, RunKey, ServerDayKey, Span, Timestamp, Window,
 };
 use tempfile::TempDir;
 use test_store::TestStore;
@@ -43,7 +43,11 @@ fn visit(server: &str, run: i64, map: &str, day: u32) -> Batch {
     let run = RunKey { server: server.into(), origin: Origin::Probe, run };
     let mut batch = Batch::default();
     batch.maps.entry(map.clone()).or_default();
-    batch.registrations.entry(run.clone()).or_default().insert(map.clone(), day);
+    batch
+        .registrations
+        .entry(run.clone())
+        .or_default()
+        .insert(map.clone(), Naming { day, added_at: None });
     let (server, origin) = (run.server.clone(), run.origin);
     let key = MapDayKey { day, server, origin, content_version: "".into(), map };
     let totals = &mut batch.map_days.entry(key).or_default().totals;
@@ -242,7 +246,7 @@ fn on_sql_server_rows_are_stored_wherever_in_a_packet_they_end() {
         store.write("w", add).unwrap();
     }
     assert_eq!(store.read("w", visits).unwrap(), 2 * 130);
-    assert_eq!(store.read("w", |world| world.imported_parts(source)).unwrap().len(), 4 * 130);
+    assert_eq!(store.read("w", |world| world.imported_parts()).unwrap().len(), 4 * 130);
 }
 
 /// A batch has more maps than the store, then as many, then fewer. That decides the look-up.
@@ -260,6 +264,6 @@ fn maps_that_come_by_the_thousand_are_each_stored_once_under_their_first_spellin
     let maps = store.read("w", |world| world.maps()).unwrap();
     assert_eq!(maps.keys().filter(|map| map.spelling().starts_with('M')).count(), 1100);
     let (_, named) = store.read("w", |it| it.registrations(ALL_TIME)).unwrap().pop_first().unwrap();
-    let first_named_on = |day| named.values().filter(|first| **first == june(day)).count();
+    let first_named_on = |day| named.values().filter(|first| first.day == june(day)).count();
     assert_eq!([1, 2, 3].map(first_named_on), [1100, 600, 1]);
 }

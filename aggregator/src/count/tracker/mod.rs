@@ -78,7 +78,9 @@ impl Tracker {
 
     /// Starts counting time.
     pub(super) fn begin(&mut self, time: Timestamp, knowledge: Knowledge) {
-        (self.now, self.stretch_start, self.knowledge) = (time, time, knowledge);
+        self.now = time;
+        self.stretch_start = time;
+        self.knowledge = knowledge;
     }
 
     /// Moves on to the time of the next fact.

@@ -56,15 +56,21 @@ impl Tracker {
         }
     }
 
-    /// Makes exactly these players present on a place.
-    pub(in crate::count) fn reconcile(&mut self, place: Place, players: &[u64], tally: &mut Tally) {
+    /// Makes exactly these players present on a place, and gives those who had to leave.
+    pub(in crate::count) fn reconcile(
+        &mut self,
+        place: Place,
+        players: &[u64],
+        tally: &mut Tally,
+    ) -> Vec<u64> {
         for player in players {
             self.enter(*player, place, tally);
         }
         let ghosts = self.clear_place(place, &players.iter().copied().collect(), tally);
-        if ghosts > 0 {
-            self.change(place, Change::GhostsRemoved { players: ghosts }, tally);
+        if !ghosts.is_empty() {
+            self.change(place, Change::GhostsRemoved { players: ghosts.len() as u32 }, tally);
         }
+        ghosts
     }
 
     /// Ends a player's presence and all memory of it.
@@ -103,25 +109,25 @@ impl Tracker {
         self.maps.iter().map(|(map, state)| (*map, state.present)).filter(|(_, count)| *count > 0)
     }
 
-    /// Makes all but some players leave a place, and says how many left.
+    /// Makes all but some players leave a place, and gives those who left.
     pub(super) fn clear_place(
         &mut self,
         place: Place,
         but: &HashSet<u64>,
         tally: &mut Tally,
-    ) -> u32 {
+    ) -> Vec<u64> {
         // Spares the search of every player in the usual case, where nobody is to go.
         if self.maps.get(&place.map).is_none_or(|state| state.occupants() as usize == but.len()) {
-            return 0;
+            return Vec::new();
         }
         let there =
             self.stays.iter().filter(|(_, stay)| stay.left.is_none() && stay.place == place);
         let going: Vec<u64> =
-            there.map(|(player, _)| *player).filter(|p| !but.contains(p)).collect();
+            there.map(|(player, _)| *player).filter(|player| !but.contains(player)).collect();
         for player in &going {
             self.step_off(*player, tally);
         }
-        going.len() as u32
+        going
     }
 
     fn current_stay(&self, player: u64) -> Option<Stay> {
@@ -169,9 +175,10 @@ impl Tracker {
     }
 
     pub(in crate::count) fn count_arrivals(&mut self, tally: &mut Tally) {
-        let (now, flow) = (self.now, tally.flow());
+        let now = self.now;
+        let flow = tally.flow();
         for Arrival { player, map, from } in self.arrivals.drain(..) {
-            if self.ignored.contains(&player) {
+            if self.ignored.contains(&player) || tally.seen_better.has_arrival(map, now) {
                 continue;
             }
             let Some(day) = tally.map(now, map) else { continue };

@@ -5,17 +5,20 @@ use maplens_spool::Measure;
 use maplens_summary::{BossChange, Change, LifecycleEvent, LoadOutcome, Residency};
 
 use super::{Place, Tracker};
-use crate::count::Tally;
 use crate::count::map_state::GAUGES;
+use crate::count::{Figure, Tally};
 use crate::{Action, Row};
 
 const READY: Change = Change::LoadFinished { took_us: 0, outcome: LoadOutcome::Ready };
 
 impl Tracker {
     pub(in crate::count) fn change(&mut self, place: Place, change: Change, tally: &mut Tally) {
-        let (at, order) = (self.now, self.next_order());
+        let at = self.now;
+        let order = self.next_order();
         let state = self.maps.get(&place.map).copied().unwrap_or_default();
-        if let Some(day) = tally.map(at, place.map) {
+        if !tally.seen_better.has(Figure::Lifecycle, Some(place.map), at)
+            && let Some(day) = tally.map(at, place.map)
+        {
             day.lifecycle.events.push(LifecycleEvent {
                 at,
                 order,
@@ -30,9 +33,10 @@ impl Tracker {
             | Change::MobsRespawned { .. } => Residency::Loaded,
             Change::MobsEvicted => Residency::Evicted,
             Change::Unloaded => Residency::Unloaded,
-            Change::LoadStarted | Change::LoadFinished { .. } | Change::GhostsRemoved { .. } => {
-                return;
-            }
+            Change::LoadStarted
+            | Change::LoadFinished { .. }
+            | Change::GhostsRemoved { .. }
+            | Change::InstanceReleased => return,
         };
         self.set_residency(place, after, tally);
     }
@@ -73,13 +77,22 @@ impl Tracker {
         tally.boss(self.now, self.next_order(), place, spawn, change);
     }
 
-    /// The host no longer holds the map.
-    pub(in crate::count) fn release(&mut self, place: Place, tally: &mut Tally) {
-        self.clear_place(place, &HashSet::default(), tally);
-        if place.instance.is_none() {
+    /// The host no longer holds the map. Gives the players who had to leave.
+    pub(in crate::count) fn release(&mut self, place: Place, tally: &mut Tally) -> Vec<u64> {
+        let players = self.clear_place(place, &HashSet::default(), tally);
+        if place.instance.is_some() {
+            self.change(place, Change::InstanceReleased, tally);
+        } else {
             let state = self.settled(place.map, tally);
-            (state.residency, state.gauges) = (None, [None; 3]);
+            state.residency = None;
+            state.gauges = [None; 3];
         }
+        players
+    }
+
+    /// After a time that was not observed, it is not known what is loaded.
+    pub(in crate::count) fn forget_residency(&mut self) {
+        self.maps.values_mut().for_each(|state| state.residency = None);
     }
 
     fn next_order(&mut self) -> u32 {

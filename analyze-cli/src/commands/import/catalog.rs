@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use chrono::Utc;
-use maplens_aggregator::import::import_catalog;
+use maplens_aggregator::import::{CatalogUpdate, import_catalog};
 use maplens_input::{CatalogOptions, read_catalog};
+use maplens_reports::core::Names;
 use maplens_reports::units::counted;
 use maplens_summary::{Calendar, CatalogEntry, Day, MapName, Merge};
 
@@ -28,6 +29,9 @@ pub struct Args {
     /// The day on which maps that differ from the last catalog came or went [default: today]
     #[arg(long, value_name = "DATE", value_parser = parse::day)]
     as_of: Option<Day>,
+    /// Retire the maps that it lacks, however many those are
+    #[arg(long)]
+    retire: bool,
     /// Read a server folder's pre-renewal files, not its renewal ones
     #[arg(long)]
     pre_renewal: bool,
@@ -39,7 +43,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
-        let Self { paths, as_of, pre_renewal, form, columns } = self;
+        let Self { paths, as_of, retire, pre_renewal, form, columns } = self;
         let options = CatalogOptions {
             form: form.form(columns.roles()),
             pre_renewal,
@@ -62,20 +66,33 @@ impl Args {
             return Ok(());
         }
         let mut store = context.open_or_create()?;
-        let as_of = as_of.unwrap_or_else(|| store.calendar().day_of(Utc::now().into()));
+        let today = store.calendar().day_of(Utc::now().into());
+        let update = CatalogUpdate { today, as_of, may_retire_many: retire };
         let changes =
-            store.write(context.world(), |world| import_catalog(world, &listed, as_of))?;
-        changes.warning.iter().for_each(console::warn);
+            store.write(context.world(), |world| import_catalog(world, &listed, update))?;
         console::note(format_args!(
             "{summary}: {} added, {} changed, {} already known.",
             changes.added, changes.changed, changes.unchanged,
         ));
         if let Some(first) = changes.retired.first() {
             console::note(format_args!(
-                "Retired {} that it no longer lists, such as {first}, as of {as_of}.",
+                "Retired {} that it no longer lists, such as {first}, as of {}.",
                 counted(changes.retired.len(), "map"),
+                as_of.unwrap_or(today),
             ));
         }
-        Ok(())
+        if let Some(maps) = Names::of(&changes.spared) {
+            console::note(format_args!(
+                "Kept {} that it lacks: {maps}. If it is the whole list, import it with --retire.",
+                counted(changes.spared.len(), "map"),
+            ));
+        }
+        if let Some(maps) = Names::of(&changes.still_played) {
+            console::note(format_args!(
+                "Kept the maps that it lacks and that have players: {maps}."
+            ));
+        }
+        context.store_aliases(&mut store)?;
+        super::check_names(context, &mut store)
     }
 }

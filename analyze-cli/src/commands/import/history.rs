@@ -121,7 +121,7 @@ struct Shared {
     /// gzip. - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Forget what was imported before for the days and servers that a file covers
+    /// Forget what was imported before for a file's servers, from its first row to its last
     #[arg(long)]
     replace: bool,
     /// How times are spelled, in strftime's terms, such as '%d.%m.%Y %H:%M'
@@ -137,7 +137,7 @@ struct Shared {
     /// The server of rows that name none [default: default]
     #[arg(long, value_name = "NAME", value_parser = parse::name)]
     server: Option<String>,
-    /// The secret under which the world's player ids are hashed: the same as its probes'
+    /// The player key that the world's probes are given, if any
     #[arg(long, value_name = "SECRET", env = "MAPLENS_PLAYER_KEY", hide_env_values = true)]
     player_key: Option<String>,
 }
@@ -259,6 +259,7 @@ impl Shared {
         // The store is closed again while the files are read, and is made only if they are sound.
         let calendar = context.try_open()?.map(|store| store.calendar());
         let calendar = calendar.or(context.timezone.map(Calendar)).unwrap_or(Calendar::UTC);
+        let lacks_key = self.player_key.is_none();
         let secret = self.player_key.filter(|secret| !secret.is_empty());
         let options = ReadOptions {
             form: self.form.form([self.columns.roles(), own.roles].concat()),
@@ -291,16 +292,26 @@ impl Shared {
             interval_ms: own.polls.map_or(0, |polls| polls.interval.as_millis() as i64),
             is_last_map,
             key_fingerprint: options.player_key.fingerprint(),
+            lacks_key,
+            key_file: &context.key_file(),
+            longest_silence_ms: context
+                .settings
+                .longest_silence
+                .map(|silence| silence.as_millis().try_into().unwrap_or(i64::MAX)),
             replace: self.replace,
         };
-        let density = staged.density(&maps);
-        let done =
-            staged.commit(maps, &mut context.open_or_create_for(density)?, options, &Bar::new())?;
-        done.warnings.iter().for_each(console::warn);
+        let mut store = context.open_or_create()?;
+        let done = staged.commit(maps, &mut store, options, &Bar::new())?;
+        done.remarks.notes.iter().for_each(console::note);
+        done.remarks.warnings.iter().for_each(console::warn);
+        context.store_aliases(&mut store)?;
+        if kind != HistoryKind::Events {
+            super::check_names(&context, &mut store)?;
+        }
         let also = [
             (done.known_rows, "skipped", "row", " already known"),
             (bad_rows, "skipped", "bad row", ""),
-            (done.replaced_days, "replaced", "stored day", ""),
+            (done.replaced_rows, "replaced", "stored row", ""),
         ];
         let also = also.into_iter().filter(|(count, ..)| *count > 0);
         let also: String = also

@@ -7,7 +7,10 @@ mod history;
 mod roles;
 
 use anyhow::Result;
+use maplens_reports::core::unmatched_catalog;
+use maplens_store::Store;
 
+use crate::console;
 use crate::context::Context;
 
 /// Store history that you already have, or a catalog of maps
@@ -41,4 +44,13 @@ impl Args {
             Kind::Catalog(args) => args.run(context),
         }
     }
+}
+
+/// Warns if the polls or stays name maps otherwise than the catalog does.
+fn check_names(context: &Context, store: &mut Store) -> Result<()> {
+    let notice = store.read(context.world(), |world| {
+        anyhow::Ok(unmatched_catalog(world, &context.settings.aliases)?)
+    })?;
+    notice.iter().for_each(console::warn);
+    Ok(())
 }

@@ -197,7 +197,7 @@ impl Measured {
         });
         Ok(Self {
             side: Side { version: choice.version, ..side(history, running.total_ms()) },
-            observed: history.observed.clone(),
+            observed: history.reported(),
             running_minutes: minutes(running.total_ms()),
             maps: maps.collect(),
             phases: parts::phases_of(history),

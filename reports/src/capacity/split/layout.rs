@@ -119,7 +119,7 @@ impl<'a> Layout<'a> {
                 &history.servers[loads.loops[*server].server];
             is_running(*server)
                 && loads.loops[*server].quarters.is_empty()
-                && !summary.observed.is_empty()
+                && summary.owns_presence()
                 && !(used.had_players() || used.cost_ns() > 0 || used.packets() > 0)
         };
         let spares = (0..fixed.len()).filter(is_spare).collect();

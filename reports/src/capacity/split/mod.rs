@@ -282,7 +282,7 @@ fn add_limits(
         }
         Growth::of(crowd, &server.summary.observed, calendar)
     }));
-    let last_day = history.observed.extent().map(|span| calendar.day_of(span.end - 1));
+    let last_day = history.reported().extent().map(|span| calendar.day_of(span.end - 1));
     for (place, (of_loop, limit)) in loads.loops.iter().zip(limits).enumerate() {
         // Nor is the crowd that a loop had before that the one which its limit is about.
         let crowd = crowd_of(of_loop).filter(|_| !layout.has_changed(place));

@@ -5,14 +5,12 @@ use std::mem::take;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use maplens_summary::{
-    Day, DayRows, Intervals, MapDay, MapDayKey, MapFacts, Merge, Origin, RunKey, ServerDay, Span,
-    Timestamp, Totals, Window,
-};
+use maplens_summary::{Day, DayRows, Intervals, MapDay, MapDayKey, Merge, RunKey, Totals, Window};
 
 use super::gateways::{as_work, is_gateway};
 use super::{DailyPeak, History, Hosting, MapHistory, MoveLog, RunHistory, ServerHistory};
 use crate::core::Scope;
+use crate::core::coverage::{MapCoverage, MapReach, Reach, RunDays};
 
 type Row = (MapDayKey, Box<MapDay>);
 
@@ -21,7 +19,9 @@ pub(in crate::core) struct HistoryBuilder<'a> {
     window: Window,
     /// The first day that sets prices, and whether all days do.
     priced: Option<(Day, bool)>,
-    runs: BTreeMap<RunKey, ServerDay>,
+    runs: BTreeMap<RunKey, RunDays>,
+    /// The days on which something shows that a map's players were missed, by the map's place.
+    missed: BTreeMap<usize, Intervals>,
     /// Until the end, a hosting's `server` is a place in `map_totals`.
     maps: Vec<MapHistory>,
     /// By server, of all its maps: what a server measures does not depend on the maps chosen.
@@ -43,9 +43,17 @@ impl<'a> HistoryBuilder<'a> {
                 ..blank.clone()
             }
         }));
-        let (runs, map_totals, blank_host) = Default::default();
-        let moves = Some(MoveLog::default());
-        Self { scope, window, priced: None, runs, maps, map_totals, blank_host, moves }
+        Self {
+            scope,
+            window,
+            priced: None,
+            runs: BTreeMap::new(),
+            missed: BTreeMap::new(),
+            maps,
+            map_totals: Vec::new(),
+            blank_host: Hosting::default(),
+            moves: Some(MoveLog::default()),
+        }
     }
 
     pub fn price_from(&mut self, first: Day, is_every_day: bool) {
@@ -61,12 +69,13 @@ impl<'a> HistoryBuilder<'a> {
         let scope = self.scope;
         for (key, summary) in &day.servers {
             if scope.selects(&key.run.server, &key.content_version) {
-                self.runs.entry(key.run.clone()).or_default().merge(summary);
+                self.runs.entry(key.run.clone()).or_default().add(summary);
             }
         }
         let gateways = day.servers.iter().filter(|(key, row)| is_gateway(key.run.origin, row));
         let mut gateways = Vec::from_iter(gateways.map(|(key, _)| &key.run.server));
-        let (mut rows, mut owners_have_cost) = (Vec::new(), false);
+        let mut rows = Vec::new();
+        let mut owners_have_cost = false;
         for row in
             day.maps.iter().filter(|(key, _)| scope.selects(&key.server, &key.content_version))
         {
@@ -101,7 +110,8 @@ impl<'a> HistoryBuilder<'a> {
 
     /// One map's rows of a day, each with the map's place and its server's.
     fn add_map(&mut self, day: &DayRows, rows: &[(usize, usize, &Row)], gateways: &[&Arc<str>]) {
-        let (scope, index) = (self.scope, rows[0].0);
+        let scope = self.scope;
+        let index = rows[0].0;
         let running = |map: &MapDayKey| {
             let runs = day.servers.iter().filter(|(key, _)| {
                 (&key.run.server, &key.content_version) == (&map.server, &map.content_version)
@@ -111,7 +121,12 @@ impl<'a> HistoryBuilder<'a> {
             union(runs.map(|(_, server)| &server.running))
         };
         let converted = as_work(&Vec::from_iter(rows.iter().map(|(.., row)| *row)), gateways);
-        let (map, bare_rows) = (&mut self.maps[index], converted.iter().map(|row| &**row));
+        let map = &mut self.maps[index];
+        let bare_rows = converted.iter().map(|row| &**row);
+        if has_missed_players(bare_rows.clone()) {
+            self.missed.entry(index).or_default().insert(scope.calendar.span_of(day.day));
+        }
+        add_joint_peak(map, bare_rows.clone());
         let has_cost = bare_rows
             .clone()
             .any(|(_, row)| row.totals.cost_ns() > 0 && !row.quarters.entries().is_empty());
@@ -143,31 +158,39 @@ impl<'a> HistoryBuilder<'a> {
     }
 
     pub fn finish(self) -> History {
-        let Self { scope, window, runs, mut maps, map_totals, priced, blank_host, moves } = self;
+        let Self { scope, window, runs, missed, mut maps, map_totals, priced, blank_host, moves } =
+            self;
         let servers = servers_of(&runs, &map_totals);
-        let place = |name: &Arc<str>| servers.binary_search_by(|it| it.name.cmp(name)).ok();
-        let runs: Vec<(&RunKey, &ServerDay)> = runs.iter().collect();
-        let mut unseen: Vec<&[usize]> = Vec::from_iter(
-            runs.iter().map(|(run, _)| scope.named_by.get(run).map_or(&[][..], Vec::as_slice)),
-        );
+        let place = |name: &Arc<str>| servers.binary_search_by(|server| server.name.cmp(name)).ok();
+        let no_reach = Reach::default();
+        let runs =
+            runs.iter().map(|(key, days)| (key, days, scope.reach.get(key).unwrap_or(&no_reach)));
+        let runs = Vec::from_iter(runs);
+        let mut unseen = Vec::from_iter(runs.iter().map(|(.., reach)| reach.named.as_slice()));
         // Most maps are named by the same runs, and so share their timelines.
-        let mut timelines = HashMap::<(Vec<usize>, Span), Timelines>::default();
+        let mut timelines = HashMap::<MapReach, Timelines>::default();
         for (index, map) in maps.iter_mut().enumerate() {
             let named_by = unseen.iter_mut().enumerate().filter_map(|(run, named)| {
                 *named = named.strip_prefix(&[index])?;
-                Some(run)
+                Some((run, runs[run].2.bounds_of(index)))
             });
-            let Timelines { observed, running } = timelines
-                .entry((named_by.collect(), listed_span(scope, &map.facts)))
-                .or_insert_with_key(|(named_by, listed)| Timelines::of(&runs, named_by, *listed));
+            let Timelines { observed, is_exact, running } = timelines
+                .entry(MapReach::new(named_by.collect(), &map.facts, scope.calendar))
+                .or_insert_with_key(|reach| Timelines::of(reach, &runs));
             if let Some((_, true)) = priced {
                 map.recent_cost = map.cost.clone();
             }
-            map.observed = observed.clone();
+            map.observed = match missed.get(&index) {
+                Some(days) => observed.difference(days).into(),
+                None => observed.clone(),
+            };
+            map.is_observed_exactly = *is_exact;
             map.hosts.retain_mut(|host| {
                 place(&map_totals[host.server].0).map(|server| host.server = server).is_some()
             });
-            for (server, running) in running.iter().filter_map(|it| Some((place(it.0)?, it.1))) {
+            for (server, running) in
+                running.iter().filter_map(|(name, time)| Some((place(name)?, time)))
+            {
                 host_on(&mut map.hosts, server, &blank_host).running = running.clone();
             }
             map.hosts.sort_by_key(|host| host.server);
@@ -211,54 +234,55 @@ fn daily_peak<'a>(rows: impl Iterator<Item = &'a Row>, is_priced: bool) -> Optio
     (players > 0).then(|| DailyPeak { day: key.day, players, from: from.map(|(at, _)| *at) })
 }
 
-/// When a map was observed, and when each server that names it was running.
+/// Somebody must have been there to kill a mob or to use an NPC.
+fn has_missed_players<'a>(mut rows: impl Iterator<Item = &'a Row> + Clone) -> bool {
+    rows.clone().any(|(_, row)| row.totals.mob_kills > 0 || row.totals.npc_interactions > 0)
+        && rows.all(|(_, row)| row.totals.visits == 0 && row.occupied.is_empty())
+}
+
+/// Where several servers or aliases have players at once, their joint peak is not stored. It is at
+/// least their mean number while any are there, and at most the sum of their peaks.
+fn add_joint_peak<'a>(map: &mut MapHistory, rows: impl Iterator<Item = &'a Row> + Clone) {
+    let played = rows.map(|(_, row)| row).filter(|row| row.totals.peak_players > 0);
+    if played.clone().nth(1).is_none() {
+        return;
+    }
+    let occupied_ms = union(played.clone().map(|row| &row.occupied)).total_ms();
+    if played.clone().map(|row| row.occupied.total_ms()).sum::<i64>() > occupied_ms {
+        let player_ms: f64 = played.clone().map(|row| row.totals.player_ms as f64).sum();
+        let at_least = (player_ms / occupied_ms as f64).ceil() as u32;
+        let at_most = played.map(|row| row.totals.peak_players).fold(0, u32::saturating_add);
+        map.totals.peak_players = map.totals.peak_players.max(at_least);
+        map.peak_at_most = map.peak_at_most.max(at_most);
+    }
+}
+
+/// A map's coverage, in the form that maps share.
 struct Timelines {
     observed: Arc<Intervals>,
+    is_exact: bool,
+    /// By server.
     running: BTreeMap<Arc<str>, Arc<Intervals>>,
 }
 
 impl Timelines {
-    fn of(runs: &[(&RunKey, &ServerDay)], named_by: &[usize], listed: Span) -> Self {
-        let mut observed = Intervals::default();
+    fn of(map: &MapReach, runs: &[(&RunKey, &RunDays, &Reach)]) -> Self {
+        let sources = runs.iter().map(|(key, days, reach)| (*days, key.origin, reach.sees_catalog));
+        let MapCoverage { observed, is_exact, running: of_runs } = map.coverage(sources);
         let mut running = BTreeMap::<Arc<str>, Arc<Intervals>>::new();
-        for (index, (key, run)) in runs.iter().enumerate() {
-            let is_named = named_by.binary_search(&index).is_ok();
-            // Polls and stays list everyone, so they also observe the catalog's maps that nobody is on.
-            let bounds = match (is_named, key.origin) {
-                (true, _) => ALL_TIME,
-                (false, Origin::Presence | Origin::Counts | Origin::Stays)
-                    if run.observed.ms_within(listed) > 0 =>
-                {
-                    listed
-                }
-                (false, _) => continue,
-            };
-            observed.merge(&run.observed.within(bounds).collect());
-            let server = Arc::make_mut(running.entry(key.server.clone()).or_default());
-            server.merge(&run.running.within(bounds).collect());
+        for (run, time) in of_runs {
+            Arc::make_mut(running.entry(runs[run].0.server.clone()).or_default()).merge(&time);
         }
-        Self { observed: observed.into(), running }
+        Self { observed: observed.into(), is_exact, running }
     }
-}
-
-const ALL_TIME: Span = Span { start: Timestamp(i64::MIN), end: Timestamp(i64::MAX) };
-
-/// When the catalog listed a map.
-fn listed_span(scope: &Scope, facts: &MapFacts) -> Span {
-    if facts.catalog.is_none() {
-        return Span::new(Timestamp(0), Timestamp(0));
-    }
-    let midnight = |day| scope.calendar.span_of(day).start;
-    let (added, retired) = (facts.added_on, facts.retired_on);
-    Span::new(added.map_or(ALL_TIME.start, midnight), retired.map_or(ALL_TIME.end, midnight))
 }
 
 fn servers_of(
-    runs: &BTreeMap<RunKey, ServerDay>,
+    runs: &BTreeMap<RunKey, RunDays>,
     map_totals: &[(Arc<str>, Totals)],
 ) -> Vec<ServerHistory> {
     let mut servers = BTreeMap::<&Arc<str>, ServerHistory>::new();
-    for (key, run) in runs {
+    for (key, RunDays { summary: run, .. }) in runs {
         let server = servers.entry(&key.server).or_default();
         server.name = key.server.clone();
         server.summary.merge(run);

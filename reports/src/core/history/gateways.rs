@@ -7,11 +7,14 @@ use maplens_summary::{MapDay, MapDayKey, MapQuarter, Origin, Quarters, ServerDay
 
 type Row = (MapDayKey, Box<MapDay>);
 
-/// Format 1 has no mark for a gateway. There it is a probe that ran, lost nothing, and never knew
+/// Logs and format 1 have no mark for a gateway. There it is a run that lost nothing, and never knew
 /// who was where.
 pub(super) fn is_gateway(origin: Origin, day: &ServerDay) -> bool {
-    let never_observed = day.observed.is_empty() && !day.running.is_empty() && !day.drops.any();
-    day.is_gateway || origin == Origin::Probe && never_observed
+    day.is_gateway
+        || !origin.lists_everyone()
+            && !day.owns_presence()
+            && !day.running.is_empty()
+            && !day.drops.any()
 }
 
 /// One map's rows of a day, with the gateways' ticks turned into work. For a map's cost when empty

@@ -12,8 +12,8 @@ use std::sync::Arc;
 pub(super) use builder::HistoryBuilder;
 pub use cost::{CostSplit, CostSums};
 use maplens_summary::{
-    Calendar, Day, DayRows, Decisions, Intervals, Lifecycle, MapFacts, MapName, Origin, Players,
-    Quarter, ServerDay, Span, TickHistogram, Timestamp, Totals, Transitions, Window,
+    Calendar, Day, DayRows, Decisions, Intervals, Lifecycle, MapFacts, MapName, Merge, Origin,
+    Players, Quarter, ServerDay, Span, TickHistogram, Timestamp, Totals, Transitions, Window,
 };
 pub use moves::{MissingMoves, MoveLog};
 
@@ -44,6 +44,13 @@ impl History {
     /// The window, from midnight to midnight.
     pub fn span(&self) -> Span {
         self.calendar.span_of_window(self.window)
+    }
+
+    /// When any server that runs maps was reporting, be it of players or only of cost.
+    pub fn reported(&self) -> Intervals {
+        let mut reported = self.observed.clone();
+        self.servers.iter().for_each(|server| reported.merge(&server.summary.without_players));
+        reported
     }
 
     /// A map's place in [`maps`](Self::maps), by its key.
@@ -85,8 +92,12 @@ pub struct MapHistory {
     pub facts: Rare<MapFacts>,
     /// The catalog, a host, a boss event or the `boss_maps` setting says that it has a boss.
     pub has_boss: bool,
-    /// When it was known who was on it.
+    /// When it was known who was on it. Nothing follows from its being empty at any other time.
     pub observed: Arc<Intervals>,
+    /// Polls play next to no part in that.
+    pub is_observed_exactly: bool,
+    /// Where this is above the peak in `totals`, the true peak lies between the two.
+    pub peak_at_most: u32,
     /// When anyone was on it, ignored players included.
     pub occupied: Intervals,
     pub totals: Totals,
@@ -120,6 +131,8 @@ impl MapHistory {
             facts: Rare::default(),
             has_boss: false,
             observed: Arc::default(),
+            is_observed_exactly: false,
+            peak_at_most: 0,
             occupied: Intervals::default(),
             totals: Totals::default(),
             mob_memory_bytes: None,
@@ -153,16 +166,16 @@ impl MapHistory {
 
     /// Whether anyone was on it, or it cost or counted anything.
     pub fn is_active(&self) -> bool {
-        let it = &self.totals;
+        let totals = &self.totals;
         let counts = [
-            it.cost_ns(),
-            it.ticks.count,
-            it.cpu_ns,
-            it.packets(),
-            it.mob_kills,
-            it.npc_interactions,
+            totals.cost_ns(),
+            totals.ticks.count,
+            totals.cpu_ns,
+            totals.packets(),
+            totals.mob_kills,
+            totals.npc_interactions,
         ];
-        it.had_players() || !self.occupied.is_empty() || counts.iter().any(|count| *count > 0)
+        totals.had_players() || !self.occupied.is_empty() || counts.iter().any(|count| *count > 0)
     }
 
     /// Whether a catalog dropped it before the window, and no server has named it since.
@@ -178,13 +191,18 @@ impl MapHistory {
 
     /// Whether its players were told apart. Counts of players give neither visits nor who came.
     pub fn knows_visits(&self, history: &History) -> bool {
-        let mut runs = history.servers_of(self).filter(|it| !it.is_gateway).flat_map(|it| &it.runs);
+        let mut runs = history
+            .servers_of(self)
+            .filter(|server| !server.is_gateway)
+            .flat_map(|server| &server.runs);
         self.is_seen() && (self.totals.visits > 0 || runs.all(|run| run.origin != Origin::Counts))
     }
 
     /// The time between polls, if any of its presence was polled.
     pub fn poll_interval_ms(&self, history: &History) -> Option<i64> {
-        history.servers_of(self).filter_map(|server| server.summary.poll_interval_ms).max()
+        let intervals =
+            history.servers_of(self).filter_map(|server| server.summary.poll_interval_ms);
+        intervals.max().filter(|_| !self.is_observed_exactly)
     }
 }
 

@@ -66,7 +66,7 @@ pub(super) fn find(history: &History, loads: &Loads) -> Vec<Finding> {
 fn are_rivals(a: &Runtime, b: &Runtime) -> bool {
     let kind = |runtime: &Runtime| {
         let summary = &runtime.server.summary;
-        (!summary.observed.is_empty()).then_some(summary.poll_interval_ms.is_some())
+        summary.owns_presence().then_some(summary.poll_interval_ms.is_some())
     };
     (kind(a).is_some() && kind(a) == kind(b)) || !(a.ticked.is_empty() || b.ticked.is_empty())
 }

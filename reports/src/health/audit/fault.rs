@@ -20,6 +20,7 @@ pub enum FindingKind {
     OverlappingLoad,
     FailedLoad,
     UnfinishedLoad,
+    InstanceLeak,
     AdmittedBeforeReady,
     SlowLoad,
     ReloadThrash,
@@ -60,6 +61,10 @@ pub enum Fault {
         waited_ms: i64,
     },
     LoadOvertaken,
+    InstancesLeft {
+        unclosed: usize,
+        loaded: usize,
+    },
     /// `early_ms` is `None` if the map did not become ready during the stay.
     EnteredUnready {
         early_ms: Option<i64>,
@@ -130,6 +135,7 @@ impl Fault {
             Self::BadLoad { .. } | Self::LoadNeverEnded { .. } | Self::LoadOvertaken => {
                 Kind::UnfinishedLoad
             }
+            Self::InstancesLeft { .. } => Kind::InstanceLeak,
             Self::EnteredUnready { .. } => Kind::AdmittedBeforeReady,
             Self::Thrash { .. } => Kind::ReloadThrash,
             Self::Ghosts(_) => Kind::GhostsRemoved,

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 pub use fault::{Cause, EarlyRespawn, Fault, FindingKind};
-use maplens_summary::{Parts, Timestamp};
+use maplens_summary::{Change, Parts, Timestamp};
 use serde::Serialize;
 
 use crate::core::{Answer, HostAbilities, MapHistory, Needs, Reader, Reading, Result, View};
@@ -52,7 +52,8 @@ pub struct Finding {
 
 impl Finding {
     fn new(map: Option<&MapHistory>, server: &str, at: Timestamp, detail: Fault) -> Self {
-        let (map, server) = (map.map(|map| map.name.to_string()), server.to_owned());
+        let map = map.map(|map| map.name.to_string());
+        let server = server.to_owned();
         Self { kind: detail.kind(), map, server, other_server: None, at: at.to_utc(), detail }
     }
 }
@@ -83,7 +84,8 @@ pub fn audit(reader: &mut Reader, options: &AuditOptions) -> Result<Answer<Audit
     findings.sort_by_key(|finding| (finding.kind, finding.at));
     let hosts = history.maps.iter().flat_map(|map| &map.hosts);
     let span = history.span();
-    let events_checked = hosts.map(|host| host.lifecycle.events.len()).sum::<usize>()
+    let events = hosts.flat_map(|host| &host.lifecycle.events);
+    let events_checked = events.filter(|event| event.change != Change::InstanceReleased).count()
         + boss_events.iter().filter(|event| span.contains(event.at)).count();
     Ok(Answer::of(history, Audit { events_checked, findings }))
 }

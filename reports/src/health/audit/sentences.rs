@@ -28,7 +28,8 @@ impl Display for Fault {
             Self::EarlyRespawn(respawn) => early_respawn(respawn),
             Self::LiveTwice { servers: [first, second], by_ticks, lasted_ms, until } => {
                 let live = if *by_ticks { "Going by its ticks, live" } else { "Live" };
-                let (lasted, until) = (lasting(lasted_ms), moment(until));
+                let lasted = lasting(lasted_ms);
+                let until = moment(until);
                 format!("{live} on both {first} and {second} for {lasted}, until {until}.")
             }
             Self::UnloadedWithPlayers(players) => {
@@ -63,6 +64,10 @@ impl Display for Fault {
                 format!("A load began, and had not ended when the run last reported, {waited} later.")
             }
             Self::LoadOvertaken => "A load began and never ended; a later one did.".into(),
+            Self::InstancesLeft { unclosed, loaded } => format!(
+                "{} never closed, of {loaded} that this run loaded.",
+                if *unclosed == 1 { "1 instance was".into() } else { format!("{unclosed} instances were") },
+            ),
             Self::EnteredUnready { early_ms: Some(early_ms) } => {
                 format!("A player entered {} before the map was ready.", lasting(early_ms))
             }
@@ -83,9 +88,13 @@ impl Display for Fault {
     }
 }
 
-fn early_respawn(it: &EarlyRespawn) -> String {
-    let boss = if it.spawn.is_empty() { "The boss".into() } else { format!("Boss {}", it.spawn) };
-    let causes = it.causes.iter().map(|(cause, earlier_ms)| {
+fn early_respawn(respawn: &EarlyRespawn) -> String {
+    let boss = if respawn.spawn.is_empty() {
+        "The boss".into()
+    } else {
+        format!("Boss {}", respawn.spawn)
+    };
+    let causes = respawn.causes.iter().map(|(cause, earlier_ms)| {
         let what = match cause {
             Cause::Started(server) => format!("{server} started"),
             Cause::Restarted(server) => format!("{server} restarted"),
@@ -101,13 +110,16 @@ fn early_respawn(it: &EarlyRespawn) -> String {
         Some(causes) => format!("Just before: {causes}."),
         None => "The window holds no restart, unload or eviction in between.".into(),
     };
-    let (server, early) = (&it.killed_on, lasting(&it.early_ms));
-    let (killed, due) = (moment(&it.killed_at), moment(&it.due_at));
-    let moved = it.moved_to.as_ref().map(|to| format!(" The map had moved from {server} to {to}."));
+    let server = &respawn.killed_on;
+    let early = lasting(&respawn.early_ms);
+    let killed = moment(&respawn.killed_at);
+    let due = moment(&respawn.due_at);
+    let moved =
+        respawn.moved_to.as_ref().map(|to| format!(" The map had moved from {server} to {to}."));
     format!(
         "{boss} respawned {early} early: killed on {server} at {killed}, it was due at {due}. {lead_up}"
     ) + &moved.unwrap_or_default()
-        + if it.contradicts_host {
+        + if respawn.contradicts_host {
             " The advice counts on boss timers surviving that: correct boss_timers_survive, or the host."
         } else {
             ""
@@ -123,6 +135,7 @@ fn title(kind: FindingKind) -> &'static str {
         FindingKind::OverlappingLoad => "Loads overlapped",
         FindingKind::FailedLoad => "Load failed",
         FindingKind::UnfinishedLoad => "Load never finished",
+        FindingKind::InstanceLeak => "Instances never closed",
         FindingKind::AdmittedBeforeReady => "Player entered before the map was ready",
         FindingKind::SlowLoad => "Load was slow",
         FindingKind::ReloadThrash => "Reloaded over and over",

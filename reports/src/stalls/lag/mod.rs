@@ -90,7 +90,7 @@ pub fn lag(reader: &mut Reader, options: LagOptions) -> Result<Answer<Lag>> {
     }
     let span = Span::new(asked.start.quarter().start(), (asked.end - 1).quarter().span().end);
     let body = Lag::of(&reading, reader.settings, span);
-    Ok(Answer { coverage: Coverage::within(calendar, window, asked, &history.observed), body })
+    Ok(Answer { coverage: Coverage::within(calendar, window, asked, &history.reported()), body })
 }
 
 fn row(history: &History, of_loop: &LoopLoad, load: &QuarterLoad) -> LagQuarter {

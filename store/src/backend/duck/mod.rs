@@ -6,7 +6,8 @@
 mod cells;
 mod columns;
 
-use std::path::Path;
+use std::error::Error;
+use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -15,7 +16,7 @@ use duckdb::{Config, Connection, Statement, params_from_iter};
 use maplens_pipeline::{Feed, Items, pipeline};
 
 use self::cells::each_row;
-use super::{Access, Backend, Density, Fetched, OnRow, PATIENCE, scratch};
+use super::{Access, Backend, Fetched, OnRow, PATIENCE, privacy, scratch};
 use crate::schema::Table;
 use crate::value::Value;
 use crate::{Dialect, Result, StoreError};
@@ -24,8 +25,6 @@ const RETRY_AFTER: Duration = Duration::from_millis(25);
 /// The least that DuckDB allows. It reclaims deleted rows by rewriting their whole group, and every
 /// commit replaces today's: at the default size, that would rewrite months.
 const ROWS_PER_GROUP: usize = 2048;
-/// Each group has a cost of its own, which with rows this small is a tenth of an import's time.
-const SPARSE_ROWS_PER_GROUP: usize = 16_384;
 /// DuckDB would otherwise help itself to most of a machine that a game server runs on. A reader
 /// meets each block once, so it starts with a small cache, and gets the rest if its rows need it.
 const READING_MEMORY: &str = "32MB";
@@ -36,6 +35,8 @@ const BATCHES_WAITING: usize = 8;
 pub(crate) struct DuckDb {
     connection: Connection,
     access: Access,
+    /// `None` for a connection that was opened elsewhere.
+    path: Option<PathBuf>,
 }
 
 impl From<duckdb::Error> for StoreError {
@@ -46,19 +47,11 @@ impl From<duckdb::Error> for StoreError {
 
 impl DuckDb {
     pub(crate) fn new(connection: Connection, access: Access) -> Self {
-        Self { connection, access }
+        Self { connection, access, path: None }
     }
 
     /// Opens a file; for writing, makes an empty one if need be.
     pub(crate) fn open(path: &Path, access: Access) -> Result<Self> {
-        Self::open_for(Density::Usual, path, access)
-    }
-
-    pub(crate) fn open_for(density: Density, path: &Path, access: Access) -> Result<Self> {
-        let rows_per_group = match density {
-            Density::Usual => ROWS_PER_GROUP,
-            Density::Sparse => SPARSE_ROWS_PER_GROUP,
-        };
         // The absolute path keeps a name such as `md:x` or `:memory:` a file name.
         let path = std::path::absolute(path).map_err(StoreError::Create)?;
         let spill = scratch::folder_for(&path, access);
@@ -70,18 +63,13 @@ impl DuckDb {
             .with("temp_directory", spill.to_string_lossy())?;
         let connection = Connection::open_in_memory_with_flags(config)?;
         // Under its own name, a file called maplens.duckdb would be confused with the schema.
-        let attach = format!(
-            "ATTACH '{}' AS store (TYPE duckdb, READ_ONLY {}, \
-             ROW_GROUP_SIZE {rows_per_group}); USE store",
-            path.to_string_lossy().replace('\'', "''"),
-            access == Access::Read,
-        );
+        let attach = format!("{}; USE store", attach(&path, "store", access));
         let started = Instant::now();
         loop {
             match connection.execute_batch(&attach) {
                 Ok(()) => {
                     scratch::remove_abandoned(&path, access, &spill);
-                    return Ok(Self::new(connection, access));
+                    return Ok(Self { connection, access, path: Some(path) });
                 }
                 Err(error) if !is_lock_conflict(&error) => return Err(error.into()),
                 Err(error) if started.elapsed() > PATIENCE => {
@@ -91,6 +79,31 @@ impl DuckDb {
             }
         }
     }
+
+    /// Copies the database to a new file, and moves that into its place while the lock is held.
+    fn rewrite(&mut self, path: &Path) -> Result<(), Box<dyn Error>> {
+        let file = path.canonicalize()?;
+        let scratch = tempfile::tempdir_in(file.parent().unwrap_or(&file))?;
+        let fresh = scratch.path().join("fresh.duckdb");
+        self.connection.execute_batch(&format!(
+            "CHECKPOINT store; {}; COPY FROM DATABASE store TO fresh; DETACH fresh",
+            attach(&fresh, "fresh", Access::Write)
+        ))?;
+        privacy::take_over_rights(&fresh, &file)?;
+        std::fs::rename(&fresh, &file)?;
+        // The old file is let go first, so that closing it cannot touch the new one's log.
+        self.connection = Connection::open_in_memory()?;
+        *self = Self::open(path, Access::Write)?;
+        Ok(())
+    }
+}
+
+fn attach(path: &Path, name: &str, access: Access) -> String {
+    format!(
+        "ATTACH '{}' AS {name} (TYPE duckdb, READ_ONLY {}, ROW_GROUP_SIZE {ROWS_PER_GROUP})",
+        path.to_string_lossy().replace('\'', "''"),
+        access == Access::Read,
+    )
 }
 
 fn is_lock_conflict(error: &duckdb::Error) -> bool {
@@ -199,6 +212,12 @@ impl Backend for DuckDb {
         Vec::from_iter((!keys.is_empty()).then(|| (condition.to_owned(), vec![joined])))
     }
 
+    /// DuckDB keeps deleted rows in its file until it needs their room.
+    fn erase_deleted(&mut self) -> Result<()> {
+        let Some(path) = self.path.clone() else { return Ok(()) };
+        self.rewrite(&path).map_err(|cause| StoreError::NotErased(cause.to_string()))
+    }
+
     fn has_schema(&mut self) -> Result<bool> {
         let sql = "SELECT COUNT(*) > 0 FROM duckdb_tables() \
                    WHERE schema_name = 'maplens' AND table_name = 'store_info'";
@@ -211,7 +230,7 @@ mod tests {
     use maplens_summary::{Day, Timestamp};
 
     use super::*;
-    use crate::schema::WORLDS;
+    use crate::schema::COLLECTED_FRAMES;
     use crate::value::values;
 
     fn rows_of(
@@ -248,25 +267,6 @@ mod tests {
     }
 
     #[test]
-    fn a_sparse_writer_makes_large_groups_which_a_usual_one_can_change_and_add_to() {
-        let folder = tempfile::tempdir().unwrap();
-        let write = |density, changes: &str| {
-            let open = || DuckDb::open_for(density, &folder.path().join("a.duckdb"), Access::Write);
-            open().unwrap().execute(changes, &[]).unwrap();
-            let sql = "SELECT COUNT(*), SUM(n)::BIGINT, \
-                       (SELECT COUNT(DISTINCT row_group_id) FROM pragma_storage_info('t')) FROM t";
-            let figures = rows_of(&mut open().unwrap(), sql, false).unwrap().remove(0);
-            [0, 1, 2].map(|column| figures[column].get::<i64>().unwrap())
-        };
-        let made = write(Density::Sparse, "CREATE TABLE t AS FROM range(40000) r(n)");
-        assert_eq!(made, [40_000, (0..40_000).sum(), 3]);
-        let added = write(Density::Usual, "INSERT INTO t FROM range(40000, 45000)");
-        assert_eq!(added, [45_000, (0..45_000).sum(), 6]);
-        let [count, sum, _] = write(Density::Usual, "DELETE FROM t WHERE n % 50 > 0");
-        assert_eq!([count, sum], [900, (0..45_000).step_by(50).sum()]);
-    }
-
-    #[test]
     fn a_reader_gets_rows_that_are_too_large_for_its_small_cache() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("large.duckdb");
@@ -294,13 +294,14 @@ mod tests {
     fn rows_that_are_refused_undo_the_whole_commit() {
         let folder = tempfile::tempdir().unwrap();
         let mut writer = DuckDb::open(&folder.path().join("a.duckdb"), Access::Write).unwrap();
-        let table = "CREATE SCHEMA maplens; CREATE TABLE maplens.worlds \
-                     (world VARCHAR, key_fingerprint BIGINT CHECK (key_fingerprint <> 0))";
+        let table = "CREATE SCHEMA maplens; CREATE TABLE maplens.collected_frames \
+                     (world VARCHAR, run BIGINT CHECK (run <> 0), first BIGINT, last BIGINT)";
         writer.connection.execute_batch(table).unwrap();
         let mut commit = |keys: &[std::ops::Range<i64>]| {
             writer.begin(Access::Write)?;
             let inserted = keys.iter().try_for_each(|keys| {
-                writer.insert(&WORLDS, &mut keys.clone().map(|key| values!["w", key].to_vec()))
+                let mut rows = keys.clone().map(|key| values!["w", key, key, key].to_vec());
+                writer.insert(&COLLECTED_FRAMES, &mut rows)
             });
             if inserted.is_ok() { writer.commit() } else { writer.rollback().and(inserted) }
         };
@@ -310,7 +311,7 @@ mod tests {
         }
         commit(&[1..5000, 5000..5003]).unwrap();
         let stored =
-            rows_of(&mut writer, "SELECT key_fingerprint FROM maplens.worlds", true).unwrap();
+            rows_of(&mut writer, "SELECT run FROM maplens.collected_frames", true).unwrap();
         assert_eq!(stored, Vec::from_iter((1..5003_i64).map(|key| values![key])));
     }
 }

@@ -9,17 +9,27 @@ SELECT u.world, u.day, m.map_name AS map, u.map_key,
     END AS unique_players,
     SUM(u.player_minutes) AS player_minutes,
     SUM(u.active_minutes) AS active_minutes,
-    MAX(u.peak_players) AS peak_players
+    -- The peak of several rows together is at least the highest of them, and at least their mean.
+    CASE
+        WHEN SUM(u.observed_minutes) > 0 AND SUM(u.peak_players) > MAX(u.peak_players)
+            AND SUM(u.player_minutes) > MAX(u.peak_players) * SUM(u.observed_minutes)
+        THEN CAST(CEILING(SUM(u.player_minutes) / SUM(u.observed_minutes) - 0.000001) AS bigint)
+        ELSE MAX(u.peak_players)
+    END AS peak_players,
+    CAST(CASE WHEN SUM(u.peak_players) > MAX(u.peak_players) THEN 1 ELSE 0 END AS bit)
+        AS peak_is_lower_bound
 FROM (
     SELECT world, day, map_key, observed_minutes, 0 AS visits, 0 AS unique_players,
         0 AS player_minutes, 0 AS active_minutes, 0 AS peak_players, 0 AS only_counted
     FROM maplens.observed_days
     UNION ALL
-    SELECT world, day, map_key, 0, visits, unique_players,
-        player_minutes, active_minutes, peak_players,
-        CASE WHEN origin = 'counts' AND player_minutes > 0 THEN 1 ELSE 0 END
-    FROM maplens.map_days
+    SELECT d.world, d.day, s.map_key, 0, d.visits, d.unique_players,
+        d.player_minutes, d.active_minutes, d.peak_players,
+        CASE WHEN d.origin = 'counts' AND d.player_minutes > 0 THEN 1 ELSE 0 END
+    FROM maplens.map_days d
+    JOIN maplens.shown_maps s ON s.world = d.world AND s.stored_key = d.map_key
 ) u
-JOIN maplens.maps m ON m.world = u.world AND m.map_key = u.map_key
+JOIN (SELECT DISTINCT world, map_key, map_name FROM maplens.shown_maps) m
+    ON m.world = u.world AND m.map_key = u.map_key
 GROUP BY u.world, u.day, m.map_name, u.map_key
-HAVING SUM(u.observed_minutes) > 0 OR SUM(u.visits) > 0
+HAVING SUM(u.observed_minutes) > 0 OR SUM(u.visits) > 0 OR SUM(u.player_minutes) > 0

@@ -1,4 +1,4 @@
-SELECT d.world, m.map_name AS map, d.map_key,
+SELECT d.world, m.map_name AS map, m.map_key,
     COALESCE(SUM(d.tick_total_ms), 0) + COALESCE(SUM(d.work_ms), 0) AS cost_ms,
     CAST(SUM(d.tick_count) AS bigint) AS tick_count,
     SUM(d.tick_total_ms) AS tick_total_ms,
@@ -8,7 +8,7 @@ SELECT d.world, m.map_name AS map, d.map_key,
     MAX(d.memory_bytes) AS memory_bytes,
     SUM(d.player_minutes) AS player_minutes
 FROM maplens.map_days d
-JOIN maplens.recent_days w ON w.world = d.world AND d.day >= w.first_day
-JOIN maplens.maps m ON m.world = d.world AND m.map_key = d.map_key
-GROUP BY d.world, m.map_name, d.map_key
+JOIN maplens.recent_days w ON w.world = d.world AND d.day BETWEEN w.first_day AND w.last_day
+JOIN maplens.shown_maps m ON m.world = d.world AND m.stored_key = d.map_key
+GROUP BY d.world, m.map_name, m.map_key
 HAVING COUNT(d.tick_total_ms) + COUNT(d.work_ms) > 0

@@ -1,6 +1,6 @@
 -- Each span counts for what it adds to those that start before it, so time in which two servers
 -- observed a map counts once.
-SELECT world, day, map_key,
+SELECT o.world, o.day, o.map_key,
     CAST(SUM(CASE
         WHEN covered_ms IS NULL OR covered_ms <= start_ms THEN end_ms - start_ms
         WHEN covered_ms < end_ms THEN end_ms - covered_ms
@@ -13,18 +13,36 @@ FROM (
             ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
         ) AS covered_ms
     FROM (
-        SELECT s.world, s.day, r.map_key, s.start_ms, s.end_ms
+        SELECT s.world, s.day, m.map_key, s.end_ms,
+            CASE WHEN r.added_ms > s.start_ms THEN r.added_ms ELSE s.start_ms END AS start_ms
         FROM maplens.observed_spans s
+        JOIN maplens.observing_runs o
+            ON o.world = s.world AND o.run = s.run AND o.server = s.server AND o.origin = s.origin
         JOIN maplens.run_maps r
             ON r.world = s.world AND r.run = s.run AND r.server = s.server AND r.origin = s.origin
+        JOIN maplens.shown_maps m ON m.world = r.world AND m.stored_key = r.map_key
+        WHERE (r.added_ms IS NULL OR r.added_ms < s.end_ms)
+            AND (s.polls_saved_maps IS NULL OR m.is_nosave = 0)
         UNION ALL
-        -- Polls observe the catalog's maps too.
-        SELECT s.world, s.day, m.map_key, s.start_ms, s.end_ms
+        SELECT s.world, s.day, m.map_key, s.end_ms, s.start_ms
         FROM maplens.observed_spans s
-        JOIN maplens.maps m ON m.world = s.world
-        WHERE s.origin IN ('presence', 'counts') AND m.in_catalog = CAST(1 AS bit)
+        JOIN maplens.observing_runs o
+            ON o.world = s.world AND o.run = s.run AND o.server = s.server AND o.origin = s.origin
+        JOIN maplens.shown_maps m ON m.world = s.world
+        WHERE o.sees_catalog = 1 AND m.in_catalog = CAST(1 AS bit)
             AND (m.added_on IS NULL OR m.added_on <= s.day)
             AND (m.retired_on IS NULL OR m.retired_on > s.day)
+            AND (s.polls_saved_maps IS NULL OR m.is_nosave = 0)
     ) spans
-) ordered
-GROUP BY world, day, map_key
+) o
+-- Kills or NPC use with nobody there show that the day's players were missed.
+LEFT JOIN (
+    SELECT d.world, d.day, m.map_key
+    FROM maplens.map_days d
+    JOIN maplens.shown_maps m ON m.world = d.world AND m.stored_key = d.map_key
+    GROUP BY d.world, d.day, m.map_key
+    HAVING (MAX(d.mob_kills) > 0 OR MAX(d.npc_interactions) > 0)
+        AND MAX(d.visits) = 0 AND MAX(d.occupied_minutes) = 0
+) missed ON missed.world = o.world AND missed.day = o.day AND missed.map_key = o.map_key
+WHERE missed.world IS NULL
+GROUP BY o.world, o.day, o.map_key

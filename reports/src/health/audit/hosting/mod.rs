@@ -1,5 +1,6 @@
 //! Faults in how one server loads and unloads one map.
 
+mod instances;
 mod usage;
 
 use std::collections::VecDeque;
@@ -9,6 +10,7 @@ use maplens_summary::{
     Timestamp,
 };
 
+use self::instances::closes_instance;
 use super::{AuditOptions, Fault, Finding};
 use crate::core::{History, Hosting, Loads, MapHistory};
 
@@ -25,6 +27,8 @@ struct Check<'a> {
     ticked: Intervals,
     /// A server that never reports a load says nothing by leaving one out.
     reports_loads: bool,
+    /// The same for closing an instance.
+    closes_instances: bool,
     slow_ms: i64,
     findings: &'a mut Vec<Finding>,
 }
@@ -48,7 +52,9 @@ fn is_ready(event: &LifecycleEvent) -> bool {
 
 pub(super) fn faults(history: &History, loads: &Loads, options: &AuditOptions) -> Vec<Finding> {
     let mut reports_loads = vec![false; history.servers.len()];
+    let mut closes_instances = reports_loads.clone();
     for host in history.maps.iter().flat_map(|map| &map.hosts) {
+        closes_instances[host.server] |= host.lifecycle.events.iter().any(closes_instance);
         reports_loads[host.server] |= host.lifecycle.events.iter().any(is_ready);
     }
     let mut findings = Vec::new();
@@ -60,6 +66,7 @@ pub(super) fn faults(history: &History, loads: &Loads, options: &AuditOptions) -
                 host,
                 ticked: loads.ticked(host.server, index),
                 reports_loads: reports_loads[host.server],
+                closes_instances: closes_instances[host.server],
                 slow_ms: options.slow_load.as_millis().try_into().unwrap_or(i64::MAX),
                 findings: &mut findings,
             };
@@ -81,7 +88,8 @@ impl Check<'_> {
         let runs: Vec<Span> = runs.filter_map(|run| run.running.extent()).collect();
         // A restart may take no time at all: what shuts down then is the old run's.
         let run_of = |event: &LifecycleEvent| {
-            let is_ending = event.change == Change::Unloaded && event.before.is_some();
+            let is_ending = event.change == Change::Unloaded && event.before.is_some()
+                || closes_instance(event);
             runs.partition_point(|run| run.start < event.at + i64::from(!is_ending))
                 .saturating_sub(1)
         };
@@ -102,6 +110,9 @@ impl Check<'_> {
                 self.report(start, Fault::LoadNeverEnded { waited_ms: (span.end - start).max(0) });
             }
             self.thrash(&run.loads);
+            if self.closes_instances {
+                self.instances(events, span);
+            }
         }
     }
 
@@ -109,7 +120,8 @@ impl Check<'_> {
     fn event_alone(&mut self, event: &LifecycleEvent) {
         match event.change {
             Change::LoadFinished { took_us, outcome } => {
-                let (took_ms, slow_ms) = (took_us as f64 / 1e3, self.slow_ms);
+                let took_ms = took_us as f64 / 1e3;
+                let slow_ms = self.slow_ms;
                 if outcome != LoadOutcome::Ready || took_ms > slow_ms as f64 {
                     let on_instance = event.on_instance;
                     self.report(
@@ -176,7 +188,8 @@ impl Check<'_> {
     fn thrash(&mut self, loads: &[Timestamp]) {
         let bursts = loads.chunk_by(|a, b| *b - *a <= THRASH_GAP_MS);
         for burst in bursts.filter(|burst| burst.len() > THRASH_RELOADS) {
-            let (reloads, within_ms) = (burst.len() - 1, burst[burst.len() - 1] - burst[0]);
+            let reloads = burst.len() - 1;
+            let within_ms = burst[reloads] - burst[0];
             self.report(burst[0], Fault::Thrash { reloads, within_ms });
         }
     }
