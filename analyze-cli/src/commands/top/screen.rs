@@ -22,12 +22,14 @@ const ONLY_IF_WIDE: [&str; 2] = ["Tick p99", "Overruns"];
 /// `notice` is a problem in reading, or the reason that there is nothing to show.
 pub(super) fn draw(frame: &mut Frame, view: &Snapshot, notice: Option<&str>, keys: &mut Controls) {
     let servers = (view.server_rows().count() + 2).min(usize::from(frame.area().height / 3).max(3));
-    let stalls = view.latest_stalls();
+    let stalls =
+        Vec::from_iter(view.latest_stalls().iter().map(|stall| Line::from(printable(stall))));
+    let stalls_height = wrapped_height(&stalls, frame.area()).min(frame.area().height / 3);
     let [caption, notice_area, servers, stalls_area, maps, footer] = Layout::vertical([
         Constraint::Length(1),
         Constraint::Length(if notice.is_some() { 3 } else { 1 }),
         Constraint::Length(servers as u16),
-        Constraint::Length(if stalls.is_empty() { 0 } else { stalls.len() as u16 + 1 }),
+        Constraint::Length(stalls_height),
         Constraint::Fill(1),
         Constraint::Length(1),
     ])
@@ -36,8 +38,7 @@ pub(super) fn draw(frame: &mut Frame, view: &Snapshot, notice: Option<&str>, key
     let notice = Paragraph::new(printable(notice.unwrap_or_default())).wrap(Wrap { trim: true });
     frame.render_widget(notice.yellow(), notice_area);
     draw_servers(frame, view, servers);
-    let stalls = stalls.iter().map(|stall| Line::from(printable(stall)));
-    frame.render_widget(Paragraph::new(Vec::from_iter(stalls)).yellow(), stalls_area);
+    frame.render_widget(Paragraph::new(stalls).wrap(Wrap { trim: true }).yellow(), stalls_area);
 
     let matches = keys.listing.matcher();
     let mut rows: Vec<_> = view.maps.iter().filter(|row| matches(row)).collect();
@@ -54,6 +55,13 @@ pub(super) fn draw(frame: &mut Frame, view: &Snapshot, notice: Option<&str>, key
         (false, false) => format!("{found} like {filter}  Esc clear  ←→ sort  r reverse  q quit"),
     };
     frame.render_widget(help, footer);
+}
+
+/// The rows that some lines take, and one more if there are any: a line breaks at a word, so it
+/// may need it.
+fn wrapped_height(lines: &[Line], area: Rect) -> u16 {
+    let rows = lines.iter().map(|line| line.width().div_ceil(area.width.max(1).into()));
+    rows.reduce(|all, next| all + next).map_or(0, |all| all as u16 + 1)
 }
 
 fn row(cells: impl IntoIterator<Item = (Option<String>, Align)>) -> Row<'static> {
@@ -106,6 +114,8 @@ fn draw_maps(frame: &mut Frame, rows: &[&MapRow], keys: &Controls, area: Rect) {
 
 #[cfg(test)]
 mod tests {
+    use maplens_aggregator::live::LiveServer;
+    use maplens_summary::{ListedStall, Stall, StallCause};
     use ratatui::Terminal;
     use ratatui::backend::TestBackend;
     use ratatui::crossterm::event::KeyCode::{self, Char, Down, End, Enter, Esc, Left};
@@ -130,6 +140,23 @@ mod tests {
         let screen = terminal.draw(|frame| draw(frame, &view, None, &mut keys)).unwrap().buffer;
         let line = |y| (0..80).map(|x| screen[(x, y)].symbol()).collect::<String>();
         (5..8).filter_map(|y| line(y).split_whitespace().next().map(str::to_owned)).collect()
+    }
+
+    #[test]
+    fn a_stalls_cause_is_not_cut_off_on_a_narrow_screen() {
+        let activity =
+            Some("Arena::OnTimer10000 (npc/custom/events/weekly/arena.txt) > the_end".into());
+        let cause = StallCause { activity, nanos: 900_000_000, ..StallCause::default() };
+        let stall = Stall { duration_ns: 1_000_000_000, ..Stall::default() }.with_causes([cause]);
+        let mut view = Snapshot::default();
+        view.servers.push(LiveServer {
+            stalls: vec![ListedStall::new("a", &stall)],
+            ..LiveServer::default()
+        });
+        let mut terminal = Terminal::new(TestBackend::new(80, 24)).unwrap();
+        let drawn = terminal.draw(|frame| draw(frame, &view, None, &mut Controls::default()));
+        let cells = drawn.unwrap().buffer.content().iter();
+        assert!(String::from_iter(cells.map(|cell| cell.symbol())).contains("the_end."));
     }
 
     const ESCAPED: &str = "q\\u{1b}[2J";

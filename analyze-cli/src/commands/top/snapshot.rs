@@ -66,9 +66,7 @@ impl Snapshot {
 
     pub(super) fn caption(&self) -> String {
         let window = units::minutes(self.window_minutes);
-        format!(
-            "Each server's last {window}. Load is the share of a loop's time in use; p99 comes every 5 min."
-        )
+        format!("Each server's last {window}. Load is the share of a loop's time in use.")
     }
 
     /// A row for each server and then for each of its named loops, under [`SERVER_COLUMNS`].
