@@ -80,6 +80,16 @@ fn the_probe_counts_the_usage_that_an_import_does() {
 }
 
 #[test]
+fn a_stall_that_a_spool_shares_with_its_own_log_is_listed_once() {
+    let sandbox = Sandbox::new();
+    record(&sandbox, lines(EVENING));
+    sandbox.ok("import events lines.jsonl --server a");
+    sandbox.ok("collect spool");
+    assert_eq!(sandbox.json("lag")["stall_count"], 3);
+    assert_eq!(sandbox.json("expensive --by activity")["activities"][0]["cost_ms"], 1400.0);
+}
+
+#[test]
 fn bad_lines_are_skipped_without_losing_the_others() {
     let sandbox = Sandbox::new();
     let mut text = b"not json\n\xff\xfe\n{\"event\":\"entre\"}\n\n".to_vec();

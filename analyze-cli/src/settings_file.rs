@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use maplens_reports::advice::MemoryBudget;
 use maplens_reports::core::{Aliases, ByPattern, CheckSettings, Prices, StatedSize, StatedSizes};
 use maplens_reports::{Baseline, Globs, Settings, did_you_mean};
+use maplens_spool::SHORTEST_STALL_NS;
 use maplens_summary::{Step, Steps};
 use serde::{Deserialize, Deserializer};
 
@@ -23,6 +24,7 @@ pub const DEFAULT_FILE: &str = "maplens.toml";
 struct File {
     tick_budget: Option<Typed>,
     tick_threads: Option<u32>,
+    stall_after: Option<Typed>,
     durable_boss_timers: bool,
     boss_maps: Option<Vec<String>>,
     min_evidence: Option<Typed>,
@@ -71,6 +73,7 @@ struct CheckSection {
     forget_after: Option<Typed>,
     max_load: Option<f64>,
     max_overrun_share: Option<f64>,
+    min_stall: Option<Typed>,
     cost_jump: Option<f64>,
 }
 
@@ -90,6 +93,7 @@ impl CheckSection {
                 self.max_overrun_share,
                 defaults.max_overrun_share,
             )?,
+            min_stall: self.min_stall.map_or(defaults.min_stall, |typed| typed.0),
             cost_jump: figure("cost_jump", self.cost_jump, defaults.cost_jump)?,
         })
     }
@@ -147,6 +151,7 @@ fn settings_of(text: &str) -> Result<Settings> {
     let settings = Settings {
         tick_budget: or(file.tick_budget, defaults.tick_budget),
         tick_threads: file.tick_threads.unwrap_or(defaults.tick_threads),
+        stall_after: file.stall_after.map(|typed| typed.0),
         host: file.host.abilities(),
         own_timeouts: file.host.own_timeouts()?,
         durable_boss_timers: file.durable_boss_timers,
@@ -180,6 +185,10 @@ fn settings_of(text: &str) -> Result<Settings> {
         "a price under [prices] must be a number, 0 or more"
     );
     ensure!(!settings.tick_budget.is_zero(), "tick_budget must be more than 0");
+    ensure!(
+        settings.stall_after.is_none_or(|after| after >= Duration::from_nanos(SHORTEST_STALL_NS)),
+        "stall_after must be 250ms or more here; for shorter stalls, set the probe's stall_after"
+    );
     ensure!(settings.tick_threads > 0, "tick_threads must be at least 1");
     ensure!(
         (0.0..=1.0).contains(&settings.min_saving),

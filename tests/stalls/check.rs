@@ -8,7 +8,12 @@ use super::frames::Server;
 use crate::sandbox::{Sandbox, assert_says};
 
 fn problems_after(play: impl FnOnce(&mut Server)) -> Value {
+    problems_under("", play)
+}
+
+fn problems_under(settings: &str, play: impl FnOnce(&mut Server)) -> Value {
     let sandbox = Sandbox::new();
+    sandbox.write("maplens.toml", settings);
     let mut server = Server::starting_at(&sandbox, Utc::now().timestamp_millis() - 1_800_000);
     // Enough rounds that one more overrun is no problem by itself.
     (0..20).for_each(|_| server.run(&[]));
@@ -28,6 +33,13 @@ fn a_stall_of_a_second_is_a_problem_that_names_its_cause() {
 #[test]
 fn a_shorter_stall_is_no_problem() {
     assert_eq!(problems_after(|server| server.run(&[server.slow_query(900)])), json!([]));
+}
+
+#[test]
+fn a_setting_makes_a_shorter_stall_a_problem() {
+    let problems =
+        problems_under("check.min_stall = '500ms'", |server| server.run(&[server.slow_query(900)]));
+    assert_eq!(each(&problems, "kind"), json!(["stall"]));
 }
 
 #[test]

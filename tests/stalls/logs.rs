@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{each, import, log, verdict};
-use crate::sandbox::{assert_figures, assert_says};
+use crate::sandbox::{Sandbox, assert_figures, assert_says};
 
 const FREEZE_IN_WORK: &str = "
     18:00:00,start
@@ -122,4 +122,33 @@ fn a_log_that_is_imported_twice_has_its_stalls_once() {
 #[test]
 fn a_log_without_players_does_not_say_that_nobody_was_on() {
     assert!(log(FREEZE_IN_WORK).json("lag")["stalls"][0]["players"].is_null());
+}
+
+#[test]
+fn stall_after_takes_the_place_of_the_budgets_rule() {
+    let sandbox = log("18:00:00,server_tick,,,400000\n18:00:05,server_tick,,,700000");
+    sandbox.write("maplens.toml", "tick_budget = '500ms'\nstall_after = '600ms'");
+    assert_eq!(each(&sandbox.json("lag")["stalls"], "duration_ms"), json!([700.0]));
+}
+
+#[test]
+fn a_stall_after_that_no_log_was_counted_by_is_refused() {
+    let sandbox = log(FREEZE_IN_WORK);
+    sandbox.write("maplens.toml", "stall_after = '100ms'");
+    assert_says(&sandbox.run("lag").stderr, &["250ms or more", "the probe's stall_after"]);
+}
+
+#[test]
+fn the_view_shows_a_cause_under_its_maps_alias() {
+    let sandbox = Sandbox::new();
+    sandbox.write("maplens.toml", "[aliases]\ntown = 'capital'");
+    import(&sandbox, FREEZE_IN_WORK);
+    assert_eq!(sandbox.store.sql(&["SELECT map FROM maplens.stalls"]), [["capital"]]);
+}
+
+#[test]
+fn a_server_that_is_removed_leaves_no_stall_in_the_view() {
+    let sandbox = log(FREEZE_IN_WORK);
+    sandbox.ok("db remove --server default --yes");
+    assert_eq!(sandbox.store.sql(&["SELECT COUNT(*) FROM maplens.stalls"]), [["0"]]);
 }

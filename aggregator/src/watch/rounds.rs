@@ -6,6 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use maplens_store::{SCHEMA_VERSION, StoreError};
+use maplens_summary::Drops;
 use tracing::{info, warn};
 
 use super::WatchOptions;
@@ -34,7 +35,8 @@ impl Rounds {
     /// Runs until the channel's sender is dropped.
     pub(super) fn run(mut self, stopped: &Receiver<()>) -> Result<(), Error> {
         let WatchOptions { collect, interval, .. } = &self.options;
-        let (store, interval_s) = (collect.store.to_string(), interval.as_secs_f64());
+        let store = collect.store.to_string();
+        let interval_s = interval.as_secs_f64();
         info!(store, spools = ?collect.spools, interval_s, "watching");
         while stopped.recv_timeout(self.round()?) == Err(RecvTimeoutError::Timeout) {}
         self.collector.prepare_to_stop();
@@ -96,7 +98,8 @@ impl Rounds {
         let now = Instant::now();
         let outage = self.outage.get_or_insert_with(|| Outage::new(now));
         if outage.fail(cause, now) {
-            let (failures, down_s) = (outage.failures, (now - outage.since).as_secs());
+            let failures = outage.failures;
+            let down_s = (now - outage.since).as_secs();
             warn!(cause, failures, down_s, "the store failed; frames wait in the spool");
         }
         outage.wait(self.options.interval)
@@ -118,8 +121,7 @@ fn log_commit(done: &Collected, took: Duration) {
         info!(frames = done.new_frames, took_ms = took.as_millis() as u64, "committed");
     }
     for (server, drops) in done.drops_by_server.iter().filter(|(_, drops)| drops.any()) {
-        let (events, frames, maps, clock_ms) =
-            (drops.events, drops.frames, drops.maps, drops.clock_ms);
+        let Drops { events, frames, maps, clock_ms } = *drops;
         warn!(server = &**server, events, frames, maps, clock_ms, "a probe dropped telemetry");
     }
 }

@@ -11,7 +11,6 @@ use std::time::Duration;
 use anyhow::Result;
 use maplens_aggregator::collect::{CollectOptions, Collected, Collector};
 use maplens_aggregator::watch::{ProblemOptions, WatchOptions, watch};
-use maplens_reports::health::check::MIN_STALL;
 use maplens_reports::units::counted;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
@@ -81,7 +80,7 @@ impl Args {
         let limits = context.settings.check;
         let changes = self.on_problem.map(ProblemCommand::listen).transpose()?;
         let problems = changes.map(|changes| ProblemOptions {
-            min_stall: MIN_STALL,
+            min_stall: limits.min_stall,
             max_load: limits.max_load,
             changes,
         });

@@ -5,6 +5,9 @@ use std::time::Duration;
 /// A load is a mean over 15 minutes: the rest of the budget is for the rounds above it.
 pub const DEFAULT_TARGET_LOAD: f64 = 0.7;
 
+/// Players notice a shorter stall, but nobody should be woken for it.
+pub const DEFAULT_MIN_STALL: Duration = Duration::from_secs(1);
+
 #[derive(Clone, Copy, Debug)]
 pub struct CheckSettings {
     /// How far back from the last report it looks.
@@ -14,6 +17,8 @@ pub struct CheckSettings {
     pub forget_after: Duration,
     pub max_load: f64,
     pub max_overrun_share: f64,
+    /// A stall this long is a problem.
+    pub min_stall: Duration,
     /// How many times its earlier cost a map must reach.
     pub cost_jump: f64,
 }
@@ -26,6 +31,7 @@ impl Default for CheckSettings {
             forget_after: Duration::from_hours(14 * 24),
             max_load: DEFAULT_TARGET_LOAD,
             max_overrun_share: 0.001,
+            min_stall: DEFAULT_MIN_STALL,
             cost_jump: 2.0,
         }
     }

@@ -26,7 +26,7 @@ mod world_days;
 
 pub use answer::{Answer, Coverage};
 pub use bosses::KnownBosses;
-pub use check_settings::{CheckSettings, DEFAULT_TARGET_LOAD};
+pub use check_settings::{CheckSettings, DEFAULT_MIN_STALL, DEFAULT_TARGET_LOAD};
 pub use coverage::unmatched_catalog;
 pub use crowds::{Crowd, Crowds};
 pub use history::*;

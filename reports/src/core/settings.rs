@@ -41,6 +41,8 @@ pub struct Settings {
     pub tick_budget: Duration,
     /// How many maps a server can tick at once.
     pub tick_threads: u32,
+    /// A shorter round is no stall, whatever its loop's budget.
+    pub stall_after: Option<Duration>,
     /// Read these two through [`HostAbilities`](super::HostAbilities).
     pub host: HostSettings,
     /// Boss timers survive eviction, unloading, restarts and moves.
@@ -78,6 +80,7 @@ impl Default for Settings {
         Self {
             tick_budget: Duration::from_millis(100),
             tick_threads: 1,
+            stall_after: None,
             host: HostSettings::default(),
             durable_boss_timers: false,
             own_timeouts: None,

@@ -42,7 +42,9 @@ pub struct FoundStalls {
 
 /// The shortest stall of a loop which declares no budget.
 pub(super) fn stall_after_ns(settings: &Settings) -> u64 {
-    stall_threshold_ns(None, settings.budget().round_ns)
+    let stated_ns =
+        settings.stall_after.map(|after| after.as_nanos().try_into().unwrap_or(u64::MAX));
+    stall_threshold_ns(stated_ns, settings.budget().round_ns)
 }
 
 /// The stalls of the query's window.
@@ -133,6 +135,7 @@ impl<'a> LoopStalls<'a> {
         let declared = loop_name.as_ref().and_then(|name| server.summary.loops.get(name));
         let has_own_budget = declared.is_some_and(|declared| declared.budget_ns.is_some());
         let least_ns = match stall_after_ns(settings) {
+            least_ns if settings.stall_after.is_some() => least_ns,
             // Default settings must not hide the stalls of a host that asked for shorter ones.
             least_ns if least_ns > SHORTEST_STALL_NS && !has_own_budget => least_ns,
             _ => 0,

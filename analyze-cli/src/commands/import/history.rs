@@ -31,7 +31,7 @@ pub struct EventsArgs {
     #[arg(long, conflicts_with = "event_column")]
     moves: bool,
     /// What a number in the value of a kill or npc row is: count, or id
-    #[arg(long, value_name = "KIND", value_parser = kill_value)]
+    #[arg(long, value_name = "KIND")]
     kill_value: Option<KillValue>,
     #[command(flatten)]
     columns: EventColumns,
@@ -146,14 +146,6 @@ fn interval(text: &str) -> Result<Duration, String> {
     let interval = parse::duration(text)?;
     let allowed = Duration::from_secs(1)..=Duration::from_hours(24);
     allowed.contains(&interval).then_some(interval).ok_or("expected from 1s to 24h".to_owned())
-}
-
-fn kill_value(text: &str) -> Result<KillValue, &'static str> {
-    match text {
-        "count" => Ok(KillValue::Count),
-        "id" => Ok(KillValue::Id),
-        _ => Err("expected count or id"),
-    }
 }
 
 impl PlayerArgs {

@@ -9,12 +9,9 @@ use super::{Problem, ProblemKind, Trouble};
 use crate::stalls::found::StallGroup;
 use crate::stalls::lag::Lag;
 
-/// Players notice a shorter stall, but nobody should be woken for it.
-pub const MIN_STALL: Duration = Duration::from_secs(1);
-
 /// A problem for each hang, and one for each server with long stalls.
-pub(super) fn freezes(lag: &Lag, calendar: Calendar) -> Vec<Problem> {
-    let least_ms = MIN_STALL.as_secs_f64() * 1000.0;
+pub(super) fn freezes(lag: &Lag, calendar: Calendar, min_stall: Duration) -> Vec<Problem> {
+    let least_ms = min_stall.as_secs_f64() * 1000.0;
     let mut problems = Vec::new();
     let mut report = |kind, server: &str, detail| {
         problems.push(Problem { kind, server: Some(server.to_owned()), detail });

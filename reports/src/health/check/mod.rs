@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 
 use chrono::{DateTime, Days};
 use chrono_tz::Tz;
-pub use freezes::MIN_STALL;
 use maplens_summary::{Calendar, ListedStall, Span, Timestamp, Window, loop_label};
 use serde::Serialize;
 
@@ -116,7 +115,7 @@ pub fn check(reader: &mut Reader) -> Result<Answer<Check>> {
     let [from, to] = [span.start, span.end].map(|time| Some(Moment::Exact(time)));
     let notices = reader.notices.clone();
     let Answer { coverage, body: lag } = lag::lag(reader, LagOptions { from, to, when: None })?;
-    problems.extend(freezes::freezes(&lag, calendar));
+    problems.extend(freezes::freezes(&lag, calendar, limits.min_stall));
     problems.extend(unusable_policies(
         &reader.read(audit::NEEDS)?.history,
         reader.query.server.as_deref(),

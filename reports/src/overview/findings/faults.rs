@@ -6,9 +6,9 @@ use maplens_summary::{Blame, ListedStall, Timestamp, loop_label};
 
 use super::{Finding, FindingKind, Urgency, first_few};
 use crate::advice::Confidence;
+use crate::core::DEFAULT_MIN_STALL;
 use crate::core::units::{self, counted, millis, minutes};
 use crate::health::audit::FindingKind as Fault;
-use crate::health::check::MIN_STALL;
 use crate::overview::Answers;
 use crate::stalls::sentences::exact_time;
 use crate::usage::outages::Outage;
@@ -141,7 +141,7 @@ pub(super) fn stalls(answers: &Answers) -> Option<Finding> {
 }
 
 fn urgency(stall_ms: f64) -> Urgency {
-    if stall_ms >= MIN_STALL.as_secs_f64() * 1000.0 { Urgency::Now } else { Urgency::Soon }
+    if stall_ms >= DEFAULT_MIN_STALL.as_secs_f64() * 1000.0 { Urgency::Now } else { Urgency::Soon }
 }
 
 fn stall_headline(stall: &ListedStall, time: String) -> String {
