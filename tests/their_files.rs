@@ -149,3 +149,17 @@ fn a_server_tree_gives_the_bosses_of_its_mode() {
     sandbox.ok("import catalog tree --pre-renewal");
     assert_eq!(tower(), json!([1, true]));
 }
+
+#[test]
+fn a_flag_sets_the_respawn_delay_that_makes_a_boss() {
+    let sandbox = Sandbox::new();
+    for folder in ["tree/conf", "tree/npc"] {
+        std::fs::create_dir_all(sandbox.path(folder)).unwrap();
+    }
+    sandbox.write("tree/conf/maps_athena.conf", "map: cave\n");
+    sandbox.write("tree/npc/mobs.txt", "cave,0,0\tmonster\tGhost\t1901,1,1800000\n");
+    for (flag, has_boss) in [("", false), ("--boss-respawn 30m", true)] {
+        sandbox.ok(&format!("import catalog tree {flag}"));
+        assert_eq!(sandbox.json("map cave")["has_boss"], has_boss, "{flag}");
+    }
+}

@@ -20,11 +20,8 @@ pub fn read_catalog(
     path: &Path,
     options: &CatalogOptions,
 ) -> Result<(Vec<(MapName, CatalogEntry)>, ReadReport), InputError> {
-    let (maps, report) = if path.is_dir() {
-        tree::read(path, options.pre_renewal)?
-    } else {
-        read_table(path, options)?
-    };
+    let (maps, report) =
+        if path.is_dir() { tree::read(path, options)? } else { read_table(path, options)? };
     // An empty catalog would retire every map.
     if maps.is_empty() {
         return Err(InputError::in_file(path, "the catalog lists no maps"));

@@ -113,6 +113,8 @@ pub struct CatalogOptions {
     pub form: FileForm,
     /// Read a server tree's pre-renewal files instead of its renewal ones.
     pub pre_renewal: bool,
+    /// The respawn delay from which a tree's boss-class monster is a boss; an hour without it.
+    pub boss_respawn: Option<Duration>,
     /// Count and list bad rows instead of stopping at the first.
     pub skip_bad_rows: bool,
 }

@@ -1,5 +1,7 @@
 //! Counts each map's mobs, NPCs and bosses over a tree's script files.
 
+use std::time::Duration;
+
 use foldhash::{HashMap, HashSet};
 use maplens_summary::{CatalogEntry, MapName};
 use walkdir::WalkDir;
@@ -13,7 +15,7 @@ use crate::report::RowCounts;
 use crate::table::key_of;
 
 /// A monster that takes this long to come back is one that players keep a timer for.
-const BOSS_DELAY_MS: u64 = 3_600_000;
+const USUAL_BOSS_RESPAWN: Duration = Duration::from_hours(1);
 
 /// These also come back slowly, but are scenery that drops herbs.
 const PLANT_IDS: std::ops::RangeInclusive<u32> = 1078..=1085;
@@ -45,6 +47,7 @@ pub struct Census {
     pub unplaced_mvps: Vec<String>,
     /// The same for summonses whose monster it does not show.
     pub unknown_summonses: Vec<String>,
+    boss_respawn: Duration,
     by_map: HashMap<String, Counts>,
     warps: HashSet<String>,
     has_spawns: bool,
@@ -56,9 +59,14 @@ impl Census {
     pub fn take(
         folder: &mut Folder,
         files: &[String],
+        boss_respawn: Option<Duration>,
         rows: &mut RowCounts,
     ) -> Result<Self, InputError> {
-        let mut census = Self { mobs: Mobs::read(folder)?, ..Self::default() };
+        let mut census = Self {
+            mobs: Mobs::read(folder)?,
+            boss_respawn: boss_respawn.unwrap_or(USUAL_BOSS_RESPAWN),
+            ..Self::default()
+        };
         for file in files {
             let path = folder.path(file);
             let text = folder.listed_text(file)?;
@@ -123,7 +131,7 @@ impl Census {
     }
 
     fn is_boss(&self, spawn: &Spawn) -> bool {
-        let is_slow = spawn.delay_ms >= BOSS_DELAY_MS;
+        let is_slow = Duration::from_millis(spawn.delay_ms) >= self.boss_respawn;
         let is_plant = || {
             spawn.id.parse().is_ok_and(|id| PLANT_IDS.contains(&id))
                 || [spawn.id, spawn.name]

@@ -16,6 +16,7 @@ use std::path::Path;
 use foldhash::HashSet;
 use maplens_summary::{CatalogEntry, MapName};
 
+use crate::CatalogOptions;
 use crate::error::{InputError, listed, quoted};
 use crate::limits::MAX_MAPS;
 use crate::report::{Notes, ReadReport, RowCounts};
@@ -28,9 +29,9 @@ const MAP_INDEXES: [&str; 2] = ["db/map_index.txt", "db/import/map_index.txt"];
 
 pub fn read(
     root: &Path,
-    pre_renewal: bool,
+    options: &CatalogOptions,
 ) -> Result<(Vec<(MapName, CatalogEntry)>, ReadReport), InputError> {
-    let mut folder = Folder::new(root, pre_renewal);
+    let mut folder = Folder::new(root, options.pre_renewal);
     // A server logs a line that it cannot load and runs without it, so the counts stay true.
     let mut rows = RowCounts::new(true);
     let index = read_index(&folder)?;
@@ -47,7 +48,7 @@ pub fn read(
         });
         census::all_scripts(&folder)?
     };
-    let census = Census::take(&mut folder, &scripts, &mut rows)?;
+    let census = Census::take(&mut folder, &scripts, options.boss_respawn, &mut rows)?;
     let sizes = Sizes::read(&folder)?;
 
     let names = maps.into_names();
@@ -158,7 +159,7 @@ fn note_summonses(census: &Census, notes: &mut Notes) {
     const SHOWN: usize = 50;
     if census.mobs.is_none() {
         notes.once("mob database", || {
-            "there is no mob database, so any monster that takes an hour to respawn counts as a \
+            "there is no mob database, so any monster that is slow to respawn counts as a \
              boss, and a map on which a script summons any may have one; the boss_maps setting \
              says which do"
                 .into()

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use chrono::Utc;
@@ -35,6 +36,9 @@ pub struct Args {
     /// Read a server folder's pre-renewal files, not its renewal ones
     #[arg(long)]
     pre_renewal: bool,
+    /// In a server folder, the respawn delay from which a boss-class monster is a boss [default: 1h]
+    #[arg(long, value_name = "DURATION", value_parser = parse::duration)]
+    boss_respawn: Option<Duration>,
     #[command(flatten)]
     form: FormArgs,
     #[command(flatten)]
@@ -43,10 +47,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
-        let Self { paths, as_of, retire, pre_renewal, form, columns } = self;
+        let Self { paths, as_of, retire, pre_renewal, boss_respawn, form, columns } = self;
         let options = CatalogOptions {
             form: form.form(columns.roles()),
             pre_renewal,
+            boss_respawn,
             skip_bad_rows: form.skip_bad_rows,
         };
         // A catalog has no times to show.
