@@ -2,10 +2,12 @@
 //! would count, and the usual cause is a column that was not read.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
 use std::time::Duration;
 
 use foldhash::HashMap;
 use foldhash::quality::RandomState;
+use maplens_summary::Timestamp;
 
 use crate::error::{Fault, quoted};
 use crate::table::{Field, InputTable, Record, Source, heading_key};
@@ -15,6 +17,8 @@ use crate::{Action, Row};
 const ROWS_REMEMBERED: usize = 100_000;
 /// A script that asks several servers in turn dates their rows up to this far apart.
 const ONE_MOMENT: Duration = Duration::from_secs(10);
+/// One character's stays may overlap this much, while the next map loads.
+const MAP_CHANGE_MS: i64 = 60_000;
 /// A player who changes maps during a poll is listed twice, but that is rare.
 const FEWEST_DOUBLE_LISTINGS: usize = 3;
 const LISTINGS_PER_DOUBLE: usize = 10;
@@ -25,6 +29,9 @@ pub struct Repeats {
     seen: HashMap<u64, Statement>,
     moment_ms: i64,
     is_player_column_given: bool,
+    are_accounts: Option<bool>,
+    /// By the hash of each account.
+    last_stays: HashMap<u64, LastStay>,
     listings: usize,
     double_listings: usize,
     /// The lines of the first.
@@ -38,6 +45,11 @@ struct Statement {
     content: u64,
 }
 
+struct LastStay {
+    line: u64,
+    span: Range<Timestamp>,
+}
+
 impl Repeats {
     pub fn new(source: Source, interval: Option<Duration>) -> Self {
         let moment = interval.map_or(Duration::ZERO, |interval| ONE_MOMENT.min(interval / 10));
@@ -46,6 +58,8 @@ impl Repeats {
             seen: HashMap::default(),
             moment_ms: (moment.as_millis() as i64).max(1),
             is_player_column_given: source.given_name(Field::Player).is_some(),
+            are_accounts: None,
+            last_stays: HashMap::default(),
             listings: 0,
             double_listings: 0,
             first_double: None,
@@ -65,15 +79,7 @@ impl Repeats {
                 self.second_listing(table, record, (server, player), row)
             }
             Action::Stay { player, until: Some(until) } if until > row.time => {
-                let session = (server, player, row.time, until);
-                self.contradicted_line(session, record.line, row.map).map(|line| {
-                    format!(
-                        "the player is on another map for just the same time on line {line}. If \
-                         these are the times of a whole session, work out each map's part with \
-                         --query; if the rows are two characters', name their column with \
-                         --player-column"
-                    )
-                })
+                self.second_stay(table, record, (server, player), row.time..until, row)
             }
             _ => None,
         };
@@ -121,18 +127,39 @@ impl Repeats {
             self.double_listings += 1;
             self.first_double.get_or_insert([earlier.line, own.line]);
         }
-        if self.is_player_column_given {
+        self.are_accounts(table, record).then(|| two_characters(table, record, earlier.line))
+    }
+
+    fn second_stay(
+        &mut self,
+        table: &InputTable,
+        record: &Record,
+        player: (&str, u64),
+        span: Range<Timestamp>,
+        row: &Row,
+    ) -> Option<String> {
+        if let Some(line) = self.contradicted_line((player, &span), record.line, row.map) {
+            return Some(format!(
+                "the player is on another map for just the same time on line {line}. If these are \
+                 the times of a whole session, work out each map's part with --query; if the rows \
+                 are two characters', name their column with --player-column"
+            ));
+        }
+        if !self.are_accounts(table, record) {
             return None;
         }
-        let heading = table.heading_of(record, Field::Player);
-        heading_key(heading).starts_with("account").then(|| {
-            format!(
-                "the same account is on line {} at this time, so two characters would count as \
-                 one; name the column of characters with --player-column, or say --player-column \
-                 {} to count accounts",
-                earlier.line,
-                quoted(heading)
-            )
+        let own = LastStay { line: record.line, span: span.clone() };
+        let earlier = self.last_stays.insert(self.hasher.hash_one(player), own)?;
+        let overlap_ms = span.end.min(earlier.span.end) - span.start.max(earlier.span.start);
+        (span != earlier.span && overlap_ms > MAP_CHANGE_MS)
+            .then(|| two_characters(table, record, earlier.line))
+    }
+
+    /// Whether the players were taken from a column of accounts, without the user saying so.
+    fn are_accounts(&mut self, table: &InputTable, record: &Record) -> bool {
+        *self.are_accounts.get_or_insert_with(|| {
+            !self.is_player_column_given
+                && heading_key(table.heading_of(record, Field::Player)).starts_with("account")
         })
     }
 
@@ -160,4 +187,13 @@ impl Repeats {
         let own = Statement { line, content: self.hasher.hash_one(content) };
         Some([self.seen.insert(self.hasher.hash_one(subject), own)?, own])
     }
+}
+
+fn two_characters(table: &InputTable, record: &Record, earlier_line: u64) -> String {
+    format!(
+        "the same account is on line {earlier_line} at this time, so two characters would count as \
+         one; name the column of characters with --player-column, or say --player-column {} to \
+         count accounts",
+        quoted(table.heading_of(record, Field::Player))
+    )
 }

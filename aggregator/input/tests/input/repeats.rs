@@ -51,3 +51,14 @@ fn a_sessions_times_on_each_of_its_maps_are_not_taken_for_stays() {
         7,marsh,1741975200,1741978800";
     assert_says(&history(Stays, file, &skipping()).unwrap_err(), &["a whole session", "--query"]);
 }
+
+#[test]
+fn overlapping_stays_of_an_account_need_the_flag() {
+    let file = "account_id,map,entry,exit
+        10,harbor,1741975200,1741978800
+        10,marsh,1741976000,1741977000";
+    assert_says(&history(Stays, file, &options()).unwrap_err(), &["two characters", "line 2"]);
+    assert!(history(Stays, file, &naming(Field::Player, "account_id")).is_ok());
+    let one_after_another = file.replace("1741978800", "1741976030");
+    assert!(history(Stays, one_after_another, &options()).is_ok());
+}
