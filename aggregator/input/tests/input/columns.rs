@@ -162,7 +162,7 @@ fn a_misspelt_optional_column_is_refused_until_a_flag_says_what_it_is() {
 
 #[test]
 fn a_row_without_a_server_among_rows_with_one_needs_the_flag() {
-    let file = EVENTS.replace("east,start", ",start");
+    let file = at_one_time("server,event", &[",start", "east,stop"]);
     let unstated = ReadOptions { default_server: None, ..options() };
     assert_says(&events(&file, &unstated).unwrap_err(), &["line 2 names no server", "--server"]);
     assert_eq!(events(&file, &options()).unwrap().facts[0].server, "main");
@@ -171,7 +171,7 @@ fn a_row_without_a_server_among_rows_with_one_needs_the_flag() {
 #[test]
 fn one_server_in_two_spellings_is_refused() {
     for other in ["East", "east.", "ｅａｓｔ"] {
-        let file = EVENTS.replace("east,stop", &format!("{other},stop"));
+        let file = at_one_time("server,event", &["east,start", &format!("{other},stop")]);
         assert_says(&events(file, &options()).unwrap_err(), &["\"east\" and", other, "--query"]);
     }
 }

@@ -62,7 +62,8 @@ fn every_event_on_a_map_has_its_action() {
     ];
     for (cells, action) in cases {
         let fact = read(cells).unwrap();
-        assert_eq!((fact.action, fact.map.as_deref()), (action, Some("cave")), "{cells}");
+        assert_eq!(*fact.action.parts().0, action, "{cells}");
+        assert_eq!(fact.map.as_deref(), Some("cave"), "{cells}");
     }
 }
 
