@@ -45,10 +45,11 @@ class Store:
     name: str
     location: str
     world: str = "default"
+    program: Path = RELEASE / "maplens"
 
     def start(self, *words: str | Path) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
-            [RELEASE / "maplens", "--world", self.world, *words],
+            [self.program, "--world", self.world, *words],
             env={**os.environ, "MAPLENS_STORE": self.location},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
