@@ -140,6 +140,7 @@ fn a_host_that_can_do_nothing_gets_no_advice() {
 #[test]
 fn a_presets_unit_sizes_estimate_the_mobs_memory_from_the_catalog() {
     let mut history = world(7, [("ruin", spans([]))]);
+    history.maps[0].totals.visits = 1;
     let width = Some(400);
     let height = Some(400);
     let mob_count = Some(4096);
@@ -155,6 +156,7 @@ fn a_presets_unit_sizes_estimate_the_mobs_memory_from_the_catalog() {
 #[test]
 fn a_large_share_of_little_memory_is_not_worthwhile() {
     let mut history = world(7, [("ruin", spans([]))]);
+    history.maps[0].totals.visits = 1;
     history.maps[0].totals.memory_bytes = Some(2 * MIB);
     let advice = advise(&history);
     assert_eq!(advice.maps[0].policy, None);

@@ -213,3 +213,9 @@ fn a_map_that_nobody_came_back_to_is_kept_no_longer_than_by_the_baseline() {
         assert_eq!(of(&advice, "m39").policy, Some(Policy::Lazy));
     }
 }
+
+#[test]
+fn a_world_that_nobody_has_come_to_gets_no_advice() {
+    let advice = advise(&world(7, [("ruin", spans([]))]));
+    assert_eq!((advice.conclusion, advice.maps[0].policy), (Conclusion::TooEarly, None));
+}

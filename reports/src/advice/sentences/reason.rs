@@ -63,8 +63,15 @@ impl Reason {
     fn on_use(&self) -> String {
         let observed = time(self.observed_ms);
         let in_use = format!("in use {} of the time", percent(self.occupancy));
-        if let Some(needed) = self.needed_ms.map(time) {
-            return format!("not enough data: {observed} observed of the {needed} needed");
+        match self.needed_ms {
+            Some(needed_ms) if needed_ms > self.observed_ms => {
+                return format!(
+                    "not enough data: {observed} observed of the {} needed",
+                    time(needed_ms)
+                );
+            }
+            Some(_) => return "not enough data: no player was seen on any map".into(),
+            None => {}
         }
         match (self.returns, self.visited_stretches, &self.forecast_sources) {
             (_, _, Some(sources)) if sources.is_empty() => "kept while a visit is likely".into(),

@@ -84,8 +84,8 @@ impl Recommendation {
             }
             (Conclusion::UnknownBosses, _) => "Change nothing yet.".into(),
             _ => format!(
-                "Change nothing yet: there is not enough data. No map has been observed for {} \
-                 (min_evidence) in this window, so each keeps the host's own rule.",
+                "Change nothing yet: there is not enough data. Advice needs players, and {} of \
+                 observed time (min_evidence) in the window, so each map keeps the host's own rule.",
                 millis(self.basis.min_evidence_ms as f64)
             ),
         }

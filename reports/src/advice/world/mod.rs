@@ -94,12 +94,16 @@ impl<'a> PolicyWorld<'a> {
         let mut shared = BTreeSet::<Arc<[i64]>>::new();
         let mut previous_rungs = BTreeSet::new();
         let maps = policy_maps(history);
+        // Until somebody has come, a world's empty maps say nothing of how it is used.
+        let has_opened =
+            history.maps.iter().any(|map| map.totals.had_players() || !map.occupied.is_empty());
         let mut candidates = Vec::with_capacity(maps.len());
         let priced = Costs::of(&maps, settings).into_iter().zip(weigh(&maps, &host, settings));
         for (&map, (costs, weight)) in maps.iter().zip(priced) {
             let interval = map.poll_interval_ms(history);
             let rungs = ladders.entry(interval).or_insert_with(|| ladder_for(interval));
-            let has_evidence = map.observed.total_ms() >= settings.min_evidence_ms().max(1);
+            let has_evidence =
+                has_opened && map.observed.total_ms() >= settings.min_evidence_ms().max(1);
             let pin = settings.pin_of(&map.name);
             let has_boss = bosses.has_boss(map);
             let constraint = Constraint::of(pin, has_boss, weight, has_evidence, &host);
