@@ -61,14 +61,21 @@ fn the_reports_find_exactly_what_the_simulator_planted() {
 }
 
 #[test]
-fn a_demo_replaces_an_earlier_demo_and_never_a_real_store() {
+fn a_demo_replaces_an_earlier_demo() {
     let sandbox = Sandbox::new();
     let demo = "demo --maps 30 --players 5 --days 1 --out";
     let first = sandbox.ok(&format!("{demo} again")).stdout;
     assert_eq!(sandbox.ok(&format!("{demo} again")).stdout, first);
+}
 
+#[test]
+fn a_demo_never_replaces_a_real_store() {
+    let sandbox = Sandbox::new();
     sandbox.write_events("log.csv", "2026-03-01T10:00:00Z,s,enter,town,ann");
     sandbox.ok("import events log.csv --store maplens.duckdb");
-    assert_says(&sandbox.fails(1, &format!("{demo} .")), &["no demo made"]);
+    assert_says(
+        &sandbox.fails(1, "demo --maps 30 --players 5 --days 1 --out ."),
+        &["no demo made"],
+    );
     assert_eq!(names(&sandbox.json("maps --store maplens.duckdb")["maps"]), ["town"]);
 }

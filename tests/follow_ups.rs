@@ -33,12 +33,15 @@ fn lists_sort_by_any_key_with_unmeasured_maps_last() {
 }
 
 #[test]
-fn compare_names_the_maps_that_gained_or_lost_players_in_logs_and_in_polls() {
+fn compare_names_the_maps_that_lost_their_players() {
     let usage = two_days().json("compare")["usage"].take();
     assert_eq!(names(&usage), ["marsh", "Town"]);
     let left = json!({"player_minutes_per_day_before": 30.0, "player_minutes_per_day_after": 0.0, "newly_unvisited": true});
     assert_figures(&usage[0], left);
+}
 
+#[test]
+fn compare_counts_the_players_of_polls() {
     let polled = Sandbox::new();
     polled.write("who.csv", "time,player,map\n2026-03-01 10:00,1,town\n2026-03-02 10:00,1,town\n2026-03-02 10:00,2,town\n");
     polled.ok("import presence who.csv --interval 10m");
@@ -49,10 +52,11 @@ fn compare_names_the_maps_that_gained_or_lost_players_in_logs_and_in_polls() {
 }
 
 #[test]
-fn map_gives_what_the_other_commands_say_of_it_and_its_trend() {
+fn map_gives_all_that_is_known_of_it() {
     let mut log = "2026-03-01T00:00:00Z,a,load,town,,250\n2026-03-15T00:00:00Z,a,stop\n".to_owned();
     for day in 1..=14 {
-        let (at, minutes) = (format!("2026-03-{day:02}T10"), if day > 7 { 30 } else { 20 });
+        let at = format!("2026-03-{day:02}T10");
+        let minutes = if day > 7 { 30 } else { 20 };
         log += &format!("{at}:00:00Z,a,enter,town,ann\n{at}:{minutes}:00Z,a,leave,town,ann\n");
         log +=
             &format!("{at}:00:00Z,a,tick,town,,9000,,9000\n{at}:00:00Z,a,tick,cave,,1000,,9000\n");
@@ -75,7 +79,7 @@ fn map_gives_what_the_other_commands_say_of_it_and_its_trend() {
 }
 
 #[test]
-fn export_gives_hours_and_quarter_hours() {
+fn export_gives_periods_shorter_than_a_day() {
     let sandbox = two_days();
     let rows =
         |options: &str| sandbox.json(&format!("export --to 2026-03-01 {options}"))["rows"].take();

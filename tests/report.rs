@@ -39,13 +39,14 @@ fn sorted(mut names: Vec<&str>) -> Vec<&str> {
 }
 
 #[test]
-fn the_page_of_a_simulated_world_says_so_and_agrees_with_the_commands() {
+fn the_page_of_a_simulated_world_agrees_with_the_commands() {
     let sandbox = Sandbox::new();
     sandbox.ok("demo --maps 40 --players 60 --days 8 --out demo");
     let store = "--store demo/maplens.duckdb";
     sandbox.ok(&format!("{store} report"));
     let page = fs::read_to_string(sandbox.path("report.html")).unwrap();
-    let (data, ask) = (data_of(&page), |question| sandbox.json(&format!("{store} {question}")));
+    let data = data_of(&page);
+    let ask = |question| sandbox.json(&format!("{store} {question}"));
     assert_says(&page, &["Simulated data", "No split needed", "boss timers are clean"]);
     assert_eq!(tagged(&data, "unvisited"), sorted(names(&ask("never-visited")["maps"])));
     assert_eq!(tagged(&data, "expensive"), sorted(names(&ask("expensive")["maps"])));
@@ -66,7 +67,7 @@ fn the_page_of_a_simulated_world_says_so_and_agrees_with_the_commands() {
 }
 
 #[test]
-fn unobserved_time_is_no_zero_and_hours_are_the_worlds_own() {
+fn the_charts_show_only_the_observed_hours_of_the_worlds_clock() {
     let sandbox = Sandbox::new();
     sandbox.write_events(
         "log.csv",
@@ -83,7 +84,8 @@ fn unobserved_time_is_no_zero_and_hours_are_the_worlds_own() {
     let page = sandbox.ok("report --days 1 --out -").stdout;
     let data = data_of(&page);
     // In Kolkata the run lasts from 12:00 to 14:00.
-    let (timeline, town) = (&data["timeline"], &data["maps"][0]);
+    let timeline = &data["timeline"];
+    let town = &data["maps"][0];
     let part = |list: &Value, from, to| json!(list.as_array().unwrap()[from..to]);
     assert_eq!(part(&timeline["players"], 47, 57), json!([null, 2, 2, 1, 1, 0, 0, 0, 0, null]));
     assert_eq!(timeline["loads"][0]["values"][48], 0.25);
@@ -100,7 +102,7 @@ fn unobserved_time_is_no_zero_and_hours_are_the_worlds_own() {
 }
 
 #[test]
-fn moves_and_faults_are_listed_and_names_stay_text() {
+fn names_stay_text_in_every_section() {
     let sandbox = Sandbox::with_events(
         "2026-03-02T12:00:00Z,<u>,tick,</script><b>,,50000
          2026-03-02T12:00:00Z,<u>,tick,<!--<b>,,40000
@@ -117,18 +119,22 @@ fn moves_and_faults_are_listed_and_names_stay_text() {
 }
 
 #[test]
-fn an_empty_window_gives_a_page_and_a_missing_store_none() {
+fn a_missing_store_gives_no_page() {
     let sandbox = Sandbox::new();
     sandbox.fails(1, "report");
     assert!(!sandbox.path("report.html").exists());
-    sandbox.import_events("2026-03-02T12:00:00Z,a,enter,town,1");
+}
+
+#[test]
+fn an_empty_window_gives_a_page() {
+    let sandbox = Sandbox::with_events("2026-03-02T12:00:00Z,a,enter,town,1");
     let page = sandbox.ok("report --from 2020-01-01 --to 2020-01-02 --out -").stdout;
     assert_says(&page, &["Nothing was observed in this window."]);
     assert!(!page.contains("NaN%"));
 }
 
 #[test]
-fn a_server_is_silent_only_after_its_first_report_and_while_another_reports() {
+fn a_server_is_silent_only_once_it_has_reported() {
     let sandbox = Sandbox::with_events(
         "2026-03-01T00:00:00Z,a,start
          2026-03-01T00:00:00Z,b,start
@@ -151,8 +157,7 @@ fn a_server_is_silent_only_after_its_first_report_and_while_another_reports() {
     assert_eq!(outages(&report(&sandbox, "--days 1"))[0], outage("b", 0, 6));
 }
 
-#[test]
-fn headlines_count_pinned_maps_and_give_each_maps_own_observed_time() {
+fn young_attic() -> Sandbox {
     let sandbox = Sandbox::with_events(
         "2026-03-01T00:00:00Z,a,start
          2026-03-01T00:00:00Z,a,enter,town,1
@@ -164,10 +169,19 @@ fn headlines_count_pinned_maps_and_give_each_maps_own_observed_time() {
          2026-03-15T00:00:00Z,a,stop",
     );
     sandbox.write("maplens.toml", "boss_maps = []\n[pins]\narena = 'Lazy'");
-    let page = report(&sandbox, "");
-    let said =
-        ["only the pins of 1 map", "too early to call 1 map unvisited", "in 2 h of observed time"];
-    assert_says(findings(&page), &said);
+    sandbox
+}
+
+#[test]
+fn the_advices_finding_counts_pinned_maps() {
+    let sandbox = young_attic();
+    assert_says(findings(&report(&sandbox, "")), &["only the pins of 1 map"]);
+}
+
+#[test]
+fn a_map_is_unvisited_only_by_its_own_observed_time() {
+    let said = ["too early to call 1 map unvisited", "in 2 h of observed time"];
+    assert_says(findings(&report(&young_attic(), "")), &said);
 }
 
 #[test]
@@ -200,12 +214,12 @@ fn a_window_of_millennia_gives_the_data_of_its_stored_days() {
         "2026-03-02T12:00:00Z,a,enter,town,1
          2026-03-02T12:30:00Z,a,tick,town,,25000",
     );
-    let [wide, day] = ["--from 1900-01-01 --to 9000-01-01", "--days 1"];
-    assert_eq!(data_of(&report(&sandbox, wide)), data_of(&report(&sandbox, day)));
+    let wide = report(&sandbox, "--from 1900-01-01 --to 9000-01-01");
+    assert_eq!(data_of(&wide), data_of(&report(&sandbox, "--days 1")));
 }
 
 #[test]
-fn a_page_stays_under_five_megabytes_and_says_which_maps_it_left_out() {
+fn a_page_says_which_maps_it_left_out_to_stay_under_five_megabytes() {
     let path = "long/".repeat(38);
     let zones = (0..6000).map(|zone| format!("2026-03-02T12:00:00Z,a,host,{path}{zone}\n"));
     let sandbox = Sandbox::with_events(&format!(
@@ -221,7 +235,7 @@ fn a_page_stays_under_five_megabytes_and_says_which_maps_it_left_out() {
 }
 
 #[test]
-fn a_host_that_only_evicts_is_told_of_eviction_and_respawns() {
+fn a_host_that_only_evicts_is_told_in_those_terms() {
     let sandbox = Sandbox::with_events(
         "2026-03-01T00:00:00Z,a,start
          2026-03-01T00:00:00Z,a,enter,field,1
@@ -237,8 +251,7 @@ fn a_host_that_only_evicts_is_told_of_eviction_and_respawns() {
     assert_eq!(data_of(&page)["curve_axes"], axes);
 }
 
-#[test]
-fn each_loop_has_a_line_and_a_maps_cost_is_told_by_phase() {
+fn two_loops() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write(
         "log.csv",
@@ -250,10 +263,21 @@ fn each_loop_has_a_line_and_a_maps_cost_is_told_by_phase() {
 2026-03-02T00:10:00Z,a,stop,,,,",
     );
     sandbox.ok("import events log.csv");
+    sandbox
+}
+
+#[test]
+fn each_loop_has_a_line() {
+    let sandbox = two_loops();
     let data = data_of(&report(&sandbox, ""));
     let lines = data["timeline"]["loads"].as_array().unwrap().iter();
     let lines = json!(Vec::from_iter(lines.map(|line| [&line["server"], &line["values"][0]])));
     assert_eq!(lines, json!([["a/east", 0.8], ["a/west", 0.04]]));
+}
+
+#[test]
+fn a_maps_cost_is_told_by_phase() {
+    let data = data_of(&report(&two_loops(), ""));
     let [town, cave] = ["town", "cave"].map(|name| crate::sandbox::map(&data, name));
     assert_eq!(town["phases"], json!([["ai", 0.75], ["scripts", 0.25]]));
     assert_eq!(cave["phases"], Value::Null);

@@ -75,7 +75,8 @@ impl OutputArgs {
         context: &Context,
         render: impl FnOnce(Format, Out) -> Result<Asides>,
     ) -> Result<()> {
-        let (format, destination) = (self.format(), self.destination(context, &[])?);
+        let format = self.format();
+        let destination = self.destination(context, &[])?;
         if format == Format::Parquet && destination == Destination::Stdout && stdout().is_terminal()
         {
             return Err(UsageError("Parquet is binary: add --out FILE".into()).into());

@@ -121,7 +121,8 @@ impl World {
             let arrivals = self.travel.iter().filter(|journey| journey.1 == map);
             row.transitions =
                 arrivals.map(|(from, _, count)| (format!("m{from}"), *count)).collect();
-            let (server, origin) = (format!("s{}", self.homes[map]).into(), Origin::Probe);
+            let server = format!("s{}", self.homes[map]).into();
+            let origin = Origin::Probe;
             let key = MapDayKey { day, server, origin, content_version: "".into(), map: name(map) };
             rows.maps.push((key, Box::new(row)));
             facts.insert(
@@ -211,7 +212,8 @@ fn on_a_given_number_of_servers_it_is_the_best_that_fits_or_else_has_the_lowest_
         let world = World::random(&mut rng, 5 + case % 3, 1 + case % 4, 500);
         let servers = world.servers.max(2 + case % 2);
         let answer = world.split(Some(servers));
-        let (rank, best) = (world.checked_rank(&answer), world.best(servers));
+        let rank = world.checked_rank(&answer);
+        let best = world.best(servers);
         let lowest = || world.every_rank(servers).min_by_key(|rank| (rank.3, *rank)).unwrap();
         if answer.needed || servers == world.servers {
             assert_eq!(rank, best.unwrap_or_else(lowest), "{world:?}");
@@ -226,7 +228,7 @@ fn on_a_given_number_of_servers_it_is_the_best_that_fits_or_else_has_the_lowest_
 }
 
 #[test]
-fn a_large_plan_fits_on_as_few_servers_as_the_total_load_allows_and_has_no_needless_move() {
+fn a_large_plan_has_no_needless_server_or_move() {
     let world = World::random(&mut ChaCha8Rng::seed_from_u64(3), 200, 24, 24);
     let answer = world.split(None);
     assert!(world.checked_rank(&answer).3 <= TARGET);
@@ -244,7 +246,8 @@ fn a_large_plan_fits_on_as_few_servers_as_the_total_load_allows_and_has_no_needl
 fn a_tight_fit_is_found_among_many_maps_whose_peaks_differ() {
     let mut rng = ChaCha8Rng::seed_from_u64(4);
     let mut world = World::random(&mut rng, 250, 16, 5);
-    (world.servers, world.homes) = (1, vec![0; 250]);
+    world.servers = 1;
+    world.homes = vec![0; 250];
     // Twelve castles share a crowd that shifts from one quarter hour to the next.
     for at in 0..16 {
         let shares: Vec<u64> = (0..12).map(|_| rng.random_range(1..10_u64).pow(2)).collect();

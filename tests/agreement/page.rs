@@ -64,7 +64,8 @@ fn random_log(random: &mut impl Rng, days: i64) -> String {
                 &format!("{server},{event},{map},{player},{value},{instance},{weight}"),
             );
         };
-        let (none, left) = (String::new, at + random.random_range(1..90));
+        let none = String::new;
+        let left = at + random.random_range(1..90);
         add(at, "enter", format!("p{player}"), none(), "");
         add(left, "leave", format!("p{player}"), none(), "");
         for minute in [at, left + 16] {
@@ -86,7 +87,8 @@ fn in_random_worlds_each_section_of_the_page_is_its_command() {
         let sandbox = Sandbox::with_events(&random_log(&mut random, days));
         sandbox.write("maplens.toml", "boss_maps = ['lair']\n[aliases]\ntown_old = 'town'");
         assert_page_is_its_commands(&sandbox, &format!("--days {days}"));
-        let (server, days) = (["east", "west"][seed as usize % 2], random.random_range(2..=days));
+        let server = ["east", "west"][seed as usize % 2];
+        let days = random.random_range(2..=days);
         assert_page_is_its_commands(&sandbox, &format!("--days {days} --server {server}"));
     }
 }

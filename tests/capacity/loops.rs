@@ -45,14 +45,17 @@ fn loads(server: &Value) -> Value {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| json!([it["loop"], it["peak_load_before"]]))
+        .map(|of_loop| json!([of_loop["loop"], of_loop["peak_load_before"]]))
         .collect()
 }
 
+fn uneven_loops() -> Sandbox {
+    with_loops(&[("north", &[("town", 60), ("field", 30)]), ("south", &[("cave", 4)])], true)
+}
+
 #[test]
-fn a_server_has_the_load_of_its_worst_loop_and_maps_move_between_loops() {
-    let sandbox =
-        with_loops(&[("north", &[("town", 60), ("field", 30)]), ("south", &[("cave", 4)])], true);
+fn a_server_has_the_load_of_its_worst_loop() {
+    let sandbox = uneven_loops();
     let answer = sandbox.json("split");
     let [server] = &answer["servers"].as_array().unwrap()[..] else { panic!("{answer:#}") };
     assert_figures(
@@ -60,12 +63,18 @@ fn a_server_has_the_load_of_its_worst_loop_and_maps_move_between_loops() {
         json!({"loop": "north", "peak_load_before": 0.9, "peak_load_after": 0.6}),
     );
     assert_eq!(loads(server), json!([["north", 0.9], ["south", 0.04]]));
-    assert_figures(
-        &answer["moves"][0],
-        json!({"map": "field", "from": "world/north", "to": "world/south"}),
-    );
     assert_figures(&sandbox.json("lag")["quarters"][1], json!({"loop": "south", "load": 0.04}));
+}
 
+#[test]
+fn a_map_moves_to_another_loop_of_its_server() {
+    let expected = json!({"map": "field", "from": "world/north", "to": "world/south"});
+    assert_figures(&uneven_loops().json("split")["moves"][0], expected);
+}
+
+#[test]
+fn a_move_between_loops_is_made_in_their_partitions() {
+    let sandbox = uneven_loops();
     let file = json!({
         "north": {"includeMaps": ["*"], "excludeMaps": ["cave"]},
         "npcWarpActorIdRange": {"start": 1, "end": 9},
@@ -79,7 +88,7 @@ fn a_server_has_the_load_of_its_worst_loop_and_maps_move_between_loops() {
 }
 
 #[test]
-fn two_loops_that_each_fit_need_no_split_and_still_name_candidates() {
+fn two_loops_that_each_fit_need_no_split() {
     let sandbox =
         with_loops(&[("north", &[("town", 44)]), ("south", &[("cave", 30), ("den", 14)])], false);
     let answer = sandbox.json("split");
@@ -100,20 +109,35 @@ fn asking_for_more_servers_spreads_the_maps_even_where_no_split_is_needed() {
     assert_says(answer["verdict"].as_str().unwrap(), &["No split needed", "the peak is then 30%"]);
 }
 
-#[test]
-fn an_event_driven_loop_has_the_share_of_time_that_it_is_busy_and_its_maps_have_phases() {
+fn event_driven() -> Sandbox {
     let sandbox = collected(|Host { probe, .. }| {
-        let (main, town) =
-            (probe.register_loop("main", LoopOptions::event_driven()), probe.register("town"));
+        let main = probe.register_loop("main", LoopOptions::event_driven());
+        let town = probe.register("town");
         main.round_weighted(ms(10), 50 * 900);
         main.work(&town, probe.register_phase("ai"), ms(45_000));
         main.work(&town, probe.register_phase("scripts"), ms(135_000));
     });
+    sandbox
+}
+
+#[test]
+fn an_event_driven_loop_has_the_share_of_time_that_it_is_busy() {
+    let sandbox = event_driven();
     assert_eq!(sandbox.json("split")["servers"][0]["peak_load_before"], 0.5);
+}
+
+#[test]
+fn a_maps_work_is_told_by_phase() {
+    let sandbox = event_driven();
     let phases =
         json!([{"phase": "scripts", "cost_ms": 135_000.0}, {"phase": "ai", "cost_ms": 45_000.0}]);
     assert_eq!(sandbox.json("map town")["phases"], phases);
     assert_says(&sandbox.ok("expensive --factor 0").stdout, &["scripts 75%"]);
+}
+
+#[test]
+fn a_map_without_ticks_has_its_work_for_its_cost() {
+    let sandbox = event_driven();
     // All of its cost is work: it has no ticks.
     assert_figures(
         map(&sandbox.json("maps"), "town"),
@@ -141,8 +165,7 @@ fn a_host_that_cannot_move_maps_is_given_no_moves() {
     assert_says(answer["verdict"].as_str().unwrap(), &["90%", "cannot move maps"]);
 }
 
-#[test]
-fn what_a_gateway_does_for_a_map_is_no_second_runtime_and_is_never_moved() {
+fn with_gateway() -> Sandbox {
     let sandbox = Sandbox::new();
     let world = Host::start(&sandbox, "world", START);
     let gateway = Host::start_with(
@@ -150,7 +173,7 @@ fn what_a_gateway_does_for_a_map_is_no_second_runtime_and_is_never_moved() {
         time(START),
     );
     let [owned, relayed] =
-        [&world, &gateway].map(|host| ["town", "cave"].map(|it| host.probe.register(it)));
+        [&world, &gateway].map(|host| ["town", "cave"].map(|name| host.probe.register(name)));
     owned[0].enter(1_u64);
     owned.iter().for_each(|map| map.load_finished(ms(5), LoadOutcome::Ready));
     for quarter in 0..8 {
@@ -165,6 +188,12 @@ fn what_a_gateway_does_for_a_map_is_no_second_runtime_and_is_never_moved() {
     }
     [&world, &gateway].iter().for_each(|host| host.probe.shutdown());
     sandbox.ok("collect spool");
+    sandbox
+}
+
+#[test]
+fn what_a_gateway_does_for_a_map_is_no_second_runtime() {
+    let sandbox = with_gateway();
 
     assert_eq!(sandbox.json("audit")["findings"], json!([]));
     // 600 ticks of 1 ms, in the minutes in which its owner had it loaded.
@@ -172,6 +201,11 @@ fn what_a_gateway_does_for_a_map_is_no_second_runtime_and_is_never_moved() {
         &sandbox.json("map cave"),
         json!({"empty_cost_ms_per_minute": 600.0, "tick_count": 2 * ROUNDS}),
     );
+}
+
+#[test]
+fn a_gateways_load_is_never_moved() {
+    let sandbox = with_gateway();
     let answer = sandbox.json("split");
     assert_figures(
         &answer["servers"][0],
@@ -182,7 +216,7 @@ fn what_a_gateway_does_for_a_map_is_no_second_runtime_and_is_never_moved() {
 }
 
 #[test]
-fn among_maps_that_cost_next_to_nothing_a_trifle_is_not_expensive_and_a_runaway_script_is() {
+fn among_maps_that_cost_next_to_nothing_only_a_runaway_is_expensive() {
     let sandbox = collected(|Host { probe, .. }| {
         (0..40).for_each(|number| probe.register(&format!("idle{number}")).work(ms(1)));
         probe.register("timer").work(ms(30));

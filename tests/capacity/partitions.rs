@@ -22,7 +22,8 @@ fn holders<'a>(partitions: &'a Value, map: &str) -> Vec<&'a str> {
         })
     };
     let all = partitions.as_object().unwrap().iter();
-    let holding = all.filter(|(_, it)| matches(&it["includeMaps"]) && !matches(&it["excludeMaps"]));
+    let holding =
+        all.filter(|(_, lists)| matches(&lists["includeMaps"]) && !matches(&lists["excludeMaps"]));
     holding.map(|(name, _)| name.as_str()).collect()
 }
 
@@ -34,7 +35,7 @@ fn two_partitions() -> Value {
 }
 
 #[test]
-fn a_new_server_gets_a_partition_under_a_free_name_and_aliases_move_together() {
+fn a_new_partition_under_a_free_name_takes_a_map_with_its_aliases() {
     let maps = [("Izlude.gat", 25), ("izlude_a", 25), ("geffen", 20), ("payon", 20), ("x", 20)];
     let sandbox = log(&ticks("20:00:00", "s", &maps));
     sandbox.write("maplens.toml", "[aliases]\nizlude_a = \"izlude\"");
@@ -77,7 +78,7 @@ fn without_moves_the_partitions_come_back_as_they_were() {
 }
 
 #[test]
-fn a_file_that_the_server_would_refuse_is_refused_with_the_cause_and_nothing_is_written() {
+fn a_file_that_the_server_would_refuse_is_refused_with_the_cause() {
     let sandbox = log(&ticks("20:00:00", "s", &[("prontera", 50), ("geffen", 50)]));
     for (text, cause) in [
         (r#"{"a":{"includeMaps":["prontera"]}}"#, "\"geffen\" matches no partition"),

@@ -1,25 +1,34 @@
 use serde_json::{Value, json};
 
 use super::{log, ticks};
-use crate::sandbox::{assert_says, names};
+use crate::sandbox::{Sandbox, assert_says, names};
 
 fn peaks(answer: &Value) -> Value {
     let peaks = |at: &Value| json!([at["server"], at["peak_load_before"], at["peak_load_after"]]);
     answer["servers"].as_array().unwrap().iter().map(peaks).collect()
 }
 
-#[test]
-fn peaks_at_different_times_need_no_split_and_coinciding_ones_do() {
+fn peaks_apart() -> Sandbox {
     let apart = ticks("10:00:00", "s", &[("a", 50), ("b", 10)])
         + &ticks("20:00:00", "s", &[("a", 20), ("b", 50)]);
     let sandbox = log(&apart);
+    sandbox
+}
+
+#[test]
+fn peaks_at_different_times_do_not_add_up() {
+    let sandbox = peaks_apart();
     let answer = sandbox.json("split");
     assert_eq!((&answer["needed"], &answer["moves"]), (&json!(false), &json!([])));
     assert_eq!(peaks(&answer), json!([["s", 0.7, 0.7]]));
     assert_eq!(answer["servers"][0]["peak_before_at"], "2026-01-05T20:00:00Z");
     assert_eq!(answer["servers"][0]["players_at_target"], Value::Null);
     assert_says(&sandbox.ok("split").stdout, &["No split needed", "2026-01-05"]);
+}
 
+#[test]
+fn a_lower_target_can_make_a_split_needed() {
+    let sandbox = peaks_apart();
     let answer = sandbox.json("split --target-load 0.6");
     assert_eq!((&answer["needed"], names(&answer["moves"]).len()), (&json!(true), 1));
     assert_eq!(peaks(&answer), json!([["s", 0.7, 0.5], ["new-1", 0.0, 0.5]]));
@@ -58,14 +67,24 @@ fn a_server_with_room_is_used_before_one_is_added_even_if_it_only_registered_the
     assert_eq!(csv, "map,from,to,peak_load,boss_risk\nc,east,west,0.25,false\n");
 }
 
-#[test]
-fn a_map_too_heavy_for_any_server_is_named_and_the_rest_are_still_planned() {
+fn heavy_siege() -> Sandbox {
     let maps = [("siege", 90), ("a", 30), ("b", 30), ("c", 5)];
     let sandbox = log(&ticks("20:00:00", "s", &maps));
+    sandbox
+}
+
+#[test]
+fn a_map_too_heavy_for_any_server_gets_one_to_itself() {
+    let sandbox = heavy_siege();
     let answer = sandbox.json("split");
     assert_eq!([names(&answer["too_heavy"]), names(&answer["moves"])], [["siege"], ["siege"]]);
     assert_eq!(peaks(&answer), json!([["s", 1.55, 0.65], ["new-1", 0.0, 0.9]]));
     assert_eq!(answer["reaches_target"], false);
+}
+
+#[test]
+fn one_server_leaves_a_map_that_is_too_heavy_where_it_is() {
+    let sandbox = heavy_siege();
     let alone = sandbox.json("split --servers 1");
     assert_eq!((&alone["needed"], &alone["moves"]), (&json!(true), &json!([])));
 }
@@ -81,17 +100,32 @@ fn maps_that_players_travel_between_stay_together() {
     assert_eq!(answer["crossing_share"], 0.0);
 }
 
-#[test]
-fn a_boss_map_is_moved_only_if_it_must_be_and_then_the_risk_is_named() {
+fn heavy_lair() -> Sandbox {
     let rows = ticks("20:00:00", "s", &[("lair", 45), ("a", 25), ("b", 10), ("c", 10), ("d", 5)]);
     let sandbox = log(&(rows + "20:00:00,s,host,lair,,boss"));
+    sandbox
+}
+
+#[test]
+fn a_boss_map_stays_if_another_can_move() {
+    let sandbox = heavy_lair();
     assert_eq!(names(&sandbox.json("split")["moves"]), ["a"]);
+}
+
+#[test]
+fn the_risk_of_moving_a_boss_map_is_named() {
+    let sandbox = heavy_lair();
     let forced = sandbox.json("split --target-load 0.5");
     assert_eq!(
         (names(&forced["moves"]), &forced["moves"][0]["boss_risk"]),
         (vec!["lair"], &json!(true))
     );
     assert_says(&forced["warnings"].to_string(), &["respawn early: lair"]);
+}
+
+#[test]
+fn durable_timers_leave_no_risk_to_name() {
+    let sandbox = heavy_lair();
     sandbox.write("maplens.toml", "durable_boss_timers = true");
     assert!(!sandbox.ok("split --target-load 0.5").stdout.contains("boss"));
 }
@@ -140,7 +174,7 @@ fn a_split_that_has_been_made_is_not_advised_again() {
 }
 
 #[test]
-fn a_standby_server_is_used_and_one_whose_load_is_unknown_is_not() {
+fn only_servers_whose_load_is_known_are_given_maps() {
     let rows = ticks("20:00:00", "s", &[("a", 50), ("b", 40), ("c", 45)])
         + &ticks("20:00:00", "brief", &[("d", 25)])
         + "20:00:00,standby,host,a\n20:00:00,blind,enter,e,1\n"

@@ -7,7 +7,7 @@ use super::{log, ticks};
 use crate::sandbox::{Sandbox, assert_figures, assert_says, names};
 
 /// A town that takes 10% when empty and 30% with its player, and a cave that takes 35% with nobody.
-fn town_and_cave() -> Sandbox {
+fn costly_cave() -> Sandbox {
     log(&[
         ticks("20:00:00", "a", &[("town", 10), ("cave", 35)]),
         ticks("20:15:00", "a", &[("town", 30), ("cave", 35)]),
@@ -22,7 +22,7 @@ fn peak(answer: &Value) -> f64 {
 
 #[test]
 fn more_players_scale_only_what_players_cost() {
-    let sandbox = town_and_cave();
+    let sandbox = costly_cave();
     assert_eq!(peak(&sandbox.json("split")), 0.65);
     let doubled = sandbox.json("split --scale-players 2");
     // 10% + 2 x 20% + 35%.
@@ -32,27 +32,28 @@ fn more_players_scale_only_what_players_cost() {
     assert_says(&sandbox.json("split --scale-players 3")["warnings"].to_string(), &["far outside"]);
 }
 
+fn loads_after(sandbox: &Sandbox, options: &str) -> Value {
+    let servers = sandbox.json(&format!("split {options}"))["servers"].take();
+    servers.as_array().unwrap().iter().map(|server| server["peak_load_after"].clone()).collect()
+}
+
 #[test]
-fn a_faster_added_server_takes_what_would_need_two_and_a_slower_one_takes_less() {
+fn a_faster_added_server_takes_what_would_need_two() {
     let sandbox = log(&ticks("20:00:00", "a", &[("one", 60), ("two", 60), ("three", 60)]));
-    let after = |answer: Value| -> Value {
-        answer["servers"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|it| it["peak_load_after"].clone())
-            .collect()
-    };
-    assert_eq!(after(sandbox.json("split")), json!([0.6, 0.6, 0.6]));
-    assert_eq!(after(sandbox.json("split --speed 2")), json!([0.6, 0.6]));
-    let light = log(&ticks("20:00:00", "a", &[("one", 60), ("two", 30), ("three", 30)]));
-    assert_eq!(after(light.json("split --speed 0.5")), json!([0.6, 0.6, 0.6]));
-    assert_eq!(light.json("split --speed 0.1")["reaches_target"], false);
+    assert_eq!(loads_after(&sandbox, ""), json!([0.6, 0.6, 0.6]));
+    assert_eq!(loads_after(&sandbox, "--speed 2"), json!([0.6, 0.6]));
+}
+
+#[test]
+fn a_slower_added_server_takes_less() {
+    let sandbox = log(&ticks("20:00:00", "a", &[("one", 60), ("two", 30), ("three", 30)]));
+    assert_eq!(loads_after(&sandbox, "--speed 0.5"), json!([0.6, 0.6, 0.6]));
+    assert_eq!(sandbox.json("split --speed 0.1")["reaches_target"], false);
 }
 
 #[test]
 fn a_policy_that_unloads_a_costly_empty_map_makes_a_split_needless() {
-    let sandbox = town_and_cave();
+    let sandbox = costly_cave();
     sandbox.write("policy.json", r#"{"maps": [{"map": "cave", "unload_after_s": 60}]}"#);
     let answer = sandbox.json("split --target-load 0.5 --policy policy.json");
     assert_eq!((peak(&answer), names(&answer["moves"]).len()), (0.3, 0));
@@ -74,7 +75,8 @@ fn twice_the_players_predicts_the_simulator_run_with_twice_the_players() {
         sandbox.ok("collect spool");
         peak(&sandbox.json(&format!("split {options}")))
     };
-    let (predicted, measured) = (peak_with(200, "--scale-players 2"), peak_with(400, ""));
+    let predicted = peak_with(200, "--scale-players 2");
+    let measured = peak_with(400, "");
     println!("predicted {predicted}, measured {measured}");
     assert!((predicted / measured - 1.0).abs() < 0.15);
 }

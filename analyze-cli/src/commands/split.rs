@@ -64,7 +64,7 @@ impl Args {
             .as_deref()
             .map(|path| Destination::new(context, Some(path), policy.as_slice()));
         let for_partitions = for_partitions.transpose()?;
-        if for_partitions.as_ref().is_some_and(|it| it.is_same_file_as(&for_answer)) {
+        if for_partitions.as_ref().is_some_and(|place| place.is_same_file_as(&for_answer)) {
             return Err(UsageError("--out and --partitions-out name the same file".into()).into());
         }
         let partitions = self.partitions.as_deref().map(input::partitions).transpose()?;
@@ -81,7 +81,7 @@ impl Args {
             partitions
                 .apply(&answer.body)
                 .with_context(|| input::cannot_use_partitions(&source))?;
-            for_partitions.iter().try_for_each(|it| it.write_bytes(partitions.to_text()))?;
+            for_partitions.iter().try_for_each(|place| place.write_bytes(partitions.to_text()))?;
         }
         match for_partitions {
             Some(Destination::File(path)) => {

@@ -96,7 +96,7 @@ impl BatchRow {
     pub fn text(&self, column: usize) -> String {
         let text = match &self.0.columns[column].1 {
             Cells::Real(all) => {
-                all[self.1].map(|it| format!("{it:.9e}").parse().unwrap_or(it).to_string())
+                all[self.1].map(|real| format!("{real:.9e}").parse().unwrap_or(real).to_string())
             }
             other => with_cells!(other, list => list[self.1].as_ref().map(ToString::to_string)),
         };

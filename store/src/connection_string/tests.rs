@@ -56,7 +56,7 @@ fn servers_are_named_as_in_dot_net() {
 }
 
 #[test]
-fn passwords_may_be_quoted_and_hold_anything() {
+fn a_quoted_password_may_hold_anything() {
     for (written, meant) in [
         (r#""a;b=c""#, "a;b=c"),
         (r#"'it''s "x"'"#, r#"it's "x""#),
@@ -71,8 +71,12 @@ fn passwords_may_be_quoted_and_hold_anything() {
 }
 
 #[test]
-fn traffic_is_encrypted_and_certificates_verified_unless_the_string_says_otherwise() {
+fn verified_encryption_is_the_default() {
     assert_eq!((with("").encrypt, with("").trust_certificate), (Encrypt::Mandatory, false));
+}
+
+#[test]
+fn encrypt_takes_each_of_its_spellings() {
     for (values, meant) in [
         (&["False", "no", "Optional"][..], Encrypt::Optional),
         (&["TRUE", "yes", "mandatory"], Encrypt::Mandatory),
@@ -85,7 +89,7 @@ fn traffic_is_encrypted_and_certificates_verified_unless_the_string_says_otherwi
 }
 
 #[test]
-fn time_outs_are_in_seconds_and_zero_waits_for_ever() {
+fn time_outs_are_in_seconds_with_zero_for_none() {
     let parsed = with("Connection Timeout=3;Command Timeout=0");
     assert_eq!(parsed.connect_timeout, Some(Duration::from_secs(3)));
     assert_eq!(parsed.command_timeout, None);

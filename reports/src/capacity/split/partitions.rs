@@ -63,7 +63,8 @@ fn matches(pattern: &str, key: &str) -> bool {
 fn all_but(prefix: &str, key: &str, alphabet: &BTreeSet<char>) -> Vec<String> {
     let mut patterns = Vec::new();
     for end in (prefix.len()..=key.len()).filter(|end| key.is_char_boundary(*end)) {
-        let (stem, next) = (&key[..end], key[end..].chars().next());
+        let stem = &key[..end];
+        let next = key[end..].chars().next();
         if next.is_some() && !stem.is_empty() {
             patterns.push(stem.to_owned());
         }
@@ -146,7 +147,7 @@ impl Partitions {
             Err(error) => return fail(format!("it is not JSON: {error}")),
         };
         let partitions = document.iter().filter_map(|(name, value)| {
-            let fields = value.as_object().filter(|it| is_partition(it))?;
+            let fields = value.as_object().filter(|fields| is_partition(fields))?;
             Some(Partition::parse(name.clone(), fields.clone()))
         });
         let partitions = partitions.collect::<Result<Vec<_>, _>>()?;
@@ -227,8 +228,11 @@ impl Partitions {
     /// A server's partition: the one of its name or its loop's, else the one with most maps among
     /// those that hold no other's, else a new one.
     fn partition_for(&mut self, server: &str, history: &History, loads: &Loads) -> usize {
-        let of_loop =
-            loads.loops.iter().find(|it| it.label == server).and_then(|it| it.name.as_deref());
+        let of_loop = loads
+            .loops
+            .iter()
+            .find(|found| found.label == server)
+            .and_then(|found| found.name.as_deref());
         let name = of_loop.unwrap_or(server);
         let named =
             self.partitions.iter().position(|partition| partition.name.eq_ignore_ascii_case(name));

@@ -122,7 +122,8 @@ impl SqlServer {
         rows: &mut dyn Iterator<Item = Vec<Value<'_>>>,
     ) -> Result<()> {
         let Some(first) = rows.next() else { return Ok(()) };
-        let (name, columns) = (format!("maplens.{}", table.name), table.column_names());
+        let name = format!("maplens.{}", table.name);
+        let columns = table.column_names();
         self.converse(self.target.command_timeout, |client, waiter| {
             let mut load = waiter.wait(client.bulk_insert_columns(&name, &columns))?;
             for row in std::iter::once(first).chain(rows) {

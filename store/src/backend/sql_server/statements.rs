@@ -25,7 +25,8 @@ pub(super) fn begin(access: Access) -> String {
 pub(super) fn insert(table: &Table, row: &[Value<'_>]) -> String {
     let marks: Vec<_> =
         row.iter().map(|cell| if *cell == Value::Null { "NULL" } else { "?" }).collect();
-    let (name, columns) = (table.name, table.column_names().join(", "));
+    let name = table.name;
+    let columns = table.column_names().join(", ");
     format!("INSERT INTO maplens.{name} ({columns}) VALUES ({})", marks.join(", "))
 }
 

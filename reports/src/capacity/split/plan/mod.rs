@@ -114,7 +114,8 @@ fn with_lowest_peak(problem: &Problem, servers: usize, out_of_reach: f64) -> Pla
     let precision = if problem.is_small() { 1e-6 } else { 0.01 };
     let mut best = Placement::today(problem, servers, f64::INFINITY);
     let mut low = out_of_reach.max(problem.world_peak() / problem.capacity(servers));
-    let (mut effort, mut is_optimal) = (Effort(STAGE_EFFORT), problem.is_small());
+    let mut effort = Effort(STAGE_EFFORT);
+    let mut is_optimal = problem.is_small();
     let floor = problem.servers.iter().flat_map(|server| &server.fixed).fold(0.0, |a, b| b.max(a));
     low = low.max(floor);
     while best.peak() - low > precision * low + 2.0 * SLACK {

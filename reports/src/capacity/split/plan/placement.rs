@@ -71,7 +71,8 @@ impl<'a> Placement<'a> {
     }
 
     pub fn shift(&mut self, item: usize, to: usize) {
-        let (load, from) = (&self.problem.items[item].load, self.server_of[item]);
+        let load = &self.problem.items[item].load;
+        let from = self.server_of[item];
         load.add_to(&mut self.totals[from], -self.problem.slowness(from));
         load.add_to(&mut self.totals[to], self.problem.slowness(to));
         self.relabel(item, to);

@@ -38,7 +38,9 @@ fn redirect(plan: &mut Placement, item: usize, effort: &mut Effort) {
 /// Sends a moved item home and another in its place, if that is cheaper.
 fn trade(plan: &mut Placement, item: usize, effort: &mut Effort) {
     let items = &plan.problem.items;
-    let (home, away, price) = (items[item].home, plan.server_of[item], plan.price);
+    let home = items[item].home;
+    let away = plan.server_of[item];
+    let price = plan.price;
     plan.shift(item, home);
     let (at, load) = plan.worst(home);
     let excess = load - plan.limit;

@@ -65,7 +65,8 @@ pub(super) fn search<'a>(
 
 impl Search<'_, '_> {
     fn overloads(&mut self) -> Vec<Overload> {
-        let (plan, mut overloads) = (&self.plan, Vec::new());
+        let plan = &self.plan;
+        let mut overloads = Vec::new();
         // A new server holds only settled maps, which fit.
         for server in 0..plan.problem.servers.len() {
             let (at, load) = plan.worst(server);
@@ -90,7 +91,8 @@ impl Search<'_, '_> {
         else {
             return;
         };
-        let (mut tried, mut held) = (0, 0);
+        let mut tried = 0;
+        let mut held = 0;
         for &(item, _) in &overload.candidates {
             let here = overload.fewest_moves(tried);
             if here.is_none_or(|here| self.is_hopeless(here + elsewhere)) {
@@ -131,7 +133,8 @@ impl Search<'_, '_> {
     }
 
     fn try_moving(&mut self, item: usize) {
-        let (home, in_use) = (self.plan.server_of[item], self.in_use);
+        let home = self.plan.server_of[item];
+        let in_use = self.in_use;
         for to in 0..self.plan.totals.len().min(in_use + 1) {
             let is_open = to != home && self.plan.problem.takes_maps(to);
             if is_open && !self.effort.is_spent() && self.settle(item, to) {

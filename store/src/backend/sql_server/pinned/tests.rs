@@ -97,7 +97,7 @@ async fn the_pinned_certificate_is_accepted_however_its_file_was_saved() {
 }
 
 #[tokio::test]
-async fn another_certificate_is_refused_and_so_is_the_right_one_without_its_key() {
+async fn a_server_without_the_pinned_certificates_key_is_refused() {
     for version in [&TLS12, &TLS13] {
         for (shown, cause) in [(OTHER_CERTIFICATE, "not the one"), (CERTIFICATE, "BadSignature")] {
             let refusal = sign_in(CERTIFICATE.as_bytes(), (shown, key(true)), version).await;
