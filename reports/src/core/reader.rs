@@ -69,12 +69,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads for several questions in one pass, and keeps the result for when they ask.
-    /// `others` are about other windows, which end no later than the query's.
-    pub fn read_ahead(&mut self, ours: &[Needs], others: &[(Window, Needs)]) -> Result<()> {
-        let all = ours.iter().map(|needs| (self.window, *needs)).chain(others.iter().copied());
+    /// `others` are about other windows or versions, which end no later than the query's window.
+    pub fn read_ahead(&mut self, ours: &[Needs], others: &[(Selection, Needs)]) -> Result<()> {
+        let ours = ours.iter().map(|needs| (self.selection(needs.view), *needs));
         let mut wanted = Vec::<(Selection, Needs)>::new();
-        for (window, needs) in all {
-            let selection = Selection { window, ..self.selection(needs.view) };
+        for (selection, needs) in ours.chain(others.iter().cloned()) {
             match wanted.iter_mut().find(|(held, _)| *held == selection) {
                 Some((_, held)) => *held = held.and(needs),
                 None => wanted.push((selection, needs)),

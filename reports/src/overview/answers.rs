@@ -9,7 +9,7 @@ use super::{Asked, Commands};
 use crate::advice::{self, RecommendOptions, Recommendation};
 use crate::capacity::compare::{self, CompareOptions, Comparison};
 use crate::capacity::split::{self, Split, SplitOptions};
-use crate::core::{Needs, Reader, Reading, Result};
+use crate::core::{Needs, Reader, Reading, Result, Selection};
 use crate::health::audit::{self, Audit, AuditOptions};
 use crate::stalls::lag::{self, Lag};
 use crate::usage::expensive::{self, Expensive};
@@ -18,7 +18,7 @@ use crate::usage::never_visited::{self, NeverVisited};
 use crate::usage::outages::{Outage, outages};
 use crate::usage::players::{self, WorldPlayers};
 
-/// Comparing two weeks holds every map twice more, which a larger world cannot afford.
+/// Each side of a comparison holds every map again. A larger world cannot afford them at once.
 const MOST_MAPS_COMPARED: usize = 50_000;
 
 /// Why the window's last week was not compared with the one before.
@@ -51,7 +51,8 @@ impl Answers {
     pub(super) fn of(reader: &mut Reader, asked: &Asked, further: Needs) -> Result<Self> {
         let advice_options =
             RecommendOptions { forecast: asked.forecast, ..RecommendOptions::default() };
-        let weeks = last_two_weeks(reader)?;
+        let has_too_many_maps = reader.source.maps()?.len() > MOST_MAPS_COMPARED;
+        let weeks = last_two_weeks(reader, has_too_many_maps);
         let needs = [
             further,
             lists::NEEDS,
@@ -63,8 +64,13 @@ impl Answers {
             lag::NEEDS,
             audit::NEEDS,
         ];
-        let sides = weeks.into_iter().flatten().map(|week| (week, compare::NEEDS));
-        reader.read_ahead(&needs, &Vec::from_iter(sides))?;
+        let of_week = |window| Selection { window, ..reader.selection(compare::NEEDS.view) };
+        let mut sides = Vec::from_iter(weeks.into_iter().flatten().map(of_week));
+        if !has_too_many_maps {
+            sides.extend(compare::patch_selections(reader)?);
+        }
+        let sides = Vec::from_iter(sides.into_iter().map(|side| (side, compare::NEEDS)));
+        reader.read_ahead(&needs, &sides)?;
         let reading = reader.read(further)?;
         let last_week = match weeks {
             Ok([before, after]) => {
@@ -99,16 +105,19 @@ impl Answers {
 
 /// The week that ends with the window's last stored day, and the one before. They may begin before
 /// the window does: a weekly report has the most use for them.
-fn last_two_weeks(reader: &mut Reader) -> Result<std::result::Result<[Window; 2], NoComparison>> {
+fn last_two_weeks(
+    reader: &Reader,
+    has_too_many_maps: bool,
+) -> std::result::Result<[Window; 2], NoComparison> {
     let last = reader.stored_within(reader.window).to;
     let weeks = [7, 0].map(|back| last - Days::new(back));
     let weeks = weeks.map(|to| Window { from: to - Days::new(6), to });
     let both = Window { from: weeks[0].from, to: last };
-    Ok(if reader.stored_within(both) != both {
+    if reader.stored_within(both) != both {
         Err(NoComparison::UnderTwoWeeks)
-    } else if reader.source.maps()?.len() > MOST_MAPS_COMPARED {
+    } else if has_too_many_maps {
         Err(NoComparison::TooManyMaps { last_week: weeks[1] })
     } else {
         Ok(weeks)
-    })
+    }
 }

@@ -12,7 +12,7 @@ use maplens_summary::{
 };
 pub use parts::ComparedPart;
 use parts::{Growth, PartComparison, PartKind};
-pub use patch::costly_patch;
+pub use patch::{costly_patch, patch_selections};
 use serde::Serialize;
 use sides::Choice;
 pub use usage::UsageChange;

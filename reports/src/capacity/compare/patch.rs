@@ -2,7 +2,7 @@
 
 use super::sides::{Choice, versions};
 use super::{Comparison, DEFAULT_RISE, Measured};
-use crate::core::{Reader, Result};
+use crate::core::{Reader, Result, Selection};
 
 /// Each version's history holds every map, so a large world looks back over fewer of them.
 const MOST_MAPS_HELD: usize = 100_000;
@@ -19,6 +19,11 @@ fn latest_versions(reader: &mut Reader) -> Result<Vec<Choice>> {
     let most = (MOST_MAPS_HELD / reader.source.maps()?.len().max(1)).clamp(2, MOST_VERSIONS);
     let latest = all.into_iter().rev().take(most);
     Ok(latest.map(|(name, days)| Choice { days, version: Some(name) }).collect())
+}
+
+/// What [`costly_patch`] may read, for reading it ahead.
+pub fn patch_selections(reader: &mut Reader) -> Result<Vec<Selection>> {
+    Ok(latest_versions(reader)?.iter().map(|choice| choice.selection(reader)).collect())
 }
 
 /// The latest change of content version in the window that made a map, a phase or an activity
