@@ -75,9 +75,18 @@ fn derived_rows(store: &TestStore) -> Vec<Vec<Vec<String>>> {
         rows.sort();
         rows
     };
-    ["map_days", "server_days", "observed_spans", "stall_reports", "run_maps", "boss_events"]
-        .map(sorted)
-        .into()
+    [
+        "map_days",
+        "server_days",
+        "observed_spans",
+        "stall_reports",
+        "run_maps",
+        "boss_events",
+        "player_days",
+        "map_flows",
+    ]
+    .map(sorted)
+    .into()
 }
 
 #[test]

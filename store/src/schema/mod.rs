@@ -75,7 +75,7 @@ const fn since(version: i64, column: Column) -> Column {
     Column { since: version, ..column }
 }
 
-pub(crate) const TABLES: [&Table; 14] = [
+pub(crate) const TABLES: [&Table; 16] = [
     &STORE_INFO,
     &WORLDS,
     &MAPS,
@@ -84,6 +84,8 @@ pub(crate) const TABLES: [&Table; 14] = [
     &JOURNAL,
     &OBSERVED_SPANS,
     &STALL_REPORTS,
+    &PLAYER_DAYS,
+    &MAP_FLOWS,
     &RUN_MAPS,
     &BOSS_EVENTS,
     &COLLECTED_FRAMES,
@@ -349,5 +351,36 @@ pub(crate) const MAP_ALIASES: Table = Table {
         column("map_key", Name),
         column("target_key", Name),
         column("target_name", Name),
+    ],
+};
+
+/// A row for each world, day, server and origin with players, once its summaries are in their rows.
+/// For the views.
+pub(crate) const PLAYER_DAYS: Table = Table {
+    name: "player_days",
+    order: &["world", "day", "server", "origin"],
+    columns: &[
+        since(3, column("world", Name)),
+        column("day", Date),
+        column("server", Name),
+        column("origin", Word),
+        nullable("unique_players", Integer),
+        nullable("peak_players", Integer),
+        nullable("sessions", Integer),
+    ],
+};
+
+/// For each of those, a row for each pair of maps that players went straight between.
+pub(crate) const MAP_FLOWS: Table = Table {
+    name: "map_flows",
+    order: &["world", "day", "server", "origin"],
+    columns: &[
+        since(3, column("world", Name)),
+        column("day", Date),
+        column("server", Name),
+        column("origin", Word),
+        column("from_key", Name),
+        column("to_key", Name),
+        column("moves", Integer),
     ],
 };

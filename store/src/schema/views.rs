@@ -11,7 +11,7 @@ pub(super) const OUTDATED_VIEWS: [(&str, i64); 6] = [
     ("recent_days", 3),
 ];
 
-pub(crate) const VIEWS: [(&str, &str); 9] = [
+pub(crate) const VIEWS: [(&str, &str); 12] = [
     ("recent_days", include_str!("views/recent_days.sql")),
     ("shown_maps", include_str!("views/shown_maps.sql")),
     ("observing_runs", include_str!("views/observing_runs.sql")),
@@ -20,5 +20,8 @@ pub(crate) const VIEWS: [(&str, &str); 9] = [
     ("daily_cost", include_str!("views/daily_cost.sql")),
     ("never_visited", include_str!("views/never_visited.sql")),
     ("expensive", include_str!("views/expensive.sql")),
+    ("world_days", include_str!("views/world_days.sql")),
+    ("flows", include_str!("views/flows.sql")),
+    ("daily_visits", include_str!("views/daily_visits.sql")),
     ("stalls", include_str!("views/stalls.sql")),
 ];

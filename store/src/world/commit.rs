@@ -12,7 +12,9 @@ use maplens_summary::{Batch, HOUR_MS, MINUTE_MS, Parts, Timestamp};
 use super::journal::Entry;
 use super::source_day::{ONE_SOURCE_DAY, SourceDay, Summaries};
 use crate::blobs::Stored;
-use crate::schema::{MAP_DAYS, OBSERVED_SPANS, SERVER_DAYS, STALL_REPORTS, Table};
+use crate::schema::{
+    MAP_DAYS, MAP_FLOWS, OBSERVED_SPANS, PLAYER_DAYS, SERVER_DAYS, STALL_REPORTS, Table,
+};
 use crate::{Result, World};
 
 /// The third commit at the default interval of five minutes passes this, and the second does not.
@@ -201,7 +203,8 @@ impl World<'_> {
 
     /// Deletes what [`insert_rows`](Self::insert_rows) wrote.
     pub(super) fn delete_rows(&mut self, source: &SourceDay) -> Result<()> {
-        self.delete_day(source, &[&SERVER_DAYS, &OBSERVED_SPANS, &STALL_REPORTS, &MAP_DAYS])
+        self.delete_day(source, &[&SERVER_DAYS, &OBSERVED_SPANS, &STALL_REPORTS, &MAP_DAYS])?;
+        self.delete_day(source, &[&PLAYER_DAYS, &MAP_FLOWS])
     }
 
     pub(super) fn delete_day(&mut self, source: &SourceDay, tables: &[&Table]) -> Result<()> {
@@ -213,6 +216,9 @@ impl World<'_> {
 
     pub(super) fn insert_rows(&mut self, day: &Summaries, content: Content) -> Result<()> {
         self.insert_server_days(&day.servers, content)?;
+        if content == Content::Summaries {
+            self.insert_player_days(&day.servers, &day.maps)?;
+        }
         self.insert_map_days(&day.maps, content)
     }
 

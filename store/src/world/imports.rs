@@ -7,8 +7,8 @@ use maplens_summary::{Batch, Day, Origin, Timestamp, Window, split_at};
 use super::commit::Content;
 use super::{ONE_SOURCE_DAY, origin};
 use crate::schema::{
-    BOSS_EVENTS, IMPORT_SOURCES, IMPORTED_ROWS, MAP_DAYS, OBSERVED_SPANS, RUN_MAPS, SERVER_DAYS,
-    STALL_REPORTS, Table,
+    BOSS_EVENTS, IMPORT_SOURCES, IMPORTED_ROWS, MAP_DAYS, MAP_FLOWS, OBSERVED_SPANS, PLAYER_DAYS,
+    RUN_MAPS, SERVER_DAYS, STALL_REPORTS, Table,
 };
 use crate::value::{Value, values};
 use crate::{Result, StoreError, World};
@@ -16,8 +16,15 @@ use crate::{Result, StoreError, World};
 /// Few enough that no statement comes near a server's time-out.
 const DAYS_PER_DELETE: usize = 4;
 
-const SUMMARY_TABLES: [&Table; 5] =
-    [&MAP_DAYS, &SERVER_DAYS, &OBSERVED_SPANS, &STALL_REPORTS, &BOSS_EVENTS];
+const SUMMARY_TABLES: [&Table; 7] = [
+    &MAP_DAYS,
+    &SERVER_DAYS,
+    &OBSERVED_SPANS,
+    &STALL_REPORTS,
+    &BOSS_EVENTS,
+    &PLAYER_DAYS,
+    &MAP_FLOWS,
+];
 
 const ONE_SOURCE: &str = "world = ? AND server = ? AND origin = ?";
 
@@ -145,6 +152,7 @@ impl World<'_> {
         self.insert_server_days(&servers, Content::Summaries)?;
         let maps = split_at(&mut batch.map_days, |key| key.day >= from);
         self.insert_map_days(&maps, Content::Summaries)?;
+        self.insert_player_days(&servers, &maps)?;
         if batch == Batch::default() { Ok(()) } else { self.add(batch) }
     }
 

@@ -9,6 +9,7 @@ mod imports;
 mod journal;
 mod map_days;
 mod maps;
+mod player_days;
 mod player_key;
 mod players_seen;
 mod prune;

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use maplens_summary::Day;
 
-use crate::schema::{IMPORTED_ROWS, MAP_DAYS, OBSERVED_SPANS, SERVER_DAYS, STALL_REPORTS};
+use crate::schema::{
+    IMPORTED_ROWS, MAP_DAYS, MAP_FLOWS, OBSERVED_SPANS, PLAYER_DAYS, SERVER_DAYS, STALL_REPORTS,
+};
 use crate::value::values;
 use crate::{Result, World};
 
@@ -23,7 +25,8 @@ impl World<'_> {
     pub fn prune(&mut self, first_kept: Day) -> Result<()> {
         self.empty_journal()?;
         self.keep_last_visits(first_kept)?;
-        for table in [&MAP_DAYS, &SERVER_DAYS, &OBSERVED_SPANS, &STALL_REPORTS, &IMPORTED_ROWS] {
+        let for_views = [&OBSERVED_SPANS, &STALL_REPORTS, &PLAYER_DAYS, &MAP_FLOWS];
+        for table in [&MAP_DAYS, &SERVER_DAYS, &IMPORTED_ROWS].into_iter().chain(for_views) {
             // Day by day, so that no statement comes near a server's time-out.
             for day in self.days_in(table)?.into_iter().filter(|day| *day < first_kept) {
                 let sql = format!("DELETE FROM maplens.{} WHERE world = ? AND day = ?", table.name);
