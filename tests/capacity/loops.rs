@@ -110,14 +110,13 @@ fn asking_for_more_servers_spreads_the_maps_even_where_no_split_is_needed() {
 }
 
 fn event_driven() -> Sandbox {
-    let sandbox = collected(|Host { probe, .. }| {
+    collected(|Host { probe, .. }| {
         let main = probe.register_loop("main", LoopOptions::event_driven());
         let town = probe.register("town");
         main.round_weighted(ms(10), 50 * 900);
         main.work(&town, probe.register_phase("ai"), ms(45_000));
         main.work(&town, probe.register_phase("scripts"), ms(135_000));
-    });
-    sandbox
+    })
 }
 
 #[test]

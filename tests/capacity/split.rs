@@ -11,8 +11,7 @@ fn peaks(answer: &Value) -> Value {
 fn peaks_apart() -> Sandbox {
     let apart = ticks("10:00:00", "s", &[("a", 50), ("b", 10)])
         + &ticks("20:00:00", "s", &[("a", 20), ("b", 50)]);
-    let sandbox = log(&apart);
-    sandbox
+    log(&apart)
 }
 
 #[test]
@@ -69,8 +68,7 @@ fn a_server_with_room_is_used_before_one_is_added_even_if_it_only_registered_the
 
 fn heavy_siege() -> Sandbox {
     let maps = [("siege", 90), ("a", 30), ("b", 30), ("c", 5)];
-    let sandbox = log(&ticks("20:00:00", "s", &maps));
-    sandbox
+    log(&ticks("20:00:00", "s", &maps))
 }
 
 #[test]
@@ -102,8 +100,7 @@ fn maps_that_players_travel_between_stay_together() {
 
 fn heavy_lair() -> Sandbox {
     let rows = ticks("20:00:00", "s", &[("lair", 45), ("a", 25), ("b", 10), ("c", 10), ("d", 5)]);
-    let sandbox = log(&(rows + "20:00:00,s,host,lair,,boss"));
-    sandbox
+    log(&(rows + "20:00:00,s,host,lair,,boss"))
 }
 
 #[test]

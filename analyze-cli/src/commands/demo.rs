@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use maplens_aggregator::Progress;
 use maplens_aggregator::collect::{CollectOptions, Collected, Collector};
 use maplens_aggregator::import::{CatalogUpdate, import_catalog};
-use maplens_reports::core::{Answer, Block, DEFAULT_DAYS, Present, Query, SIMULATED_SERVER, Style};
+use maplens_reports::core::{Answer, Block, DEFAULT_DAYS, Query, SIMULATED_SERVER, Style};
 use maplens_reports::overview::{Asked, Summary, overview};
 use maplens_reports::render::{self, Format, html};
 use maplens_reports::units::counted;
@@ -32,6 +32,8 @@ const PAGE_FILE: &str = "report.html";
 const POLICY_FILE: &str = "simulated-policy.json";
 /// Fewer commits are quicker; more days would keep more spool on the disk.
 const DAYS_PER_COLLECTION: u32 = 2;
+/// What is left of 50 lines beside the opening and the next steps.
+const SUMMARY_LINES: usize = 36;
 
 /// Simulate a world through the real probe, and print what maplens finds in it
 #[derive(clap::Args)]
@@ -127,7 +129,7 @@ impl Args {
         let style =
             Style { calendar: coverage.calendar, top: usize::MAX, explain: context.explain };
         let mut blocks = vec![Block::Text(opening), Block::Text(coverage.to_string())];
-        blocks.extend(Summary::of(answers).blocks(style));
+        blocks.push(Summary::of(answers).digest(style, SUMMARY_LINES));
         blocks.extend([Block::Heading("Next".into()), Block::Lines(next_steps)]);
         let mut text = Vec::new();
         render::write_blocks(&blocks, output::table_for_stdout(), &mut text)?;

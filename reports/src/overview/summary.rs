@@ -37,6 +37,24 @@ impl Summary {
         let (findings, notes) = all.partition(|finding| finding.urgency < Urgency::Fine);
         Self { world: answers.players.in_brief(), findings, notes }
     }
+
+    /// In at most so many lines of a terminal, unless it is to be explained.
+    pub fn digest(&self, style: Style, most_lines: usize) -> Block {
+        let nothing = self.verdict(style.calendar).filter(|_| self.findings.is_empty());
+        let notes = self.notes.iter().map(|note| format!("{}.", note.headline));
+        let mut digest = Digest {
+            opening: self.world.clone(),
+            items: self.findings.iter().take(style.top).map(item).collect(),
+            closing: Vec::from_iter(nothing.into_iter().chain(notes)).join(" "),
+            most_lines,
+        };
+        if style.explain {
+            digest.items.extend(self.notes.iter().map(item));
+            digest.closing.clear();
+            digest.most_lines = usize::MAX;
+        }
+        Block::Digest(digest)
+    }
 }
 
 fn item(finding: &Finding) -> DigestItem {
@@ -64,19 +82,6 @@ impl Present for Summary {
     }
 
     fn blocks(&self, style: Style) -> Vec<Block> {
-        let nothing = self.verdict(style.calendar).filter(|_| self.findings.is_empty());
-        let notes = self.notes.iter().map(|note| format!("{}.", note.headline));
-        let mut digest = Digest {
-            opening: self.world.clone(),
-            items: self.findings.iter().take(style.top).map(item).collect(),
-            closing: Vec::from_iter(nothing.into_iter().chain(notes)).join(" "),
-            most_lines: MOST_LINES,
-        };
-        if style.explain {
-            digest.items.extend(self.notes.iter().map(item));
-            digest.closing.clear();
-            digest.most_lines = usize::MAX;
-        }
-        vec![Block::Digest(digest)]
+        vec![self.digest(style, MOST_LINES)]
     }
 }
