@@ -1,8 +1,12 @@
 //! What a probe says of its host, loops and phases reaches the store.
 
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::Path;
 use std::time::Duration;
 
 use maplens_probe::{Config, LoopOptions, Step};
+use maplens_spool::{FrameReader, Item};
 use maplens_store::{Store, StoreError};
 use maplens_summary::{Day, DayRows, Parts, TickTotals, Window};
 
@@ -107,12 +111,49 @@ fn frames_deleted_at_the_cap_are_all_charged_to_the_server_and_world_that_wrote_
     hosts.iter().for_each(|(_, host)| host.probe.shutdown());
     sandbox.ok("collect spool");
 
-    for (world, server) in [("main", "loud"), ("test", "quiet")] {
+    for ((_, host), (world, server)) in hosts.iter().zip([("main", "loud"), ("test", "quiet")]) {
         let status = sandbox.json(&format!("status --world {world}"));
-        let lost = 140 - status["servers"][0]["running_minutes"].as_f64().unwrap() as u64 / 5;
+        let lost = host.probe.health().frames_written
+            - sequences(&sandbox.path("spool"), server).len() as u64;
         assert!(lost > 70, "{lost}");
         assert_eq!(status["servers"].as_array().unwrap().len(), 1);
         assert_eq!(status["servers"][0]["server"], server);
         assert_eq!(status["servers"][0]["dropped_frames"], lost);
     }
+}
+
+/// The numbers of a server's frames in a spool.
+fn sequences(spool: &Path, server: &str) -> BTreeSet<u64> {
+    let files = maplens_spool::list(spool).unwrap().into_iter();
+    let items = files.flat_map(|file| FrameReader::new(File::open(file.path).unwrap()));
+    let frames = items.filter_map(|item| match item.unwrap() {
+        Item::Frame(raw) => raw.decode(),
+        Item::Damage(_) => None,
+    });
+    frames.filter(|frame| frame.server == server).map(|frame| frame.sequence).collect()
+}
+
+#[test]
+fn a_deleted_frame_counts_once_where_only_copies_of_the_spool_are_collected() {
+    let sandbox = Sandbox::new();
+    let config = Config::new(sandbox.path("spool"), "a").max_spool_bytes(8192);
+    let host = Host::start_with(config, time(NOON));
+    let mut collected = BTreeSet::new();
+    for number in 0..3 {
+        for _ in 0..150 {
+            host.pass_minutes(1);
+            host.probe.flush();
+        }
+        // The probe never sees a mark, so it takes all that it deletes for uncollected.
+        let copy = sandbox.path(&format!("copy{number}"));
+        std::fs::create_dir(&copy).unwrap();
+        for file in maplens_spool::list(&sandbox.path("spool")).unwrap() {
+            std::fs::copy(&file.path, copy.join(file.path.file_name().unwrap())).unwrap();
+        }
+        collected.extend(sequences(&copy, "a"));
+        sandbox.ok(&format!("collect copy{number}"));
+    }
+    let lost = host.probe.health().frames_written - collected.len() as u64;
+    assert!(lost > 100, "{lost}");
+    assert_eq!(sandbox.json("status")["servers"][0]["dropped_frames"], lost);
 }

@@ -10,7 +10,7 @@ use maplens_summary::{
     Window,
 };
 
-use super::deleted::count_deleted;
+use super::deleted::{count_deleted, drops_of};
 use super::portions::{self, figures_of_run};
 use super::survey::{self, Survey};
 use super::{CollectOptions, Collected, is_gone, unreadable};
@@ -291,7 +291,10 @@ impl<'a> Pass<'a> {
             .values()
             .chain([&batch])
             .flat_map(|batch| &batch.server_days)
-            .map(|(key, day)| (key.run.server.clone(), day.drops))
+            .map(|(key, day)| {
+                let held = self.stored.frames.get(&key.run.run.cast_unsigned());
+                (key.run.server.clone(), drops_of(day, held))
+            })
             .collect();
 
         let time = self.tallied_time.take();

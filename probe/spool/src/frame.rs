@@ -1,5 +1,7 @@
 //! What a frame holds. The order of fields and variants is the format: never rearrange them.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{ActivityTotals, Host, KeeperReport, StallReport};
@@ -69,7 +71,11 @@ pub struct Frame {
     /// The mobs' part of each map's memory, in bytes, where it changed. With a roster, all known.
     #[serde(skip)]
     pub mob_memory: Vec<(MapId, u64)>,
-    /// What was lost with the files that this probe deleted at the size cap.
+    /// The frames of the files that this probe deleted at the size cap, as far as no mark said that
+    /// they were collected.
+    #[serde(skip)]
+    pub deleted_frames: Vec<DeletedFrames>,
+    /// What else was lost with those files.
     #[serde(skip)]
     pub deleted: Vec<DeletedDrops>,
     /// What the keeper decided, in time order.
@@ -299,7 +305,22 @@ pub struct PhaseTotals {
     pub maps: Vec<(MapId, u64)>,
 }
 
-/// One server's uncollected frames that were deleted, plus the drops that those frames reported.
+/// Frames of one run that may be in no store. They are named rather than counted, since a collector
+/// that reads a copy of the spool leaves no mark: only the store can tell which of them it lacks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DeletedFrames {
+    /// The world of the frames, where their host named one.
+    pub world: Option<String>,
+    /// The server that wrote them.
+    pub server: String,
+    /// Their run.
+    pub run: u64,
+    /// From the first of them to just after the last. Any others in between were collected, or
+    /// never reached the disk.
+    pub sequences: Range<u64>,
+}
+
+/// The drops that one server's deleted frames reported, and a count of any that are not named.
 /// In a shared spool this may be another server than the one that deleted them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DeletedDrops {

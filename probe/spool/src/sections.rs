@@ -19,6 +19,7 @@ const DELETED: u32 = 5;
 const DECISIONS: u32 = 6;
 const STALLS: u32 = 30;
 const ACTIVITIES: u32 = 31;
+const DELETED_FRAMES: u32 = 32;
 const HOST_TIMEOUTS: u32 = 50;
 const KEEPER: u32 = 51;
 const RESIDENT_BYTES: u32 = 52;
@@ -32,6 +33,7 @@ pub(super) fn write(frame: &Frame, out: &mut Vec<u8>) -> io::Result<()> {
     put(out, PHASES, &frame.phases)?;
     put(out, MOB_MEMORY, &frame.mob_memory)?;
     put(out, DELETED, &frame.deleted)?;
+    put(out, DELETED_FRAMES, &frame.deleted_frames)?;
     put(out, STALLS, &frame.stalls)?;
     put(out, ACTIVITIES, &frame.activities)?;
     put(out, DECISIONS, &frame.decisions)
@@ -49,6 +51,7 @@ pub(super) fn read(mut bytes: &[u8], frame: &mut Frame) -> Option<()> {
             PHASES => frame.phases = get(body)?,
             MOB_MEMORY => frame.mob_memory = get(body)?,
             DELETED => frame.deleted = get(body)?,
+            DELETED_FRAMES => frame.deleted_frames = get(body)?,
             DECISIONS => frame.decisions = get(body)?,
             STALLS => frame.stalls = get(body)?,
             ACTIVITIES => frame.activities = get(body)?,

@@ -54,7 +54,7 @@ impl Writer {
             let is_full = open.len >= FILE_BYTES.min(self.cap / 8);
             if is_gone {
                 self.frames_deleted += open.frames;
-                self.deleted.add_all(&open.contents.0);
+                self.deleted.add_all(&open.contents.frames, &open.contents.drops);
             }
             if is_gone || is_full || start_ms / FILE_SPAN_MS != open.start_ms / FILE_SPAN_MS {
                 self.open = None;
@@ -94,11 +94,12 @@ impl Writer {
         let head_len = bytes.len();
         // Reporting a deleted file makes the frame longer, which may take more room.
         loop {
-            frame.deleted.clone_from(&self.deleted.0);
+            frame.deleted_frames.clone_from(&self.deleted.frames);
+            frame.deleted.clone_from(&self.deleted.drops);
             bytes.truncate(head_len);
             spool::encode(frame, &mut bytes)?;
             self.make_room(bytes.len() as u64)?;
-            if frame.deleted == self.deleted.0 {
+            if frame.deleted_frames == self.deleted.frames && frame.deleted == self.deleted.drops {
                 break;
             }
         }
@@ -117,8 +118,10 @@ impl Writer {
         self.allowance -= len;
         open.file.write_all(&bytes)?;
         open.len += len;
-        open.frames += 1;
-        open.contents.add_frame(frame);
+        for frame in head.into_iter().chain([&*frame]) {
+            open.frames += 1;
+            open.contents.add_frame(frame);
+        }
         self.deleted = Losses::default();
         Ok(len)
     }
@@ -168,7 +171,7 @@ impl Writer {
         let is_gone = file.remove().is_ok();
         if is_gone {
             self.frames_deleted += frames;
-            self.deleted.add_all(&losses.0);
+            self.deleted.add_all(&losses.frames, &losses.drops);
         }
         is_gone
     }

@@ -1,12 +1,13 @@
 //! Whatever the disk does, the host goes on, losses are counted, and recording resumes.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use maplens_probe::{Config, Probe};
-use maplens_spool::{self as spool, Drops};
+use maplens_spool::{self as spool, Frame};
 
 use crate::rig::{self, Rig, hash};
 
@@ -14,18 +15,21 @@ fn size_of(spool: &Path) -> u64 {
     spool::list(spool).unwrap().iter().map(|file| file.len).sum()
 }
 
-/// The frames and registrations that the spool says one server has lost.
-fn reported(spool: &Path, server: &str) -> Drops {
-    let mut sum = Drops::default();
-    for frame in rig::frames(spool) {
-        let deleted = frame.deleted.iter().map(|it| (&it.server, it.drops));
-        for (_, drops) in deleted.chain([(&frame.server, frame.drops)]).filter(|it| it.0 == server)
-        {
-            sum.frames += drops.frames;
-            sum.maps += drops.maps;
-        }
+/// The frames that a spool holds, heads and all.
+fn kept(spool: &Path) -> Vec<Frame> {
+    rig::files(spool).concat()
+}
+
+/// How many of a server's frames the spool names as deleted, and does not hold.
+fn reported_deleted(spool: &Path, server: &str) -> u64 {
+    let kept = kept(spool);
+    let named = kept.iter().flat_map(|frame| &frame.deleted_frames);
+    let named = named.filter(|deleted| deleted.server == server);
+    let mut numbers = BTreeSet::from_iter(named.flat_map(|deleted| deleted.sequences.clone()));
+    for frame in kept.iter().filter(|frame| frame.server == server) {
+        numbers.remove(&frame.sequence);
     }
-    sum
+    numbers.len() as u64
 }
 
 /// Three flushes fail, while the one player is replaced by another. The next must tell all.
@@ -90,7 +94,7 @@ fn a_deleted_folder_is_made_again() {
     fs::remove_dir_all(&rig.spool).unwrap();
     rig.flush_after(10);
     let frame = &rig.frames()[0];
-    assert_eq!((rig.spans(), reported(&rig.spool, "server").frames), (vec![(20, 30)], 2));
+    assert_eq!((rig.spans(), reported_deleted(&rig.spool, "server")), (vec![(20, 30)], 3));
     assert_eq!(frame.roster.as_ref().unwrap().players[0].player, hash(1));
 }
 
@@ -103,24 +107,19 @@ fn at_the_cap_collected_files_go_first_and_then_the_oldest_which_are_counted() {
     }
     let files = spool::list(&rig.spool).unwrap();
     files[2].mark_collected().unwrap();
-    let mut flushes = rig.frames().len();
     while files[2].path.exists() {
         rig.flush_after(10);
-        flushes += 1;
     }
     assert!(files[0].path.exists());
     assert_eq!(rig.probe.health().dropped_frames, 0);
-    let collected = flushes - rig.frames().len();
 
+    let oldest = rig::files(&rig.spool)[0].len() as u64;
     while files[0].path.exists() {
         rig.flush_after(10);
-        flushes += 1;
         assert!(size_of(&rig.spool) <= 8192);
     }
     assert!(files[1].path.exists());
-    let frames = rig.frames();
-    let counted = reported(&rig.spool, "server").frames;
-    assert_eq!(counted as usize, flushes - collected - frames.len());
+    assert_eq!(reported_deleted(&rig.spool, "server"), oldest);
 }
 
 #[test]
@@ -158,15 +157,17 @@ fn losses_survive_many_passes_of_the_cap_and_stay_with_the_server_that_had_them(
             slow.flush();
         }
     }
-    let frames = rig::frames(spool.path());
+    let frames = kept(spool.path());
     let mut lost = 0;
-    for (server, written) in [("early", 1), ("busy", 800), ("slow", 40)] {
+    for (server, probe) in [("early", &early), ("busy", &busy), ("slow", &slow)] {
+        let written = probe.health().frames_written;
         let kept = frames.iter().filter(|frame| frame.server == server).count() as u64;
         assert!(kept < written / 2 + 1, "{server} kept {kept}");
-        assert_eq!(reported(spool.path(), server).frames, written - kept, "{server}");
+        assert_eq!(reported_deleted(spool.path(), server), written - kept, "{server}");
         lost += written - kept;
     }
-    assert_eq!(reported(spool.path(), "early").maps, 1);
+    let drops = frames.iter().flat_map(|frame| &frame.deleted);
+    assert_eq!(Vec::from_iter(drops.map(|lost| (&*lost.server, lost.drops.maps))), [("early", 1)]);
     assert_eq!(busy.health().dropped_frames + slow.health().dropped_frames, lost);
 }
 
@@ -176,12 +177,12 @@ fn frames_that_were_collected_before_their_file_grew_are_not_lost_with_it() {
     (0..3).for_each(|_| rig.flush_after(1));
     let first = spool::list(&rig.spool).unwrap().remove(0);
     first.mark_collected().unwrap();
-    let mut uncollected = 0;
+    let collected = rig.probe.health().frames_written;
     while first.path.exists() {
         rig.flush_after(1);
-        uncollected += 1;
     }
-    assert_eq!(reported(&rig.spool, "server").frames, uncollected - rig.frames().len() as u64);
+    let uncollected = rig.probe.health().frames_written - collected;
+    assert_eq!(reported_deleted(&rig.spool, "server"), uncollected - kept(&rig.spool).len() as u64);
 }
 
 #[cfg(unix)]
