@@ -28,7 +28,8 @@ const OPEN_AS_ROUND: u64 = 2;
 ///
 /// ```compile_fail,E0499
 /// # use maplens_probe::{Loop, Map};
-/// # let (partition, map) = (Loop::noop(), Map::noop());
+/// # let partition = Loop::noop();
+/// # let map = Map::noop();
 /// let mut round = partition.begin_round();
 /// std::thread::scope(|scope| {
 ///     scope.spawn(|| round.lap(&map));

@@ -71,8 +71,10 @@ impl BossStorage for HostStorage {
                 all.push((deadline.spawn, system_time(deadline.respawn_at_ms)));
             }
         }
-        let (world, mut all) = (CString::new(world)?, Vec::new());
-        let (context, sink) = (self.0.context, (&raw mut all).cast());
+        let world = CString::new(world)?;
+        let mut all = Vec::new();
+        let context = self.0.context;
+        let sink = (&raw mut all).cast();
         // SAFETY: the struct's contract.
         outcome(self.0.load.map(|load| unsafe { load(context, world.as_ptr(), found, sink) }))?;
         Ok(all)
@@ -80,8 +82,10 @@ impl BossStorage for HostStorage {
 
     fn save(&mut self, world: &str, deadlines: &[(u64, SystemTime)]) -> io::Result<()> {
         let for_c = |&(spawn, at)| maplens_boss_deadline { spawn, respawn_at_ms: unix_ms(at) };
-        let (world, all) = (CString::new(world)?, Vec::from_iter(deadlines.iter().map(for_c)));
-        let (context, world) = (self.0.context, world.as_ptr());
+        let world = CString::new(world)?;
+        let all = Vec::from_iter(deadlines.iter().map(for_c));
+        let context = self.0.context;
+        let world = world.as_ptr();
         // SAFETY: the struct's contract.
         outcome(self.0.save.map(|save| unsafe { save(context, world, all.as_ptr(), all.len()) }))
     }

@@ -246,7 +246,9 @@ pub extern "C" fn maplens_keeper_finish(
         (Some(task), MAPLENS_TASK_FAILED) => (task, Outcome::Failed),
         _ => return false,
     };
-    with_keeper(keeper, |it| task.map.with(|map| raw::finish(it, map, task.ticket, outcome)))
+    with_keeper(keeper, |keeper| {
+        task.map.with(|map| raw::finish(keeper, map, task.ticket, outcome))
+    })
 }
 
 /// Keeps a map from being evicted or unloaded while a player is admitted. False if the map is not

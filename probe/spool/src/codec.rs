@@ -149,8 +149,11 @@ impl<R: Read> FrameReader<R> {
         if header[..4] != MAGIC || number(30, 34) != u64::from(crc32fast::hash(&header[..30])) {
             return Ok(None);
         }
-        let (version, run, sequence) = (number(4, 6) as u16, number(6, 14), number(14, 22));
-        let (len, checksum) = (number(22, 26) as usize, number(26, 30) as u32);
+        let version = number(4, 6) as u16;
+        let run = number(6, 14);
+        let sequence = number(14, 22);
+        let len = number(22, 26) as usize;
+        let checksum = number(26, 30) as u32;
         if version > FORMAT_VERSION {
             return Err(ReadError::Newer(version));
         }

@@ -39,7 +39,8 @@ pub(super) fn write(frame: &Frame, out: &mut Vec<u8>) -> io::Result<()> {
     let mut put =
         |number: u64| postcard::to_io(&number, &mut *out).map(drop).map_err(io::Error::other);
     put(frame.totals.len() as u64)?;
-    let (mut last_map, mut last_ticks) = (0, 0);
+    let mut last_map = 0;
+    let mut last_ticks = 0;
     for totals in &frame.totals {
         let step = totals.map.wrapping_sub(last_map);
         let step = (step != 1).then_some(step);
@@ -86,7 +87,8 @@ pub(super) fn read<'a>(mut bytes: &'a [u8], frame: &mut Frame) -> Option<&'a [u8
         bytes = rest;
         Some(number)
     };
-    let (mut map, mut ticks) = (0u64, 0);
+    let mut map = 0u64;
+    let mut ticks = 0;
     for _ in 0..next()? {
         let mut measures = Vec::new();
         let mut mask = MORE;
@@ -98,14 +100,16 @@ pub(super) fn read<'a>(mut bytes: &'a [u8], frame: &mut Frame) -> Option<&'a [u8
         }
         map = map.wrapping_add(if mask & HAS_STEP == 0 { 1 } else { next()? });
         ticks = if mask & HAS_TICKS == 0 { ticks } else { next()? };
-        let (tick_ns, tick_max_ns) = (next()?, next()?);
+        let tick_ns = next()?;
+        let tick_max_ns = next()?;
         frame.totals.push(MapTotals { map, ticks, tick_ns, tick_max_ns, measures });
     }
 
     let mut map = 0u64;
     for _ in 0..next()? {
         map = map.wrapping_add(next()?);
-        let (mut counts, mut bucket) = (Vec::new(), 0u16);
+        let mut counts = Vec::new();
+        let mut bucket = 0u16;
         while let len @ 1.. = next()? {
             bucket = bucket.wrapping_add(next()?.try_into().ok()?);
             for _ in 0..len {

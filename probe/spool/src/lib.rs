@@ -24,9 +24,9 @@ pub use bucket::{bucket_midpoint_ns, bucket_of};
 pub use codec::{Damage, FORMAT_VERSION, FrameReader, Item, RawFrame, ReadError, encode};
 pub use folder::{SpoolFile, create_folder, file_name, list, private_file};
 pub use frame::{
-    Decision, DeletedDrops, DeletedFrames, Drops, Event, EventKind, Frame, LINGER_MS, LoadOutcome, LoopShare,
-    LoopTotals, MapId, MapInfo, MapTotals, Measure, PhaseTotals, Residency, Roster, RosterEntry,
-    TickBuckets, WHOLE_SERVER,
+    Decision, DeletedDrops, DeletedFrames, Drops, Event, EventKind, Frame, LINGER_MS, LoadOutcome,
+    LoopShare, LoopTotals, MapId, MapInfo, MapTotals, Measure, PhaseTotals, Residency, Roster,
+    RosterEntry, TickBuckets, WHOLE_SERVER,
 };
 pub use host::{Host, Preset, Step, Steps, UnknownPreset};
 pub use keeper::{Action, Figure, KeeperNote, KeeperReport, Promise};

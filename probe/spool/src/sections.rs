@@ -115,7 +115,8 @@ fn whole_share(totals: &MapTotals) -> LoopShare {
 fn pack_loops(frame: &Frame) -> Vec<PackedLoop> {
     let mut taken = vec![false; frame.totals.len()];
     let pack = |totals: &LoopTotals| {
-        let (mut packed, mut next) = (Vec::new(), 0);
+        let mut packed = Vec::new();
+        let mut next = 0;
         for share in &totals.maps {
             let place = frame.totals.binary_search_by_key(&share.map, |totals| totals.map).ok();
             let is_whole = |&at: &usize| !taken[at] && whole_share(&frame.totals[at]) == *share;
@@ -145,7 +146,11 @@ fn unpack_loops(loops: Vec<PackedLoop>, totals: &[MapTotals]) -> Option<Vec<Loop
                 Shares::Whole { skip, len } => {
                     let first = next.checked_add(skip)?;
                     next = first.checked_add(len)?;
-                    if taken.get_mut(first..next)?.iter_mut().any(|it| mem::replace(it, true)) {
+                    if taken
+                        .get_mut(first..next)?
+                        .iter_mut()
+                        .any(|was_taken| mem::replace(was_taken, true))
+                    {
                         return None;
                     }
                     unpacked.maps.extend(totals[first..next].iter().map(whole_share));

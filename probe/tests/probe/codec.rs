@@ -17,7 +17,8 @@ const HEADER: usize = 34;
 
 /// The whole frames, and how many warnings came with them.
 fn read(bytes: &[u8]) -> (Vec<Option<Frame>>, usize) {
-    let (mut frames, mut warnings) = (Vec::new(), 0);
+    let mut frames = Vec::new();
+    let mut warnings = 0;
     for item in FrameReader::new(bytes) {
         match item.unwrap() {
             Item::Frame(raw) => frames.push(raw.decode()),
@@ -63,8 +64,12 @@ fn mend_checksums(frame: &mut [u8]) {
 fn a_file_cut_at_any_byte_yields_every_whole_frame_and_a_warning() {
     let (bytes, frames) = sample();
     for cut in 1..=bytes.len() {
-        let whole = frames.iter().filter(|it| it.1 <= cut).map(|it| Some(it.0.clone())).collect();
-        let is_torn = frames.iter().all(|it| it.1 != cut);
+        let whole = frames
+            .iter()
+            .filter(|sampled| sampled.1 <= cut)
+            .map(|sampled| Some(sampled.0.clone()))
+            .collect();
+        let is_torn = frames.iter().all(|sampled| sampled.1 != cut);
         assert_eq!(read(&bytes[..cut]), (whole, is_torn.into()), "cut at {cut}");
     }
 }
@@ -75,8 +80,8 @@ fn a_file_corrupted_at_any_byte_yields_every_other_frame_and_a_warning() {
     for place in 0..bytes.len() {
         let mut bytes = bytes.clone();
         bytes[place] ^= 1 << (place % 8);
-        let mut others: Vec<_> = frames.iter().map(|it| Some(it.0.clone())).collect();
-        others.remove(frames.iter().position(|it| it.1 > place).unwrap());
+        let mut others: Vec<_> = frames.iter().map(|sampled| Some(sampled.0.clone())).collect();
+        others.remove(frames.iter().position(|sampled| sampled.1 > place).unwrap());
         assert_eq!(read(&bytes), (others, 1), "byte {place}");
     }
 }

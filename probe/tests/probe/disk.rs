@@ -56,7 +56,7 @@ fn survives(spool: &Path, fail: impl FnOnce(), mend: impl FnOnce(), cause: &str)
     let [file] = &files[..] else { panic!("{files:?}") };
     assert_eq!((file[1].drops.frames, file[1].start_ms), (3, rig::START_MS + 30_000));
     let players = &file[0].roster.as_ref().unwrap().players;
-    let present: Vec<_> = players.iter().filter(|it| it.left_ms.is_none()).collect();
+    let present: Vec<_> = players.iter().filter(|entry| entry.left_ms.is_none()).collect();
     assert_eq!((present.len(), present[0].player), (1, hash(2)));
 }
 
@@ -64,7 +64,8 @@ fn survives(spool: &Path, fail: impl FnOnce(), mend: impl FnOnce(), cause: &str)
 fn a_folder_that_cannot_be_made_is_survived() {
     let parent = tempfile::tempdir().unwrap();
     let spool = parent.path().join("spool");
-    let (fail, mend) = (|| fs::write(&spool, "").unwrap(), || fs::remove_file(&spool).unwrap());
+    let fail = || fs::write(&spool, "").unwrap();
+    let mend = || fs::remove_file(&spool).unwrap();
     survives(&spool, fail, mend, "exists");
 }
 
@@ -125,7 +126,8 @@ fn at_the_cap_collected_files_go_first_and_then_the_oldest_which_are_counted() {
 #[test]
 fn probes_that_share_a_folder_share_its_cap() {
     const CAP: u64 = 32_768;
-    let (spool, clock) = (tempfile::tempdir().unwrap(), rig::clock());
+    let spool = tempfile::tempdir().unwrap();
+    let clock = rig::clock();
     let probes = ["a", "b", "c"].map(|server| {
         let config = Config::new(spool.path(), server).queue_capacity(1);
         Probe::start(config.max_spool_bytes(CAP).virtual_clock(&clock)).unwrap()
@@ -136,13 +138,14 @@ fn probes_that_share_a_folder_share_its_cap() {
         assert!(size_of(spool.path()) <= CAP + CAP / 8);
     }
     let frames = rig::frames(spool.path());
-    assert_eq!(frames.iter().filter(|it| it.end_ms == rig::START_MS + 4_000_000).count(), 3);
+    assert_eq!(frames.iter().filter(|frame| frame.end_ms == rig::START_MS + 4_000_000).count(), 3);
 }
 
 #[cfg(unix)]
 #[test]
 fn losses_survive_many_passes_of_the_cap_and_stay_with_the_server_that_had_them() {
-    let (spool, clock) = (tempfile::tempdir().unwrap(), rig::clock());
+    let spool = tempfile::tempdir().unwrap();
+    let clock = rig::clock();
     let [early, busy, slow] = ["early", "busy", "slow"].map(|server| {
         let config = Config::new(spool.path(), server).queue_capacity(1);
         Probe::start(config.max_spool_bytes(8192).virtual_clock(&clock)).unwrap()

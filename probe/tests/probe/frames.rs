@@ -16,7 +16,9 @@ fn every_hook_reaches_the_spool() {
     every_hook::call(&rig.probe, &rig.probe.register("town"), 7_000);
     rig.flush_after(10);
     let frame = &rig.frames()[0];
-    let (map, player, alice) = (1, hash(7_000), hash("Alice"));
+    let map = 1;
+    let player = hash(7_000);
+    let alice = hash("Alice");
     let mut players = vec![player, hash(2), hash(3)];
     players.sort_unstable();
     let kinds: Vec<_> = frame.events.iter().map(|event| event.kind.clone()).collect();
@@ -41,7 +43,8 @@ fn every_hook_reaches_the_spool() {
             EventKind::BossSpawned { map, spawn: 7_000 },
         ]
     );
-    let ticks: Vec<_> = frame.totals.iter().map(|it| (it.map, it.ticks, it.tick_ns)).collect();
+    let ticks: Vec<_> =
+        frame.totals.iter().map(|totals| (totals.map, totals.ticks, totals.tick_ns)).collect();
     assert_eq!(ticks, [(0, 7_001, 7_001 * 7_000), (map, 7_002, 7_001 * 7_000)]);
 }
 
@@ -90,7 +93,7 @@ fn a_long_flush_is_cut_at_quarter_hours_and_its_totals_go_before_the_boundary() 
     rig.flush_after(10);
     assert_eq!(rig.spans(), [(0, 100), (100, 900), (900, 1800), (1800, 2700), (2700, 2710)]);
     let frames = rig.frames();
-    let offsets = |index: usize| frames[index].events.iter().map(|it| it.offset_ms).collect();
+    let offsets = |index: usize| frames[index].events.iter().map(|event| event.offset_ms).collect();
     assert_eq!((0..5).map(offsets).collect::<Vec<Vec<_>>>(), [&[][..], &[], &[0], &[], &[0]]);
     assert_eq!(sum(&frames[3..4], |totals| totals.ticks), 1_000_001);
     assert_eq!(frames[3].histograms[0].counts[0].1, 1_000_001);
@@ -132,7 +135,8 @@ fn a_new_content_version_cuts_the_frame_and_its_figures() {
     rig.flush_after(6);
     assert_eq!(rig.spans(), [(0, 4), (4, 10)]);
     let frames = rig.frames();
-    let seen: Vec<_> = frames.iter().map(|it| (&*it.content_version, it.totals[0].ticks)).collect();
+    let seen: Vec<_> =
+        frames.iter().map(|frame| (&*frame.content_version, frame.totals[0].ticks)).collect();
     assert_eq!(seen, [("1.0", 1), ("1.1", 100_002)]);
     assert_eq!(frames[0].histograms[0].counts[0].1, 1);
 }
@@ -176,10 +180,10 @@ fn a_name_is_one_map_while_it_is_live_but_each_instance_is_its_own() {
     rig.flush_after(10);
     let frames = rig.frames();
     let maps: Vec<_> =
-        frames[0].maps.iter().map(|it| (it.id, it.is_instance, it.has_boss)).collect();
+        frames[0].maps.iter().map(|info| (info.id, info.is_instance, info.has_boss)).collect();
     assert_eq!(maps, [(1, false, true), (2, false, false), (3, true, false), (4, true, false)]);
     assert_eq!((&frames[1].maps, &frames[2].maps), (&frames[0].maps, &vec![]));
-    let ticks: Vec<_> = frames[0].totals.iter().map(|it| (it.map, it.ticks)).collect();
+    let ticks: Vec<_> = frames[0].totals.iter().map(|totals| (totals.map, totals.ticks)).collect();
     assert_eq!(ticks, [(1, 2), (2, 1)]);
     assert_eq!(rig.probe.players_by_map(), [("town".to_owned(), 2)]);
 }
@@ -209,7 +213,7 @@ fn a_full_queue_marks_only_the_frames_that_lost_events() {
     rig.flush_after(10);
     assert_eq!(rig.spans(), [(0, 200), (200, 900), (900, 1800), (1800, 1900), (1900, 1910)]);
     let seen: Vec<_> =
-        rig.frames().iter().map(|it| (it.drops.events, it.roster.is_some())).collect();
+        rig.frames().iter().map(|frame| (frame.drops.events, frame.roster.is_some())).collect();
     assert_eq!(seen, [(0, true), (1, false), (9, true), (0, true), (0, false)]);
     assert_eq!(rig.probe.players_by_map(), [("town".to_owned(), 1)]);
 }
@@ -219,7 +223,8 @@ fn settings_reach_the_frames_and_ids_do_not() {
     let rig = Rig::with(|config| config.world("eu").player_key("secret").owns_presence(false));
     rig.probe.register("town").reconcile(["Sir Percival"]);
     rig.flush_after(10);
-    let (frame, key) = (&rig.frames()[0], PlayerKey::from_secret("secret"));
+    let frame = &rig.frames()[0];
+    let key = PlayerKey::from_secret("secret");
     assert_eq!((frame.world.as_deref(), frame.owns_presence), (Some("eu"), false));
     assert_eq!(frame.key_fingerprint, key.fingerprint());
     let players = vec![key.hash("Sir Percival")];

@@ -52,7 +52,7 @@ fn a_hundred_kills_each_lose_at_most_one_flush_interval() {
         let frames = rig::frames(spool.path());
         let loops = || frames.iter().flat_map(|frame| &frame.loops);
         let kept: u64 = loops().map(|main| main.rounds).sum();
-        assert_eq!(loops().flat_map(|main| &main.maps).map(|it| it.ticks).sum::<u64>(), kept);
+        assert_eq!(loops().flat_map(|main| &main.maps).map(|share| share.ticks).sum::<u64>(), kept);
         assert_eq!(sum(&frames, |totals| totals.ticks), 2 * kept);
         assert!(kept <= done && done - kept <= ROUNDS_A_FLUSH, "{kept} of {done}");
         assert_eq!(frames.iter().map(|frame| frame.events.len() as u64).sum::<u64>(), kept);

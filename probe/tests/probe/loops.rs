@@ -37,7 +37,8 @@ fn by_loop(frames: &[Frame]) -> BTreeMap<&str, [u64; 3]> {
 #[test]
 fn a_round_gives_its_loop_the_laps_and_their_phases() {
     let rig = Rig::new();
-    let (north, town) = (every_100_ms(&rig.probe, "north"), rig.probe.register("town"));
+    let north = every_100_ms(&rig.probe, "north");
+    let town = rig.probe.register("town");
     let [ai, paths] = ["ai", "paths"].map(|name| rig.probe.register_phase(name));
     for _ in 0..2 {
         let mut round = north.begin_round();
@@ -63,7 +64,7 @@ fn a_round_gives_its_loop_the_laps_and_their_phases() {
     let share =
         LoopShare { map: 1, ticks: 2, tick_ns: 60 * MS, tick_max_ns: 30 * MS, work_ns: 10 * MS };
     assert_eq!(north.maps, [share]);
-    let phases: Vec<_> = frame.phases.iter().map(|it| (&*it.name, it.maps[0].1)).collect();
+    let phases: Vec<_> = frame.phases.iter().map(|phase| (&*phase.name, phase.maps[0].1)).collect();
     assert_eq!(phases, [("ai", 40 * MS), ("paths", 18 * MS)]);
     let [totals] = &frame.totals[..] else { panic!("no round of the unnamed loop") };
     assert_eq!((totals.ticks, totals.tick_ns), (3, 63 * MS));
@@ -85,7 +86,8 @@ proptest! {
             let phases = ["ai", "paths", ""].map(|name| rig.probe.register_phase(name));
             let _others = is_taken.then(|| loops.each_ref().map(|taken| [taken.recorder(), taken.recorder()]));
             for &(which, map, kind, phase, nanos) in &calls {
-                let (map, took) = (&maps[map], Duration::from_nanos(nanos + 1));
+                let map = &maps[map];
+                let took = Duration::from_nanos(nanos + 1);
                 match (loops[which].begin_round(), kind) {
                     (mut round, 0) => round.tick(map, took),
                     (mut round, 1) => round.work(map, phases[phase], took),
@@ -102,7 +104,8 @@ proptest! {
 #[test]
 fn a_stalled_drain_loses_no_tick_no_loop_and_no_event() {
     let rig = Rig::new();
-    let (north, town) = (every_100_ms(&rig.probe, "north"), rig.probe.register("town"));
+    let north = every_100_ms(&rig.probe, "north");
+    let town = rig.probe.register("town");
     let ai = rig.probe.register_phase("ai");
     let mut recorder = north.recorder();
     for _ in 0..2 {
@@ -127,7 +130,8 @@ fn threads_that_fight_over_one_loop_while_the_drain_runs_lose_nothing() {
     const ROUNDS: u64 = 2000;
     let spool = tempfile::tempdir().unwrap();
     let probe = Probe::start(Config::new(spool.path(), "server")).unwrap();
-    let (north, town) = (every_100_ms(&probe, "north"), probe.register("town"));
+    let north = every_100_ms(&probe, "north");
+    let town = probe.register("town");
     let done = AtomicBool::new(false);
     thread::scope(|scope| {
         scope.spawn(|| {
@@ -146,16 +150,21 @@ fn threads_that_fight_over_one_loop_while_the_drain_runs_lose_nothing() {
         done.store(true, Ordering::Relaxed);
     });
     probe.shutdown();
-    let (frames, rounds) = (rig::frames(spool.path()), THREADS * ROUNDS);
+    let frames = rig::frames(spool.path());
+    let rounds = THREADS * ROUNDS;
     assert_eq!(by_loop(&frames), [("north", [10 * rounds, 55 * rounds, 0])].into());
     assert_eq!(sum(&frames, |totals| totals.tick_ns), 55 * rounds);
-    assert_eq!(frames.iter().flat_map(|it| &it.loops).map(|it| it.rounds).sum::<u64>(), rounds);
+    assert_eq!(
+        frames.iter().flat_map(|frame| &frame.loops).map(|totals| totals.rounds).sum::<u64>(),
+        rounds
+    );
 }
 
 #[test]
 fn a_change_of_version_divides_the_ticks_that_wait_in_a_ring() {
     let rig = Rig::new();
-    let (north, town) = (every_100_ms(&rig.probe, "north"), rig.probe.register("town"));
+    let north = every_100_ms(&rig.probe, "north");
+    let town = rig.probe.register("town");
     for (version, took) in [("a", 1), ("b", 20), ("c", 300)] {
         rig.probe.set_content_version(version);
         north.begin_round().tick(&town, ms(took));
@@ -163,15 +172,17 @@ fn a_change_of_version_divides_the_ticks_that_wait_in_a_ring() {
     }
     rig.probe.flush();
     let frames = rig.frames();
-    let found =
-        frames.iter().map(|it| (&*it.content_version, it.loops[0].rounds, it.totals[0].tick_ns));
+    let found = frames
+        .iter()
+        .map(|frame| (&*frame.content_version, frame.loops[0].rounds, frame.totals[0].tick_ns));
     assert_eq!(Vec::from_iter(found), [("a", 1, MS), ("b", 1, 20 * MS), ("c", 1, 300 * MS)]);
 }
 
 #[test]
 fn a_released_map_keeps_its_last_ticks_and_gives_none_to_the_next() {
     let rig = Rig::new();
-    let (north, cave) = (every_100_ms(&rig.probe, "north"), rig.probe.register_instance("cave"));
+    let north = every_100_ms(&rig.probe, "north");
+    let cave = rig.probe.register_instance("cave");
     north.begin_round().tick(&cave, ms(5));
     north.work(&cave, rig.probe.register_phase("ai"), ms(2));
     cave.release();
@@ -189,7 +200,8 @@ fn a_released_map_keeps_its_last_ticks_and_gives_none_to_the_next() {
 
 #[test]
 fn a_map_of_another_probe_keeps_its_own_cost() {
-    let (ours, theirs) = (Rig::new(), Rig::new());
+    let ours = Rig::new();
+    let theirs = Rig::new();
     let _same_id = ours.probe.register("town");
     let north = every_100_ms(&ours.probe, "north");
     north.recorder().tick(&theirs.probe.register("field"), ms(5));
@@ -216,7 +228,8 @@ fn without_a_ring_a_fifth_loop_on_one_map_still_adds_to_its_cost() {
 #[test]
 fn a_name_gives_the_same_loop_or_phase_and_those_past_the_limit_are_counted() {
     let rig = Rig::new();
-    let phases: Vec<_> = (0..32).map(|it| rig.probe.register_phase(&it.to_string())).collect();
+    let phases: Vec<_> =
+        (0..32).map(|number| rig.probe.register_phase(&number.to_string())).collect();
     assert_eq!((rig.probe.register_phase("30"), phases[31]), (phases[30], Phase::NONE));
     rig.probe.register_loop("main", LoopOptions::event_driven().threads(2)).round(ms(1));
     every_100_ms(&rig.probe, "main").round_weighted(ms(1), 100_000);
@@ -256,7 +269,8 @@ fn a_decision_goes_to_the_frame_of_its_time() {
 fn the_host_can_read_each_loops_load_and_each_maps_cost() {
     let rig = Rig::new();
     let [town, field] = ["town", "field"].map(|name| rig.probe.register(name));
-    let (late, light) = (every_100_ms(&rig.probe, "late"), every_100_ms(&rig.probe, "light"));
+    let late = every_100_ms(&rig.probe, "late");
+    let light = every_100_ms(&rig.probe, "light");
     let events = rig.probe.register_loop("events", LoopOptions::event_driven());
     for (owner, map, took, rounds) in [(&late, &town, 125, 80), (&light, &field, 4, 100)] {
         owner.tick_weighted(map, ms(took), rounds);

@@ -26,7 +26,8 @@ impl Rig {
 
     pub fn with(settings: impl FnOnce(Config) -> Config) -> Self {
         let parent = tempfile::tempdir().unwrap();
-        let (spool, clock) = (parent.path().join("spool"), clock());
+        let spool = parent.path().join("spool");
+        let clock = clock();
         let config = Config::new(&spool, "server").queue_capacity(1024).virtual_clock(&clock);
         Self { probe: Probe::start(settings(config)).unwrap(), clock, spool, _parent: parent }
     }
@@ -47,7 +48,7 @@ impl Rig {
     /// Each frame's start and end, in seconds from the rig's start.
     pub fn spans(&self) -> Vec<(i64, i64)> {
         let seconds = |time| (time - START_MS) / 1000;
-        self.frames().iter().map(|it| (seconds(it.start_ms), seconds(it.end_ms))).collect()
+        self.frames().iter().map(|frame| (seconds(frame.start_ms), seconds(frame.end_ms))).collect()
     }
 }
 

@@ -19,13 +19,14 @@ enum Step {
 }
 
 fn step() -> impl Strategy<Value = Step> {
-    let (map, player) = (|| 0..3usize, || 0..5u64);
+    let map = || 0..3usize;
+    let player = || 0..5u64;
     prop_oneof![
         4 => (map(), player()).prop_map(|(map, player)| Step::Enter(map, player)),
         3 => (map(), player()).prop_map(|(map, player)| Step::Leave(map, player)),
         3 => (player(), any::<bool>()).prop_map(|(player, on)| Step::Idle(player, on)),
         1 => (player(), any::<bool>()).prop_map(|(player, on)| Step::Ignore(player, on)),
-        1 => (map(), prop::collection::vec(player(), 0..4)).prop_map(|it| Step::Reconcile(it.0, it.1)),
+        1 => (map(), prop::collection::vec(player(), 0..4)).prop_map(|listed| Step::Reconcile(listed.0, listed.1)),
         1 => map().prop_map(Step::Reopen),
         1 => Just(Step::Flush),
     ]
@@ -78,7 +79,7 @@ proptest! {
                 }
                 Step::Idle(player, on) => {
                     if on { rig.probe.idle(player) } else { rig.probe.active(player) }
-                    let present = replay.players.get_mut(&hash(player)).filter(|it| it.left_ms.is_none());
+                    let present = replay.players.get_mut(&hash(player)).filter(|entry| entry.left_ms.is_none());
                     present.into_iter().for_each(|entry| entry.idle = on);
                 }
                 Step::Ignore(player, true) => {
@@ -91,7 +92,7 @@ proptest! {
                 }
                 Step::Reconcile(map, players) => {
                     maps[map].1.reconcile(&players);
-                    replay.leave(maps[map].0, |other| !players.iter().any(|it| hash(it) == other));
+                    replay.leave(maps[map].0, |other| !players.iter().any(|listed| hash(listed) == other));
                     players.iter().for_each(|player| replay.enter(maps[map].0, hash(player)));
                 }
                 Step::Reopen(map) => {

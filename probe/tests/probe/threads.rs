@@ -44,9 +44,12 @@ fn totals_are_exact_when_many_threads_share_maps_with_the_drain() {
     assert_eq!(sum(&frames, |totals| totals.tick_ns), TICKS * (TICKS - 1) / 2);
     let totals = || frames.iter().flat_map(|frame| &frame.totals);
     assert_eq!(totals().map(|totals| totals.tick_max_ns).max(), Some(TICKS - 1));
-    let kills = totals().flat_map(|it| &it.measures).filter(|it| it.0 == Measure::MobKills);
-    assert_eq!(kills.map(|it| it.1).sum::<u64>(), 2 * TICKS);
-    let buckets = frames.iter().flat_map(|frame| &frame.histograms).flat_map(|it| &it.counts);
+    let kills = totals()
+        .flat_map(|totals| &totals.measures)
+        .filter(|measure| measure.0 == Measure::MobKills);
+    assert_eq!(kills.map(|measure| measure.1).sum::<u64>(), 2 * TICKS);
+    let buckets =
+        frames.iter().flat_map(|frame| &frame.histograms).flat_map(|buckets| &buckets.counts);
     assert_eq!(buckets.map(|bucket| bucket.1).sum::<u64>(), TICKS);
     assert_eq!(frames.iter().map(|frame| frame.events.len() as u64).sum::<u64>(), TICKS / 100);
 }
@@ -90,7 +93,8 @@ fn the_drain_flushes_unasked() {
 fn a_stale_handle_never_writes_to_the_map_that_took_its_place() {
     let rig = rig::Rig::new();
     let victim = Mutex::new(rig.probe.register("noisy"));
-    let (calls, done) = (AtomicU64::new(0), AtomicBool::new(false));
+    let calls = AtomicU64::new(0);
+    let done = AtomicBool::new(false);
     thread::scope(|scope| {
         scope.spawn(|| {
             while !done.load(Ordering::Relaxed) {

@@ -74,7 +74,9 @@ proptest! {
         let frames = rig.frames();
         let mut buckets = BTreeMap::new();
         for (frame, batch) in frames.chunks(1).zip(&batches) {
-            let (mut count, mut total, mut longest) = (0, 0, 0);
+            let mut count = 0;
+            let mut total = 0;
+            let mut longest = 0;
             for &(nanos, weight) in batch.iter().filter(|tick| tick.1 > 0) {
                 let weight = u64::from(weight);
                 (count, total, longest) = (count + weight, total + nanos * weight, nanos.max(longest));
@@ -84,7 +86,7 @@ proptest! {
             prop_assert_eq!(sum(frame, |totals| totals.tick_ns), total);
             prop_assert_eq!(sum(frame, |totals| totals.tick_max_ns), longest);
         }
-        let written = frames.iter().flat_map(|it| &it.histograms).flat_map(|it| it.counts.clone());
+        let written = frames.iter().flat_map(|frame| &frame.histograms).flat_map(|buckets| buckets.counts.clone());
         prop_assert_eq!(written.collect::<Vec<_>>(), Vec::from_iter(buckets));
     }
 }

@@ -67,7 +67,7 @@ impl<'a> Contest<'a> {
             }
         }
         let suffix = if caches == Caches::Cold { "_cold" } else { "" };
-        let names = self.contenders.iter().map(|it| format!("{}{suffix}", it.name));
+        let names = self.contenders.iter().map(|contender| format!("{}{suffix}", contender.name));
         names.zip(samples.into_iter().map(median)).collect()
     }
 

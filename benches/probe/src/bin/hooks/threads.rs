@@ -38,7 +38,7 @@ pub fn side_by_side(maps: &[Map], durations: &Durations) -> [(&'static str, f64)
     let samples: Vec<_> = (0..SAMPLES).map(sample).collect();
     let names = ["record_one_thread", "record_two_threads", "record_two_threads_one_map"];
     std::array::from_fn(|which| {
-        (names[which], median(samples.iter().map(|it| it[which]).collect()))
+        (names[which], median(samples.iter().map(|sample| sample[which]).collect()))
     })
 }
 
@@ -51,7 +51,8 @@ fn in_threads(count: usize, measure: impl Fn(usize) -> f64 + Sync) -> f64 {
     };
     thread::scope(|scope| {
         let threads: Vec<_> = (0..count).map(|index| scope.spawn(move || side(index))).collect();
-        threads.into_iter().map(|it| it.join().unwrap_or(f64::NAN)).sum::<f64>() / count as f64
+        threads.into_iter().map(|thread| thread.join().unwrap_or(f64::NAN)).sum::<f64>()
+            / count as f64
     })
 }
 
@@ -62,7 +63,8 @@ pub fn tails_during_flushes(
     durations: &Durations,
 ) -> [(&'static str, f64); 2] {
     let done = AtomicBool::new(false);
-    let (mut ticks, mut enters) = (Vec::new(), Vec::new());
+    let mut ticks = Vec::new();
+    let mut enters = Vec::new();
     thread::scope(|scope| {
         scope.spawn(|| {
             while !done.load(Ordering::Relaxed) {
