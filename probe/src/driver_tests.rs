@@ -12,6 +12,7 @@ use crate::{Config, Loop, LoopOptions, Map, Probe, VirtualClock, raw};
 struct Thread {
     drain: Box<Drain>,
     clock: VirtualClock,
+    probe: Probe,
     town: Map,
     paced: Loop,
     event_driven: Loop,
@@ -29,7 +30,7 @@ impl Thread {
             probe.register_loop("paced", LoopOptions::with_budget(Duration::from_millis(100)));
         let event_driven = probe.register_loop("events", LoopOptions::event_driven());
         let Some(Driver::Caller(drain)) = probe.stop() else { panic!("a thread was started") };
-        Self { drain, clock, town, paced, event_driven, spool }
+        Self { drain, clock, probe, town, paced, event_driven, spool }
     }
 
     /// Naps and polls as the thread does, but never flushes because the interval is up.
@@ -158,10 +159,21 @@ fn a_gap_turns_out_to_be_the_round_that_the_host_then_reports() {
 }
 
 #[test]
+fn a_shutdown_ends_a_gap() {
+    let mut thread = Thread::new();
+    thread.probe.server_tick(Duration::from_millis(1));
+    thread.run(12);
+    thread.drain.flush(FlushReason::Shutdown);
+    assert_eq!(thread.stalls(), [(0, 10_000, false, true), (0, 12_000, true, true)]);
+}
+
+#[test]
 fn a_paused_loop_is_not_hung() {
     let mut thread = Thread::new();
     drop(thread.paced.begin_round());
     thread.paced.pause();
+    thread.probe.server_tick(Duration::from_millis(1));
+    thread.probe.server_pause();
     thread.run(12);
     thread.drain.flush(FlushReason::Due);
     assert_eq!(thread.stalls(), []);

@@ -68,7 +68,7 @@
 //!
 //! No hook allocates, waits, makes a system call or panics. The hooks are the methods of [`Lap`],
 //! [`Loop`] and [`Recorder`], those of [`Map`] but `release`, and [`Probe`]'s `idle`, `active`,
-//! `ignore`, `unignore`, `server_tick`, `lap`, `set_gc_pause_total` and the three that give an
+//! `ignore`, `unignore`, `server_tick`, `server_pause`, `lap`, `set_gc_pause_total` and the three that give an
 //! [`Activity`]. Registering and releasing take a short lock and allocate, but never wait for the
 //! disk. What cannot be recorded is dropped, and counted in [`Health`].
 //!

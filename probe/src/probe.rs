@@ -207,6 +207,13 @@ impl Probe {
         }
     }
 
+    /// [`Loop::pause`], for the server's unnamed loop.
+    pub fn server_pause(&self) {
+        if let Some(running) = &self.0 {
+            running.unnamed_loop.expect_next_round(None);
+        }
+    }
+
     /// Starts a lap timer.
     #[inline]
     pub fn lap(&self) -> Lap<'_> {

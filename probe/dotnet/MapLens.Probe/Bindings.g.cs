@@ -250,6 +250,8 @@ internal static unsafe partial class Hooks
         (delegate* unmanaged[SuppressGCTransition]<nint, ulong, void>)Find(nameof(maplens_server_tick));
     internal static readonly delegate* unmanaged[SuppressGCTransition]<nint, ulong, uint, void> maplens_server_tick_weighted =
         (delegate* unmanaged[SuppressGCTransition]<nint, ulong, uint, void>)Find(nameof(maplens_server_tick_weighted));
+    internal static readonly delegate* unmanaged[SuppressGCTransition]<nint, void> maplens_server_pause =
+        (delegate* unmanaged[SuppressGCTransition]<nint, void>)Find(nameof(maplens_server_pause));
     internal static readonly delegate* unmanaged[SuppressGCTransition]<MapHandle, ulong, void> maplens_work =
         (delegate* unmanaged[SuppressGCTransition]<MapHandle, ulong, void>)Find(nameof(maplens_work));
     internal static readonly delegate* unmanaged[SuppressGCTransition]<MapHandle, ulong, void> maplens_cpu =

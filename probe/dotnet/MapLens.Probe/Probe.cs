@@ -181,6 +181,12 @@ public sealed unsafe class Probe : IDisposable
         maplens_server_tick_weighted(_probe, Nanoseconds(took), (uint)Unsigned(weight));
     }
 
+    /// <summary><see cref="LoopHandle.Pause"/>, for the server's unnamed loop.</summary>
+    public void ServerPause()
+    {
+        if (_probe != 0) maplens_server_pause(_probe);
+    }
+
     /// <summary>Starts a lap timer.</summary>
     public Lap StartLap() => _probe == 0 ? default : maplens_lap_start(_probe);
 

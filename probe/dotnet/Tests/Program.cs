@@ -198,6 +198,7 @@ static void CallEveryHook(Probe probe, string name)
     var lap = probe.StartLap();
     lap.Record(map);
     probe.ServerTick(lap.Split());
+    probe.ServerPause();
     map.Work(3 * millisecond);
     map.Cpu(4 * millisecond);
     map.NpcInteractions(5);

@@ -348,6 +348,9 @@ void maplens_server_tick_weighted(const struct maplens_probe *probe,
                                   uint64_t took_ns,
                                   uint32_t weight);
 
+// maplens_loop_pause, for the server's unnamed loop.
+void maplens_server_pause(const struct maplens_probe *probe);
+
 // Work done for this map outside its tick.
 void maplens_work(struct maplens_map map, uint64_t took_ns);
 

@@ -75,6 +75,12 @@ pub extern "C" fn maplens_server_tick_weighted(
     with_probe(probe, |probe| probe.server_tick_weighted(Duration::from_nanos(took_ns), weight));
 }
 
+/// maplens_loop_pause, for the server's unnamed loop.
+#[unsafe(no_mangle)]
+pub extern "C" fn maplens_server_pause(probe: Option<&maplens_probe>) {
+    with_probe(probe, |probe| probe.server_pause());
+}
+
 /// Work done for this map outside its tick.
 #[unsafe(no_mangle)]
 pub extern "C" fn maplens_work(map: maplens_map, took_ns: u64) {

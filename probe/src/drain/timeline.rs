@@ -167,6 +167,9 @@ impl Drain {
         self.take_in();
         let FrameBuilder { pending, stalls, .. } = &mut self.builder;
         self.watcher.report_unended(self.intake.anchor, pending, stalls);
+        if reason == FlushReason::Shutdown {
+            stalls.end_gaps();
+        }
 
         let end = if let FlushReason::Thawed(since) = reason { since } else { now.stamp };
         let mut end_ms = self.intake.time_of(end);

@@ -64,6 +64,7 @@ pub fn call(probe: &Probe, map: &Map, number: u64) {
     map.tick_weighted(took, number as u32);
     probe.server_tick(took);
     probe.server_tick_weighted(took, number as u32);
+    probe.server_pause();
     let mut lap = probe.lap();
     lap.record(map);
     map.work(lap.split());

@@ -56,6 +56,11 @@ impl PendingStalls {
         sum.nanos = sum.nanos.saturating_add(nanos);
     }
 
+    /// A loop that has begun no round by the time of a shutdown is not hung any more.
+    pub fn end_gaps(&mut self) {
+        self.unended.iter_mut().for_each(|stall| stall.ended = stall.between_rounds);
+    }
+
     /// The report of a frame that has the stalls which ended by `end_ms`.
     pub fn take_report(&mut self, end_ms: i64, ends_flush: bool) -> Option<StallReport> {
         let ended = self.ended.extract_if(.., |ended| ended.end_ms <= end_ms);

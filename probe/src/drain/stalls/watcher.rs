@@ -168,7 +168,8 @@ impl Watcher {
         if let Some((ended, thread)) = last_round {
             self.meter.follow(thread);
             let gap = self.unended_since(state, None, ended);
-            let is_overdue = gap.age_ns >= HUNG_AFTER_NS.max(state.stall_threshold_ns);
+            let is_overdue =
+                gap.age_ns >= HUNG_AFTER_NS.max(state.options.budget_ns.saturating_mul(2));
             if is_overdue
                 && running.is_empty()
                 && state.is_fixed_rate()
