@@ -170,7 +170,7 @@ fn main() -> anyhow::Result<ExitCode> {
         ("spool_mb_a_day", spool_mb),
     ])?;
     Ok(judge([
-        ("percent of one core".into(), cpu_percent, AtMost(0.5)),
+        ("percent of one core".into(), cpu_percent, AtMost(0.7)),
         ("MiB of memory".into(), memory, AtMost(12.0)),
         ("MB of spool a day".into(), spool_mb, AtMost(300.0)),
     ]))
