@@ -23,9 +23,9 @@ use crate::{Dialect, ImportSource, ImportedPart, KeyFileUse, Removal, Result, St
 
 type Statements = Arc<Mutex<BTreeSet<String>>>;
 
-struct Recorder(DuckDb, Statements);
+struct RecordingBackend(DuckDb, Statements);
 
-impl Backend for Recorder {
+impl Backend for RecordingBackend {
     fn dialect(&self) -> Dialect {
         self.0.dialect()
     }
@@ -66,10 +66,13 @@ impl Backend for Recorder {
 }
 
 fn use_every_operation(world: &mut World<'_>) -> Result<()> {
-    let (day, map) = (Day::default(), MapName::new("a").unwrap());
+    let day = Day::default();
+    let map = MapName::new("a").unwrap();
     let calendar = world.calendar();
     let run = RunKey { server: "s".into(), origin: Origin::Events, run: 1 };
-    let (server, origin, content_version) = (run.server.clone(), run.origin, Arc::from(""));
+    let server = run.server.clone();
+    let origin = run.origin;
+    let content_version = Arc::from("");
     let mut batch = Batch::default();
     batch.maps.entry(map.clone()).or_default();
     batch.registrations.entry(run.clone()).or_default().insert(map.clone(), Naming::default());
@@ -105,7 +108,8 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
     world.last_visits()?;
     world.boss_events(day)?;
     world.registrations(Window::day(day))?;
-    let (source, part) = (ImportSource { server: "s", origin }, ImportedPart { day, number: 0 });
+    let source = ImportSource { server: "s", origin };
+    let part = ImportedPart { day, number: 0 };
     world.add_imported_parts([(source, part, &b""[..])].into_iter())?;
     world.imported_parts()?;
     world.put_source_record(source, Some(b""))?;
@@ -119,7 +123,8 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
     world.registered_keys(source, 1, Window::day(day))?;
     world.unregister_from(source, 1, day, &["town"])?;
     world.rename_run(source, 1, 2, day)?;
-    let (other, mut copy) = (ImportSource { origin: Origin::Stays, ..source }, Batch::default());
+    let other = ImportSource { origin: Origin::Stays, ..source };
+    let mut copy = Batch::default();
     let run = RunKey { server: "s".into(), origin: other.origin, run: 0 };
     copy.server_days.entry(ServerDayKey { day, run, content_version: "".into() }).or_default();
     world.add(copy)?;
@@ -149,9 +154,10 @@ fn the_census_holds_every_statement_in_the_sources() -> Result<()> {
     let recorded = Statements::default();
     let open = |name| {
         let backend = DuckDb::open(&folder.path().join(name), Access::Write)?;
-        Store::create_on(Box::new(Recorder(backend, Arc::clone(&recorded))), None)
+        Store::create_on(Box::new(RecordingBackend(backend, Arc::clone(&recorded))), None)
     };
-    let (mut store, mut copy) = (open("store")?, open("copy")?);
+    let mut store = open("store")?;
+    let mut copy = open("copy")?;
     store.write("w", use_every_operation)?;
     store.worlds_without_key_file()?;
     store.copy_to(&mut copy, &["w".into()], &mut |_, _, _| {})?;

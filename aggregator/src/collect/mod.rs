@@ -20,7 +20,7 @@ use maplens_spool::{self as spool, ReadError, SpoolFile};
 use maplens_store::{Location, Store, StoreError};
 use maplens_summary::{Calendar, Drops, MapName, Timestamp, checked_name};
 
-use self::pass::{Destination, Pass};
+use self::pass::{CommitGroup, Pass};
 use self::survey::Survey;
 use self::tidy::tidy;
 use crate::key_file::KeyFile;
@@ -204,10 +204,10 @@ impl Collector {
         &self,
         refused: &mut BTreeSet<PathBuf>,
         troubles: &mut Vec<Error>,
-    ) -> Vec<(Destination, Runs<'_>)> {
+    ) -> Vec<(CommitGroup, Runs<'_>)> {
         let mut surveys: Vec<&Survey> = self.surveys.values().collect();
         surveys.sort_by_key(|survey| survey.file.path.file_name());
-        let mut groups: Vec<(Destination, Vec<_>)> = Vec::new();
+        let mut groups: Vec<(CommitGroup, Vec<_>)> = Vec::new();
         let mut other_worlds = BTreeSet::new();
         for survey in surveys {
             for (id, run) in &survey.runs {
@@ -226,7 +226,7 @@ impl Collector {
                         continue;
                     }
                 };
-                let destination = Destination { world, key_fingerprint: run.key_fingerprint };
+                let destination = CommitGroup { world, key_fingerprint: run.key_fingerprint };
                 match groups.iter_mut().find(|(held, _)| *held == destination) {
                     Some((_, runs)) => runs.push((survey, *id)),
                     None => groups.push((destination, vec![(survey, *id)])),

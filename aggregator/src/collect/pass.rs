@@ -14,7 +14,7 @@ use super::deleted::{count_deleted, drops_of};
 use super::portions::{self, figures_of_run};
 use super::survey::{self, Survey};
 use super::{CollectOptions, Collected, is_gone, unreadable};
-use crate::count::{FrameCounter, Tally};
+use crate::count::{DaySummaryBuilder, FrameCounter};
 use crate::import::recount_beside_probes;
 use crate::{Error, MapTable, Progress};
 
@@ -24,7 +24,7 @@ const COMMIT_SPAN_MS: i64 = 2 * maplens_summary::DAY_MS;
 
 /// Runs that can share a commit.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Destination {
+pub(super) struct CommitGroup {
     pub(super) world: String,
     pub(super) key_fingerprint: Option<u64>,
 }
@@ -32,7 +32,7 @@ pub(super) struct Destination {
 /// What the store says of a world as a pass begins.
 #[derive(Default)]
 struct WorldProgress {
-    /// The frames in the store, and then those in the tally too.
+    /// The frames in the store, and then those that are counted too.
     frames: BTreeMap<u64, RangeSet<u64>>,
     /// The servers whose last frames SQL does not show yet, and when it should.
     unpublished: BTreeMap<String, Timestamp>,
@@ -41,17 +41,17 @@ struct WorldProgress {
 
 pub(super) struct Pass<'a> {
     options: &'a CollectOptions,
-    destination: &'a Destination,
+    destination: &'a CommitGroup,
     done: &'a mut Collected,
     calendar: Calendar,
     stored: WorldProgress,
     /// The world's key, once there are players to store.
     key: Option<PlayerKey>,
     key_file_use: Option<KeyFileUse>,
-    tally: Tally,
-    /// The tally's frames, and the time from the first to the last.
-    tallied: BTreeMap<u64, RangeSet<u64>>,
-    tallied_time: Option<Span>,
+    summaries: DaySummaryBuilder,
+    /// The frames in those summaries, and the time from the first to the last.
+    counted: BTreeMap<u64, RangeSet<u64>>,
+    counted_time: Option<Span>,
     /// What was lost with deleted and damaged files, by world.
     losses: BTreeMap<String, Batch>,
 }
@@ -59,7 +59,7 @@ pub(super) struct Pass<'a> {
 impl<'a> Pass<'a> {
     pub(super) fn new(
         options: &'a CollectOptions,
-        destination: &'a Destination,
+        destination: &'a CommitGroup,
         done: &'a mut Collected,
     ) -> Result<Self, Error> {
         let mut calendar = options.timezone.map_or(Calendar::UTC, Calendar);
@@ -82,9 +82,9 @@ impl<'a> Pass<'a> {
             stored,
             key: None,
             key_file_use: None,
-            tally: Tally::new(calendar, MapTable::default()),
-            tallied: BTreeMap::new(),
-            tallied_time: None,
+            summaries: DaySummaryBuilder::new(calendar, MapTable::default()),
+            counted: BTreeMap::new(),
+            counted_time: None,
             losses: BTreeMap::new(),
         })
     }
@@ -114,7 +114,7 @@ impl<'a> Pass<'a> {
                     _ => {}
                 }
             }
-            if self.tallied_time.is_some_and(|time| time.len_ms() >= COMMIT_SPAN_MS) {
+            if self.counted_time.is_some_and(|time| time.len_ms() >= COMMIT_SPAN_MS) {
                 self.commit()?;
             }
             progress.advance(survey.file.len);
@@ -139,7 +139,7 @@ impl<'a> Pass<'a> {
 
     /// Gets the world's key, if these runs have players. A world that has none is given one.
     fn find_key(&mut self) -> Result<(), Error> {
-        let Destination { world, key_fingerprint } = self.destination;
+        let CommitGroup { world, key_fingerprint } = self.destination;
         let Some(given) = key_fingerprint.filter(|_| self.key.is_none()) else { return Ok(()) };
         let Some(key_file) = &self.options.key_file else {
             self.key = Some(PlayerKey::from_secret("simulated"));
@@ -189,7 +189,7 @@ impl<'a> Pass<'a> {
         let key = self.key;
         let named_key =
             key.zip(self.destination.key_fingerprint).map(|(key, given)| key.rehash(given));
-        self.tally.player_keys = Vec::from_iter(named_key.map(|key| (Span::ALL_TIME, key)));
+        self.summaries.player_keys = Vec::from_iter(named_key.map(|key| (Span::ALL_TIME, key)));
         let intended = survey.intended(run, next);
         let mut expected = intended.map(|numbers| numbers.start);
         let mut last_start = None;
@@ -215,7 +215,7 @@ impl<'a> Pass<'a> {
             }
             self.count_frame(frame, intended.is_some(), &mut counter);
         });
-        counter.settle(&mut self.tally);
+        counter.settle(&mut self.summaries);
         if let (Some(first), Some(intended), Some(at)) = (expected, intended, last_start) {
             self.note_lost(survey, run, Span::new(first, intended.end), at);
         }
@@ -240,10 +240,10 @@ impl<'a> Pass<'a> {
         let is_adrift = is_in_damaged_file && frame.owns_presence && !counter.is_in_step_at(&frame);
         let has_figures = self.held(figures_of_run(run)).contains(sequence);
         if self.held(run).contains(sequence) || has_figures && is_adrift {
-            return counter.skip(&frame, &mut self.tally);
+            return counter.skip(&frame, &mut self.summaries);
         }
         if is_adrift {
-            counter.lose_track(&mut self.tally);
+            counter.lose_track(&mut self.summaries);
             self.hold(figures_of_run(run), sequence);
             frame = portions::figures(frame);
         } else {
@@ -252,16 +252,16 @@ impl<'a> Pass<'a> {
                 frame = portions::timeline(frame);
             }
         }
-        counter.count_unsettled(&frame, &mut self.tally);
+        counter.count_unsettled(&frame, &mut self.summaries);
         count_deleted(&frame, self.options, self.calendar, &mut self.losses);
         let time = Span::new(Timestamp(frame.start_ms), Timestamp(frame.end_ms));
-        let so_far = self.tallied_time.unwrap_or(time);
-        self.tallied_time = Some(Span::new(so_far.start.min(time.start), so_far.end.max(time.end)));
+        let so_far = self.counted_time.unwrap_or(time);
+        self.counted_time = Some(Span::new(so_far.start.min(time.start), so_far.end.max(time.end)));
     }
 
     fn hold(&mut self, run: u64, sequence: u64) {
         self.held(run).insert(survey::only(sequence));
-        self.tallied.entry(run).or_default().insert(survey::only(sequence));
+        self.counted.entry(run).or_default().insert(survey::only(sequence));
     }
 
     fn note_lost(&mut self, survey: &Survey, run: u64, numbers: Span<u64>, at: Timestamp) {
@@ -277,13 +277,13 @@ impl<'a> Pass<'a> {
     }
 
     fn commit(&mut self) -> Result<(), Error> {
-        if self.tallied.is_empty() {
+        if self.counted.is_empty() {
             return Ok(());
         }
-        let mut batch = self.tally.take_batch();
+        let mut batch = self.summaries.take_batch();
         // A fresh table of names, so that a sparse world's does not grow without end.
-        self.tally = Tally::new(self.calendar, MapTable::default());
-        batch.frames = std::mem::take(&mut self.tallied);
+        self.summaries = DaySummaryBuilder::new(self.calendar, MapTable::default());
+        batch.frames = std::mem::take(&mut self.counted);
         let frames: u64 = batch.frames.values().map(survey::count).sum();
         let mut other_worlds = std::mem::take(&mut self.losses);
         batch.absorb(other_worlds.remove(&self.destination.world).unwrap_or_default());
@@ -297,7 +297,7 @@ impl<'a> Pass<'a> {
             })
             .collect();
 
-        let time = self.tallied_time.take();
+        let time = self.counted_time.take();
         let now = Timestamp::from(Utc::now());
         self.stored.unpublished =
             self.open_for_writing()?.write(&self.destination.world, |world| {

@@ -8,7 +8,7 @@ use maplens_summary::{
     TickTotals, Timestamp,
 };
 
-use super::Tally;
+use super::DaySummaryBuilder;
 use super::frame_stalls::{count_activities, count_stalls};
 use super::frames::storable;
 use crate::MapIndex;
@@ -17,12 +17,12 @@ use crate::MapIndex;
 pub(super) fn count_sections(
     frame: &Frame,
     map_of: impl Fn(MapId) -> Option<MapIndex>,
-    tally: &mut Tally,
+    summaries: &mut DaySummaryBuilder,
 ) {
     let start = Timestamp(frame.start_ms);
     // A frame of no length only opens a file, and the next one declares the same.
     if frame.end_ms > frame.start_ms
-        && let Some(day) = tally.server(start)
+        && let Some(day) = summaries.server(start)
     {
         day.is_gateway |= !frame.owns_presence;
         let mut host = frame.host.clone();
@@ -37,26 +37,26 @@ pub(super) fn count_sections(
             count_keeper_report(report, Span::new(start, Timestamp(frame.end_ms)), day);
         }
     }
-    count_stalls(frame, tally);
-    count_activities(frame, &map_of, tally);
+    count_stalls(frame, summaries);
+    count_activities(frame, &map_of, summaries);
     for totals in &frame.loops {
-        count_loop(start, totals, &map_of, tally);
+        count_loop(start, totals, &map_of, summaries);
     }
     for phase in &frame.phases {
         let name = Arc::from(storable(&phase.name));
         for (map, nanos) in phase.maps.iter().filter_map(|(id, nanos)| Some((map_of(*id)?, nanos)))
         {
-            tally.attribute_to_phase(start, map, &name, *nanos);
+            summaries.attribute_to_phase(start, map, &name, *nanos);
         }
     }
     for (id, bytes) in &frame.mob_memory {
-        if let Some(day) = map_of(*id).and_then(|map| tally.map(start, map)) {
+        if let Some(day) = map_of(*id).and_then(|map| summaries.map(start, map)) {
             day.mob_memory_bytes = day.mob_memory_bytes.max(Some(*bytes));
         }
     }
     for note in &frame.decisions {
         let at = Timestamp(frame.end_ms).min(start + i64::from(note.offset_ms));
-        count_keeper_note(at, note, map_of(note.map), tally);
+        count_keeper_note(at, note, map_of(note.map), summaries);
     }
 }
 
@@ -72,15 +72,15 @@ fn count_keeper_note(
     at: Timestamp,
     note: &spool::Decision,
     map: Option<MapIndex>,
-    tally: &mut Tally,
+    summaries: &mut DaySummaryBuilder,
 ) -> Option<()> {
     match KeeperNote::from_byte(note.kind)? {
         (KeeperNote::PolicyInForce, is_shadow) => {
             let version = note.policy_version;
-            tally.server(at)?.policies.insert(PolicyInForce { at, version, is_shadow });
+            summaries.server(at)?.policies.insert(PolicyInForce { at, version, is_shadow });
         }
         (KeeperNote::Decided(action), is_shadow) => {
-            tally.map(at, map?)?.decisions.add(KeeperDecision { at, action, is_shadow });
+            summaries.map(at, map?)?.decisions.add(KeeperDecision { at, action, is_shadow });
         }
     }
     Some(())
@@ -90,23 +90,27 @@ fn count_loop(
     time: Timestamp,
     totals: &LoopTotals,
     map_of: impl Fn(MapId) -> Option<MapIndex>,
-    tally: &mut Tally,
+    summaries: &mut DaySummaryBuilder,
 ) {
     let name = Arc::from(storable(&totals.name));
-    let Some(day) = tally.named_loop(time, &name) else { return };
+    let Some(day) = summaries.named_loop(time, &name) else { return };
     day.budget_ns = day.budget_ns.max(Some(totals.budget_ns));
     day.threads = day.threads.max(Some(totals.threads));
     if totals.rounds > 0 || !totals.histogram.is_empty() {
-        let (count, total_ns, max_ns) = (totals.rounds, totals.round_ns, totals.round_max_ns);
+        let count = totals.rounds;
+        let total_ns = totals.round_ns;
+        let max_ns = totals.round_max_ns;
         let rounds = day.quarters.at(time.quarter());
         rounds.ticks.merge(&TickTotals { count, total_ns, max_ns });
         rounds.tick_histogram.merge(&histogram(&totals.histogram));
     }
     for share in &totals.maps {
-        let (count, total_ns, max_ns) = (share.ticks, share.tick_ns, share.tick_max_ns);
+        let count = share.ticks;
+        let total_ns = share.tick_ns;
+        let max_ns = share.tick_max_ns;
         if let Some(map) = map_of(share.map) {
             let ticks = TickTotals { count, total_ns, max_ns };
-            tally.attribute_to_loop(time, map, &name, ticks, share.work_ns);
+            summaries.attribute_to_loop(time, map, &name, ticks, share.work_ns);
         }
     }
 }

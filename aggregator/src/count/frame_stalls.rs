@@ -7,15 +7,15 @@ use maplens_summary::{
     MapName, Stall, StallCause, StallCount, Stalls, ThreadTime, TickTotals, Timestamp,
 };
 
-use super::Tally;
+use super::DaySummaryBuilder;
 use super::frames::storable;
 use crate::MapIndex;
 
 /// A stall is filed under the day of its report, which may be later than that of its start.
-pub(super) fn count_stalls(frame: &Frame, tally: &mut Tally) {
+pub(super) fn count_stalls(frame: &Frame, summaries: &mut DaySummaryBuilder) {
     if let Some(report) = &frame.stalls
         && (frame.end_ms > frame.start_ms || *report != StallReport::default())
-        && let Some(day) = tally.server(Timestamp(frame.start_ms))
+        && let Some(day) = summaries.server(Timestamp(frame.start_ms))
     {
         count_report(frame, report, &mut day.stalls);
     }
@@ -65,13 +65,13 @@ fn stored_stall(reported: &spool::Stall) -> Stall {
 pub(super) fn count_activities(
     frame: &Frame,
     map_of: impl Fn(MapId) -> Option<MapIndex>,
-    tally: &mut Tally,
+    summaries: &mut DaySummaryBuilder,
 ) {
     for activity in &frame.activities {
         let maps =
-            activity.maps.iter().map(|cost| Some(tally.maps.name(map_of(cost.map)?).clone()));
+            activity.maps.iter().map(|cost| Some(summaries.maps.name(map_of(cost.map)?).clone()));
         let maps = Vec::from_iter(maps);
-        let Some(day) = tally.server(Timestamp(frame.start_ms)) else { return };
+        let Some(day) = summaries.server(Timestamp(frame.start_ms)) else { return };
         let phase = activity.phase.as_deref().map(stored_text);
         let costs = day.activities.entry(stored_text(&activity.name)).or_default();
         for (map, cost) in maps.into_iter().zip(&activity.maps) {

@@ -8,7 +8,7 @@ use maplens_summary::{
 };
 
 use super::frame_sections::{count_sections, histogram};
-use super::{Knowledge, Place, Tally, Tracker};
+use super::{DaySummaryBuilder, Knowledge, Place, Tracker};
 use crate::MapIndex;
 
 /// Follows one file from its head. A file's figures never depend on another's, so files may come
@@ -22,14 +22,14 @@ pub(crate) struct FrameCounter {
     /// The start of the run, if that is in this file.
     run_start: Option<Timestamp>,
     /// `None` for a map whose name no store could hold.
-    places: HashMap<MapId, Option<(Place, Sums)>>,
+    places: HashMap<MapId, Option<(Place, MapSums)>>,
     tracker: Tracker,
-    unsettled: Option<Stretch>,
+    unsettled: Option<FrameStretch>,
 }
 
 /// What frames must share for their time to be counted in one go.
 #[derive(PartialEq)]
-struct Stretch {
+struct FrameStretch {
     run: RunKey,
     content_version: String,
     knowledge: Knowledge,
@@ -39,7 +39,7 @@ struct Stretch {
 /// A map's ticks and counters in the unsettled stretch. Adding each frame's to the map's day would
 /// miss the cache for every map.
 #[derive(Default)]
-struct Sums {
+struct MapSums {
     ticks: TickTotals,
     counters: [u64; COUNTERS.len()],
 }
@@ -66,31 +66,31 @@ impl FrameCounter {
     }
 
     /// Forgets who is where and what is loaded, once frames are missing.
-    pub(crate) fn lose_track(&mut self, tally: &mut Tally) {
-        self.settle(tally);
+    pub(crate) fn lose_track(&mut self, summaries: &mut DaySummaryBuilder) {
+        self.settle(summaries);
         self.tracker = Tracker::default();
     }
 
     /// Follows a frame without counting it, for its state.
-    pub(crate) fn skip(&mut self, frame: &Frame, tally: &mut Tally) {
-        self.settle(tally);
-        let floor = std::mem::replace(&mut tally.floor, Timestamp(i64::MAX));
-        self.count(frame, tally);
-        tally.floor = floor;
+    pub(crate) fn skip(&mut self, frame: &Frame, summaries: &mut DaySummaryBuilder) {
+        self.settle(summaries);
+        let floor = std::mem::replace(&mut summaries.floor, Timestamp(i64::MAX));
+        self.count(frame, summaries);
+        summaries.floor = floor;
     }
 
-    pub(crate) fn count(&mut self, frame: &Frame, tally: &mut Tally) {
-        self.count_unsettled(frame, tally);
-        self.settle(tally);
+    pub(crate) fn count(&mut self, frame: &Frame, summaries: &mut DaySummaryBuilder) {
+        self.count_unsettled(frame, summaries);
+        self.settle(summaries);
     }
 
     /// Counts a frame, but may put off counting the time that passed on each map until
     /// [`settle`](Self::settle). Doing that for every short frame would be half the work.
-    pub(crate) fn count_unsettled(&mut self, frame: &Frame, tally: &mut Tally) {
+    pub(crate) fn count_unsettled(&mut self, frame: &Frame, summaries: &mut DaySummaryBuilder) {
         let start = Timestamp(frame.start_ms);
         let end = Timestamp(frame.end_ms);
         if self.expected.is_none_or(|(run, _)| run != frame.run) {
-            self.settle(tally);
+            self.settle(summaries);
             *self = Self::default();
         }
         if frame.sequence == 0 {
@@ -103,7 +103,7 @@ impl FrameCounter {
 
         let server = storable(&frame.server).into();
         let run = RunKey { server, origin: Origin::Probe, run: frame.run.cast_signed() };
-        let stretch = Stretch {
+        let stretch = FrameStretch {
             run,
             content_version: storable(&frame.content_version),
             knowledge,
@@ -111,8 +111,8 @@ impl FrameCounter {
         };
         let goes_on = self.unsettled.as_ref() == Some(&stretch) && self.tracker.now() == start;
         if !goes_on || frame.roster.is_some() {
-            self.settle(tally);
-            tally.switch_to(&stretch.run, &stretch.content_version);
+            self.settle(summaries);
+            summaries.switch_to(&stretch.run, &stretch.content_version);
             if frame.roster.is_some() {
                 self.tracker = Tracker::default();
             }
@@ -120,40 +120,40 @@ impl FrameCounter {
             self.unsettled = Some(stretch);
         }
 
-        let unusable_names = self.register(frame, tally);
+        let unusable_names = self.register(frame, summaries);
         if let Some(roster) = &frame.roster {
-            self.restore(roster, tally);
+            self.restore(roster, summaries);
         }
-        self.count_totals(frame, tally);
-        count_sections(frame, |id| Some(self.place(id)?.map), tally);
+        self.count_totals(frame, summaries);
+        count_sections(frame, |id| Some(self.place(id)?.map), summaries);
         for event in &frame.events {
-            self.tracker.advance(end.min(start + i64::from(event.offset_ms)), tally);
-            self.apply(&event.kind, frame.owns_presence, tally);
+            self.tracker.advance(end.min(start + i64::from(event.offset_ms)), summaries);
+            self.apply(&event.kind, frame.owns_presence, summaries);
         }
-        self.tracker.advance(end, tally);
-        self.tracker.count_arrivals(tally);
+        self.tracker.advance(end, summaries);
+        self.tracker.count_arrivals(summaries);
 
         let maps = frame.drops.maps.saturating_add(unusable_names);
         let drops = Drops { maps, ..frame.drops };
         if drops.any()
-            && let Some(day) = tally.server(start)
+            && let Some(day) = summaries.server(start)
         {
             add_drops(day, start, drops);
         }
     }
 
     /// Counts all time up to the end of the last frame.
-    pub(crate) fn settle(&mut self, tally: &mut Tally) {
+    pub(crate) fn settle(&mut self, summaries: &mut DaySummaryBuilder) {
         let Some(stretch) = self.unsettled.take() else { return };
-        self.tracker.settle(tally);
+        self.tracker.settle(summaries);
         let time = stretch.quarter.start();
         for (place, sums) in self.places.values_mut().flatten() {
-            let Sums { ticks, counters } = std::mem::take(sums);
+            let MapSums { ticks, counters } = std::mem::take(sums);
             if ticks.count > 0 {
-                tally.ticks(time, Some(place.map), ticks);
+                summaries.ticks(time, Some(place.map), ticks);
             }
             for (counter, sum) in COUNTERS.into_iter().zip(counters).filter(|(_, sum)| *sum > 0) {
-                tally.measure(time, place.map, counter, sum);
+                summaries.measure(time, place.map, counter, sum);
             }
         }
     }
@@ -163,39 +163,44 @@ impl FrameCounter {
     }
 
     /// Learns the frame's maps, and says how many new ones have names that cannot be kept.
-    fn register(&mut self, frame: &Frame, tally: &mut Tally) -> u64 {
+    fn register(&mut self, frame: &Frame, summaries: &mut DaySummaryBuilder) -> u64 {
         let mut unusable = 0;
         for info in &frame.maps {
             let place = self.places.entry(info.id).or_insert_with(|| {
-                let map = tally.maps.index_of_text(&info.name).inspect_err(|_| unusable += 1);
+                let map = summaries.maps.index_of_text(&info.name).inspect_err(|_| unusable += 1);
                 let place = Place { map: map.ok()?, instance: info.is_instance.then_some(info.id) };
-                Some((place, Sums::default()))
+                Some((place, MapSums::default()))
             });
             if let Some((place, _)) = place {
-                tally.register(Timestamp(frame.start_ms), self.run_start, *place, info.has_boss);
+                summaries.register(
+                    Timestamp(frame.start_ms),
+                    self.run_start,
+                    *place,
+                    info.has_boss,
+                );
             }
         }
         unusable
     }
 
-    fn restore(&mut self, roster: &Roster, tally: &mut Tally) {
+    fn restore(&mut self, roster: &Roster, summaries: &mut DaySummaryBuilder) {
         for player in &roster.ignored {
-            self.tracker.set_ignored(*player, true, tally);
+            self.tracker.set_ignored(*player, true, summaries);
         }
         for entry in &roster.players {
             if let Some(place) = self.place(entry.map) {
                 let left = entry.left_ms.map(Timestamp);
-                self.tracker.restore(entry.player, place, entry.idle, left, tally);
+                self.tracker.restore(entry.player, place, entry.idle, left, summaries);
             }
         }
         for (map, residency) in &roster.residency {
             if let Some(place) = self.place(*map) {
-                self.tracker.set_residency(place, *residency, tally);
+                self.tracker.set_residency(place, *residency, summaries);
             }
         }
     }
 
-    fn count_totals(&mut self, frame: &Frame, tally: &mut Tally) {
+    fn count_totals(&mut self, frame: &Frame, summaries: &mut DaySummaryBuilder) {
         let start = Timestamp(frame.start_ms);
         for totals in &frame.totals {
             let ticks = (totals.ticks > 0).then_some(TickTotals {
@@ -204,21 +209,21 @@ impl FrameCounter {
                 max_ns: totals.tick_max_ns,
             });
             if let (WHOLE_SERVER, Some(ticks)) = (totals.map, ticks) {
-                tally.ticks(start, None, ticks);
+                summaries.ticks(start, None, ticks);
             }
             let Some(Some((place, sums))) = self.places.get_mut(&totals.map) else { continue };
             sums.ticks.merge(&ticks.unwrap_or_default());
             for (measure, value) in &totals.measures {
                 match COUNTERS.iter().position(|counter| counter == measure) {
                     Some(index) => sums.counters[index].merge(value),
-                    None => self.tracker.measure(*place, *measure, *value, tally),
+                    None => self.tracker.measure(*place, *measure, *value, summaries),
                 }
             }
         }
         for buckets in &frame.histograms {
             let map = self.place(buckets.map).map(|place| place.map);
             if (map.is_some() || buckets.map == WHOLE_SERVER)
-                && let Some(held) = tally.histogram(start, map)
+                && let Some(held) = summaries.histogram(start, map)
             {
                 held.merge(&histogram(&buckets.counts));
             }
@@ -226,43 +231,50 @@ impl FrameCounter {
     }
 
     /// Gives `None` for an event on a map that is not known, which changes nothing.
-    fn apply(&mut self, event: &EventKind, owns_presence: bool, tally: &mut Tally) -> Option<()> {
+    fn apply(
+        &mut self,
+        event: &EventKind,
+        owns_presence: bool,
+        summaries: &mut DaySummaryBuilder,
+    ) -> Option<()> {
         let place = |map| Some(self.places.get(&map)?.as_ref()?.0);
         let tracker = &mut self.tracker;
         match *event {
             EventKind::LoadStarted { map } => {
-                tracker.change(place(map)?, Change::LoadStarted, tally)
+                tracker.change(place(map)?, Change::LoadStarted, summaries)
             }
             EventKind::LoadFinished { map, took_us, outcome } => {
-                tracker.change(place(map)?, Change::LoadFinished { took_us, outcome }, tally);
+                tracker.change(place(map)?, Change::LoadFinished { took_us, outcome }, summaries);
             }
             EventKind::MobsEvicted { map } => {
-                tracker.change(place(map)?, Change::MobsEvicted, tally)
+                tracker.change(place(map)?, Change::MobsEvicted, summaries)
             }
             EventKind::MobsRespawned { map, took_us } => {
-                tracker.change(place(map)?, Change::MobsRespawned { took_us }, tally);
+                tracker.change(place(map)?, Change::MobsRespawned { took_us }, summaries);
             }
-            EventKind::Unloaded { map } => tracker.change(place(map)?, Change::Unloaded, tally),
+            EventKind::Unloaded { map } => tracker.change(place(map)?, Change::Unloaded, summaries),
             EventKind::BossKilled { map, spawn, respawn_at_ms } => {
                 let killed = BossChange::Killed { respawn_at: Some(Timestamp(respawn_at_ms)) };
-                tracker.boss(place(map)?, &spawn.to_string(), killed, tally);
+                tracker.boss(place(map)?, &spawn.to_string(), killed, summaries);
             }
             EventKind::BossSpawned { map, spawn } => {
-                tracker.boss(place(map)?, &spawn.to_string(), BossChange::Spawned, tally);
+                tracker.boss(place(map)?, &spawn.to_string(), BossChange::Spawned, summaries);
             }
             EventKind::Released { map } => {
-                tracker.release(place(map)?, tally);
+                tracker.release(place(map)?, summaries);
             }
             _ if !owns_presence => {}
             EventKind::Enter { map, player } => match place(map) {
-                Some(place) => tracker.enter(player, place, tally),
-                None => tracker.forget(player, tally),
+                Some(place) => tracker.enter(player, place, summaries),
+                None => tracker.forget(player, summaries),
             },
-            EventKind::Leave { map, player } => tracker.leave(player, place(map)?, tally),
-            EventKind::Idle { player, idle } => tracker.set_idle(player, idle, tally),
-            EventKind::Ignore { player, ignored } => tracker.set_ignored(player, ignored, tally),
+            EventKind::Leave { map, player } => tracker.leave(player, place(map)?, summaries),
+            EventKind::Idle { player, idle } => tracker.set_idle(player, idle, summaries),
+            EventKind::Ignore { player, ignored } => {
+                tracker.set_ignored(player, ignored, summaries)
+            }
             EventKind::Reconcile { map, ref players } => {
-                tracker.reconcile(place(map)?, players, tally);
+                tracker.reconcile(place(map)?, players, summaries);
             }
         }
         Some(())

@@ -9,7 +9,7 @@ use maplens_summary::{
     Change, LoopName, MINUTE_MS, Stall, StallCause, StallCount, TickTotals, Timestamp,
 };
 
-use super::Tally;
+use super::DaySummaryBuilder;
 use super::frames::storable;
 use crate::{Action, MapIndex, Row};
 
@@ -52,10 +52,10 @@ impl LogStalls {
         &mut self,
         row: &Row,
         players: impl FnOnce() -> Option<u32>,
-        tally: &mut Tally,
+        summaries: &mut DaySummaryBuilder,
     ) {
         if self.ending.first().is_some_and(|(end, ..)| *end < row.time) {
-            self.settle(tally);
+            self.settle(summaries);
         }
         let (action, qualifiers) = row.action.parts();
         match *action {
@@ -64,18 +64,18 @@ impl LogStalls {
                 if weight == 1 && nanos >= SHORTEST_STALL_NS {
                     let players = players().filter(|count| *count > 0 || self.has_moves_today);
                     self.end_stall(row.time, nanos, loop_name, players);
-                } else if let Some(day) = tally.server(row.time) {
+                } else if let Some(day) = summaries.server(row.time) {
                     day.stalls.count(loop_name, row.time.quarter(), StallCount::default());
                 }
             }
-            Action::Tick { nanos, weight } => self.spend(row, nanos, weight, tally),
+            Action::Tick { nanos, weight } => self.spend(row, nanos, weight, summaries),
             Action::Measure(Measure::WorkNs, total_ns) => {
                 let weight = qualifiers.sample_of.unwrap_or(1).max(1);
-                self.spend(row, total_ns / weight, weight, tally);
+                self.spend(row, total_ns / weight, weight, summaries);
             }
             Action::Enter(_) | Action::Leave(_) | Action::Reconcile(_) => {
                 // Rows that only restore a state are not of this day.
-                self.has_moves_today |= row.time >= tally.floor;
+                self.has_moves_today |= row.time >= summaries.floor;
             }
             Action::Change(Change::LoadFinished { took_us, .. }) => {
                 self.load(row, LOAD_PHASE, took_us);
@@ -88,24 +88,28 @@ impl LogStalls {
     }
 
     /// Counts the stalls of the last instant, once it is over.
-    pub(super) fn settle(&mut self, tally: &mut Tally) {
+    pub(super) fn settle(&mut self, summaries: &mut DaySummaryBuilder) {
         for (end, stall, mut costs) in std::mem::take(&mut self.ending).into_iter().rev() {
             costs.extend(self.take_costs_of(&stall));
             let stall = stall.with_causes(costs.into_iter().map(|cost| StallCause {
-                map: cost.map.map(|map| tally.maps.name(map).clone()),
+                map: cost.map.map(|map| summaries.maps.name(map).clone()),
                 phase: cost.phase,
                 activity: cost.activity.map(|text| storable(&text).into()),
                 nanos: cost.nanos,
             }));
-            if let Some(day) = tally.server(end) {
+            if let Some(day) = summaries.server(end) {
                 day.stalls.add(stall);
             }
         }
     }
 
     /// Ends a day. Gives the rows that bring a new counter to the state that this one is left in.
-    pub(super) fn state_as_rows(&mut self, now: Timestamp, tally: &mut Tally) -> Vec<Row> {
-        self.settle(tally);
+    pub(super) fn state_as_rows(
+        &mut self,
+        now: Timestamp,
+        summaries: &mut DaySummaryBuilder,
+    ) -> Vec<Row> {
+        self.settle(summaries);
         let Self { recent, recent_loads, .. } = std::mem::take(self);
         let mut costs = Vec::new();
         for (loop_name, of_loop) in recent.into_iter().chain([(None, recent_loads)]) {
@@ -154,12 +158,12 @@ impl LogStalls {
     }
 
     /// Takes in `weight` ticks or pieces of work, each of the same length.
-    fn spend(&mut self, row: &Row, nanos: u64, weight: u64, tally: &mut Tally) {
+    fn spend(&mut self, row: &Row, nanos: u64, weight: u64, summaries: &mut DaySummaryBuilder) {
         let Qualifiers { loop_name, phase, activity, .. } = row.action.parts().1;
         if let Some(activity) = activity {
             let total_ns = nanos.saturating_mul(weight);
             let runs = TickTotals { count: weight, total_ns, max_ns: nanos };
-            self.count_activity(row, activity, runs, tally);
+            self.count_activity(row, activity, runs, summaries);
         }
         // A sample stands for other rounds too, so it says nothing of this one.
         if weight == 1 {
@@ -184,9 +188,15 @@ impl LogStalls {
         remember(costs, Cost { end: row.time, map: row.map, phase, activity: None, nanos });
     }
 
-    fn count_activity(&mut self, row: &Row, name: &str, runs: TickTotals, tally: &mut Tally) {
-        let map = row.map.map(|map| tally.maps.name(map).clone());
-        if let Some(day) = tally.server(row.time) {
+    fn count_activity(
+        &mut self,
+        row: &Row,
+        name: &str,
+        runs: TickTotals,
+        summaries: &mut DaySummaryBuilder,
+    ) {
+        let map = row.map.map(|map| summaries.maps.name(map).clone());
+        if let Some(day) = summaries.server(row.time) {
             let costs = day.activities.entry(self.admitted(name)).or_default();
             costs.add(map, row.action.parts().1.phase.as_ref(), runs);
         }

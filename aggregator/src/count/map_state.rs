@@ -3,7 +3,7 @@
 use maplens_spool::Measure;
 use maplens_summary::{Intervals, Residency, Span, Timestamp};
 
-use super::{Knowledge, Tally};
+use super::{DaySummaryBuilder, Knowledge};
 use crate::MapIndex;
 
 pub(super) const GAUGES: [Measure; 3] = [Measure::Mobs, Measure::Npcs, Measure::MemoryBytes];
@@ -34,27 +34,39 @@ impl MapState {
     }
 
     /// Counts a span throughout which this state held.
-    pub(super) fn count(&self, map: MapIndex, span: Span, knowledge: Knowledge, tally: &mut Tally) {
+    pub(super) fn count(
+        &self,
+        map: MapIndex,
+        span: Span,
+        knowledge: Knowledge,
+        summaries: &mut DaySummaryBuilder,
+    ) {
         let occupied = knowledge == Knowledge::Presence && self.occupants() > 0;
-        let Some(seen) = tally.seen_better.presence_on(map).filter(|_| occupied) else {
-            return self.count_part(map, span, occupied, tally);
+        let Some(seen) = summaries.seen_better.presence_on(map).filter(|_| occupied) else {
+            return self.count_part(map, span, occupied, summaries);
         };
         let seen: Intervals = seen.within(span).collect();
         for part in Intervals::from_iter([span]).difference(&seen).spans() {
-            self.count_part(map, *part, true, tally);
+            self.count_part(map, *part, true, summaries);
         }
         for part in seen.spans() {
-            self.count_part(map, *part, false, tally);
+            self.count_part(map, *part, false, summaries);
         }
     }
 
-    fn count_part(&self, map: MapIndex, span: Span, occupied: bool, tally: &mut Tally) {
+    fn count_part(
+        &self,
+        map: MapIndex,
+        span: Span,
+        occupied: bool,
+        summaries: &mut DaySummaryBuilder,
+    ) {
         if !occupied && self.residency.is_none() && self.gauges == [None; 3] {
             return;
         }
-        let flow = tally.flow();
-        for (quarter, part) in tally.kept(span).by_quarter() {
-            let Some(day) = tally.map(part.start, map) else { continue };
+        let flow = summaries.flow();
+        for (quarter, part) in summaries.kept(span).by_quarter() {
+            let Some(day) = summaries.map(part.start, map) else { continue };
             let millis = part.len_ms();
             let totals = &mut day.totals;
             if occupied {
@@ -68,7 +80,8 @@ impl MapState {
                 quarter.player_ms += i64::from(self.present) * millis;
                 quarter.peak_players = quarter.peak_players.max(self.present);
                 let players = self.present.cast_signed();
-                let (came, went) = (flow(part.start, 0, players), flow(part.end, 0, -players));
+                let came = flow(part.start, 0, players);
+                let went = flow(part.end, 0, -players);
                 if came.at < went.at {
                     day.moves.flows.add(came);
                     day.moves.flows.add(went);

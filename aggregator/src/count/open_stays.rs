@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use maplens_summary::{DAY_MS, Merge, StayLengths, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Place, Tally};
+use super::{DaySummaryBuilder, Place};
 
 /// A player who is next seen later than this had left meanwhile, at a time that is not known.
 const LONGEST_ENDED_BY_ENTRY_MS: i64 = DAY_MS;
@@ -55,8 +55,14 @@ impl OpenStays {
         self.stays.iter().map(|(player, stay)| (*player, *stay))
     }
 
-    pub(super) fn begin(&mut self, player: u64, place: Place, now: Timestamp, tally: &mut Tally) {
-        self.supersede(player, now, tally);
+    pub(super) fn begin(
+        &mut self,
+        player: u64,
+        place: Place,
+        now: Timestamp,
+        summaries: &mut DaySummaryBuilder,
+    ) {
+        self.supersede(player, now, summaries);
         self.stays.insert(player, OpenStay { place, entered: now });
         if self.longest_ms.is_some() {
             self.entries.push_back((now, player));
@@ -64,16 +70,21 @@ impl OpenStays {
     }
 
     /// The player turns out to be somewhere else, with no word of having left.
-    pub(super) fn supersede(&mut self, player: u64, now: Timestamp, tally: &mut Tally) {
+    pub(super) fn supersede(
+        &mut self,
+        player: u64,
+        now: Timestamp,
+        summaries: &mut DaySummaryBuilder,
+    ) {
         if let Some(stay) = self.stays.remove(&player) {
-            note(stay.entered, now, now - stay.entered <= LONGEST_ENDED_BY_ENTRY_MS, tally);
+            note(stay.entered, now, now - stay.entered <= LONGEST_ENDED_BY_ENTRY_MS, summaries);
         }
     }
 
     /// A row says that the player was there until now.
-    pub(super) fn end(&mut self, player: u64, now: Timestamp, tally: &mut Tally) {
+    pub(super) fn end(&mut self, player: u64, now: Timestamp, summaries: &mut DaySummaryBuilder) {
         if let Some(stay) = self.stays.remove(&player) {
-            note(stay.entered, now, true, tally);
+            note(stay.entered, now, true, summaries);
         }
     }
 
@@ -83,10 +94,15 @@ impl OpenStays {
     }
 
     /// Closes every stay: as ended if the server stopped, and else as given up.
-    pub(super) fn close_all(&mut self, now: Timestamp, is_ended: bool, tally: &mut Tally) {
+    pub(super) fn close_all(
+        &mut self,
+        now: Timestamp,
+        is_ended: bool,
+        summaries: &mut DaySummaryBuilder,
+    ) {
         self.entries.clear();
         if let Some(first) = self.stays.drain().map(|(_, stay)| stay.entered).min() {
-            note(first, now, is_ended, tally);
+            note(first, now, is_ended, summaries);
         }
     }
 
@@ -104,10 +120,10 @@ impl OpenStays {
 }
 
 /// Files a stay's length under the day of its last instant.
-fn note(entered: Timestamp, end: Timestamp, is_ended: bool, tally: &mut Tally) {
+fn note(entered: Timestamp, end: Timestamp, is_ended: bool, summaries: &mut DaySummaryBuilder) {
     let length_ms = end - entered;
     if length_ms > 0
-        && let Some(day) = tally.server(end - 1)
+        && let Some(day) = summaries.server(end - 1)
     {
         day.stay_lengths.merge(&match is_ended {
             true => StayLengths { ended_ms: length_ms, unended_ms: 0 },

@@ -5,7 +5,7 @@ use maplens_input::{Qualifiers, begins_new_poll, stands_until_next};
 use maplens_summary::{Span, Timestamp};
 
 use super::map_state::MapState;
-use super::{Conflicts, Knowledge, Place, Tally, Tracker};
+use super::{Conflicts, DaySummaryBuilder, Knowledge, Place, Tracker};
 use crate::{Action, MapIndex, Row};
 
 /// How a day's polls were taken.
@@ -18,7 +18,7 @@ pub(crate) struct Polling {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Listing {
+struct PollEntry {
     place: Place,
     is_ignored: bool,
     is_idle: bool,
@@ -27,7 +27,7 @@ struct Listing {
 struct Poll {
     time: Timestamp,
     polling: Polling,
-    listed: HashMap<u64, Listing>,
+    listed: HashMap<u64, PollEntry>,
     /// Players, and idle ones, by map and instance.
     counted: HashMap<(MapIndex, Option<u64>), (u32, u32)>,
 }
@@ -37,7 +37,7 @@ struct Poll {
 pub(crate) struct PollCounter {
     open: Option<Poll>,
     /// The tracker and the listings that it holds; `None` while time is unobserved.
-    observing: Option<(Tracker, HashMap<u64, Listing>)>,
+    observing: Option<(Tracker, HashMap<u64, PollEntry>)>,
     /// Rows that contradict an earlier row of their poll.
     pub(crate) conflicts: Conflicts,
 }
@@ -50,13 +50,13 @@ impl PollCounter {
             .is_none_or(|poll| begins_new_poll(time - poll.time, poll.polling.interval_ms))
     }
 
-    pub(crate) fn row(&mut self, row: &Row, polling: Polling, tally: &mut Tally) {
+    pub(crate) fn row(&mut self, row: &Row, polling: Polling, summaries: &mut DaySummaryBuilder) {
         let mut expected = 0;
         if self.is_over_at(row.time)
             && let Some(poll) = self.open.take()
         {
             expected = poll.listed.len();
-            self.count(poll, Some(row.time), tally);
+            self.count(poll, Some(row.time), summaries);
         }
         let poll = self.open.get_or_insert_with(|| Poll {
             time: row.time,
@@ -66,10 +66,10 @@ impl PollCounter {
         });
         let Some(map) = row.map else { return };
         let place = Place { map, instance: row.instance };
-        tally.name(row.time, place, false);
+        summaries.name(row.time, place, false);
         let is_conflict = match row.action.parts() {
             (&Action::Listed(player), &Qualifiers { is_ignored, is_idle, .. }) => {
-                let before = poll.listed.insert(player, Listing { place, is_ignored, is_idle });
+                let before = poll.listed.insert(player, PollEntry { place, is_ignored, is_idle });
                 before.is_some_and(|before| before.place != place)
             }
             (&Action::Counted { players, idle }, _) => {
@@ -83,21 +83,24 @@ impl PollCounter {
         }
     }
 
-    pub(crate) fn finish(&mut self, tally: &mut Tally) {
+    pub(crate) fn finish(&mut self, summaries: &mut DaySummaryBuilder) {
         if let Some(poll) = self.open.take() {
-            self.count(poll, None, tally);
+            self.count(poll, None, summaries);
         }
     }
 
     /// The rows that bring a new counter to this one's state. The poll before the open one decides
     /// only its visits, which lie in the past by then.
-    pub(crate) fn state_as_rows(&mut self, tally: &mut Tally) -> (Polling, Vec<Row>) {
+    pub(crate) fn state_as_rows(
+        &mut self,
+        summaries: &mut DaySummaryBuilder,
+    ) -> (Polling, Vec<Row>) {
         if let Some((tracker, _)) = &mut self.observing {
-            tracker.settle(tally);
+            tracker.settle(summaries);
         }
         let Some(poll) = &self.open else { return Default::default() };
         let listed =
-            poll.listed.iter().map(|(&player, &Listing { place, is_ignored, is_idle })| {
+            poll.listed.iter().map(|(&player, &PollEntry { place, is_ignored, is_idle })| {
                 let qualifiers = Qualifiers { is_ignored, is_idle, ..Qualifiers::default() };
                 place.row(poll.time, Action::Listed(player).with(qualifiers))
             });
@@ -111,7 +114,7 @@ impl PollCounter {
         (poll.polling, rows)
     }
 
-    fn count(&mut self, poll: Poll, next: Option<Timestamp>, tally: &mut Tally) {
+    fn count(&mut self, poll: Poll, next: Option<Timestamp>, summaries: &mut DaySummaryBuilder) {
         let Polling { interval_ms, is_last_map } = poll.polling;
         let next = next.filter(|next| stands_until_next(*next - poll.time, interval_ms));
         let span = Span::new(poll.time, next.unwrap_or(poll.time + interval_ms));
@@ -120,22 +123,22 @@ impl PollCounter {
             tracker.begin(poll.time, Knowledge::Presence);
             (tracker, HashMap::default())
         });
-        move_players(&mut tracker, &before, &poll.listed, tally);
-        count_heads(&poll, span, tally);
-        if let Some(day) = tally.server(poll.time) {
+        move_players(&mut tracker, &before, &poll.listed, summaries);
+        count_heads(&poll, span, summaries);
+        if let Some(day) = summaries.server(poll.time) {
             day.polls.insert(poll.time);
         }
         for (_, part) in span.by_quarter() {
-            if let Some(day) = tally.server(part.start) {
+            if let Some(day) = summaries.server(part.start) {
                 day.poll_interval_ms = day.poll_interval_ms.max(Some(interval_ms));
                 day.polls_saved_maps |= is_last_map;
             }
         }
         if next.is_some() {
-            tracker.advance(span.end, tally);
+            tracker.advance(span.end, summaries);
             self.observing = Some((tracker, poll.listed));
         } else {
-            tracker.end(span.end, tally);
+            tracker.end(span.end, summaries);
         }
     }
 }
@@ -143,14 +146,14 @@ impl PollCounter {
 /// Brings a tracker from one poll's listings to the next one's.
 fn move_players(
     tracker: &mut Tracker,
-    before: &HashMap<u64, Listing>,
-    after: &HashMap<u64, Listing>,
-    tally: &mut Tally,
+    before: &HashMap<u64, PollEntry>,
+    after: &HashMap<u64, PollEntry>,
+    summaries: &mut DaySummaryBuilder,
 ) {
     for (&player, listing) in before.iter().filter(|(player, _)| !after.contains_key(player)) {
-        tracker.forget(player, tally);
+        tracker.forget(player, summaries);
         if listing.is_ignored {
-            tracker.set_ignored(player, false, tally);
+            tracker.set_ignored(player, false, summaries);
         }
     }
     for (&player, listing) in after {
@@ -159,17 +162,17 @@ fn move_players(
             continue;
         }
         if listing.is_ignored != was.is_some_and(|was| was.is_ignored) {
-            tracker.set_ignored(player, listing.is_ignored, tally);
+            tracker.set_ignored(player, listing.is_ignored, summaries);
         }
-        tracker.enter(player, listing.place, tally);
+        tracker.enter(player, listing.place, summaries);
         if listing.is_idle || was.is_some_and(|was| was.is_idle) {
-            tracker.set_idle(player, listing.is_idle, tally);
+            tracker.set_idle(player, listing.is_idle, summaries);
         }
     }
 }
 
 /// Counts have no arrivals, so a map's first and last visit are polls that found somebody there.
-fn count_heads(poll: &Poll, span: Span, tally: &mut Tally) {
+fn count_heads(poll: &Poll, span: Span, summaries: &mut DaySummaryBuilder) {
     let mut maps = HashMap::<MapIndex, MapState>::default();
     for (&(map, _), &(players, idle)) in
         poll.counted.iter().filter(|(_, (players, _))| *players > 0)
@@ -179,9 +182,9 @@ fn count_heads(poll: &Poll, span: Span, tally: &mut Tally) {
         state.idle = state.idle.saturating_add(idle);
     }
     for (map, state) in maps {
-        state.count(map, span, Knowledge::Presence, tally);
-        if !tally.seen_better.has_arrival(map, poll.time)
-            && let Some(day) = tally.map(poll.time, map)
+        state.count(map, span, Knowledge::Presence, summaries);
+        if !summaries.seen_better.has_arrival(map, poll.time)
+            && let Some(day) = summaries.map(poll.time, map)
         {
             day.totals.first_visit.get_or_insert(poll.time);
             day.totals.last_visit = Some(poll.time);

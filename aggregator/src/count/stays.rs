@@ -9,10 +9,10 @@ use maplens_spool::LINGER_MS;
 use maplens_summary::Timestamp;
 
 use super::open_stays::OpenStays;
-use super::{Conflicts, Knowledge, Place, Tally, Tracker, TrustLimits};
+use super::{Conflicts, DaySummaryBuilder, Knowledge, Place, Tracker, TrustLimits};
 use crate::{Action, Row};
 
-struct Stay {
+struct ImportedStay {
     entered: Timestamp,
     place: Place,
     until: Option<Timestamp>,
@@ -20,7 +20,7 @@ struct Stay {
     is_over: bool,
 }
 
-impl Stay {
+impl ImportedStay {
     /// When it stops counting, if that is known.
     fn end(&self, limits: TrustLimits) -> Option<Timestamp> {
         self.until.or(limits.longest_stay_ms.map(|longest_ms| self.entered + longest_ms))
@@ -34,7 +34,7 @@ pub(crate) struct StayCounter {
     /// `None` before the first row.
     tracker: Option<Tracker>,
     /// Each player's latest stay.
-    stays: HashMap<u64, Stay>,
+    stays: HashMap<u64, ImportedStay>,
     /// Those that have no exit.
     open: OpenStays,
     /// An entry is out of date if its player's stay now ends at another time.
@@ -49,15 +49,15 @@ impl StayCounter {
     }
 
     /// Takes all the rows of one instant.
-    pub(crate) fn instant(&mut self, rows: &[Row], tally: &mut Tally) {
+    pub(crate) fn instant(&mut self, rows: &[Row], summaries: &mut DaySummaryBuilder) {
         if rows.first().is_some_and(|row| self.unobserved_since(row.time).is_some()) {
-            self.finish(tally);
+            self.finish(summaries);
         }
-        self.restore(rows, tally);
+        self.restore(rows, summaries);
     }
 
     /// The same for the rows of a state, which leaves out the stays between them.
-    pub(crate) fn restore(&mut self, rows: &[Row], tally: &mut Tally) {
+    pub(crate) fn restore(&mut self, rows: &[Row], summaries: &mut DaySummaryBuilder) {
         let stays = rows.iter().filter_map(|row| {
             let (&Action::Stay { player, until }, qualifiers) = row.action.parts() else {
                 return None;
@@ -65,7 +65,7 @@ impl StayCounter {
             let place = Place { map: row.map?, instance: row.instance };
             Some((
                 player,
-                Stay {
+                ImportedStay {
                     entered: row.time,
                     place,
                     until,
@@ -78,7 +78,7 @@ impl StayCounter {
         let mut stays: Vec<_> = stays.collect();
         stays.sort_by_key(|(_, stay)| stay.until);
         for (player, stay) in stays {
-            self.enter(player, stay, tally);
+            self.enter(player, stay, summaries);
         }
     }
 
@@ -125,27 +125,27 @@ impl StayCounter {
     }
 
     /// Counts up to a time before the next row.
-    pub(crate) fn pass(&mut self, time: Timestamp, tally: &mut Tally) {
-        self.exit_until(time, tally);
+    pub(crate) fn pass(&mut self, time: Timestamp, summaries: &mut DaySummaryBuilder) {
+        self.exit_until(time, summaries);
         if let Some(tracker) = &mut self.tracker {
-            tracker.end(time, tally);
+            tracker.end(time, summaries);
         }
     }
 
-    pub(crate) fn finish(&mut self, tally: &mut Tally) {
+    pub(crate) fn finish(&mut self, summaries: &mut DaySummaryBuilder) {
         let Some(end) = self.known_until() else { return };
-        self.pass(end, tally);
-        self.open.close_all(end, false, tally);
+        self.pass(end, summaries);
+        self.open.close_all(end, false, summaries);
         *self = Self { conflicts: self.conflicts, ..Self::new(self.limits) };
     }
 
     /// Rows that bring a new counter to this one's state, in time order.
-    pub(crate) fn state_as_rows(&mut self, tally: &mut Tally) -> Vec<Row> {
+    pub(crate) fn state_as_rows(&mut self, summaries: &mut DaySummaryBuilder) -> Vec<Row> {
         let Some(tracker) = &mut self.tracker else { return Vec::new() };
-        tracker.settle(tally);
+        tracker.settle(summaries);
         self.stays
             .retain(|_, stay| stay.until.is_none_or(|until| tracker.now() - until <= LINGER_MS));
-        let row = |(&player, stay): (&u64, &Stay)| {
+        let row = |(&player, stay): (&u64, &ImportedStay)| {
             let action = Action::Stay { player, until: stay.until }.with(stay.qualifiers.clone());
             stay.place.row(stay.entered, action)
         };
@@ -154,33 +154,33 @@ impl StayCounter {
         rows
     }
 
-    fn enter(&mut self, player: u64, mut stay: Stay, tally: &mut Tally) {
+    fn enter(&mut self, player: u64, mut stay: ImportedStay, summaries: &mut DaySummaryBuilder) {
         let time = stay.entered;
-        self.exit_until(time, tally);
+        self.exit_until(time, summaries);
         let tracker = self.tracker.get_or_insert_with(|| {
             let mut tracker = Tracker::default();
             tracker.begin(time, Knowledge::Presence);
             tracker
         });
-        tracker.advance(time, tally);
-        tally.name(time, stay.place, false);
-        if let Some(day) = tally.server(time) {
+        tracker.advance(time, summaries);
+        summaries.name(time, stay.place, false);
+        if let Some(day) = summaries.server(time) {
             let length_ms = stay.until.map_or(0, |until| until - time);
             day.stay_lengths.ended_ms = day.stay_lengths.ended_ms.max(length_ms);
         }
         match stay.until {
-            Some(_) => self.open.supersede(player, time, tally),
-            None => self.open.begin(player, stay.place, time, tally),
+            Some(_) => self.open.supersede(player, time, summaries),
+            None => self.open.begin(player, stay.place, time, summaries),
         }
 
         match self.stays.get(&player).filter(|before| !before.is_over || before.until.is_none()) {
             // Its exit was lost, so coming to the same map is a new visit.
-            Some(Stay { until: None, entered, place, .. })
+            Some(ImportedStay { until: None, entered, place, .. })
                 if *entered < time && *place == stay.place =>
             {
-                tracker.forget(player, tally);
+                tracker.forget(player, summaries);
             }
-            Some(Stay { until: Some(until), place, .. }) => {
+            Some(ImportedStay { until: Some(until), place, .. }) => {
                 if *until - time > LINGER_MS {
                     self.conflicts.add(time, stay.place.map);
                 }
@@ -190,14 +190,14 @@ impl StayCounter {
             }
             _ => {}
         }
-        tracker.set_ignored(player, stay.qualifiers.is_ignored, tally);
-        tracker.enter(player, stay.place, tally);
-        tracker.set_idle(player, stay.qualifiers.is_idle, tally);
+        tracker.set_ignored(player, stay.qualifiers.is_ignored, summaries);
+        tracker.enter(player, stay.place, summaries);
+        tracker.set_idle(player, stay.qualifiers.is_idle, summaries);
         self.exits.extend(stay.end(self.limits).map(|end| Reverse((end, player))));
         self.stays.insert(player, stay);
     }
 
-    fn exit_until(&mut self, limit: Timestamp, tally: &mut Tally) {
+    fn exit_until(&mut self, limit: Timestamp, summaries: &mut DaySummaryBuilder) {
         while let Some(&Reverse((time, player))) =
             self.exits.peek().filter(|exit| exit.0.0 <= limit)
         {
@@ -207,8 +207,8 @@ impl StayCounter {
                 .get_mut(&player)
                 .filter(|stay| !stay.is_over && stay.end(self.limits) == Some(time));
             if let (Some(stay), Some(tracker)) = (stay, &mut self.tracker) {
-                tracker.advance(time, tally);
-                tracker.leave(player, stay.place, tally);
+                tracker.advance(time, summaries);
+                tracker.leave(player, stay.place, summaries);
                 stay.is_over = true;
             }
         }

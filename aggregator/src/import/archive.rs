@@ -46,7 +46,7 @@ impl StoredDay {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Part {
+pub(super) struct ArchivedRows {
     pub(super) polling: Polling,
     pub(super) rows: Vec<Row>,
 }
@@ -54,13 +54,13 @@ pub(super) struct Part {
 /// A part whose rows point into its own list of names. From format 2, a byte for
 /// [`Polling::is_last_map`] follows it.
 #[derive(Serialize, Deserialize)]
-struct Packed {
+struct PackedPart {
     interval_ms: i64,
     names: Vec<MapName>,
     rows: Vec<Row>,
 }
 
-impl Part {
+impl ArchivedRows {
     pub(super) fn instants(&self) -> impl Iterator<Item = &[Row]> {
         self.rows.chunk_by(|a, b| a.time == b.time)
     }
@@ -79,14 +79,14 @@ impl Part {
             *map = MapIndex(places[map]);
         }
         let names = names.into_iter().map(|(_, name)| name).collect();
-        let bytes = postcard::to_stdvec(&(Packed { interval_ms, names, rows }, is_last_map));
+        let bytes = postcard::to_stdvec(&(PackedPart { interval_ms, names, rows }, is_last_map));
         zstd::bulk::compress(&bytes.expect("rows always serialise"), 1)
             .expect("compressing in memory cannot fail")
     }
 
     fn unpack(bytes: &[u8], maps: &mut MapTable) -> Option<Self> {
         let bytes = zstd::decode_all(bytes).ok()?;
-        let (Packed { interval_ms, names, mut rows }, rest) =
+        let (PackedPart { interval_ms, names, mut rows }, rest) =
             postcard::take_from_bytes(&bytes).ok()?;
         let places: Vec<MapIndex> = names.iter().map(|name| maps.index_of(name)).collect();
         // Format 1 kept instance 0 as an instance.
@@ -106,18 +106,18 @@ fn read_stored(
     source: ImportSource<'_>,
     part: ImportedPart,
     maps: &mut MapTable,
-) -> Result<Part, StoreError> {
-    Part::unpack(&world.imported_part(source, part)?, maps).ok_or_else(|| {
+) -> Result<ArchivedRows, StoreError> {
+    ArchivedRows::unpack(&world.imported_part(source, part)?, maps).ok_or_else(|| {
         StoreError::Damaged(format!("the rows imported for {} cannot be read", part.day))
     })
 }
 
 /// A part, its maps, and where its packed form goes.
-type Job = (Arc<Part>, Vec<(MapIndex, MapName)>, Sender<Vec<u8>>);
+type Job = (Arc<ArchivedRows>, Vec<(MapIndex, MapName)>, Sender<Vec<u8>>);
 
 struct Unwritten {
     /// Kept until it is read, which is usually once.
-    part: Option<Arc<Part>>,
+    part: Option<Arc<ArchivedRows>>,
     packed: Receiver<Vec<u8>>,
 }
 
@@ -149,7 +149,7 @@ impl Archive<'_> {
         world: &mut World<'_>,
         source: ImportSource<'_>,
         place: ImportedPart,
-        mut part: Part,
+        mut part: ArchivedRows,
         maps: &MapTable,
     ) -> Result<(), StoreError> {
         part.rows.shrink_to_fit();
@@ -184,7 +184,7 @@ impl Archive<'_> {
         source: ImportSource<'_>,
         place: ImportedPart,
         maps: &mut MapTable,
-    ) -> Result<Arc<Part>, StoreError> {
+    ) -> Result<Arc<ArchivedRows>, StoreError> {
         let held = self.unwritten.get(&(source.server.into(), source.origin, place));
         match held.and_then(|unwritten| unwritten.part.clone()) {
             Some(part) => Ok(part),
@@ -198,7 +198,7 @@ impl Archive<'_> {
         source: ImportSource<'_>,
         place: ImportedPart,
         maps: &mut MapTable,
-    ) -> Result<Arc<Part>, StoreError> {
+    ) -> Result<Arc<ArchivedRows>, StoreError> {
         let held = self.unwritten.get_mut(&(source.server.into(), source.origin, place));
         match held.map(|unwritten| unwritten.part.take()) {
             Some(Some(part)) => return Ok(part),

@@ -5,9 +5,11 @@ use std::mem::take;
 use maplens_store::ImportSource;
 use maplens_summary::{Origin, RunKey, Timestamp};
 
-use super::archive::Part;
+use super::archive::ArchivedRows;
 use crate::Row;
-use crate::count::{Conflicts, LogCounter, PollCounter, Polling, StayCounter, Tally, TrustLimits};
+use crate::count::{
+    Conflicts, DaySummaryBuilder, LogCounter, PollCounter, Polling, StayCounter, TrustLimits,
+};
 
 pub(super) enum Counter {
     Log(LogCounter),
@@ -16,13 +18,17 @@ pub(super) enum Counter {
 }
 
 impl Counter {
-    pub(super) fn new(source: ImportSource<'_>, limits: TrustLimits, tally: &mut Tally) -> Self {
+    pub(super) fn new(
+        source: ImportSource<'_>,
+        limits: TrustLimits,
+        summaries: &mut DaySummaryBuilder,
+    ) -> Self {
         let server = source.server.into();
         if source.origin == Origin::Events {
             return Self::Log(LogCounter::new(server, limits));
         }
         // The other kinds mark no restarts. As one run, they observe every map that they ever name.
-        tally.switch_to(&RunKey { server, origin: source.origin, run: 0 }, "");
+        summaries.switch_to(&RunKey { server, origin: source.origin, run: 0 }, "");
         match source.origin {
             Origin::Stays => Self::Stays(StayCounter::new(limits)),
             _ => Self::Polls(PollCounter::default()),
@@ -30,39 +36,44 @@ impl Counter {
     }
 
     /// Takes all the rows of one instant.
-    pub(super) fn instant(&mut self, rows: &[Row], polling: Polling, tally: &mut Tally) {
+    pub(super) fn instant(
+        &mut self,
+        rows: &[Row],
+        polling: Polling,
+        summaries: &mut DaySummaryBuilder,
+    ) {
         match self {
-            Self::Log(log) => rows.iter().for_each(|row| log.row(row, tally)),
-            Self::Polls(polls) => rows.iter().for_each(|row| polls.row(row, polling, tally)),
-            Self::Stays(stays) => stays.instant(rows, tally),
+            Self::Log(log) => rows.iter().for_each(|row| log.row(row, summaries)),
+            Self::Polls(polls) => rows.iter().for_each(|row| polls.row(row, polling, summaries)),
+            Self::Stays(stays) => stays.instant(rows, summaries),
         }
     }
 
     /// Brings a new counter to a [state](Self::state).
-    pub(super) fn restore(&mut self, state: &Part, tally: &mut Tally) {
+    pub(super) fn restore(&mut self, state: &ArchivedRows, summaries: &mut DaySummaryBuilder) {
         for rows in state.instants() {
             match self {
-                Self::Stays(stays) => stays.restore(rows, tally),
-                _ => self.instant(rows, state.polling, tally),
+                Self::Stays(stays) => stays.restore(rows, summaries),
+                _ => self.instant(rows, state.polling, summaries),
             }
         }
     }
 
-    pub(super) fn finish(&mut self, tally: &mut Tally) {
+    pub(super) fn finish(&mut self, summaries: &mut DaySummaryBuilder) {
         match self {
-            Self::Log(log) => log.finish(tally),
-            Self::Polls(polls) => polls.finish(tally),
-            Self::Stays(stays) => stays.finish(tally),
+            Self::Log(log) => log.finish(summaries),
+            Self::Polls(polls) => polls.finish(summaries),
+            Self::Stays(stays) => stays.finish(summaries),
         }
     }
 
-    pub(super) fn state(&mut self, tally: &mut Tally) -> Part {
+    pub(super) fn state(&mut self, summaries: &mut DaySummaryBuilder) -> ArchivedRows {
         let (polling, rows) = match self {
-            Self::Log(log) => (Polling::default(), log.state_as_rows(tally)),
-            Self::Polls(polls) => polls.state_as_rows(tally),
-            Self::Stays(stays) => (Polling::default(), stays.state_as_rows(tally)),
+            Self::Log(log) => (Polling::default(), log.state_as_rows(summaries)),
+            Self::Polls(polls) => polls.state_as_rows(summaries),
+            Self::Stays(stays) => (Polling::default(), stays.state_as_rows(summaries)),
         };
-        Part { polling, rows }
+        ArchivedRows { polling, rows }
     }
 
     /// Whether a row at this time decides all that the earlier rows add up to.
@@ -113,10 +124,10 @@ impl Counter {
         player: u64,
         time: Timestamp,
         next: Option<&Row>,
-        tally: &mut Tally,
+        summaries: &mut DaySummaryBuilder,
     ) {
         match (self, next) {
-            (Self::Log(log), Some(next)) => log.entered_elsewhere(player, time, next, tally),
+            (Self::Log(log), Some(next)) => log.entered_elsewhere(player, time, next, summaries),
             (Self::Stays(stays), _) => {
                 stays.entered_elsewhere(player, time, next.map(|row| row.time));
             }
@@ -125,18 +136,18 @@ impl Counter {
     }
 
     /// Time has been counted up to days whose rows were removed.
-    pub(super) fn reach_removed_days(&mut self, tally: &mut Tally) {
+    pub(super) fn reach_removed_days(&mut self, summaries: &mut DaySummaryBuilder) {
         if let Self::Log(log) = self {
-            log.forget_players(tally);
+            log.forget_players(summaries);
         }
     }
 
     /// Counts an observed silence up to a time.
-    pub(super) fn pass(&mut self, time: Timestamp, tally: &mut Tally) {
+    pub(super) fn pass(&mut self, time: Timestamp, summaries: &mut DaySummaryBuilder) {
         match self {
-            Self::Log(log) => log.pass(time, tally),
+            Self::Log(log) => log.pass(time, summaries),
             Self::Polls(_) => {}
-            Self::Stays(stays) => stays.pass(time, tally),
+            Self::Stays(stays) => stays.pass(time, summaries),
         }
     }
 

@@ -9,7 +9,7 @@ use maplens_spool::PlayerKey;
 use maplens_store::ImportedPart;
 use maplens_summary::{Day, Origin, Span, Timestamp, Window};
 
-use super::archive::{Part, ROWS_PER_PART, StoredDay};
+use super::archive::{ArchivedRows, ROWS_PER_PART, StoredDay};
 use super::file_outline::FileOutline;
 use super::hashes::{player_of, rehash};
 use super::remarks::local;
@@ -156,7 +156,7 @@ impl RowMerge<'_, '_, '_> {
             let is_full = rows.len() >= ROWS_PER_PART || (time.is_none() && !rows.is_empty());
             if is_full && self.done.new_rows > new_before {
                 number += 1;
-                let part = Part { polling, rows: std::mem::take(&mut rows) };
+                let part = ArchivedRows { polling, rows: std::mem::take(&mut rows) };
                 self.workspace.add(self.source.id(), ImportedPart { day, number }, part)?;
                 new_parts.push(number);
             }

@@ -18,7 +18,7 @@ mod remarks;
 mod revision;
 mod sort;
 mod source;
-mod summaries;
+mod summary_writer;
 mod union;
 
 use std::collections::BTreeMap;
@@ -37,7 +37,7 @@ pub use remarks::Remarks;
 
 use self::merge::{NewFile, RowMerge};
 use self::revision::revise;
-use self::sort::{Entry, ROWS_IN_MEMORY, Sorter};
+use self::sort::{ROWS_IN_MEMORY, Sorter, StagedRow};
 use self::source::source_in;
 use crate::key_file::KeyFile;
 use crate::{Error, MapTable, Progress, Row};
@@ -119,7 +119,7 @@ impl Staged {
         let files = &mut self.servers[index as usize].1;
         files.entry(file).or_insert_with(|| NewFile::at(row.time)).outline.add(&row);
         self.rows += 1;
-        self.sorter.push(Entry { server: index, file, row })
+        self.sorter.push(StagedRow { server: index, file, row })
     }
 
     /// Whether no row was added.

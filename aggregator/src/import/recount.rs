@@ -10,14 +10,14 @@ use chrono::Days;
 use maplens_store::ImportedPart;
 use maplens_summary::{Calendar, Day, HOUR_MS, Origin, Span, Timestamp, Window};
 
-use super::archive::{Part, StoredDay};
+use super::archive::{ArchivedRows, StoredDay};
 use super::better_sources::seen_better;
 use super::counter::Counter;
 use super::other_servers::{ArrivalElsewhere, OtherServers};
 use super::remarks::Remarks;
 use super::revision::{ALL_DAYS, Workspace};
 use super::source::SourceState;
-use super::summaries::{LaterRun, SummaryWriter};
+use super::summary_writer::{LaterRun, SummaryWriter};
 use crate::count::Conflicts;
 use crate::{Action, Error, Row};
 
@@ -40,7 +40,7 @@ pub(super) struct Recount<'r, 'a, 'w> {
 /// The counting of a run of consecutive stored days.
 struct Sweep<'a> {
     counter: Counter,
-    summaries: SummaryWriter<'a>,
+    writer: SummaryWriter<'a>,
     /// The time of the last row counted.
     last_time: Option<Timestamp>,
     /// Other servers' arrivals that the counter has not heard of, up to `next_arrivals`.
@@ -79,7 +79,7 @@ impl<'r> Recount<'r, '_, '_> {
         let source = self.source;
         let mut next = source.stale.first();
         let Some(first) = next else { return Ok(Vec::new()) };
-        self.prepare_tally(self.day_before(*first))?;
+        self.prepare_summaries(self.day_before(*first))?;
         self.workspace.progress.begin("counting", source.stale.len() as u64);
         let mut replaced = Vec::new();
         while let Some(stale) = next {
@@ -93,7 +93,7 @@ impl<'r> Recount<'r, '_, '_> {
             source,
             self.conflicts,
             self.calendar,
-            &self.workspace.tally.maps,
+            &self.workspace.summaries.maps,
         )?;
         Ok(replaced)
     }
@@ -112,18 +112,19 @@ impl<'r> Recount<'r, '_, '_> {
         }
     }
 
-    fn prepare_tally(&mut self, from: Day) -> Result<(), Error> {
+    fn prepare_summaries(&mut self, from: Day) -> Result<(), Error> {
         let source = self.source;
         let window = Window { from, to: self.last_day_reached() };
-        let Workspace { world, tally, .. } = &mut *self.workspace;
-        tally.seen_better = seen_better(world, source.id(), window, &mut tally.maps)?;
-        if let Some(overlap) = tally.seen_better.all_time().intersection(&source.new_time).extent()
+        let Workspace { world, summaries, .. } = &mut *self.workspace;
+        summaries.seen_better = seen_better(world, source.id(), window, &mut summaries.maps)?;
+        if let Some(overlap) =
+            summaries.seen_better.all_time().intersection(&source.new_time).extent()
         {
             self.remarks.seen_better(source, overlap, self.calendar);
         }
         let with_players = source.record.files.iter().filter(|file| file.has_players);
-        tally.player_keys = with_players.map(|file| (file.span(), file.player_key)).collect();
-        tally.leave_out(source.record.removed_days.clone());
+        summaries.player_keys = with_players.map(|file| (file.span(), file.player_key)).collect();
+        summaries.leave_out(source.record.removed_days.clone());
         Ok(())
     }
 
@@ -145,9 +146,9 @@ impl<'r> Recount<'r, '_, '_> {
             }
             // The day of the last row is still open: what follows decides how it ended.
             if let Some(open) = sweep.last_time.map(|time| self.calendar.day_of(time)) {
-                sweep.summaries.write_if_large(
+                sweep.writer.write_if_large(
                     self.workspace.world,
-                    &mut self.workspace.tally,
+                    &mut self.workspace.summaries,
                     open,
                 )?;
             }
@@ -162,7 +163,7 @@ impl<'r> Recount<'r, '_, '_> {
             self.workspace.progress.advance(source.stale.contains(&day).into());
         }
         self.finish_counting(&mut sweep)?;
-        sweep.summaries.finish(self.workspace.world, &mut self.workspace.tally, None)?;
+        sweep.writer.finish(self.workspace.world, &mut self.workspace.summaries, None)?;
         Ok(None)
     }
 
@@ -174,19 +175,19 @@ impl<'r> Recount<'r, '_, '_> {
         let state = number.map(|number| self.read(day, number)).transpose()?;
         let mut state = Arc::unwrap_or_clone(state.unwrap_or_default());
         let last_time = state.rows.last().map(|row| row.time);
-        let Workspace { world, tally, .. } = &mut *self.workspace;
+        let Workspace { world, summaries, .. } = &mut *self.workspace;
         // An older import may since have moved the start of the run back.
         if let (Some(Row { time, action: Action::Start { .. }, .. }), Some(now)) =
             (state.rows.first_mut(), last_time)
         {
             *time = world.run_at(source.id(), now, Day::default())?.map_or(*time, Timestamp);
         }
-        tally.floor = midnight;
-        let mut counter = Counter::new(source.id(), source.record.limits, tally);
-        counter.restore(&state, tally);
-        let summaries = SummaryWriter::new(world, source.id(), day)?;
+        summaries.floor = midnight;
+        let mut counter = Counter::new(source.id(), source.record.limits, summaries);
+        counter.restore(&state, summaries);
+        let writer = SummaryWriter::new(world, source.id(), day)?;
         let next_arrivals = self.arrivals_from(self.calendar.day_of(last_time.unwrap_or(midnight)));
-        Ok(Sweep { counter, summaries, last_time, arrivals: VecDeque::new(), next_arrivals })
+        Ok(Sweep { counter, writer, last_time, arrivals: VecDeque::new(), next_arrivals })
     }
 
     /// Stores the counter's state for a day. Gives whether it was stored already, and its run.
@@ -197,7 +198,7 @@ impl<'r> Recount<'r, '_, '_> {
         stored: &StoredDay,
     ) -> Result<(bool, i64), Error> {
         let source = self.source;
-        let state = sweep.counter.state(&mut self.workspace.tally);
+        let state = sweep.counter.state(&mut self.workspace.summaries);
         let start = state.rows.first().filter(|_| source.origin == Origin::Events);
         let run = start.map_or(0, |start| start.time.0);
         if let Some(number) = stored.state {
@@ -238,7 +239,7 @@ impl<'r> Recount<'r, '_, '_> {
         else {
             return Ok(false);
         };
-        let Workspace { world, tally, .. } = &mut *self.workspace;
+        let Workspace { world, summaries, .. } = &mut *self.workspace;
         let stored_run = match self.source.origin {
             Origin::Events if !sweep.counter.continues_run(first) => None,
             Origin::Events => world.run_at(self.source.id(), now, day)?,
@@ -246,18 +247,18 @@ impl<'r> Recount<'r, '_, '_> {
         };
         let later = stored_run.map(|stored_as| LaterRun { run, stored_as });
         if !sweep.counter.is_settled_at(last.time)
-            || !sweep.summaries.can_end(world, tally, day, later)?
+            || !sweep.writer.can_end(world, summaries, day, later)?
         {
             return Ok(false);
         }
         self.count(sweep, day, &part)?;
-        let Workspace { world, tally, .. } = &mut *self.workspace;
-        sweep.counter.finish(tally);
-        sweep.summaries.finish(world, tally, Some((day, later)))?;
+        let Workspace { world, summaries, .. } = &mut *self.workspace;
+        sweep.counter.finish(summaries);
+        sweep.writer.finish(world, summaries, Some((day, later)))?;
         Ok(true)
     }
 
-    fn count(&mut self, sweep: &mut Sweep, day: Day, part: &Part) -> Result<(), Error> {
+    fn count(&mut self, sweep: &mut Sweep, day: Day, part: &ArchivedRows) -> Result<(), Error> {
         let midnight = self.calendar.span_of(day).start;
         let is_edited = self.source.edited.contains(&day);
         for rows in part.instants() {
@@ -269,7 +270,7 @@ impl<'r> Recount<'r, '_, '_> {
                 self.count_silent_days(sweep, midnight, next)?;
             }
             self.tell_of_arrivals(sweep, next.time, Some(next))?;
-            sweep.counter.instant(rows, part.polling, &mut self.workspace.tally);
+            sweep.counter.instant(rows, part.polling, &mut self.workspace.summaries);
             sweep.last_time = Some(next.time);
         }
         Ok(())
@@ -299,15 +300,15 @@ impl<'r> Recount<'r, '_, '_> {
     ) -> Result<(), Error> {
         while let Some(since) = sweep.counter.silent_since(next).filter(|since| *since < midnight) {
             let last_day = self.calendar.day_of(since);
-            let until = self.calendar.span_of(last_day).end.max(self.workspace.tally.floor);
+            let until = self.calendar.span_of(last_day).end.max(self.workspace.summaries.floor);
             let next_day = self.calendar.day_of(until);
             self.tell_of_arrivals(sweep, until, Some(next))?;
-            let Workspace { world, tally, .. } = &mut *self.workspace;
-            sweep.counter.pass(until, tally);
+            let Workspace { world, summaries, .. } = &mut *self.workspace;
+            sweep.counter.pass(until, summaries);
             if self.source.record.removed_days.range(last_day..=next_day).next().is_some() {
-                sweep.counter.reach_removed_days(tally);
+                sweep.counter.reach_removed_days(summaries);
             }
-            sweep.summaries.write_if_large(world, tally, next_day)?;
+            sweep.writer.write_if_large(world, summaries, next_day)?;
         }
         Ok(())
     }
@@ -316,7 +317,7 @@ impl<'r> Recount<'r, '_, '_> {
         if let Some(last_exit) = sweep.counter.last_exit() {
             self.tell_of_arrivals(sweep, last_exit, None)?;
         }
-        sweep.counter.finish(&mut self.workspace.tally);
+        sweep.counter.finish(&mut self.workspace.summaries);
         Ok(())
     }
 
@@ -338,7 +339,7 @@ impl<'r> Recount<'r, '_, '_> {
                 arrival.player,
                 arrival.time,
                 next,
-                &mut self.workspace.tally,
+                &mut self.workspace.summaries,
             );
         }
         Ok(())
@@ -348,7 +349,7 @@ impl<'r> Recount<'r, '_, '_> {
         self.others.first_day_from(day).map(|day| (day, self.calendar.span_of(day).start))
     }
 
-    fn read(&mut self, day: Day, number: i64) -> Result<Arc<Part>, Error> {
+    fn read(&mut self, day: Day, number: i64) -> Result<Arc<ArchivedRows>, Error> {
         let place = ImportedPart { day, number };
         // A new part is in memory only until it has been read, so it is searched for these first.
         self.others.find_arrivals(day, self.workspace)?;
@@ -357,8 +358,8 @@ impl<'r> Recount<'r, '_, '_> {
 }
 
 /// The order of a state's rows means nothing, and neither does the time at which its run began.
-fn is_same_state(one: &Part, other: &Part) -> bool {
-    let facts = |part: &Part| {
+fn is_same_state(one: &ArchivedRows, other: &ArchivedRows) -> bool {
+    let facts = |part: &ArchivedRows| {
         let fact = |row: &Row| {
             let time = Some(row.time).filter(|_| !matches!(row.action, Action::Start { .. }));
             postcard::to_stdvec(&(time, row.map, row.instance, &row.action)).ok()

@@ -7,12 +7,12 @@ use chrono::Days;
 use maplens_store::{ImportSource, ImportedPart, StoreError, World};
 use maplens_summary::{DAY_MS, Day, Origin, StayLengths, Window};
 
-use super::archive::{Archive, Part};
+use super::archive::{Archive, ArchivedRows};
 use super::other_servers::OtherServers;
 use super::recount::Recount;
 use super::remarks::Remarks;
 use super::source::{SourceState, SourceStates};
-use crate::count::Tally;
+use crate::count::DaySummaryBuilder;
 use crate::{Error, MapTable, Progress, Row};
 
 /// Every day that can be imported, and none outside any database's calendar.
@@ -25,7 +25,7 @@ pub(super) const ALL_DAYS: Window = Window {
 pub(super) struct Workspace<'a, 'w> {
     pub(super) world: &'a mut World<'w>,
     pub(super) archive: Archive<'a>,
-    pub(super) tally: Tally,
+    pub(super) summaries: DaySummaryBuilder,
     pub(super) progress: &'a dyn Progress,
 }
 
@@ -45,9 +45,9 @@ pub(super) fn revise<T>(
     change: impl FnOnce(&mut Workspace<'_, '_>, &mut SourceStates) -> Result<T, Error>,
 ) -> Result<(T, Remarks), Error> {
     let mut sources = SourceState::all_of(world)?;
-    let tally = Tally::new(world.calendar(), maps);
+    let summaries = DaySummaryBuilder::new(world.calendar(), maps);
     Archive::with(|archive| {
-        let mut workspace = Workspace { world, archive, tally, progress };
+        let mut workspace = Workspace { world, archive, summaries, progress };
         let changed = change(&mut workspace, &mut sources)?;
         let mut remarks = Remarks::default();
         // A source is counted without what better ones saw, so those go first.
@@ -68,25 +68,25 @@ impl Workspace<'_, '_> {
         &mut self,
         source: ImportSource<'_>,
         place: ImportedPart,
-    ) -> Result<Arc<Part>, StoreError> {
-        self.archive.read(self.world, source, place, &mut self.tally.maps)
+    ) -> Result<Arc<ArchivedRows>, StoreError> {
+        self.archive.read(self.world, source, place, &mut self.summaries.maps)
     }
 
     pub(super) fn peek(
         &mut self,
         source: ImportSource<'_>,
         place: ImportedPart,
-    ) -> Result<Arc<Part>, StoreError> {
-        self.archive.peek(self.world, source, place, &mut self.tally.maps)
+    ) -> Result<Arc<ArchivedRows>, StoreError> {
+        self.archive.peek(self.world, source, place, &mut self.summaries.maps)
     }
 
     pub(super) fn add(
         &mut self,
         source: ImportSource<'_>,
         place: ImportedPart,
-        part: Part,
+        part: ArchivedRows,
     ) -> Result<(), StoreError> {
-        self.archive.add(self.world, source, place, part, &self.tally.maps)
+        self.archive.add(self.world, source, place, part, &self.summaries.maps)
     }
 
     /// Hands `edit` the parts of some of a source's days, and stores those that it says it changed.

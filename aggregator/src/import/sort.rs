@@ -19,13 +19,13 @@ const ROWS_PER_RUN: usize = 1 << 15;
 
 /// A row, and where it came from.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Entry {
+pub(super) struct StagedRow {
     pub(super) server: u32,
     pub(super) file: u32,
     pub(super) row: Row,
 }
 
-impl Entry {
+impl StagedRow {
     fn key(&self) -> (u32, Timestamp) {
         (self.server, self.row.time)
     }
@@ -33,7 +33,7 @@ impl Entry {
 
 pub(super) struct Sorter {
     limit: usize,
-    held: Vec<Vec<Entry>>,
+    held: Vec<Vec<StagedRow>>,
     held_count: usize,
     spilled: Vec<SortedBlock>,
 }
@@ -43,7 +43,7 @@ impl Sorter {
         Self { limit, held: Vec::new(), held_count: 0, spilled: Vec::new() }
     }
 
-    pub(super) fn push(&mut self, entry: Entry) -> io::Result<()> {
+    pub(super) fn push(&mut self, entry: StagedRow) -> io::Result<()> {
         if self.held_count == self.limit {
             self.spill()?;
         }
@@ -58,7 +58,7 @@ impl Sorter {
     fn spill(&mut self) -> io::Result<()> {
         let mut entries = Vec::with_capacity(std::mem::take(&mut self.held_count));
         entries.extend(self.held.drain(..).flatten());
-        entries.sort_by_key(Entry::key);
+        entries.sort_by_key(StagedRow::key);
         let mut file = BufWriter::new(tempfile::tempfile()?);
         for block in entries.chunks(ROWS_PER_BLOCK) {
             let bytes = postcard::to_stdvec(block).map_err(io::Error::other)?;
@@ -76,7 +76,7 @@ impl Sorter {
     pub(super) fn finish(self) -> io::Result<Sorted> {
         let mut sorted = Sorted { runs: self.spilled, heads: BinaryHeap::new() };
         for mut entries in self.held {
-            entries.sort_by_key(Entry::key);
+            entries.sort_by_key(StagedRow::key);
             sorted.runs.push(SortedBlock { block: entries.into_iter(), file: None });
         }
         (0..sorted.runs.len()).try_for_each(|run| sorted.queue(run))?;
@@ -85,7 +85,7 @@ impl Sorter {
 }
 
 struct SortedBlock {
-    block: std::vec::IntoIter<Entry>,
+    block: std::vec::IntoIter<StagedRow>,
     file: Option<BufReader<File>>,
 }
 
@@ -109,7 +109,7 @@ impl Sorted {
         {
             let block = &mut self.runs[run].block;
             let count = block.as_slice().iter().take_while(|entry| entry.key() == key).count();
-            for Entry { file, row, .. } in block.take(count) {
+            for StagedRow { file, row, .. } in block.take(count) {
                 match files.last_mut() {
                     Some((last, rows)) if *last == file => rows.push(row),
                     _ => files.push_mut((file, Vec::with_capacity(count))).1.push(row),
@@ -130,7 +130,7 @@ impl Sorted {
             file.read_exact(&mut len)?;
             let mut bytes = vec![0; u64::from_le_bytes(len) as usize];
             file.read_exact(&mut bytes)?;
-            let block: Vec<Entry> = postcard::from_bytes(&bytes).map_err(io::Error::other)?;
+            let block: Vec<StagedRow> = postcard::from_bytes(&bytes).map_err(io::Error::other)?;
             run.block = block.into_iter();
         }
         match run.block.as_slice().first() {
@@ -149,7 +149,7 @@ mod tests {
     #[test]
     fn spilling_to_disk_gives_the_order_of_a_stable_sort() {
         const ROWS: u64 = 3 * ROWS_PER_RUN as u64 + 4000;
-        let entry = |line: u64| Entry {
+        let entry = |line: u64| StagedRow {
             server: (line * 7 % 3) as u32,
             file: 0,
             row: Row {
@@ -159,8 +159,8 @@ mod tests {
                 action: Action::Enter(line),
             },
         };
-        let mut expected: Vec<Entry> = (0..ROWS).map(entry).collect();
-        expected.sort_by_key(Entry::key);
+        let mut expected: Vec<StagedRow> = (0..ROWS).map(entry).collect();
+        expected.sort_by_key(StagedRow::key);
 
         let mut sorter = Sorter::new(ROWS_PER_RUN + 1500);
         (0..ROWS).for_each(|line| sorter.push(entry(line)).unwrap());

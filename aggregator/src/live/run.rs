@@ -12,7 +12,7 @@ use super::lateness::TimedRounds;
 use super::slice::{Slice, SliceLoads, Usage};
 use super::{Figures, Lateness, LiveLoop, LiveMap, LiveServer, Pulse};
 use crate::MapTable;
-use crate::count::{FrameCounter, Tally};
+use crate::count::{DaySummaryBuilder, FrameCounter};
 
 /// The probe writes histograms every five minutes, give or take a flush.
 const HISTOGRAM_EVERY_MS: i64 = 6 * MINUTE_MS;
@@ -32,7 +32,7 @@ pub(super) struct LiveRun {
     policy_problem: Option<String>,
     knows_presence: bool,
     counter: FrameCounter,
-    tally: Tally,
+    summaries: DaySummaryBuilder,
     templates: BTreeSet<MapName>,
     /// Oldest first. The first `expired` are before the window, and kept for their histograms.
     slices: VecDeque<(Span, Slice)>,
@@ -53,7 +53,7 @@ impl LiveRun {
             policy_problem: None,
             knows_presence: first.owns_presence,
             counter: FrameCounter::default(),
-            tally: Tally::new(Calendar::UTC, MapTable::default()),
+            summaries: DaySummaryBuilder::new(Calendar::UTC, MapTable::default()),
             templates: BTreeSet::new(),
             slices: VecDeque::new(),
             expired: 0,
@@ -88,10 +88,10 @@ impl LiveRun {
 
         let kept_ms = window_ms.max(HISTOGRAM_EVERY_MS);
         if span.end <= file_end - kept_ms {
-            return self.counter.skip(&frame, &mut self.tally);
+            return self.counter.skip(&frame, &mut self.summaries);
         }
-        self.counter.count(&frame, &mut self.tally);
-        let batch = self.tally.take_batch();
+        self.counter.count(&frame, &mut self.summaries);
+        let batch = self.summaries.take_batch();
         if !span.is_empty() {
             self.knows_presence = batch.server_days.values().any(|day| !day.observed.is_empty());
         }
@@ -149,7 +149,7 @@ impl LiveRun {
 
         let present = self.counter.players_by_map();
         let present: BTreeMap<_, _> =
-            present.map(|(map, n)| (self.tally.maps.name(map), n)).collect();
+            present.map(|(map, n)| (self.summaries.maps.name(map), n)).collect();
         let map = |(name, usage): (&MapName, &Usage)| LiveMap {
             name: name.clone(),
             peak_players: (self.knows_presence || usage.peak_players > 0)

@@ -22,7 +22,7 @@ pub struct Selection {
 
 /// A map as answers show it: itself, its aliases, and all that is rolled up into it.
 #[derive(Clone, Debug)]
-pub(super) struct Shown {
+pub(super) struct ShownMap {
     pub(super) name: MapName,
     pub(super) facts: Rare<MapFacts>,
     pub(super) has_boss: bool,
@@ -30,7 +30,7 @@ pub(super) struct Shown {
 
 /// A map as it is stored.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Stored {
+pub(super) struct StoredMap {
     /// Its place in `shown`, and so among a history's maps.
     pub(super) index: usize,
     pub(super) is_template: bool,
@@ -42,8 +42,8 @@ pub struct Scope {
     pub(crate) calendar: Calendar,
     pub(crate) selection: Selection,
     /// By name.
-    pub(super) shown: Vec<Shown>,
-    pub(super) stored: HashMap<MapName, Stored>,
+    pub(super) shown: Vec<ShownMap>,
+    pub(super) stored: HashMap<MapName, StoredMap>,
     /// Which of `shown` each run could have shown.
     pub(super) reach: BTreeMap<RunKey, Reach>,
 }
@@ -57,7 +57,8 @@ impl Scope {
     ) -> Self {
         let members = maps.iter().filter_map(|(name, facts)| {
             let target = settings.aliases.target_of(name).filter(|_| selection.uses_aliases);
-            let target = target.map_or(name, |it| maps.get_key_value(it).map_or(it, |kept| kept.0));
+            let target = target
+                .map_or(name, |target| maps.get_key_value(target).map_or(target, |kept| kept.0));
             let shown = selection.roll_up.and_then(|depth| prefix(target, depth));
             let shown = shown.unwrap_or_else(|| target.clone());
             let is_chosen = selection.maps.as_ref().is_none_or(|globs| globs.matches(&shown));
@@ -65,21 +66,23 @@ impl Scope {
         });
         let mut members: Vec<_> = members.collect();
         members.sort_by(|a, b| a.0.cmp(&b.0));
-        let (mut shown, mut stored) = (Vec::with_capacity(members.len()), HashMap::default());
+        let mut shown = Vec::with_capacity(members.len());
+        let mut stored = HashMap::default();
         stored.reserve(members.len());
         let no_facts = Rare::<MapFacts>::default();
         for members in members.chunk_by(|a, b| a.0 == b.0) {
-            let (name, mut facts) = (members[0].0.clone(), MapFacts::default());
+            let name = members[0].0.clone();
+            let mut facts = MapFacts::default();
             for (_, member, own) in members {
                 facts.merge(own);
-                let place = Stored { index: shown.len(), is_template: own.is_template };
+                let place = StoredMap { index: shown.len(), is_template: own.is_template };
                 stored.insert((*member).clone(), place);
             }
             let has_boss = facts.has_boss()
                 || settings.lists_as_boss_map(&name)
                 || members.iter().any(|(_, member, _)| settings.lists_as_boss_map(member));
             let facts = if facts == *no_facts { no_facts.clone() } else { facts.into() };
-            shown.push(Shown { name, facts, has_boss });
+            shown.push(ShownMap { name, facts, has_boss });
         }
         Self { calendar, selection, shown, reach: BTreeMap::new(), stored }
     }
@@ -98,12 +101,16 @@ impl Scope {
 
     /// The same for some of its stored maps only. Its cost follows their number.
     pub(crate) fn narrowed<'a>(&self, maps: impl IntoIterator<Item = &'a MapName>) -> Self {
-        let kept = Vec::from_iter(maps.into_iter().filter_map(|it| self.stored.get_key_value(it)));
+        let kept =
+            Vec::from_iter(maps.into_iter().filter_map(|map| self.stored.get_key_value(map)));
         let mut indexes = Vec::from_iter(kept.iter().map(|(_, map)| map.index));
         indexes.sort_unstable();
         indexes.dedup();
         let stored = kept.into_iter().map(|(name, map)| {
-            (name.clone(), Stored { index: indexes.partition_point(|at| *at < map.index), ..*map })
+            (
+                name.clone(),
+                StoredMap { index: indexes.partition_point(|at| *at < map.index), ..*map },
+            )
         });
         let reach = self.reach.iter().map(|(run, reach)| (run.clone(), reach.narrowed(&indexes)));
         Self {

@@ -41,18 +41,19 @@ impl WeekOnWeek {
         let [middle, start] =
             [7, 14].map(|back| days.last().map(|last| last.day - Days::new(back)));
         let mean = |over: [Option<Day>; 2], figure: fn(&MapUsage) -> Option<f64>| {
-            let week = days.iter().filter(|it| Some(it.day) > over[0] && Some(it.day) <= over[1]);
-            let observed: f64 = week.clone().map(|it| it.usage.observed_minutes).sum();
-            week.filter_map(|it| figure(&it.usage)).sum::<f64>() / observed
+            let week =
+                days.iter().filter(|row| Some(row.day) > over[0] && Some(row.day) <= over[1]);
+            let observed: f64 = week.clone().map(|row| row.usage.observed_minutes).sum();
+            week.filter_map(|row| figure(&row.usage)).sum::<f64>() / observed
         };
         let last = Some(days.last()?.day);
         let ratio = |figure| {
             Some(mean([middle, last], figure) / mean([start, middle], figure))
-                .filter(|it| it.is_finite())
+                .filter(|ratio| ratio.is_finite())
         };
         (days[0].day.pred_opt() <= start).then(|| Self {
-            player_minutes: ratio(|it| it.player_minutes),
-            cost_ms: ratio(|it| it.cost_ms),
+            player_minutes: ratio(|usage| usage.player_minutes),
+            cost_ms: ratio(|usage| usage.cost_ms),
         })
     }
 }
@@ -97,7 +98,7 @@ pub struct MapDetail {
 pub fn map(reader: &mut Reader, name: &str) -> Result<Answer<MapDetail>> {
     let world = reader.scopes_without_runs(vec![reader.selection(View::AllMaps)])?.remove(0);
     let typed = MapName::new(name).ok();
-    let wanted = typed.as_ref().map(|it| reader.settings.aliases.target_of(it).unwrap_or(it));
+    let wanted = typed.as_ref().map(|name| reader.settings.aliases.target_of(name).unwrap_or(name));
     let Some(shown) = world.shown_names().find(|shown| Some(*shown) == wanted) else {
         let hint = did_you_mean(name, world.shown_names().map(MapName::spelling));
         return Err(QuestionError::Missing(format!("there is no map {name:?}{hint}")));
@@ -106,16 +107,20 @@ pub fn map(reader: &mut Reader, name: &str) -> Result<Answer<MapDetail>> {
     drop(world);
     reader.query.maps = vec![shown.to_string()];
     reader.read_ahead(&[NEEDS, advice::NEEDS, expensive::NEEDS], &[])?;
-    let (reading, world) = (reader.read(NEEDS)?, reader.read(expensive::NEEDS)?);
+    let reading = reader.read(NEEDS)?;
+    let world = reader.read(expensive::NEEDS)?;
     let history = &reading.history;
     // As a pattern, its name may match others too.
     let place = history.index_of(shown.key()).unwrap_or(0);
     let map = &history.maps[place];
     let is_it = |name: &str| name == map.name.spelling();
     let advised = advice::recommend(reader, &RecommendOptions::default())?.body.maps;
-    let advice = advised.into_iter().find(|it| is_it(&it.map));
-    let priced =
-        expensive::expensive(reader, 0.0)?.body.maps.into_iter().find(|it| is_it(&it.usage.map));
+    let advice = advised.into_iter().find(|advice| is_it(&advice.map));
+    let priced = expensive::expensive(reader, 0.0)?
+        .body
+        .maps
+        .into_iter()
+        .find(|priced| is_it(&priced.usage.map));
 
     let mut arrivals = BTreeMap::<&str, u64>::new();
     for (key, count) in map.transitions.iter() {
@@ -126,7 +131,8 @@ pub fn map(reader: &mut Reader, name: &str) -> Result<Answer<MapDetail>> {
         arrivals.into_iter().map(|(map, arrivals)| WayIn { map: map.into(), arrivals }),
     );
     came_from.sort_by_cached_key(|way| (Reverse(way.arrivals), MapName::key_of(&way.map)));
-    let (catalog, cost) = (map.facts.catalog.unwrap_or_default(), map.cost.trusted_split());
+    let catalog = map.facts.catalog.unwrap_or_default();
+    let cost = map.cost.trusted_split();
     let days = reading.days.iter().flat_map(|day| rows_of(day.clone(), ExportOptions::default()));
     let days = Vec::from_iter(days.filter(|day| is_it(&day.usage.map)));
     let detail = MapDetail {
@@ -144,11 +150,11 @@ pub fn map(reader: &mut Reader, name: &str) -> Result<Answer<MapDetail>> {
         phases: Phase::all_of(map),
         activities: ActivityUsage::on_map(&reading, place),
         came_from,
-        times_expected: priced.and_then(|it| it.times_expected),
+        times_expected: priced.and_then(|priced| priced.times_expected),
         load_ms: advice::mean_load_ms(map),
         policy: advice.as_ref().and_then(|row| row.policy),
-        evict_mobs_after_s: advice.as_ref().and_then(|it| it.evict_mobs_after_s),
-        unload_after_s: advice.as_ref().and_then(|it| it.unload_after_s),
+        evict_mobs_after_s: advice.as_ref().and_then(|advice| advice.evict_mobs_after_s),
+        unload_after_s: advice.as_ref().and_then(|advice| advice.unload_after_s),
         advice,
         host_unloads: HostAbilities::of(history, reader.settings).can(Step::Unload),
         trend: WeekOnWeek::of(&days),

@@ -113,7 +113,8 @@ fn ranked(history: &History, factor: f64) -> Expensive {
 
     let total_ms: f64 = measured.iter().map(|map| map.cost.cost_ms).sum();
     let maps = measured.iter().zip(&parts).filter_map(|(map, own)| {
-        let (cost, players) = (map.cost.ms_per_minute()?, map.cost.mean_players()?);
+        let cost = map.cost.ms_per_minute()?;
+        let players = map.cost.mean_players()?;
         let each = per_player.without(own.ms_per_player_minute).or(own.ms_per_player_minute);
         // With no empty map to go by, an empty one may cost what one player does.
         let base =

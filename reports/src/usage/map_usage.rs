@@ -46,7 +46,8 @@ pub struct MapUsage {
 impl MapUsage {
     /// The history must have been read with the transitions.
     pub fn of(map: &MapHistory, history: &History) -> Self {
-        let (totals, seen) = (&map.totals, map.is_seen());
+        let totals = &map.totals;
+        let seen = map.is_seen();
         // A count of 0 is a measurement only if one of the map's servers counts such things.
         let counted = |figure: fn(&Totals) -> u64| {
             let mut servers = history.servers_of(map);

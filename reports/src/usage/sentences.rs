@@ -96,7 +96,8 @@ pub(crate) fn phases(all: &[Phase], map: &MapUsage) -> impl Iterator<Item = Stri
 
 impl Expensive {
     pub(crate) fn summary(&self) -> String {
-        let (compared, factor) = (counted(self.maps_compared, "map"), number(self.factor));
+        let compared = counted(self.maps_compared, "map");
+        let factor = number(self.factor);
         let much = format!("{factor} times as much as an ordinary map with the same players");
         match self.maps.len() {
             _ if self.maps_compared == 0 => {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use maplens_summary::{MapDay, MapQuarter, Parts, Quarters, TickHistogram};
 
 use super::phases;
-use super::sections::{Sections, Tag, Writer};
-use super::{Blob, Stored};
+use super::sections::{BlobWriter, Sections, Tag};
+use super::{Blob, InBlobs};
 
 const PHASES: Tag = 1;
 const MOB_MEMORY: Tag = 2;
@@ -20,24 +20,26 @@ const PHASE_QUARTERS: Tag = 41;
 /// Each loop's share of the cost. `None` is all of it, which is the usual case.
 type LoopShares = BTreeMap<Arc<str>, Option<Quarters<MapQuarter>>>;
 
-impl Stored for MapDay {
+impl InBlobs for MapDay {
     const BLOBS: &[Blob] =
         &[Blob::Totals, Blob::Sketches, Blob::Quarters, Blob::Lifecycle, Blob::Transitions];
 
     fn encode(&self, blob: Blob) -> Vec<u8> {
         let writer = match blob {
-            Blob::Totals => Writer::new(&(&self.totals, &self.occupied))
+            Blob::Totals => BlobWriter::new(&(&self.totals, &self.occupied))
                 .section(PHASES, &self.phases)
                 .section(MOB_MEMORY, &self.mob_memory_bytes),
-            Blob::Sketches => Writer::new(&(&self.players, &self.tick_histogram)),
-            Blob::JournalSketches => Writer::new(&(&self.players, self.tick_histogram.to_steps())),
-            Blob::Quarters => Writer::new(&self.quarters)
+            Blob::Sketches => BlobWriter::new(&(&self.players, &self.tick_histogram)),
+            Blob::JournalSketches => {
+                BlobWriter::new(&(&self.players, self.tick_histogram.to_steps()))
+            }
+            Blob::Quarters => BlobWriter::new(&self.quarters)
                 .section(LOOPS, &loop_shares(self))
                 .section(PHASE_QUARTERS, &phases::packed(&self.phase_quarters)),
-            Blob::Lifecycle => Writer::new(&self.lifecycle)
+            Blob::Lifecycle => BlobWriter::new(&self.lifecycle)
                 .section(PARTIES, &self.parties)
                 .section(DECISIONS, &self.decisions),
-            Blob::Transitions => Writer::new(&self.transitions).section(MOVES, &self.moves),
+            Blob::Transitions => BlobWriter::new(&self.transitions).section(MOVES, &self.moves),
         };
         writer.finish()
     }
@@ -53,8 +55,8 @@ impl Stored for MapDay {
             Blob::Sketches => ((self.players, self.tick_histogram), _) = Sections::after(bytes)?,
             Blob::JournalSketches => {
                 let ((players, (steps, counts)), _) = Sections::after(bytes)?;
-                (self.players, self.tick_histogram) =
-                    (players, TickHistogram::from_steps(steps, counts));
+                self.players = players;
+                self.tick_histogram = TickHistogram::from_steps(steps, counts);
             }
             Blob::Quarters => {
                 let quarters;

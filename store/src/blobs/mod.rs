@@ -59,7 +59,7 @@ pub(crate) fn column_list(blobs: &[Blob]) -> String {
 }
 
 /// A summary that is stored in blobs.
-pub(crate) trait Stored: Default + Merge {
+pub(crate) trait InBlobs: Default + Merge {
     /// Its columns, in the table's order. `Totals` is first.
     const BLOBS: &[Blob];
 

@@ -9,9 +9,9 @@ use super::{appended, encoded};
 pub(super) type Tag = u32;
 
 /// A blob that is being written.
-pub(super) struct Writer(Vec<u8>);
+pub(super) struct BlobWriter(Vec<u8>);
 
-impl Writer {
+impl BlobWriter {
     pub(super) fn new(fields: &impl Serialize) -> Self {
         Self(encoded(fields))
     }
@@ -66,7 +66,7 @@ mod tests {
 
     #[test]
     fn unknown_sections_are_skipped_and_absent_ones_read_as_the_default() {
-        let blob = Writer::new(&7_u8).section(900, &String::from("later")).section(2, &300_u64);
+        let blob = BlobWriter::new(&7_u8).section(900, &String::from("later")).section(2, &300_u64);
         let blob = blob.section(3, &0_u64).finish();
         assert_eq!(blob, [&[7, 0x84, 7, 6, 5][..], b"later", &[2, 2, 0xac, 2]].concat());
         let (fields, sections) = Sections::after::<u8>(&blob).unwrap();
@@ -75,7 +75,7 @@ mod tests {
 
     #[test]
     fn a_section_that_is_cut_short_is_an_error() {
-        let blob = Writer::new(&()).section(1, &300_u64).finish();
+        let blob = BlobWriter::new(&()).section(1, &300_u64).finish();
         assert!(Sections(&blob[..blob.len() - 1]).get::<u64>(1).is_err());
     }
 }

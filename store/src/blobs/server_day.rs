@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use maplens_summary::{Parts, Quarters, ServerDay, ServerQuarter};
 
-use super::sections::{Sections, Tag, Writer};
-use super::{Blob, Stored};
+use super::sections::{BlobWriter, Sections, Tag};
+use super::{Blob, InBlobs};
 
 const HOST: Tag = 1;
 const IS_GATEWAY: Tag = 2;
@@ -31,7 +31,7 @@ const RESIDENT_BYTES: Tag = 53;
 type LoopLimits = BTreeMap<Arc<str>, (Option<u64>, Option<u32>)>;
 type LoopRounds = BTreeMap<Arc<str>, Quarters<ServerQuarter>>;
 
-impl Stored for ServerDay {
+impl InBlobs for ServerDay {
     const BLOBS: &[Blob] = &[Blob::Totals, Blob::Quarters];
 
     fn encode(&self, blob: Blob) -> Vec<u8> {
@@ -40,7 +40,7 @@ impl Stored for ServerDay {
             Blob::Totals => {
                 let Self { running, observed, drops, stray_leaves, poll_interval_ms, .. } = self;
                 let limits = loops.map(|(name, day)| (name, (day.budget_ns, day.threads)));
-                Writer::new(&(running, observed, drops, stray_leaves, poll_interval_ms))
+                BlobWriter::new(&(running, observed, drops, stray_leaves, poll_interval_ms))
                     .section(HOST, &self.host)
                     .section(IS_GATEWAY, &self.is_gateway)
                     .section(POLLS_SAVED_MAPS, &self.polls_saved_maps)
@@ -61,7 +61,7 @@ impl Stored for ServerDay {
             Blob::Quarters => {
                 let rounds: LoopRounds =
                     loops.map(|(name, day)| (name, day.quarters.clone())).collect();
-                Writer::new(&self.quarters)
+                BlobWriter::new(&self.quarters)
                     .section(LOOP_ROUNDS, &rounds)
                     .section(STALLS, &self.stalls)
                     .section(ACTIVITIES, &self.activities)

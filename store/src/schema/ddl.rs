@@ -86,7 +86,8 @@ impl Dialect {
             let null = if column.nullable { "NULL" } else { "NOT NULL" };
             format!("    {} {} {null}", column.name, self.type_name(column.kind))
         });
-        let (name, columns) = (table.name, columns.collect::<Vec<_>>().join(",\n"));
+        let name = table.name;
+        let columns = columns.collect::<Vec<_>>().join(",\n");
         if self == Self::DuckDb {
             // DuckDB finds rows by the range of each block, and would keep an index in memory.
             return format!("CREATE TABLE IF NOT EXISTS maplens.{name} (\n{columns}\n)");
@@ -104,7 +105,9 @@ impl Dialect {
     }
 
     fn add_column(self, table: &Table, column: &Column) -> String {
-        let (table, name, kind) = (table.name, column.name, self.type_name(column.kind));
+        let table = table.name;
+        let name = column.name;
+        let kind = self.type_name(column.kind);
         let alter = format!("ALTER TABLE maplens.{table} ADD");
         match self {
             Self::DuckDb => format!("{alter} COLUMN IF NOT EXISTS {name} {kind}"),

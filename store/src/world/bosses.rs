@@ -28,7 +28,8 @@ impl World<'_> {
     }
 
     pub(super) fn add_boss_events(&mut self, events: &[(Origin, BossEvent)]) -> Result<()> {
-        let (world, calendar) = (self.name, self.calendar);
+        let world = self.name;
+        let calendar = self.calendar;
         let mut rows = events.iter().map(|(origin, event)| {
             let (is_kill, respawn_at) = match event.change {
                 BossChange::Killed { respawn_at } => (true, respawn_at),

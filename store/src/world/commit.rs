@@ -9,9 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use maplens_summary::{Batch, HOUR_MS, MINUTE_MS, Parts, Timestamp};
 
-use super::journal::Entry;
+use super::journal::JournalEntry;
 use super::source_day::{ONE_SOURCE_DAY, SourceDay, Summaries};
-use crate::blobs::Stored;
+use crate::blobs::InBlobs;
 use crate::schema::{
     MAP_DAYS, MAP_FLOWS, OBSERVED_SPANS, PLAYER_DAYS, SERVER_DAYS, STALL_REPORTS, Table,
 };
@@ -33,7 +33,7 @@ const ROW_BYTES: usize = 500;
 
 /// What a day's rows are written with.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Content {
+pub(super) enum RowContent {
     Summaries,
     /// The summaries are in the journal.
     FiguresOnly,
@@ -109,7 +109,7 @@ impl World<'_> {
     ) -> Result<()> {
         let mut day = self.take_day(source, has_entries)?;
         day.absorb(added);
-        self.insert_rows(&day, Content::Summaries)
+        self.insert_rows(&day, RowContent::Summaries)
     }
 
     fn add_to_day_without_entries(
@@ -122,17 +122,17 @@ impl World<'_> {
         let is_small = is_small(&day);
         day.absorb(added);
         if is_small {
-            self.insert_rows(&day, Content::Summaries)
+            self.insert_rows(&day, RowContent::Summaries)
         } else {
             self.add_entry(source, next_entry(&[], &day, true, now), &day)?;
-            self.insert_rows(&day, Content::FiguresOnly)
+            self.insert_rows(&day, RowContent::FiguresOnly)
         }
     }
 
     fn append(
         &mut self,
         source: &SourceDay,
-        entries: &[Entry],
+        entries: &[JournalEntry],
         added: Summaries,
         now: Timestamp,
     ) -> Result<()> {
@@ -151,7 +151,7 @@ impl World<'_> {
     fn append_and_publish(
         &mut self,
         source: &SourceDay,
-        entries: &[Entry],
+        entries: &[JournalEntry],
         mut added: Summaries,
         now: Timestamp,
     ) -> Result<()> {
@@ -173,7 +173,7 @@ impl World<'_> {
         let sql = format!("DELETE FROM maplens.map_days WHERE {ONE_SOURCE_DAY}");
         let keys = Vec::from_iter(changed);
         self.for_maps(&sql, &source.parameters(self.name), &keys)?;
-        self.insert_rows(&day, Content::FiguresOnly)
+        self.insert_rows(&day, RowContent::FiguresOnly)
     }
 
     /// Reads a day's summaries and deletes its rows and entries.
@@ -214,9 +214,9 @@ impl World<'_> {
         })
     }
 
-    pub(super) fn insert_rows(&mut self, day: &Summaries, content: Content) -> Result<()> {
+    pub(super) fn insert_rows(&mut self, day: &Summaries, content: RowContent) -> Result<()> {
         self.insert_server_days(&day.servers, content)?;
-        if content == Content::Summaries {
+        if content == RowContent::Summaries {
             self.insert_player_days(&day.servers, &day.maps)?;
         }
         self.insert_map_days(&day.maps, content)
@@ -231,26 +231,31 @@ impl World<'_> {
 }
 
 /// The entries at the end that the plain figures leave out.
-pub(super) fn unpublished(entries: &[Entry]) -> &[Entry] {
+pub(super) fn unpublished(entries: &[JournalEntry]) -> &[JournalEntry] {
     entries.rsplit(|entry| entry.is_published).next().unwrap_or_default()
 }
 
 /// The entries at the end that are worth merging.
-fn short(entries: &[Entry]) -> &[Entry] {
+fn short(entries: &[JournalEntry]) -> &[JournalEntry] {
     entries.rsplit(|entry| entry.running_ms >= LONG_BATCH_MS).next().unwrap_or_default()
 }
 
-fn publish_by(entries: &[Entry]) -> Option<Timestamp> {
+fn publish_by(entries: &[JournalEntry]) -> Option<Timestamp> {
     unpublished(entries).first().map(|entry| entry.committed_at + LONGEST_WAIT_MS)
 }
 
-fn next_entry(entries: &[Entry], added: &Summaries, is_published: bool, now: Timestamp) -> Entry {
+fn next_entry(
+    entries: &[JournalEntry],
+    added: &Summaries,
+    is_published: bool,
+    now: Timestamp,
+) -> JournalEntry {
     let number = entries.last().map_or(0, |last| last.number + 1);
-    Entry { number, is_published, running_ms: added.running_ms(), committed_at: now }
+    JournalEntry { number, is_published, running_ms: added.running_ms(), committed_at: now }
 }
 
 fn is_small(day: &Summaries) -> bool {
-    fn row_bytes<T: Stored>(summary: &T) -> usize {
+    fn row_bytes<T: InBlobs>(summary: &T) -> usize {
         ROW_BYTES + T::BLOBS.iter().map(|blob| summary.encode(*blob).len()).sum::<usize>()
     }
     let rows =

@@ -39,7 +39,8 @@ impl World<'_> {
         day: Option<Day>,
         target: &mut World<'_>,
     ) -> Result<u64> {
-        let (name, columns) = (table.name, table.columns_in(self.version));
+        let name = table.name;
+        let columns = table.columns_in(self.version);
         let mut sql = format!("SELECT {columns} FROM maplens.{name} WHERE world = ?");
         let mut parameters = values![self.name].to_vec();
         if let Some(day) = day {

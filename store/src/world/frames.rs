@@ -33,7 +33,8 @@ impl World<'_> {
                 return Err(StoreError::AlreadyCollected);
             }
             held.merge(new);
-            let (world, run) = (self.name, run.cast_signed());
+            let world = self.name;
+            let run = run.cast_signed();
             let sql = "DELETE FROM maplens.collected_frames WHERE world = ? AND run = ?";
             self.backend.execute(sql, &values![world, run])?;
             let mut rows =

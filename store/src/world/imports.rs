@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use maplens_summary::{Batch, Day, Origin, Timestamp, Window, split_at};
 
-use super::commit::Content;
+use super::commit::RowContent;
 use super::{ONE_SOURCE_DAY, origin};
 use crate::schema::{
     BOSS_EVENTS, IMPORT_SOURCES, IMPORTED_ROWS, MAP_DAYS, MAP_FLOWS, OBSERVED_SPANS, PLAYER_DAYS,
@@ -149,9 +149,9 @@ impl World<'_> {
     pub fn add_summaries(&mut self, from: Day, mut batch: Batch) -> Result<()> {
         // With nothing to merge, all these days go in at once.
         let servers = split_at(&mut batch.server_days, |key| key.day >= from);
-        self.insert_server_days(&servers, Content::Summaries)?;
+        self.insert_server_days(&servers, RowContent::Summaries)?;
         let maps = split_at(&mut batch.map_days, |key| key.day >= from);
-        self.insert_map_days(&maps, Content::Summaries)?;
+        self.insert_map_days(&maps, RowContent::Summaries)?;
         self.insert_player_days(&servers, &maps)?;
         if batch == Batch::default() { Ok(()) } else { self.add(batch) }
     }

@@ -12,7 +12,7 @@ use maplens_summary::{
 
 use super::origin;
 use super::source_day::{ONE_SOURCE_DAY, SourceDay, Summaries};
-use crate::blobs::{Blob, Stored, column_list, encoded};
+use crate::blobs::{Blob, InBlobs, column_list, encoded};
 use crate::schema::JOURNAL;
 use crate::value::{Value, values};
 use crate::{Result, StoreError, World};
@@ -25,7 +25,7 @@ const MOST_THOROUGH_BYTES: usize = 500_000;
 
 /// What is known of an entry without reading it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Entry {
+pub(super) struct JournalEntry {
     /// Rises within its day.
     pub(super) number: i64,
     /// The plain figures were written with it, and so include it and all before it.
@@ -41,8 +41,8 @@ type RowBlobs<Bytes> = (Vec<Bytes>, Vec<Bytes>);
 
 impl World<'_> {
     /// The days that have entries, and those entries in order.
-    pub(super) fn journal(&mut self) -> Result<BTreeMap<SourceDay, Vec<Entry>>> {
-        let mut days = BTreeMap::<SourceDay, Vec<Entry>>::new();
+    pub(super) fn journal(&mut self) -> Result<BTreeMap<SourceDay, Vec<JournalEntry>>> {
+        let mut days = BTreeMap::<SourceDay, Vec<JournalEntry>>::new();
         if !JOURNAL.exists_in(self.version) {
             return Ok(days);
         }
@@ -51,7 +51,7 @@ impl World<'_> {
         self.backend.query(sql, &values![self.name], &mut |row| {
             let server = row[1].get::<&str>()?.into();
             let source = SourceDay { day: row[0].get()?, server, origin: origin(&row[2])? };
-            days.entry(source).or_default().push(Entry {
+            days.entry(source).or_default().push(JournalEntry {
                 number: row[3].get()?,
                 is_published: row[4].get()?,
                 running_ms: row[5].get()?,
@@ -94,7 +94,7 @@ impl World<'_> {
     pub(super) fn add_entry(
         &mut self,
         source: &SourceDay,
-        entry: Entry,
+        entry: JournalEntry,
         Summaries { servers, maps }: &Summaries,
     ) -> Result<()> {
         let keys: RowKeys<'_> = (
@@ -149,14 +149,15 @@ fn unpack(
     }
     for (index, (version, map)) in maps.into_iter().enumerate().filter(|(_, key)| is_wanted(key.1))
     {
-        let (content_version, map) = (Arc::from(version), MapName::from_stored(map, map));
+        let content_version = Arc::from(version);
+        let map = MapName::from_stored(map, map);
         let key = MapDayKey { day, server: server.clone(), origin, content_version, map };
         summaries.maps.insert(key, Box::new(row_at(index, blobs, &of_maps, parts)?));
     }
     Ok(summaries)
 }
 
-fn row_at<T: Stored>(
+fn row_at<T: InBlobs>(
     index: usize,
     blobs: &[Blob],
     columns: &[Vec<&[u8]>],

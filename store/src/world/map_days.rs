@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use maplens_summary::{MapDay, MapDayKey, MapName, Parts, millis, minutes};
 
-use super::{Content, blob_cells, origin, summary_in};
+use super::{RowContent, blob_cells, origin, summary_in};
 use crate::backend::Fetched;
-use crate::blobs::{Stored, column_list};
+use crate::blobs::{InBlobs, column_list};
 use crate::schema::MAP_DAYS;
 use crate::value::{Value, values};
 use crate::{Result, World};
@@ -21,8 +21,10 @@ pub(super) struct FetchedMapDays {
 impl FetchedMapDays {
     /// Those that hold their summaries.
     pub(super) fn decode(self, mut on_day: impl FnMut(MapDayKey, Box<MapDay>)) -> Result<()> {
-        let (blobs, parts) = (MapDay::blobs_for(self.parts), self.parts);
-        let (mut server, mut version) = Default::default();
+        let blobs = MapDay::blobs_for(self.parts);
+        let parts = self.parts;
+        let mut server = Arc::default();
+        let mut version = Arc::default();
         let mut decode = |row: &[Value<'_>]| {
             let Some(day) = summary_in(&row[5..], &blobs, parts)? else { return Ok(()) };
             let key = MapDayKey {
@@ -64,7 +66,7 @@ impl World<'_> {
     pub(super) fn insert_map_days(
         &mut self,
         days: &BTreeMap<MapDayKey, Box<MapDay>>,
-        content: Content,
+        content: RowContent,
     ) -> Result<()> {
         let world = self.name;
         let mut rows = days.iter().map(|(key, day)| {

@@ -47,7 +47,8 @@ impl World<'_> {
 
     pub(super) fn add_maps(&mut self, maps: &BTreeMap<MapName, MapFacts>) -> Result<()> {
         let keys: Vec<&str> = maps.keys().map(MapName::key).collect();
-        let (mut known, mut changed) = (BTreeSet::new(), BTreeMap::new());
+        let mut known = BTreeSet::new();
+        let mut changed = BTreeMap::new();
         let mut on_stored = |row: &[Value<'_>]| {
             // The stored name is the one kept, so that its spelling stays.
             let (name, stored) = read(row)?;

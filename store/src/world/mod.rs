@@ -27,10 +27,10 @@ pub use player_key::{KeyFileUse, WorldKey};
 pub use remove::Removal;
 pub use source_day::SourceDay;
 
-use self::commit::Content;
+use self::commit::RowContent;
 use self::source_day::ONE_SOURCE_DAY;
 use crate::backend::{Backend, OnRow};
-use crate::blobs::{Blob, Stored};
+use crate::blobs::{Blob, InBlobs};
 use crate::schema::Table;
 use crate::value::{Value, values};
 use crate::{Result, StoreError};
@@ -128,7 +128,7 @@ impl World<'_> {
 }
 
 /// A row's summary from its blobs, or `None` if that is in the journal.
-fn summary_in<T: Stored>(cells: &[Value<'_>], blobs: &[Blob], parts: Parts) -> Result<Option<T>> {
+fn summary_in<T: InBlobs>(cells: &[Value<'_>], blobs: &[Blob], parts: Parts) -> Result<Option<T>> {
     if cells[0].get::<&[u8]>()?.is_empty() {
         return Ok(None);
     }
@@ -137,10 +137,10 @@ fn summary_in<T: Stored>(cells: &[Value<'_>], blobs: &[Blob], parts: Parts) -> R
 }
 
 /// The cells that end a summary's row.
-fn blob_cells<'a, T: Stored>(summary: &T, content: Content) -> impl Iterator<Item = Value<'a>> {
+fn blob_cells<'a, T: InBlobs>(summary: &T, content: RowContent) -> impl Iterator<Item = Value<'a>> {
     T::BLOBS.iter().map(move |blob| match content {
-        Content::Summaries => Value::Blob(summary.encode(*blob).into()),
-        Content::FiguresOnly => Value::Blob(Vec::new().into()),
+        RowContent::Summaries => Value::Blob(summary.encode(*blob).into()),
+        RowContent::FiguresOnly => Value::Blob(Vec::new().into()),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use maplens_summary::{Batch, Origin};
 
-use super::commit::Content;
+use super::commit::RowContent;
 use super::source_day::Summaries;
 use crate::schema::WORLDS;
 use crate::value::values;
@@ -75,7 +75,7 @@ impl World<'_> {
             if edit(&mut day) {
                 self.delete_rows(&source)?;
                 let day = Summaries { servers: day.server_days, maps: day.map_days };
-                self.insert_rows(&day, Content::Summaries)?;
+                self.insert_rows(&day, RowContent::Summaries)?;
             }
         }
         Ok(())

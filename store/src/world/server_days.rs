@@ -6,8 +6,8 @@ use maplens_summary::{
     Merge, Parts, RunKey, ServerDay, ServerDayKey, Span, TickTotals, Window, millis, minutes,
 };
 
-use super::{Content, SourceDay, blob_cells, origin, summary_in};
-use crate::blobs::{Stored, column_list};
+use super::{RowContent, SourceDay, blob_cells, origin, summary_in};
+use crate::blobs::{InBlobs, column_list};
 use crate::schema::{OBSERVED_SPANS, SERVER_DAYS};
 use crate::value::{Value, values};
 use crate::{Result, World};
@@ -71,7 +71,7 @@ impl World<'_> {
     pub(super) fn insert_server_days(
         &mut self,
         days: &BTreeMap<ServerDayKey, ServerDay>,
-        content: Content,
+        content: RowContent,
     ) -> Result<()> {
         let world = self.name;
         let mut spans = days.iter().flat_map(|(ServerDayKey { day, run, .. }, summary)| {

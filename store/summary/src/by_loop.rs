@@ -17,7 +17,7 @@ impl MapDay {
     /// Each loop's quarter hours. The map's players go with the loop in which it cost most.
     pub fn by_loop(&self) -> Vec<(LoopName, Cow<'_, Quarters<MapQuarter>>)> {
         let cost = |quarters: &Quarters<MapQuarter>| -> u128 {
-            quarters.entries().iter().map(|(_, it)| u128::from(it.cost_ns())).sum()
+            quarters.entries().iter().map(|(_, figures)| u128::from(figures.cost_ns())).sum()
         };
         let main = self.loops.iter().max_by_key(|(_, quarters)| cost(quarters));
         if main.is_none_or(|(_, main)| self.loops.len() == 1 && cost(main) == cost(&self.quarters))
@@ -25,10 +25,12 @@ impl MapDay {
             return vec![(main.map(|(name, _)| name.clone()), Cow::Borrowed(&self.quarters))];
         }
         let mut unnamed = Quarters::default();
-        let mut shares =
-            Vec::from_iter(self.loops.iter().map(|(name, it)| (Some(name.clone()), it.clone())));
+        let mut shares = Vec::from_iter(
+            self.loops.iter().map(|(name, share)| (Some(name.clone()), share.clone())),
+        );
         for (quarter, whole) in self.quarters.entries() {
-            let (mut ticks, mut work_ns) = (whole.ticks, whole.work_ns);
+            let mut ticks = whole.ticks;
+            let mut work_ns = whole.work_ns;
             for named in shares.iter().filter_map(|(_, quarters)| quarters.get(*quarter)) {
                 ticks.count = ticks.count.saturating_sub(named.ticks.count);
                 ticks.total_ns = ticks.total_ns.saturating_sub(named.ticks.total_ns);

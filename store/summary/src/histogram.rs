@@ -116,7 +116,8 @@ mod tests {
 
     #[test]
     fn percentiles_come_from_the_merged_counts_and_are_never_averaged() {
-        let (mut fast, mut slow) = (TickHistogram::default(), TickHistogram::default());
+        let mut fast = TickHistogram::default();
+        let mut slow = TickHistogram::default();
         fast.record(40_000, 980);
         slow.record(90_000_000, 20);
         fast.merge(&slow);

@@ -69,7 +69,8 @@ impl Merge for MapFacts {
             (_, None) => {}
             (None, theirs) => {
                 self.catalog = *theirs;
-                (self.added_on, self.retired_on) = (other.added_on, other.retired_on);
+                self.added_on = other.added_on;
+                self.retired_on = other.retired_on;
             }
             // Two names of one map: it is listed for as long as either is.
             (Some(ours), Some(theirs)) => {

@@ -72,7 +72,7 @@ impl Flows {
 /// As stored. Each step is one byte: four bits for the units of time since the step before, two for
 /// arrivals and two for departures. A field with all its bits set has its value in `large`.
 #[derive(Serialize, Deserialize)]
-struct Packed {
+struct PackedFlows {
     first: Timestamp,
     unit_ms: i64,
     steps: Vec<u8>,
@@ -83,7 +83,8 @@ impl Serialize for Flows {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let first = self.0.first().map(|flow| flow.at).unwrap_or_default();
         let unit_ms = self.0.iter().fold(0, |unit, flow| gcd(flow.at - first, unit)).max(1);
-        let (mut last, mut large) = (first, Vec::new());
+        let mut last = first;
+        let mut large = Vec::new();
         let mut field = |value: i64, all_set: u8| {
             u8::try_from(value).ok().filter(|small| *small < all_set).unwrap_or_else(|| {
                 large.push(value);
@@ -96,14 +97,16 @@ impl Serialize for Flows {
             let departures = arrivals - i64::from(flow.change);
             field(units, 15) << 4 | field(arrivals, 3) << 2 | field(departures, 3)
         });
-        Packed { first, unit_ms, steps: steps.collect(), large }.serialize(serializer)
+        PackedFlows { first, unit_ms, steps: steps.collect(), large }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Flows {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Packed { first: mut at, unit_ms, steps, large } = Packed::deserialize(deserializer)?;
-        let (mut large, mut flows) = (large.into_iter(), Vec::with_capacity(steps.len()));
+        let PackedFlows { first: mut at, unit_ms, steps, large } =
+            PackedFlows::deserialize(deserializer)?;
+        let mut large = large.into_iter();
+        let mut flows = Vec::with_capacity(steps.len());
         let mut field = |bits: u8, all_set: u8| match bits & all_set {
             small if small < all_set => Ok(i64::from(small)),
             _ => large.next().ok_or_else(|| D::Error::custom("a flow is cut short")),

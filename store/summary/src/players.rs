@@ -18,11 +18,11 @@ const MAX_RANK: usize = (u64::BITS - INDEX_BITS) as usize + 1;
 /// The sketch is our own because it is stored for good, and because its estimate must not depend
 /// on the order of merging.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "Stored", try_from = "Stored")]
-pub struct Players(Form);
+#[serde(into = "StoredPlayers", try_from = "StoredPlayers")]
+pub struct Players(PlayerSet);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Form {
+enum PlayerSet {
     /// Rising.
     Exact(Vec<u64>),
     Sketch(Vec<u8>),
@@ -30,7 +30,7 @@ enum Form {
 
 impl Default for Players {
     fn default() -> Self {
-        Self(Form::Exact(Vec::new()))
+        Self(PlayerSet::Exact(Vec::new()))
     }
 }
 
@@ -38,8 +38,8 @@ impl Players {
     /// Adds a player.
     pub fn insert(&mut self, hash: u64) {
         match &mut self.0 {
-            Form::Sketch(registers) => observe(registers, hash),
-            Form::Exact(hashes) => {
+            PlayerSet::Sketch(registers) => observe(registers, hash),
+            PlayerSet::Exact(hashes) => {
                 if let Err(place) = hashes.binary_search(&hash) {
                     hashes.insert(place, hash);
                     self.keep_within_limit();
@@ -50,7 +50,7 @@ impl Players {
 
     /// Takes a player out, and says whether they were there. A sketch holds nobody's hash.
     pub fn remove(&mut self, hash: u64) -> bool {
-        let Form::Exact(hashes) = &mut self.0 else { return false };
+        let PlayerSet::Exact(hashes) = &mut self.0 else { return false };
         hashes.binary_search(&hash).map(|place| hashes.remove(place)).is_ok()
     }
 
@@ -58,11 +58,11 @@ impl Players {
     /// its count and tells of nobody, but matches only sketches that were shuffled alike.
     pub fn rehash(&mut self, rehash: impl Fn(u64) -> u64) {
         match &mut self.0 {
-            Form::Exact(hashes) => {
+            PlayerSet::Exact(hashes) => {
                 hashes.iter_mut().for_each(|hash| *hash = rehash(*hash));
                 hashes.sort_unstable();
             }
-            Form::Sketch(registers) => {
+            PlayerSet::Sketch(registers) => {
                 let mut order = Vec::from_iter(0..REGISTERS);
                 order.sort_by_cached_key(|place| rehash(*place as u64));
                 *registers = order.into_iter().map(|place| registers[place]).collect();
@@ -72,49 +72,49 @@ impl Players {
 
     /// Whether [`count`](Self::count) is exact, and not an estimate.
     pub fn is_exact(&self) -> bool {
-        matches!(self.0, Form::Exact(_))
+        matches!(self.0, PlayerSet::Exact(_))
     }
 
     /// `None` once it is a sketch.
     pub(crate) fn hashes(&self) -> Option<&[u64]> {
         match &self.0 {
-            Form::Exact(hashes) => Some(hashes),
-            Form::Sketch(_) => None,
+            PlayerSet::Exact(hashes) => Some(hashes),
+            PlayerSet::Sketch(_) => None,
         }
     }
 
     /// How many different players it holds.
     pub fn count(&self) -> u64 {
         match &self.0 {
-            Form::Exact(hashes) => hashes.len() as u64,
-            Form::Sketch(registers) => {
+            PlayerSet::Exact(hashes) => hashes.len() as u64,
+            PlayerSet::Sketch(registers) => {
                 (estimate(registers).round() as u64).max(EXACT_LIMIT as u64 + 1)
             }
         }
     }
 
     fn keep_within_limit(&mut self) {
-        if matches!(&self.0, Form::Exact(hashes) if hashes.len() > EXACT_LIMIT) {
+        if matches!(&self.0, PlayerSet::Exact(hashes) if hashes.len() > EXACT_LIMIT) {
             self.become_sketch(vec![0; REGISTERS]);
         }
     }
 
     fn become_sketch(&mut self, mut registers: Vec<u8>) {
-        if let Form::Exact(hashes) = &self.0 {
+        if let PlayerSet::Exact(hashes) = &self.0 {
             hashes.iter().for_each(|hash| observe(&mut registers, *hash));
         }
-        self.0 = Form::Sketch(registers);
+        self.0 = PlayerSet::Sketch(registers);
     }
 }
 
 impl Merge for Players {
     fn merge(&mut self, other: &Self) {
         match (&mut self.0, &other.0) {
-            (Form::Sketch(ours), Form::Exact(theirs)) => {
+            (PlayerSet::Sketch(ours), PlayerSet::Exact(theirs)) => {
                 theirs.iter().for_each(|hash| observe(ours, *hash))
             }
-            (Form::Exact(ours), _) if ours.is_empty() => *self = other.clone(),
-            (Form::Exact(ours), Form::Exact(theirs)) => {
+            (PlayerSet::Exact(ours), _) if ours.is_empty() => *self = other.clone(),
+            (PlayerSet::Exact(ours), PlayerSet::Exact(theirs)) => {
                 // One pass over both: a binary search would miss the cache at each step.
                 let mut new = Vec::new();
                 let mut passed = 0;
@@ -137,8 +137,8 @@ impl Merge for Players {
                 }
                 self.keep_within_limit();
             }
-            (Form::Exact(_), Form::Sketch(theirs)) => self.become_sketch(theirs.clone()),
-            (Form::Sketch(ours), Form::Sketch(theirs)) => {
+            (PlayerSet::Exact(_), PlayerSet::Sketch(theirs)) => self.become_sketch(theirs.clone()),
+            (PlayerSet::Sketch(ours), PlayerSet::Sketch(theirs)) => {
                 ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours = *theirs.max(ours));
             }
         }
@@ -173,33 +173,35 @@ fn estimate(registers: &[u8]) -> f64 {
 }
 
 #[derive(Serialize, Deserialize)]
-enum Stored {
+enum StoredPlayers {
     /// Rising, little-endian.
     Exact(Vec<[u8; 8]>),
     Sketch(Vec<u8>),
 }
 
-impl From<Players> for Stored {
+impl From<Players> for StoredPlayers {
     fn from(players: Players) -> Self {
         match players.0 {
-            Form::Sketch(registers) => Self::Sketch(registers),
-            Form::Exact(hashes) => Self::Exact(hashes.into_iter().map(u64::to_le_bytes).collect()),
+            PlayerSet::Sketch(registers) => Self::Sketch(registers),
+            PlayerSet::Exact(hashes) => {
+                Self::Exact(hashes.into_iter().map(u64::to_le_bytes).collect())
+            }
         }
     }
 }
 
-impl TryFrom<Stored> for Players {
+impl TryFrom<StoredPlayers> for Players {
     type Error = &'static str;
 
-    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
+    fn try_from(stored: StoredPlayers) -> Result<Self, Self::Error> {
         match stored {
-            Stored::Exact(hashes) => {
-                Ok(Self(Form::Exact(hashes.into_iter().map(u64::from_le_bytes).collect())))
+            StoredPlayers::Exact(hashes) => {
+                Ok(Self(PlayerSet::Exact(hashes.into_iter().map(u64::from_le_bytes).collect())))
             }
-            Stored::Sketch(registers) if registers.len() == REGISTERS => {
-                Ok(Self(Form::Sketch(registers)))
+            StoredPlayers::Sketch(registers) if registers.len() == REGISTERS => {
+                Ok(Self(PlayerSet::Sketch(registers)))
             }
-            Stored::Sketch(_) => Err("a player sketch has the wrong size"),
+            StoredPlayers::Sketch(_) => Err("a player sketch has the wrong size"),
         }
     }
 }

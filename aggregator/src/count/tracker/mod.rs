@@ -7,7 +7,7 @@ mod runtime;
 use foldhash::{HashMap, HashSet};
 use maplens_summary::{Span, Timestamp};
 
-use super::Tally;
+use super::DaySummaryBuilder;
 use super::map_state::MapState;
 use crate::{Action, MapIndex, Row};
 
@@ -36,7 +36,7 @@ pub(crate) enum Knowledge {
 
 /// Where a player last entered.
 #[derive(Clone, Copy, Debug)]
-struct Stay {
+struct TrackedStay {
     place: Place,
     /// The player has been counted among the map's players up to here.
     since: Timestamp,
@@ -62,7 +62,7 @@ pub(crate) struct Tracker {
     stretch_start: Timestamp,
     knowledge: Knowledge,
     maps: HashMap<MapIndex, MapState>,
-    stays: HashMap<u64, Stay>,
+    stays: HashMap<u64, TrackedStay>,
     ignored: HashSet<u64>,
     /// Players who count, on all maps.
     online: u32,
@@ -84,27 +84,28 @@ impl Tracker {
     }
 
     /// Moves on to the time of the next fact.
-    pub(super) fn advance(&mut self, time: Timestamp, tally: &mut Tally) {
+    pub(super) fn advance(&mut self, time: Timestamp, summaries: &mut DaySummaryBuilder) {
         if time > self.now {
-            self.count_arrivals(tally);
-            self.count_online(time, tally);
-            (self.now, self.lifecycle_events_now) = (time, 0);
+            self.count_arrivals(summaries);
+            self.count_online(time, summaries);
+            self.now = time;
+            self.lifecycle_events_now = 0;
         }
     }
 
     /// Counts all time up to now. Facts of this same instant may still follow.
-    pub(super) fn settle(&mut self, tally: &mut Tally) {
+    pub(super) fn settle(&mut self, summaries: &mut DaySummaryBuilder) {
         let stretch = Span::new(self.stretch_start, self.now);
         self.stretch_start = self.now;
         self.maps.retain(|map, state| {
             let uncounted = Span::new(state.since, self.now).overlap(stretch);
-            state.count(*map, uncounted, self.knowledge, tally);
+            state.count(*map, uncounted, self.knowledge, summaries);
             !state.is_blank()
         });
-        self.settle_stays(stretch, tally);
-        let knows_moves = tally.knows_moves();
-        for (_, part) in tally.kept(stretch).by_quarter() {
-            let Some(day) = tally.server(part.start) else { continue };
+        self.settle_stays(stretch, summaries);
+        let knows_moves = summaries.knows_moves();
+        for (_, part) in summaries.kept(stretch).by_quarter() {
+            let Some(day) = summaries.server(part.start) else { continue };
             day.running.insert(part);
             if self.knowledge == Knowledge::Presence {
                 day.observed.insert(part);
@@ -116,17 +117,17 @@ impl Tracker {
     }
 
     /// Stops counting time. The state is kept.
-    pub(super) fn end(&mut self, time: Timestamp, tally: &mut Tally) {
-        self.advance(time, tally);
-        self.count_arrivals(tally);
-        self.settle(tally);
+    pub(super) fn end(&mut self, time: Timestamp, summaries: &mut DaySummaryBuilder) {
+        self.advance(time, summaries);
+        self.count_arrivals(summaries);
+        self.settle(summaries);
     }
 
     /// A map's state, counted up to now so that it may be changed.
-    fn settled(&mut self, map: MapIndex, tally: &mut Tally) -> &mut MapState {
+    fn settled(&mut self, map: MapIndex, summaries: &mut DaySummaryBuilder) -> &mut MapState {
         let state = self.maps.entry(map).or_default();
         let uncounted = Span::new(state.since.max(self.stretch_start), self.now);
-        state.count(map, uncounted, self.knowledge, tally);
+        state.count(map, uncounted, self.knowledge, summaries);
         if state.since < self.now {
             state.was_empty = state.occupants() == 0;
         }

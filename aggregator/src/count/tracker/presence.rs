@@ -4,14 +4,19 @@ use foldhash::HashSet;
 use maplens_spool::LINGER_MS;
 use maplens_summary::{Change, PARTS_OF_A_GAP, SAME_VISIT_MS, Span, Timestamp};
 
-use super::{Arrival, Knowledge, Place, Stay, Tracker};
-use crate::count::Tally;
+use super::{Arrival, Knowledge, Place, TrackedStay, Tracker};
+use crate::count::DaySummaryBuilder;
 use crate::{Action, MapIndex, Row};
 
 impl Tracker {
-    pub(in crate::count) fn enter(&mut self, player: u64, place: Place, tally: &mut Tally) {
+    pub(in crate::count) fn enter(
+        &mut self,
+        player: u64,
+        place: Place,
+        summaries: &mut DaySummaryBuilder,
+    ) {
         let before = self.stays.get(&player).copied();
-        let away_ms = |stay: &Stay| stay.left.map_or(0, |left| self.now - left);
+        let away_ms = |stay: &TrackedStay| stay.left.map_or(0, |left| self.now - left);
         let same_place = before.filter(|stay| stay.place == place);
         if same_place.is_some_and(|stay| stay.left.is_none()) {
             return;
@@ -21,38 +26,57 @@ impl Tracker {
             let from = from.filter(|from| *from != place.map);
             self.arrivals.push(Arrival { player, map: place.map, from });
         }
-        self.step_off(player, tally);
-        self.step_on(player, place, false, tally);
+        self.step_off(player, summaries);
+        self.step_on(player, place, false, summaries);
     }
 
-    pub(in crate::count) fn leave(&mut self, player: u64, place: Place, tally: &mut Tally) {
+    pub(in crate::count) fn leave(
+        &mut self,
+        player: u64,
+        place: Place,
+        summaries: &mut DaySummaryBuilder,
+    ) {
         if self.current_stay(player).is_some_and(|stay| stay.place == place) {
-            self.step_off(player, tally);
-        } else if let Some(day) = tally.server(self.now) {
+            self.step_off(player, summaries);
+        } else if let Some(day) = summaries.server(self.now) {
             day.stray_leaves += 1;
         }
     }
 
     /// A logout. It often follows the leave of the player's last map, so it is never a stray one.
-    pub(in crate::count) fn leave_any_map(&mut self, player: u64, tally: &mut Tally) {
-        self.step_off(player, tally);
+    pub(in crate::count) fn leave_any_map(
+        &mut self,
+        player: u64,
+        summaries: &mut DaySummaryBuilder,
+    ) {
+        self.step_off(player, summaries);
     }
 
-    pub(in crate::count) fn set_idle(&mut self, player: u64, idle: bool, tally: &mut Tally) {
-        if let Some(stay) = self.step_off(player, tally) {
-            self.step_on(player, stay.place, idle, tally);
+    pub(in crate::count) fn set_idle(
+        &mut self,
+        player: u64,
+        idle: bool,
+        summaries: &mut DaySummaryBuilder,
+    ) {
+        if let Some(stay) = self.step_off(player, summaries) {
+            self.step_on(player, stay.place, idle, summaries);
         }
     }
 
-    pub(in crate::count) fn set_ignored(&mut self, player: u64, ignored: bool, tally: &mut Tally) {
-        let stay = self.step_off(player, tally);
+    pub(in crate::count) fn set_ignored(
+        &mut self,
+        player: u64,
+        ignored: bool,
+        summaries: &mut DaySummaryBuilder,
+    ) {
+        let stay = self.step_off(player, summaries);
         if ignored {
             self.ignored.insert(player);
         } else {
             self.ignored.remove(&player);
         }
         if let Some(stay) = stay {
-            self.step_on(player, stay.place, stay.idle, tally);
+            self.step_on(player, stay.place, stay.idle, summaries);
         }
     }
 
@@ -61,28 +85,28 @@ impl Tracker {
         &mut self,
         place: Place,
         players: &[u64],
-        tally: &mut Tally,
+        summaries: &mut DaySummaryBuilder,
     ) -> Vec<u64> {
         for player in players {
-            self.enter(*player, place, tally);
+            self.enter(*player, place, summaries);
         }
-        let ghosts = self.clear_place(place, &players.iter().copied().collect(), tally);
+        let ghosts = self.clear_place(place, &players.iter().copied().collect(), summaries);
         if !ghosts.is_empty() {
-            self.change(place, Change::GhostsRemoved { players: ghosts.len() as u32 }, tally);
+            self.change(place, Change::GhostsRemoved { players: ghosts.len() as u32 }, summaries);
         }
         ghosts
     }
 
     /// Ends a player's presence and all memory of it.
-    pub(in crate::count) fn forget(&mut self, player: u64, tally: &mut Tally) {
-        self.step_off(player, tally);
+    pub(in crate::count) fn forget(&mut self, player: u64, summaries: &mut DaySummaryBuilder) {
+        self.step_off(player, summaries);
         self.stays.remove(&player);
     }
 
     /// Ends everyone's presence, as the end of a run does.
-    pub(in crate::count) fn forget_everyone(&mut self, tally: &mut Tally) {
+    pub(in crate::count) fn forget_everyone(&mut self, summaries: &mut DaySummaryBuilder) {
         for player in self.stays.keys().copied().collect::<Vec<_>>() {
-            self.forget(player, tally);
+            self.forget(player, summaries);
         }
     }
 
@@ -93,14 +117,14 @@ impl Tracker {
         place: Place,
         idle: bool,
         left: Option<Timestamp>,
-        tally: &mut Tally,
+        summaries: &mut DaySummaryBuilder,
     ) {
-        self.step_off(player, tally);
+        self.step_off(player, summaries);
         if left.is_some() {
-            self.stays.insert(player, Stay { place, since: self.now, idle: false, left });
+            self.stays.insert(player, TrackedStay { place, since: self.now, idle: false, left });
         } else {
-            self.step_on(player, place, idle, tally);
-            self.settled(place.map, tally).was_empty = false;
+            self.step_on(player, place, idle, summaries);
+            self.settled(place.map, summaries).was_empty = false;
         }
     }
 
@@ -114,7 +138,7 @@ impl Tracker {
         &mut self,
         place: Place,
         but: &HashSet<u64>,
-        tally: &mut Tally,
+        summaries: &mut DaySummaryBuilder,
     ) -> Vec<u64> {
         // Spares the search of every player in the usual case, where nobody is to go.
         if self.maps.get(&place.map).is_none_or(|state| state.occupants() as usize == but.len()) {
@@ -125,34 +149,40 @@ impl Tracker {
         let going: Vec<u64> =
             there.map(|(player, _)| *player).filter(|player| !but.contains(player)).collect();
         for player in &going {
-            self.step_off(*player, tally);
+            self.step_off(*player, summaries);
         }
         going
     }
 
-    fn current_stay(&self, player: u64) -> Option<Stay> {
+    fn current_stay(&self, player: u64) -> Option<TrackedStay> {
         self.stays.get(&player).copied().filter(|stay| stay.left.is_none())
     }
 
-    fn step_on(&mut self, player: u64, place: Place, idle: bool, tally: &mut Tally) {
-        self.stays.insert(player, Stay { place, since: self.now, idle, left: None });
+    fn step_on(
+        &mut self,
+        player: u64,
+        place: Place,
+        idle: bool,
+        summaries: &mut DaySummaryBuilder,
+    ) {
+        self.stays.insert(player, TrackedStay { place, since: self.now, idle, left: None });
         let ignored = self.ignored.contains(&player);
         self.online += u32::from(!ignored);
-        let state = self.settled(place.map, tally);
+        let state = self.settled(place.map, summaries);
         state.ignored += u32::from(ignored);
         state.present += u32::from(!ignored);
         state.idle += u32::from(!ignored && idle);
     }
 
     /// Ends a player's presence, if they have one, and gives it.
-    fn step_off(&mut self, player: u64, tally: &mut Tally) -> Option<Stay> {
+    fn step_off(&mut self, player: u64, summaries: &mut DaySummaryBuilder) -> Option<TrackedStay> {
         let stay = self.stays.get_mut(&player).filter(|stay| stay.left.is_none())?;
         stay.left = Some(self.now);
         let stay = *stay;
-        self.count_player(player, &stay, Span::new(self.stretch_start, self.now), tally);
+        self.count_player(player, &stay, Span::new(self.stretch_start, self.now), summaries);
         let ignored = self.ignored.contains(&player);
         self.online -= u32::from(!ignored);
-        let state = self.settled(stay.place.map, tally);
+        let state = self.settled(stay.place.map, summaries);
         state.ignored -= u32::from(ignored);
         state.present -= u32::from(!ignored);
         state.idle -= u32::from(!ignored && stay.idle);
@@ -160,28 +190,34 @@ impl Tracker {
     }
 
     /// Counts a player among the map's on each day of the stretch on which they were there.
-    fn count_player(&self, player: u64, stay: &Stay, stretch: Span, tally: &mut Tally) {
+    fn count_player(
+        &self,
+        player: u64,
+        stay: &TrackedStay,
+        stretch: Span,
+        summaries: &mut DaySummaryBuilder,
+    ) {
         if self.knowledge != Knowledge::Presence || self.ignored.contains(&player) {
             return;
         }
-        tally.player(Span::new(stay.since, self.now).overlap(stretch), stay.place.map, player);
+        summaries.player(Span::new(stay.since, self.now).overlap(stretch), stay.place.map, player);
     }
 
-    pub(super) fn settle_stays(&mut self, stretch: Span, tally: &mut Tally) {
+    pub(super) fn settle_stays(&mut self, stretch: Span, summaries: &mut DaySummaryBuilder) {
         self.stays.retain(|_, stay| stay.left.is_none_or(|left| self.now - left <= LINGER_MS));
         for (player, stay) in self.stays.iter().filter(|(_, stay)| stay.left.is_none()) {
-            self.count_player(*player, stay, stretch, tally);
+            self.count_player(*player, stay, stretch, summaries);
         }
     }
 
-    pub(in crate::count) fn count_arrivals(&mut self, tally: &mut Tally) {
+    pub(in crate::count) fn count_arrivals(&mut self, summaries: &mut DaySummaryBuilder) {
         let now = self.now;
-        let flow = tally.flow();
+        let flow = summaries.flow();
         for Arrival { player, map, from } in self.arrivals.drain(..) {
-            if self.ignored.contains(&player) || tally.seen_better.has_arrival(map, now) {
+            if self.ignored.contains(&player) || summaries.seen_better.has_arrival(map, now) {
                 continue;
             }
-            let Some(day) = tally.map(now, map) else { continue };
+            let Some(day) = summaries.map(now, map) else { continue };
             let state = self.maps.get(&map).filter(|_| self.knowledge == Knowledge::Presence);
             let present = state.map_or(0, |state| state.present);
             day.players.insert(player);
@@ -200,9 +236,9 @@ impl Tracker {
                 *day.parties.entry(now).or_default() += 1;
             }
             if let Some(from) = from {
-                tally.transition(now, from, map);
+                summaries.transition(now, from, map);
                 if ends_gap {
-                    tally.first_comer(now, from, map, PARTS_OF_A_GAP.div_ceil(present.into()));
+                    summaries.first_comer(now, from, map, PARTS_OF_A_GAP.div_ceil(present.into()));
                 }
             }
         }

@@ -6,18 +6,23 @@ use maplens_summary::{BossChange, Change, LifecycleEvent, LoadOutcome, Residency
 
 use super::{Place, Tracker};
 use crate::count::map_state::GAUGES;
-use crate::count::{Figure, Tally};
+use crate::count::{DaySummaryBuilder, Figure};
 use crate::{Action, Row};
 
 const READY: Change = Change::LoadFinished { took_us: 0, outcome: LoadOutcome::Ready };
 
 impl Tracker {
-    pub(in crate::count) fn change(&mut self, place: Place, change: Change, tally: &mut Tally) {
+    pub(in crate::count) fn change(
+        &mut self,
+        place: Place,
+        change: Change,
+        summaries: &mut DaySummaryBuilder,
+    ) {
         let at = self.now;
         let order = self.next_order();
         let state = self.maps.get(&place.map).copied().unwrap_or_default();
-        if !tally.seen_better.has(Figure::Lifecycle, Some(place.map), at)
-            && let Some(day) = tally.map(at, place.map)
+        if !summaries.seen_better.has(Figure::Lifecycle, Some(place.map), at)
+            && let Some(day) = summaries.map(at, place.map)
         {
             day.lifecycle.events.push(LifecycleEvent {
                 at,
@@ -38,7 +43,7 @@ impl Tracker {
             | Change::GhostsRemoved { .. }
             | Change::InstanceReleased => return,
         };
-        self.set_residency(place, after, tally);
+        self.set_residency(place, after, summaries);
     }
 
     /// Instances come and go together, so a template has no residency.
@@ -46,10 +51,10 @@ impl Tracker {
         &mut self,
         place: Place,
         to: Residency,
-        tally: &mut Tally,
+        summaries: &mut DaySummaryBuilder,
     ) {
         if place.instance.is_none() {
-            self.settled(place.map, tally).residency = Some(to);
+            self.settled(place.map, summaries).residency = Some(to);
         }
     }
 
@@ -58,12 +63,12 @@ impl Tracker {
         place: Place,
         measure: Measure,
         value: u64,
-        tally: &mut Tally,
+        summaries: &mut DaySummaryBuilder,
     ) {
-        tally.measure(self.now, place.map, measure, value);
+        summaries.measure(self.now, place.map, measure, value);
         let gauge = GAUGES.iter().position(|gauge| *gauge == measure);
         if let (Some(gauge), None) = (gauge, place.instance) {
-            self.settled(place.map, tally).gauges[gauge] = Some(value);
+            self.settled(place.map, summaries).gauges[gauge] = Some(value);
         }
     }
 
@@ -72,18 +77,22 @@ impl Tracker {
         place: Place,
         spawn: &str,
         change: BossChange,
-        tally: &mut Tally,
+        summaries: &mut DaySummaryBuilder,
     ) {
-        tally.boss(self.now, self.next_order(), place, spawn, change);
+        summaries.boss(self.now, self.next_order(), place, spawn, change);
     }
 
     /// The host no longer holds the map. Gives the players who had to leave.
-    pub(in crate::count) fn release(&mut self, place: Place, tally: &mut Tally) -> Vec<u64> {
-        let players = self.clear_place(place, &HashSet::default(), tally);
+    pub(in crate::count) fn release(
+        &mut self,
+        place: Place,
+        summaries: &mut DaySummaryBuilder,
+    ) -> Vec<u64> {
+        let players = self.clear_place(place, &HashSet::default(), summaries);
         if place.instance.is_some() {
-            self.change(place, Change::InstanceReleased, tally);
+            self.change(place, Change::InstanceReleased, summaries);
         } else {
-            let state = self.settled(place.map, tally);
+            let state = self.settled(place.map, summaries);
             state.residency = None;
             state.gauges = [None; 3];
         }

@@ -5,14 +5,12 @@ use std::mem::take;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use maplens_summary::{Day, DayRows, Intervals, MapDay, MapDayKey, Merge, RunKey, Totals, Window};
+use maplens_summary::{Day, DayRows, Intervals, MapDayKey, Merge, RunKey, Totals, Window};
 
-use super::gateways::{as_work, is_gateway};
+use super::gateways::{MapDayRow, as_work, is_gateway};
 use super::{DailyPeak, History, Hosting, MapHistory, MoveLog, RunHistory, ServerHistory};
 use crate::core::Scope;
 use crate::core::coverage::{MapCoverage, MapReach, Reach, RunDays};
-
-type Row = (MapDayKey, Box<MapDay>);
 
 pub(in crate::core) struct HistoryBuilder<'a> {
     scope: &'a Scope,
@@ -109,7 +107,12 @@ impl<'a> HistoryBuilder<'a> {
     }
 
     /// One map's rows of a day, each with the map's place and its server's.
-    fn add_map(&mut self, day: &DayRows, rows: &[(usize, usize, &Row)], gateways: &[&Arc<str>]) {
+    fn add_map(
+        &mut self,
+        day: &DayRows,
+        rows: &[(usize, usize, &MapDayRow)],
+        gateways: &[&Arc<str>],
+    ) {
         let scope = self.scope;
         let index = rows[0].0;
         let running = |map: &MapDayKey| {
@@ -226,7 +229,7 @@ fn host_on<'a>(hosts: &'a mut Vec<Hosting>, server: usize, blank: &Hosting) -> &
     &mut hosts[place]
 }
 
-fn daily_peak<'a>(rows: impl Iterator<Item = &'a Row>, is_priced: bool) -> Option<DailyPeak> {
+fn daily_peak<'a>(rows: impl Iterator<Item = &'a MapDayRow>, is_priced: bool) -> Option<DailyPeak> {
     let (key, row) = rows.max_by_key(|(_, row)| row.totals.peak_players)?;
     let players = row.totals.peak_players;
     let mut quarters = row.quarters.entries().iter().filter(|_| is_priced);
@@ -235,14 +238,14 @@ fn daily_peak<'a>(rows: impl Iterator<Item = &'a Row>, is_priced: bool) -> Optio
 }
 
 /// Somebody must have been there to kill a mob or to use an NPC.
-fn has_missed_players<'a>(mut rows: impl Iterator<Item = &'a Row> + Clone) -> bool {
+fn has_missed_players<'a>(mut rows: impl Iterator<Item = &'a MapDayRow> + Clone) -> bool {
     rows.clone().any(|(_, row)| row.totals.mob_kills > 0 || row.totals.npc_interactions > 0)
         && rows.all(|(_, row)| row.totals.visits == 0 && row.occupied.is_empty())
 }
 
 /// Where several servers or aliases have players at once, their joint peak is not stored. It is at
 /// least their mean number while any are there, and at most the sum of their peaks.
-fn add_joint_peak<'a>(map: &mut MapHistory, rows: impl Iterator<Item = &'a Row> + Clone) {
+fn add_joint_peak<'a>(map: &mut MapHistory, rows: impl Iterator<Item = &'a MapDayRow> + Clone) {
     let played = rows.map(|(_, row)| row).filter(|row| row.totals.peak_players > 0);
     if played.clone().nth(1).is_none() {
         return;

@@ -101,7 +101,8 @@ impl CostSums {
     /// players, and is otherwise the intercept of a least-squares line. The rest of its cost is its
     /// players'. Only time with mobs counts, since an evicted map costs next to nothing.
     pub fn split(&self) -> CostSplit {
-        let (with_mobs, evicted) = (self.all.minutes, self.evicted_ms_per_minute().unwrap_or(0.0));
+        let with_mobs = self.all.minutes;
+        let evicted = self.evicted_ms_per_minute().unwrap_or(0.0);
         if with_mobs <= 0.0 {
             return CostSplit::default();
         }
@@ -151,7 +152,8 @@ impl CostSums {
         }
         // Other processes may do work for a map, but it is loaded where it ticks.
         let ticks = rows.clone().any(|(_, row)| row.totals.ticks.count > 0);
-        let (mut loaded, mut evicted) = (Intervals::default(), Intervals::default());
+        let mut loaded = Intervals::default();
+        let mut evicted = Intervals::default();
         for (key, row) in rows {
             if if ticks { row.totals.ticks.count > 0 } else { row.totals.work_ns > 0 } {
                 let running = running(key);
@@ -162,8 +164,10 @@ impl CostSums {
         }
         let Some(extent) = loaded.extent() else { return };
         // Most quarter hours have mobs and no player. Those only add up, so they go in as one.
-        let (mut idle_ms, mut idle_ns) = (0, 0_u64);
-        let (mut entries, nothing) = (quarters.entries(), MapQuarter::default());
+        let mut idle_ms = 0;
+        let mut idle_ns = 0_u64;
+        let mut entries = quarters.entries();
+        let nothing = MapQuarter::default();
         for (quarter, _) in extent.by_quarter() {
             while entries.first().is_some_and(|(earlier, _)| *earlier < quarter) {
                 entries = &entries[1..];
@@ -186,7 +190,8 @@ impl CostSums {
 
     /// Adds a quarter hour, of which the map was loaded for some time, part of it without mobs.
     pub fn add_quarter(&mut self, figures: MapQuarter, loaded_ms: i64, evicted_ms: i64) {
-        let (loaded, cost_ms) = (minutes(loaded_ms), maplens_summary::millis(figures.cost_ns()));
+        let loaded = minutes(loaded_ms);
+        let cost_ms = maplens_summary::millis(figures.cost_ns());
         let player_minutes = minutes(figures.player_ms);
         self.loaded_minutes += loaded;
         self.cost_ms += cost_ms;

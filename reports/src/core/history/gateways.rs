@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use maplens_summary::{MapDay, MapDayKey, MapQuarter, Origin, Quarters, ServerDay, Totals};
 
-type Row = (MapDayKey, Box<MapDay>);
+pub(super) type MapDayRow = (MapDayKey, Box<MapDay>);
 
 /// Logs and format 1 have no mark for a gateway. There it is a run that lost nothing, and never knew
 /// who was where.
@@ -19,8 +19,11 @@ pub(super) fn is_gateway(origin: Origin, day: &ServerDay) -> bool {
 
 /// One map's rows of a day, with the gateways' ticks turned into work. For a map's cost when empty
 /// only its owners count, since unloading it would not spare a gateway anything.
-pub(super) fn as_work<'a>(rows: &[&'a Row], gateways: &[&Arc<str>]) -> Vec<Cow<'a, Row>> {
-    let convert = |(key, row): &Row| {
+pub(super) fn as_work<'a>(
+    rows: &[&'a MapDayRow],
+    gateways: &[&Arc<str>],
+) -> Vec<Cow<'a, MapDayRow>> {
+    let convert = |(key, row): &MapDayRow| {
         let mut quarters = Quarters::<MapQuarter>::default();
         for (quarter, figures) in row.quarters.entries() {
             let mut owners = rows.iter().filter_map(|(_, row)| row.quarters.get(*quarter));

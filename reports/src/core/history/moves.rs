@@ -19,7 +19,8 @@ impl History {
             return Some(MissingMoves::OnlyCounts);
         }
         let summaries = self.servers.iter().map(|server| &server.summary);
-        let missing = summaries.filter_map(|it| it.observed.difference(&it.has_moves).extent());
+        let missing =
+            summaries.filter_map(|server| server.observed.difference(&server.has_moves).extent());
         let end = missing.map(|span| span.end).max()?;
         Some(MissingMoves::OldFormat { last_day: self.calendar.day_of(end - 1) })
     }
@@ -40,7 +41,8 @@ impl SmallFlow {
         std::iter::from_fn(move || {
             let came = arrivals.min(Self::MOST_ARRIVALS);
             let changed = change.clamp(-Self::MOST_CHANGE, Self::MOST_CHANGE);
-            (arrivals, change) = (arrivals - came, change - changed);
+            arrivals -= came;
+            change -= changed;
             let counts = changed << Self::ARRIVAL_BITS | came as i32;
             (counts != 0).then_some(Self(counts << Self::MAP_BITS | map as i32))
         })
@@ -49,7 +51,8 @@ impl SmallFlow {
     /// The map's place in the history, the arrivals, and the change in its players.
     #[inline]
     pub fn unpack(self) -> (usize, u32, i32) {
-        let (map, counts) = (self.0 & ((1 << Self::MAP_BITS) - 1), self.0 >> Self::MAP_BITS);
+        let map = self.0 & ((1 << Self::MAP_BITS) - 1);
+        let counts = self.0 >> Self::MAP_BITS;
         (map as usize, counts as u32 & Self::MOST_ARRIVALS, counts >> Self::ARRIVAL_BITS)
     }
 }
@@ -86,7 +89,8 @@ impl MoveLog {
             }
             for (key, &parts) in &moves.first_comers {
                 if let Some(from) = index_of(key).filter(|from| *from != map) {
-                    let (from, to) = (from as u32, map as u32);
+                    let from = from as u32;
+                    let to = map as u32;
                     self.first_comers.push(FirstComers { day_start, from, to, parts });
                 }
             }

@@ -11,7 +11,7 @@ use maplens_summary::{
 
 use super::overruns::MapTime;
 use super::{Loads, LoopLoad, MapShare, QuarterLoad};
-use crate::core::scope::Stored;
+use crate::core::scope::StoredMap;
 use crate::core::{History, Scope, Settings};
 
 /// Enough to tell one heavy map from a crowd of them.
@@ -25,7 +25,7 @@ pub(in crate::core) struct LoadRecorder<'a> {
     loops: BTreeMap<(Arc<str>, LoopName), LoopLoad>,
 }
 
-type MapRow<'a> = (Stored, &'a MapName, Cow<'a, Quarters<MapQuarter>>);
+type LoopShare<'a> = (StoredMap, &'a MapName, Cow<'a, Quarters<MapQuarter>>);
 
 /// A server's rows of one day.
 #[derive(Default)]
@@ -44,12 +44,12 @@ struct LoopRows<'a> {
     /// By the quarter hour in which they ended.
     stalls: BTreeMap<Quarter, Vec<&'a Stall>>,
     /// By the map's place in the history, and then by its stored name.
-    maps: Vec<MapRow<'a>>,
+    maps: Vec<LoopShare<'a>>,
 }
 
 /// What a quarter hour's maps add up to.
 #[derive(Default)]
-struct Sums {
+struct QuarterSums {
     work_ns: f64,
     longest_ticks_ns: f64,
     player_ms: i64,
@@ -191,7 +191,7 @@ impl<'a> LoadRecorder<'a> {
         into.longest_round_ns = budget.round_ns;
         let positions = loads.iter().map(|(ours, ..)| self.axis.partition_point(|q| q < ours));
         let positions: Vec<usize> = positions.collect();
-        let mut sums: Vec<Sums> = loads.iter().map(|_| Sums::default()).collect();
+        let mut sums: Vec<QuarterSums> = loads.iter().map(|_| QuarterSums::default()).collect();
         for rows in rows.maps.chunk_by(|a, b| a.0.index == b.0.index) {
             let map = rows[0].0.index;
             let mut index = 0;
@@ -240,13 +240,13 @@ impl<'a> LoadRecorder<'a> {
                 let stalls = rows.stalls.get(&quarter).map_or(&[][..], Vec::as_slice);
                 load.add_rounds(timed, budget, &maps, stalls);
             }
-            let Sums { heaviest, slowest, .. } = sums;
+            let QuarterSums { heaviest, slowest, .. } = sums;
             into.quarters.push(QuarterLoad { heaviest, slowest, ..load });
         }
     }
 }
 
-impl Sums {
+impl QuarterSums {
     fn add(&mut self, share: MapShare) {
         let figures = share.figures;
         self.work_ns += figures.work_ns as f64;
@@ -264,7 +264,7 @@ impl Sums {
 }
 
 /// Visits the quarter hours of some rows, merged, in order.
-fn each_quarter(rows: &[MapRow], mut visit: impl FnMut(Quarter, &MapQuarter)) {
+fn each_quarter(rows: &[LoopShare], mut visit: impl FnMut(Quarter, &MapQuarter)) {
     let mut merged = Quarters::default();
     let quarters: &Quarters<_> = if let [(_, _, only)] = rows {
         only

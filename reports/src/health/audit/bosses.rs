@@ -15,7 +15,8 @@ pub(super) fn early_respawns(
     events: &[BossEvent],
     host: HostAbilities,
 ) -> Vec<Finding> {
-    let (span, mut findings) = (history.span(), Vec::new());
+    let span = history.span();
+    let mut findings = Vec::new();
     let mut kills = HashMap::<(&str, &str), (&BossEvent, Option<Timestamp>)>::default();
     // Each instance has a boss of its own, which a new instance rightly starts with.
     for event in events.iter().filter(|event| !event.on_instance) {
@@ -43,7 +44,7 @@ pub(super) fn early_respawns(
                 moved_to: has_moved.then(|| event.server.clone()),
                 causes,
                 contradicts_host: !steps.is_empty()
-                    && steps.iter().all(|it| host.is_safe_for_bosses(*it)),
+                    && steps.iter().all(|step| host.is_safe_for_bosses(*step)),
             }));
             let other_server = has_moved.then(|| kill.server.clone());
             findings.push(Finding {

@@ -48,9 +48,9 @@ pub(super) fn find(history: &History, loads: &Loads) -> Vec<Finding> {
                 reported.spans().iter().map(|span| (*span, false)).chain(ticking)
             {
                 let (first, second) = if a.live.contains(span.start - 1) { (a, b) } else { (b, a) };
-                let servers = [first, second].map(|it| it.server.name.to_string());
-                let (other_server, until) =
-                    (Some(servers[0].clone()), history.calendar.local(span.end));
+                let servers = [first, second].map(|runtime| runtime.server.name.to_string());
+                let other_server = Some(servers[0].clone());
+                let until = history.calendar.local(span.end);
                 let fault = Fault::LiveTwice { servers, by_ticks, lasted_ms: span.len_ms(), until };
                 findings.push(Finding {
                     other_server,

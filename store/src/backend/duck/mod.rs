@@ -256,7 +256,8 @@ mod tests {
         let mut store = DuckDb::new(Connection::open_in_memory().unwrap(), Access::Write);
         let sql = "VALUES (true, -7::BIGINT, 0.5::DOUBLE, '龍', '\\x00a'::BLOB, DATE '1970-01-03', \
                    TIMESTAMP '1969-12-31 23:59:59.9985'), (NULL, NULL, NULL, NULL, NULL, NULL, NULL)";
-        let (day, time) = (Day::from_ymd_opt(1970, 1, 3).unwrap(), Timestamp(-2));
+        let day = Day::from_ymd_opt(1970, 1, 3).unwrap();
+        let time = Timestamp(-2);
         let cells = values![true, -7_i64, 0.5, "龍", &b"\0a"[..], day, time];
         for is_streamed in [false, true] {
             let rows = rows_of(&mut store, sql, is_streamed).unwrap();

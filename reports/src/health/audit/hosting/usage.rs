@@ -27,7 +27,8 @@ impl Check<'_> {
 
     /// Stays that began while the map was unloaded, or before its run's first load ended.
     pub(super) fn admissions(&mut self) {
-        let (occupied, lifecycle) = (self.map.occupied_on(self.host), &self.host.lifecycle);
+        let occupied = self.map.occupied_on(self.host);
+        let lifecycle = &self.host.lifecycle;
         if !self.reports_loads || self.map.facts.is_template {
             return;
         }
@@ -41,7 +42,8 @@ impl Check<'_> {
                 ready.before.is_none() && ready.players > 0 && ready.at <= stay.end
             });
             if is_first_load || lifecycle.unloaded.contains(stay.start) {
-                let early_ms = ready.filter(|it| it.at <= stay.end).map(|it| it.at - stay.start);
+                let early_ms =
+                    ready.filter(|ready| ready.at <= stay.end).map(|ready| ready.at - stay.start);
                 self.report(stay.start, Fault::EnteredUnready { early_ms });
             }
         }

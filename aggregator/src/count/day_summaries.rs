@@ -18,7 +18,7 @@ use crate::{MapIndex, MapTable};
 const LONGEST_START_UP_MS: i64 = 5 * MINUTE_MS;
 
 /// The sums of one run and content version at a time.
-pub(crate) struct Tally {
+pub(crate) struct DaySummaryBuilder {
     pub(crate) maps: MapTable,
     /// Nothing before this instant is kept: it is stored already, and replayed only for its state.
     pub(crate) floor: Timestamp,
@@ -41,7 +41,7 @@ pub(crate) struct Tally {
     finished: Batch,
 }
 
-impl Tally {
+impl DaySummaryBuilder {
     pub(crate) fn new(calendar: Calendar, maps: MapTable) -> Self {
         Self {
             maps,
@@ -393,10 +393,12 @@ impl Tally {
 
     fn set_names_aside(&mut self) {
         let mut batch = Batch::default();
-        for (map, (naming, facts)) in self.named.drain() {
-            let name = self.maps.name(map);
-            batch.maps.insert(name.clone(), facts);
-            batch.registrations.entry(self.run.clone()).or_default().insert(name.clone(), naming);
+        let named =
+            Vec::from_iter(self.named.drain().map(|(map, said)| (self.maps.name(map), said)));
+        batch.maps = named.iter().map(|(name, (_, facts))| ((*name).clone(), *facts)).collect();
+        if !named.is_empty() {
+            let namings = named.into_iter().map(|(name, (naming, _))| (name.clone(), naming));
+            batch.registrations.insert(self.run.clone(), namings.collect());
         }
         self.finished.absorb(batch);
     }

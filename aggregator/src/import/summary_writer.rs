@@ -8,7 +8,7 @@ use maplens_store::{ImportSource, StoreError, World};
 use maplens_summary::{Batch, Day, MapName, Merge, RunKey, Window, absorb, split_at};
 
 use super::revision::ALL_DAYS;
-use crate::count::Tally;
+use crate::count::DaySummaryBuilder;
 
 /// Map days held before they are written: some tens of megabytes.
 const MAP_DAYS_IN_MEMORY: usize = 5_000;
@@ -57,15 +57,15 @@ impl<'a> SummaryWriter<'a> {
     pub(super) fn write_if_large(
         &mut self,
         world: &mut World<'_>,
-        tally: &mut Tally,
+        summaries: &mut DaySummaryBuilder,
         today: Day,
     ) -> Result<(), StoreError> {
-        if tally.size() + self.unwritten.map_days.len() <= MAP_DAYS_IN_MEMORY
+        if summaries.size() + self.unwritten.map_days.len() <= MAP_DAYS_IN_MEMORY
             || today <= self.written_before
         {
             return Ok(());
         }
-        let mut batch = self.take_days_before(world, tally.take_all_but_names(), today);
+        let mut batch = self.take_days_before(world, summaries.take_all_but_names(), today);
         if self.unwritten.registrations.values().map(|maps| maps.len()).sum::<usize>()
             > REGISTRATIONS_IN_MEMORY
         {
@@ -80,7 +80,7 @@ impl<'a> SummaryWriter<'a> {
     pub(super) fn can_end(
         &mut self,
         world: &mut World<'_>,
-        tally: &mut Tally,
+        summaries: &mut DaySummaryBuilder,
         day: Day,
         later: Option<LaterRun>,
     ) -> Result<bool, StoreError> {
@@ -90,7 +90,7 @@ impl<'a> SummaryWriter<'a> {
         if self.has_written_registrations || run > stored_as {
             return Ok(false);
         }
-        self.unwritten.absorb(tally.take_batch());
+        self.unwritten.absorb(summaries.take_batch());
         let named = self.unwritten.registrations.get(&self.run_key(run));
         let stored = world.registered_keys(self.source, stored_as, before(self.from, day))?;
         Ok(stored.iter().all(|key| named.is_some_and(|named| named.contains_key(key.as_str()))))
@@ -100,11 +100,11 @@ impl<'a> SummaryWriter<'a> {
     pub(super) fn finish(
         &mut self,
         world: &mut World<'_>,
-        tally: &mut Tally,
+        summaries: &mut DaySummaryBuilder,
         stop: Option<(Day, Option<LaterRun>)>,
     ) -> Result<(), StoreError> {
         let (end, later) = stop.unwrap_or((ALL_DAYS.to, None));
-        let mut batch = self.take_days_before(world, tally.take_batch(), end);
+        let mut batch = self.take_days_before(world, summaries.take_batch(), end);
         batch.maps = take(&mut self.unwritten.maps);
         batch.registrations = take(&mut self.unwritten.registrations);
         batch.registrations.values_mut().for_each(|maps| maps.retain(|_, naming| naming.day < end));
