@@ -131,9 +131,15 @@ fn views(store: &TestStore) -> [Vec<Vec<String>>; 5] {
     })
 }
 
-/// A sandbox whose own store, on whichever back end, is the fixture's in format 1.
-fn in_format_1() -> Sandbox {
-    let mut sandbox = unpacked(1);
+/// The tables or views that a script makes, in order.
+fn created<'a>(script: &'a str, kind: &str) -> Vec<&'a str> {
+    let statement = format!("CREATE {kind} maplens.");
+    script.split(&statement).skip(1).map(|rest| rest.split(' ').next().unwrap()).collect()
+}
+
+/// A sandbox whose own store, on whichever back end, is the fixture's in its own format.
+fn in_format(format: u32) -> Sandbox {
+    let mut sandbox = unpacked(format);
     if TestStore::server().is_none() {
         sandbox.store = TestStore::duckdb(&sandbox.path("old.duckdb"));
         return sandbox;
@@ -142,59 +148,68 @@ fn in_format_1() -> Sandbox {
     // released script takes the place of today's schema.
     let mut copy = sandbox.command("db copy --store old.duckdb --to");
     assert!(copy.arg(&sandbox.store.location).output().unwrap().status.success());
-    let store = &sandbox.store;
-    let script = include_str!("fixtures/sql-server-schema-1.sql");
-    let created = |kind| script.split(kind).skip(1).map(|rest| rest.split(' ').next().unwrap());
-    store.sql(&["DROP VIEW maplens.daily_cost", "DROP TABLE maplens.journal"]);
-    store.sql(&["DROP VIEW maplens.stalls", "DROP TABLE maplens.stall_reports"]);
-    for view in created("CREATE VIEW maplens.").collect::<Vec<_>>().into_iter().rev() {
-        store.sql(&[&format!("DROP VIEW maplens.{view}")]);
+    let today = sandbox.ok("db schema").stdout;
+    let views = created(&today, "VIEW").into_iter().rev();
+    let mut steps = Vec::from_iter(views.map(|view| format!("DROP VIEW maplens.{view}")));
+    for table in created(&today, "TABLE") {
+        steps.push(format!("SELECT * INTO dbo.{table} FROM maplens.{table}"));
+        steps.push(format!("DROP TABLE maplens.{table}"));
     }
-    store.sql(&["DROP VIEW maplens.observing_runs", "DROP VIEW maplens.shown_maps"]);
-    store.sql(&["DROP TABLE maplens.import_sources", "DROP TABLE maplens.map_aliases"]);
-    store.sql(&[
-        "ALTER TABLE maplens.maps DROP COLUMN nosave",
-        "ALTER TABLE maplens.observed_spans DROP COLUMN polls_saved_maps",
-        "ALTER TABLE maplens.run_maps DROP COLUMN added_ms",
-        "ALTER TABLE maplens.worlds DROP COLUMN key_file_salt, key_file_fingerprint, key_file",
-    ]);
-    for table in created("CREATE TABLE maplens.") {
-        let aside = format!("SELECT * INTO dbo.{table} FROM maplens.{table}");
-        store.sql(&[&aside, &format!("DROP TABLE maplens.{table}")]);
-    }
-    store.run_script(script);
-    for table in created("CREATE TABLE maplens.").filter(|table| *table != "store_info") {
-        store.sql(&[&format!("INSERT INTO maplens.{table} SELECT * FROM dbo.{table}")]);
-    }
+    sandbox.store.run_script(&(steps.join("\nGO\n") + "\nGO\n"));
+
+    let script = repository().join(format!("tests/fixtures/sql-server-schema-{format}.sql"));
+    let script = fs::read_to_string(script).unwrap();
+    sandbox.store.run_script(&script);
+    let old = TestStore::duckdb(&sandbox.path("old.duckdb"));
+    let tables = created(&script, "TABLE").into_iter().filter(|table| *table != "store_info");
+    let refills = tables.map(|table| {
+        let columns = format!("SELECT column_name FROM (DESCRIBE maplens.{table})");
+        let columns = old.sql(&[&columns]).concat().join(", ");
+        format!("INSERT INTO maplens.{table} ({columns}) SELECT {columns} FROM dbo.{table}\nGO\n")
+    });
+    sandbox.store.run_script(&refills.collect::<String>());
     sandbox
 }
 
 #[test]
-fn questions_leave_a_store_of_format_1_as_it_is_and_migrating_it_changes_no_answer() {
-    let sandbox = in_format_1();
-    assert_answers(&sandbox, 1, "", "--world");
-    assert_eq!(schema_version(&sandbox.store), ["1"]);
-    let before = views(&sandbox.store);
-
-    assert_says(&sandbox.ok("db migrate").stderr, &["from schema version 1 to 3"]);
-
-    assert_eq!(schema_version(&sandbox.store), ["3"]);
-    assert_answers(&sandbox, 1, "", "--world");
-    assert_eq!(views(&sandbox.store), before);
-    assert_says(&sandbox.ok("db migrate").stderr, &["up to date"]);
+fn questions_leave_an_older_store_as_it_is() {
+    for format in FORMATS {
+        let sandbox = in_format(format);
+        assert_answers(&sandbox, format, "", "--world");
+        assert_eq!(schema_version(&sandbox.store), [format.to_string()]);
+    }
 }
 
 #[test]
-fn the_printed_script_migrates_a_store_of_format_1_and_keeps_its_time_zone() {
-    let sandbox = in_format_1();
-    sandbox.store.run_script(&sandbox.ok("db schema").stdout);
-    assert_eq!(sandbox.store.sql(&["SELECT * FROM maplens.store_info"]), [["3", "Europe/Berlin"]]);
-    assert_answers(&sandbox, 1, "", "--world polled");
+fn migrating_changes_no_answer() {
+    for format in FORMATS {
+        let sandbox = in_format(format);
+        let before = views(&sandbox.store);
+
+        let said = sandbox.ok("db migrate").stderr;
+
+        assert_says(&said, &[&format!("from schema version {format} to 3")]);
+        assert_eq!(schema_version(&sandbox.store), ["3"]);
+        assert_answers(&sandbox, format, "", "--world");
+        assert_eq!(views(&sandbox.store), before);
+        assert_says(&sandbox.ok("db migrate").stderr, &["up to date"]);
+    }
+}
+
+#[test]
+fn the_printed_script_migrates_a_store_in_its_own_time_zone() {
+    for format in FORMATS {
+        let sandbox = in_format(format);
+        sandbox.store.run_script(&sandbox.ok("db schema").stdout);
+        let info = sandbox.store.sql(&["SELECT * FROM maplens.store_info"]);
+        assert_eq!(info, [["3", "Europe/Berlin"]]);
+        assert_answers(&sandbox, format, "", "--world polled");
+    }
 }
 
 #[test]
 fn a_migration_that_fails_leaves_a_store_of_format_1_whole() {
-    let sandbox = in_format_1();
+    let sandbox = in_format(1);
     // A table where a view must be dropped stops the migration half way.
     let obstacle = "CREATE TABLE maplens.daily_usage (day date)";
     sandbox.store.sql(&["DROP VIEW maplens.daily_usage", obstacle]);
@@ -217,7 +232,7 @@ fn a_copy_of_a_store_of_format_1_gives_its_answers() {
 #[ignore = "needs MAPLENS_TEST_SQLSERVER"]
 fn on_sql_server_a_collector_that_may_not_migrate_names_the_command_and_its_spool_waits() {
     assert!(TestStore::server().is_some());
-    let sandbox = in_format_1();
+    let sandbox = in_format(1);
     let login = sandbox.store.new_login();
     login.grant("SELECT, INSERT, DELETE");
     let collect = || {
