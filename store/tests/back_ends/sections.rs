@@ -2,7 +2,7 @@
 
 use maplens_summary::{
     Action, Batch, Flow, Host, KeeperDecision, LoopDay, MapQuarter, Merge, Parts, PolicyInForce,
-    Quarters, Step, TickTotals,
+    Quarters, Step, TickTotals, Timeouts,
 };
 
 use crate::{ALL_TIME, days, noon, open, scratch, visit};
@@ -29,9 +29,10 @@ fn with_sections() -> Batch {
         day.mob_memory_bytes = Some(0);
     }
     let server = batch.server_days.values_mut().next().unwrap();
-    let host = Host::new().preset("athena-net").can([Step::Evict, Step::Move]);
-    server.host = host.timeouts(Some(std::time::Duration::from_mins(5)), None);
-    (server.is_gateway, server.polls_saved_maps) = (true, true);
+    server.host = Host::new().preset("athena-net").can([Step::Evict, Step::Move]);
+    server.own_timeouts = Some((noon(1), Timeouts::new(300_000, i64::MAX)));
+    server.is_gateway = true;
+    server.polls_saved_maps = true;
     let mut rounds = LoopDay { budget_ns: Some(0), threads: Some(2), ..LoopDay::default() };
     rounds.quarters.at(noon(1).quarter()).tick_histogram.record(5000, 3);
     server.loops = [("p1".into(), rounds), ("p2".into(), LoopDay::default())].into();
