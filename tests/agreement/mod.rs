@@ -2,6 +2,7 @@
 
 mod page;
 mod top;
+mod views;
 
 use std::fs::File;
 
