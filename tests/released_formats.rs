@@ -144,7 +144,7 @@ fn in_format(format: u32) -> Sandbox {
         sandbox.store = TestStore::duckdb(&sandbox.path("old.duckdb"));
         return sandbox;
     }
-    // A copy carries the rows to the server unchanged. They wait in other tables while the
+    // A copy carries the rows to the server. They wait in other tables while the
     // released script takes the place of today's schema.
     let mut copy = sandbox.command("db copy --store old.duckdb --to");
     assert!(copy.arg(&sandbox.store.location).output().unwrap().status.success());
@@ -184,16 +184,21 @@ fn questions_leave_an_older_store_as_it_is() {
 fn migrating_changes_no_answer() {
     for format in FORMATS {
         let sandbox = in_format(format);
-        let before = views(&sandbox.store);
-
         let said = sandbox.ok("db migrate").stderr;
-
         assert_says(&said, &[&format!("from schema version {format} to 3")]);
         assert_eq!(schema_version(&sandbox.store), ["3"]);
         assert_answers(&sandbox, format, "", "--world");
-        assert_eq!(views(&sandbox.store), before);
         assert_says(&sandbox.ok("db migrate").stderr, &["up to date"]);
     }
+}
+
+/// The views of format 2 lack what is in its journal, until migrating empties that.
+#[test]
+fn migrating_changes_no_view_of_format_1() {
+    let sandbox = in_format(1);
+    let before = views(&sandbox.store);
+    sandbox.ok("db migrate");
+    assert_eq!(views(&sandbox.store), before);
 }
 
 #[test]
