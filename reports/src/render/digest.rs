@@ -15,6 +15,8 @@ enum Form {
     Whole,
     /// The command follows the detail on its line, where it fits.
     Joined,
+    /// The detail follows the headline on its line too.
+    OneParagraph,
     WithoutDetail,
     LeftOut,
 }
@@ -22,13 +24,14 @@ enum Form {
 /// Tightens all items, and then takes from the last ones, until it is within its lines.
 pub(super) fn text_of(digest: &Digest, width: u16) -> String {
     let items = digest.items.len();
-    let evenly = [Form::Spaced, Form::Whole, Form::Joined].map(|form| vec![form; items]);
+    let evenly = [Form::Spaced, Form::Whole, Form::Joined, Form::OneParagraph];
     let from_the_end = |kept: Form, cut: Form| {
         (0..items).rev().map(move |first| [vec![kept; first], vec![cut; items - first]].concat())
     };
     let layouts = evenly
         .into_iter()
-        .chain(from_the_end(Form::Joined, Form::WithoutDetail))
+        .map(|form| vec![form; items])
+        .chain(from_the_end(Form::OneParagraph, Form::WithoutDetail))
         .chain(from_the_end(Form::WithoutDetail, Form::LeftOut));
     let mut lines = Vec::new();
     for forms in layouts {
@@ -74,10 +77,11 @@ fn item_lines(number: usize, item: &DigestItem, form: Form, width: u16) -> Vec<S
         return Vec::new();
     }
     let room = width - INDENT.len() as u16;
-    let mut lines = lines_of(&item.headline, room);
-    if form != Form::WithoutDetail {
-        lines.extend(lines_of(&item.detail, room));
-    }
+    let mut lines = match form {
+        Form::WithoutDetail => lines_of(&item.headline, room),
+        Form::OneParagraph => lines_of(&format!("{} {}", item.headline, item.detail), room),
+        _ => [lines_of(&item.headline, room), lines_of(&item.detail, room)].concat(),
+    };
     let command = format!("$ {}", printable(&item.command));
     let fits =
         |line: &&mut String| line.chars().count() + 2 + command.chars().count() <= room.into();
@@ -120,6 +124,12 @@ mod tests {
     #[test]
     fn details_go_before_any_item_does() {
         let text = text_of(&digest(11, 40), 100);
-        assert!(text.contains("1. Do thing 1.\n   gain") && text.contains("maplens command11"));
+        assert!(text.contains("1. Do thing 1. gain") && text.contains("maplens command11"));
+    }
+
+    #[test]
+    fn line_breaks_go_before_any_detail_does() {
+        let text = text_of(&digest(7, 40), 100);
+        assert_eq!(text.matches("gain").count(), 7 * 40, "{text}");
     }
 }

@@ -76,7 +76,7 @@ pub(super) fn overruns(answers: &Answers) -> Option<Finding> {
     let ticks = counted(overruns, "tick");
     let worst_share = worst.overruns? as f64 / worst.rounds.max(1) as f64;
     let when = format!(
-        "{} of {}'s in the quarter hour from {}",
+        "{} of ticks on {} in the quarter hour from {}",
         percent(worst_share),
         loop_label(&worst.server, worst.r#loop.as_deref()),
         units::time(answers.reading.history.calendar, worst.at),
