@@ -8,8 +8,8 @@ use maplens_reports::Settings;
 use maplens_reports::capacity::split::{Split, SplitOptions, split};
 use maplens_reports::core::{Query, Reader};
 use maplens_summary::{
-    BossEvent, Calendar, Day, DayRows, MapDay, MapDayKey, MapFacts, MapName, Origin, Parts,
-    Quarter, RangeSet, Registration, RunKey, ServerDay, ServerDayKey, Source, SourceError,
+    BossEvent, Calendar, CatalogEntry, Day, DayRows, MapDay, MapDayKey, MapFacts, MapName, Origin,
+    Parts, Quarter, RangeSet, Registration, RunKey, ServerDay, ServerDayKey, Source, SourceError,
     TickTotals, Timestamp, Window,
 };
 use rand::{Rng, SeedableRng};
@@ -125,10 +125,10 @@ impl World {
             let origin = Origin::Probe;
             let key = MapDayKey { day, server, origin, content_version: "".into(), map: name(map) };
             rows.maps.push((key, Box::new(row)));
-            facts.insert(
-                name(map),
-                MapFacts { boss_reported: self.bosses[map], ..Default::default() },
-            );
+            // A map whose bosses are not known is spared like a boss map.
+            let boss_spawns = Some(self.bosses[map].into());
+            let catalog = Some(CatalogEntry { boss_spawns, ..CatalogEntry::default() });
+            facts.insert(name(map), MapFacts { catalog, ..MapFacts::default() });
         }
         let settings = Settings::default();
         let mut source = OneDay { rows, facts };

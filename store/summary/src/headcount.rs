@@ -53,11 +53,15 @@ impl Merge for Headcount {
 
 #[cfg(test)]
 mod tests {
+    use std::hash::BuildHasher;
+
+    use foldhash::quality::FixedState;
+
     use super::*;
 
     fn players(ids: std::ops::Range<u64>) -> Players {
         let mut players = Players::default();
-        ids.for_each(|id| players.insert(id.wrapping_mul(0x9e37_79b9_7f4a_7c15)));
+        ids.for_each(|id| players.insert(FixedState::default().hash_one(id)));
         players
     }
 
