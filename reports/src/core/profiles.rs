@@ -75,9 +75,10 @@ impl Profiles {
     }
 
     /// A map's mean players, and its milliseconds of cost in a minute: each by hour and by day.
-    /// `observed` is from [`minutes_in_bins`](Self::minutes_in_bins).
-    pub fn means(&self, map: usize, observed: &[f64]) -> [[Vec<Option<f64>>; 2]; 2] {
+    /// `covered` has the [`minutes_in_bins`](Self::minutes_in_bins) in which each was known.
+    pub fn means(&self, map: usize, covered: [&[f64]; 2]) -> [[Vec<Option<f64>>; 2]; 2] {
         [0, 1].map(|figure| {
+            let observed = covered[figure];
             let mut means =
                 Vec::from_iter(observed.iter().map(|time| (*time > 0.0).then_some(0.0)));
             for (bin, sums) in &self.maps[map] {

@@ -38,8 +38,9 @@ pub(super) fn map_rows(overview: &Overview) -> (Value, Option<String>) {
     let named: HashSet<&str> = lists[..3].iter().flat_map(|(_, maps)| maps).copied().collect();
     let mut by_priority = Vec::from_iter(0..all.len());
     by_priority.sort_by_key(|at| !named.contains(all[*at].name.spelling()));
-    // Most maps share one timeline.
+    // Most maps share their timelines.
     let mut observed = HashMap::default();
+    let mut running = HashMap::default();
 
     let mut row_of = |usage: &MapUsage| {
         let name = usage.map.as_str();
@@ -53,8 +54,13 @@ pub(super) fn map_rows(overview: &Overview) -> (Value, Option<String>) {
         let observed = observed.entry(Arc::as_ptr(&map.observed));
         let observed =
             observed.or_insert_with(|| profiles.minutes_in_bins(history.calendar, &map.observed));
+        let timelines = Vec::from_iter(map.hosts.iter().map(|host| Arc::as_ptr(&host.running)));
+        let running = running.entry(timelines).or_insert_with(|| {
+            let spans = map.hosts.iter().flat_map(|host| host.running.spans());
+            profiles.minutes_in_bins(history.calendar, &spans.copied().collect())
+        });
         let [[players_by_hour, players_by_day], [cost_by_hour, cost_by_day]] =
-            profiles.means(index, observed).map(|figure| figure.map(series));
+            profiles.means(index, [observed, running]).map(|figure| figure.map(series));
         let others = [
             ("map", json!(name)),
             ("aliases", json!(aliases.get(&index))),
