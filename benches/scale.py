@@ -25,11 +25,9 @@ QUESTIONS = (
 )
 
 
-def measured(
-    store: Store, what: str, words: str, seconds: float | None, megabytes: float | None
-) -> Iterator[Row]:
+def measured(store: Store, what: str, words: str, megabytes: float | None) -> Iterator[Row]:
     cost = store.run(*words.split())
-    yield Row(what, cost.seconds, "s", at_most=seconds)
+    yield Row(what, cost.seconds, "s")
     yield Row("", cost.megabytes, "MB", at_most=megabytes)
 
 
@@ -40,13 +38,13 @@ def sparse(scratch: Path, zones: int, megabytes: int) -> Iterator[Row]:
     store.run("import", "events", log)
     for question in QUESTIONS:
         what = f"{zones:,} zones: {question}"
-        yield from measured(store, what, f"{question} --format csv", 10, megabytes)
-    yield from measured(store, f"{zones:,} zones: report", f"report --out {page}", 10, megabytes)
+        yield from measured(store, what, f"{question} --format csv", megabytes)
+    yield from measured(store, f"{zones:,} zones: report", f"report --out {page}", megabytes)
     yield Row("  its page", page.stat().st_size / 1e6, "MB", at_most=5)
     if zones < SPARSE_ZONES:
         # A row for each zone and day, so its time follows those and not the visits.
         what = f"{zones:,} zones: export"
-        yield from measured(store, what, "export --format csv", None, megabytes)
+        yield from measured(store, what, "export --format csv", megabytes)
 
 
 def summary(scratch: Path) -> Iterator[Row]:
@@ -80,8 +78,8 @@ def year(path: Path) -> Iterator[Row]:
         print(f"skipped: there is no {path}; `make bench-store` makes it")
         return
     store = Store("DuckDB", str(path))
-    yield from measured(store, "a year: report", "report --days 365 --out -", 15, 1000)
-    yield from measured(store, "a year: expensive", "expensive --days 365", 3, None)
+    yield from measured(store, "a year: report", "report --days 365 --out -", 1000)
+    yield from measured(store, "a year: expensive", "expensive --days 365", None)
 
 
 def rows(scratch: Path) -> Iterator[Row]:

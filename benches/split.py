@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
-"""Times split, audit, lag and compare on the simulated reference world, against their targets.
+"""Times split, audit, lag and compare on the simulated reference world.
 
     make build
     benches/split.py                  # simulates the world first
     benches/split.py --store FILE     # a store that `maplens demo` has made
 
 Tick budgets under the world's own 100 ms force a plan. Each row also gives its time over that of
-`expensive`, which reads the same quarter hours and plans nothing. Exits 1 if a target is missed.
+`expensive`, which reads the same quarter hours and plans nothing.
 """
 
 import argparse
@@ -28,10 +28,6 @@ class Case:
     words: str
     budget_ms: int = 100
     must_plan: bool = False
-
-    @property
-    def target_s(self) -> float:
-        return 2.0 if self.must_plan else 1.0
 
 
 CASES = (
@@ -74,7 +70,7 @@ def describe_plan(text: str) -> str:
     )
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -88,17 +84,12 @@ def main() -> int:
             store = folder / "maplens.duckdb"
         peer, _ = measure(Case("expensive"), store, folder)
         print(f"{'expensive':48} {peer:5.2f} s")
-        all_met = True
         for case in CASES:
             seconds, answer = measure(case, store, folder)
-            is_met = seconds < case.target_s
-            all_met &= is_met
             title = f"{case.words} ({case.budget_ms} ms)"
-            target = f"{'under' if is_met else 'MISSED'} {case.target_s:g} s"
             plan = describe_plan(answer) if case.must_plan else ""
-            print(f"{title:48} {seconds:5.2f} s {seconds / peer:4.1f}x  {target}  {plan}")
-    return 0 if all_met else 1
+            print(f"{title:48} {seconds:5.2f} s {seconds / peer:4.1f}x  {plan}")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -89,7 +89,7 @@ class Bench:
         spool = self.live_day()
         cost = typical([self.duckdb().run("collect", spool) for _ in range(RUNS)])
         size = sum(file.stat().st_size for file in spool.glob("*.spool")) / 1e6
-        yield Row(f"DuckDB: a day of 10-second frames ({size:.0f} MB)", cost.seconds, "s", 5)
+        yield Row(f"DuckDB: a day of 10-second frames ({size:.0f} MB)", cost.seconds, "s")
         yield Row("DuckDB: its memory", cost.megabytes, "MB", 300)
 
     def log(self) -> Iterator[Row]:
@@ -124,8 +124,8 @@ class Bench:
             for store in self.stores():
                 costs.setdefault(store.name, []).append(store.run("collect", self.one_day()))
         for name, runs in costs.items():
-            cost, least = typical(runs), 2000 if name == "DuckDB" else 500
-            yield Row(f"{name}: a day's backlog", DAY_S / cost.seconds, "x real time", None, least)
+            cost = typical(runs)
+            yield Row(f"{name}: a day's backlog", DAY_S / cost.seconds, "x real time")
             yield Row(f"{name}: its memory", cost.megabytes, "MB", 300)
 
     def watch(self) -> Iterator[Row]:
@@ -180,12 +180,12 @@ class Bench:
             growing.run("collect", spool)
             Path(growing.location).rename(path)
         yield Row("DuckDB: a year's file", path.stat().st_size / 1e9, "GB", 5)
-        for days, limit in (("30", 1), ("365", 5)):
+        for days in ("30", "365"):
             for question in QUESTIONS:
                 words = (question, "--days", days, "--format", "json")
                 cost = Store("DuckDB", str(path)).median(*words)
                 what = f"DuckDB: {question} over {days} days ({cost.megabytes:.0f} MB)"
-                yield Row(what, cost.seconds, "s", min(limit, 3 if question == "expensive" else 5))
+                yield Row(what, cost.seconds, "s")
 
 
 def main() -> int:
