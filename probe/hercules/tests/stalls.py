@@ -35,7 +35,7 @@ OnInit:
     }
 }
 """
-LOOP = "freeloop(true); for (.@i = 0; .@i < 1500000; .@i++) .@sum += .@i % 2;"
+LOOP = "freeloop(true); for (.@i = 0; .@i < 3000000; .@i++) .@sum += .@i % 2;"
 PLANTED = f"""
 {ARENA},1,1,0\tscript\tArena\tFAKE_NPC,{{
     end;
@@ -71,7 +71,7 @@ OnTimer100:
 {PIT},1,1,0\tscript\tHorde\tFAKE_NPC,{{
     end;
 OnTimer100:
-    monster("{PIT}", 50, 50, "Horde", 1002, 2000);
+    monster("{PIT}", 50, 50, "Horde", 1002, 6000);
     end;
 OnTimer4000:
     killmonsterall("{PIT}");
@@ -172,9 +172,9 @@ class Stalls(ServerTest):
         earlier_gaps = len(self.gaps_ms())
         admin.say(kind.command)
         await asyncio.sleep(0.5 + kind.seconds)
-        async with asyncio.timeout(120):
-            while len(self.gaps_ms()) == earlier_gaps:
-                await asyncio.sleep(0.1)
+        while len(self.gaps_ms()) == earlier_gaps:
+            self.assertLess(time.time() - began, 30, f"{kind.command} did not stall this machine")
+            await asyncio.sleep(0.1)
         # The server answers once it is through, and has beaten again by the second answer.
         for _ in range(2):
             await admin.ask("Still there?", "Still there")
