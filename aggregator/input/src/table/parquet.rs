@@ -2,13 +2,16 @@
 
 use std::cell::Cell;
 use std::fs::File;
+use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use polars_core::prelude::{DataFrame, PolarsResult};
+use polars_core::prelude::{DataFrame, PolarsResult, polars_ensure};
 use polars_io::SerReader;
-use polars_io::parquet::metadata::FileMetadataRef;
+use polars_io::parquet::metadata::{FileMetadata, FileMetadataRef};
 use polars_io::parquet::read::{ParallelStrategy, ParquetReader};
+use polars_parquet::parquet::page::CompressedPage;
+use polars_parquet::parquet::read::PageReader;
 
 use super::Source;
 use super::headings::Headings;
@@ -61,6 +64,7 @@ impl Parquet {
             used.extend(column_type.map(|_| name));
             types.push(column_type);
         }
+        guarded(source, || check_pages(&file, &metadata, &used))?;
         Ok(Self {
             file,
             metadata: FileMetadataRef::new(metadata),
@@ -112,6 +116,26 @@ impl Parquet {
         }
         Ok(())
     }
+}
+
+/// polars makes room for as many values as a page claims, and running out of memory cannot be caught.
+fn check_pages(mut file: &File, metadata: &FileMetadata, columns: &[String]) -> PolarsResult<()> {
+    let groups = metadata.row_groups.iter();
+    let chunks = groups
+        .flat_map(|group| columns.iter().filter_map(|name| group.columns_under_root_iter(name)));
+    for chunk in chunks.flatten() {
+        let range = chunk.byte_range();
+        let mut bytes = Vec::new();
+        file.seek(SeekFrom::Start(range.start))?;
+        file.take(range.end - range.start).read_to_end(&mut bytes)?;
+        for page in PageReader::new(Cursor::new(bytes.into()), chunk, Vec::new(), usize::MAX) {
+            let CompressedPage::Data(page) = page? else { continue };
+            let values = page.num_values();
+            let fits = i64::try_from(values).is_ok_and(|values| values <= chunk.num_values());
+            polars_ensure!(fits, ComputeError: "the file is damaged");
+        }
+    }
+    Ok(())
 }
 
 thread_local! {

@@ -97,10 +97,12 @@ fn a_date_column_joins_a_column_of_times_of_day() {
 #[test]
 fn a_file_with_any_byte_damaged_is_read_or_refused_by_name() {
     let file = parquet(DataType::Datetime(TimeUnit::Microseconds, None), 1_000_000);
-    for place in 0..file.len() {
+    // The lowest bit is a number's sign.
+    for (place, bits) in
+        (0..file.len()).flat_map(|place| [(place, 0x54), (place, 0x55), (place, 0x01)])
+    {
         let mut damaged = file.clone();
-        // The lowest bit is a number's sign, and polars aborts on a page of negative length.
-        damaged[place] ^= 0x54;
+        damaged[place] ^= bits;
         if let Err(message) = polls(damaged, &options()) {
             assert_says(&message, &["their.file"]);
         }
