@@ -15,7 +15,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [folder, days, scale] = &arguments[..] else {
         return Err("usage: simulate-spool FOLDER DAYS SCALE".into());
     };
-    let (reference, scale) = (Simulation::reference(), scale.parse::<u32>()?);
+    let reference = Simulation::reference();
+    let scale = scale.parse::<u32>()?;
     let simulation = Simulation {
         days: days.parse()?,
         maps: reference.maps * scale as usize,

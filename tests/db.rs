@@ -107,7 +107,9 @@ fn pruning_asks_first_and_an_old_spool_does_not_bring_the_days_back() {
 #[test]
 fn after_pruning_a_map_keeps_its_last_visit_and_a_log_can_be_continued() {
     let ago = |days| Utc::now().date_naive() - Days::new(days);
-    let (old, kept, new) = (ago(20), ago(5), ago(4));
+    let old = ago(20);
+    let kept = ago(5);
+    let new = ago(4);
     let sandbox = Sandbox::with_events(&format!(
         "{old}T10:00:00Z,s,start
          {old}T10:00:00Z,s,enter,attic,ann

@@ -97,7 +97,8 @@ fn sleep_and_steps_of_the_wall_clock_invent_no_minutes() {
 fn minutes_ignore_the_tick_rate_and_a_short_tick_is_measured_as_such() {
     let sandbox = Sandbox::new();
     let host = Host::start(&sandbox, "a", NOON);
-    let (fast, slow) = (host.probe.register("fast"), host.probe.register("slow"));
+    let fast = host.probe.register("fast");
+    let slow = host.probe.register("slow");
     fast.enter(1);
     slow.enter(2);
     fast.tick_weighted(Duration::from_micros(40), 60 * 300);

@@ -21,14 +21,15 @@ const KINDS: [(&str, &str); 4] = [
 
 /// A day's rows. Some days are missing, and each has maps that others lack.
 fn random_day(kind: &str, day: usize, restarts: bool, rng: &mut ChaCha8Rng) -> String {
-    let (mut rows, mut time) = (String::new(), FIRST_MIDNIGHT + day as i64 * 86_400);
+    let mut rows = String::new();
+    let mut time = FIRST_MIDNIGHT + day as i64 * 86_400;
     let end = time + 86_400;
     while {
         time += rng.random_range(1..20_000);
         time < end
     } {
-        let (player, map) =
-            (rng.random_range(0..3), format!("map{}", rng.random_range(0..day + 3)));
+        let player = rng.random_range(0..3);
+        let map = format!("map{}", rng.random_range(0..day + 3));
         rows += &match (kind.split(' ').next(), rng.random_range(0..12)) {
             (Some("events"), 0) if restarts => format!("{time},start\n"),
             (Some("events"), 1) if restarts => format!("{time},stop\n"),
@@ -41,6 +42,7 @@ fn random_day(kind: &str, day: usize, restarts: bool, rng: &mut ChaCha8Rng) -> S
             (Some("stays"), length) => {
                 format!("{time},{},{player},{map}\n", time + length * length * 900)
             }
+            (_, 11) => format!("{time},{map},-1\n"),
             (_, count) => format!("{time},{map},{count}\n"),
         };
     }

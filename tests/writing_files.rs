@@ -21,7 +21,8 @@ fn files(sandbox: &Sandbox) -> usize {
 fn a_write_that_fails_half_way_leaves_the_old_file_and_nothing_else() {
     let sandbox = world();
     sandbox.ok("recommend --out policy.json");
-    let (old, before) = (fs::read(sandbox.path("policy.json")).unwrap(), files(&sandbox));
+    let old = fs::read(sandbox.path("policy.json")).unwrap();
+    let before = files(&sandbox);
     // A limit on the size of files stands in for a full disk.
     let script = r#"trap "" XFSZ; ulimit -f 4; exec "$0" recommend --previous policy.json --out policy.json"#;
     let mut limited = Command::new("sh");

@@ -17,6 +17,7 @@ pub struct Config {
     pub(crate) world: Option<String>,
     pub(crate) player_key: PlayerKey,
     pub(crate) owns_presence: bool,
+    pub(crate) process_per_map: bool,
     pub(crate) flush_interval: Duration,
     pub(crate) stall_after: Option<Duration>,
     pub(crate) max_spool_bytes: u64,
@@ -61,6 +62,7 @@ impl Config {
             world: None,
             player_key: PlayerKey::default(),
             owns_presence: true,
+            process_per_map: false,
             flush_interval: Duration::from_secs(10),
             stall_after: None,
             max_spool_bytes: 2 << 30,
@@ -85,6 +87,12 @@ impl Config {
     /// False for a process, such as a gateway, that sees traffic but not who is where.
     pub fn owns_presence(self, owns_presence: bool) -> Self {
         Self { owns_presence, ..self }
+    }
+
+    /// True for a game that starts a process for a map when players want it, and ends it when they
+    /// have gone. A map that has no process then counts as unloaded and empty, not as unobserved.
+    pub fn process_per_map(self, process_per_map: bool) -> Self {
+        Self { process_per_map, ..self }
     }
 
     /// How often the spool is written, and so the most that a crash loses. Default: 10 s.

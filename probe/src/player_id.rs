@@ -5,10 +5,10 @@ use maplens_spool::PlayerKey;
 /// A player's id: an integer or a text. `42` and `"42"` are the same player. Only a hash of it
 /// leaves the process.
 #[derive(Clone, Copy, Debug)]
-pub struct PlayerId<'a>(Form<'a>);
+pub struct PlayerId<'a>(IdForm<'a>);
 
 #[derive(Clone, Copy, Debug)]
-enum Form<'a> {
+enum IdForm<'a> {
     Number(Player),
     Text(&'a str),
 }
@@ -25,8 +25,8 @@ impl PlayerId<'_> {
     #[inline]
     pub(crate) fn compact(self, key: &PlayerKey) -> Player {
         match self.0 {
-            Form::Number(player) => player,
-            Form::Text(text) => Player::Hashed(key.hash(text)),
+            IdForm::Number(player) => player,
+            IdForm::Text(text) => Player::Hashed(key.hash(text)),
         }
     }
 }
@@ -47,7 +47,7 @@ macro_rules! from_integers {
         impl From<$integer> for PlayerId<'_> {
             #[inline]
             fn from(id: $integer) -> Self {
-                Self(Form::Number(Player::$variant(id as $wide)))
+                Self(IdForm::Number(Player::$variant(id as $wide)))
             }
         }
 
@@ -66,20 +66,20 @@ from_integers!(Signed as i64: i32, i64);
 impl<'a> From<&'a str> for PlayerId<'a> {
     #[inline]
     fn from(id: &'a str) -> Self {
-        Self(Form::Text(id))
+        Self(IdForm::Text(id))
     }
 }
 
 impl<'a> From<&&'a str> for PlayerId<'a> {
     #[inline]
     fn from(id: &&'a str) -> Self {
-        Self(Form::Text(id))
+        Self(IdForm::Text(id))
     }
 }
 
 impl<'a> From<&'a String> for PlayerId<'a> {
     #[inline]
     fn from(id: &'a String) -> Self {
-        Self(Form::Text(id))
+        Self(IdForm::Text(id))
     }
 }

@@ -10,7 +10,7 @@ use maplens_reports::core::{Query, Reader};
 use maplens_summary::{
     BossEvent, Calendar, CatalogEntry, Day, DayRows, MapDay, MapDayKey, MapFacts, MapName, Origin,
     Parts, Quarter, RangeSet, Registration, RunKey, ServerDay, ServerDayKey, Source, SourceError,
-    TickTotals, Timestamp, Window,
+    Span, TickTotals, Timestamp, Window,
 };
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -54,6 +54,10 @@ impl Source for OneDay {
 
     fn runs_without_players(&mut self) -> Result<BTreeSet<RunKey>> {
         Ok(BTreeSet::new())
+    }
+
+    fn map_process_extent(&mut self) -> Result<Option<Span>> {
+        Ok(None)
     }
 
     fn collected_frames(&mut self) -> Result<BTreeMap<u64, RangeSet<u64>>> {

@@ -4,21 +4,21 @@ use crate::schedule::{MINUTE, Millis, QUARTER_HOUR};
 
 /// The mean number of players on a map during a quarter hour.
 #[derive(Clone, Copy)]
-pub(crate) struct Attendance {
+pub(crate) struct SimulatedAttendance {
     pub active: f64,
     pub idle: f64,
 }
 
 /// A number of players, integrated over time.
 #[derive(Clone, Default)]
-pub(crate) struct Headcount {
+pub(crate) struct SimulatedHeadcount {
     players: u64,
     since: Millis,
     this_quarter: Millis,
     earlier: Millis,
 }
 
-impl Headcount {
+impl SimulatedHeadcount {
     pub fn change(&mut self, by: i64, now: Millis) {
         self.this_quarter += self.players * (now - self.since);
         self.since = now;
@@ -40,15 +40,15 @@ impl Headcount {
 #[derive(Clone, Default)]
 pub(crate) struct Turnstile {
     pub visits: u64,
-    pub present: Headcount,
-    pub idle: Headcount,
+    pub present: SimulatedHeadcount,
+    pub idle: SimulatedHeadcount,
 }
 
 impl Turnstile {
-    pub fn close_quarter(&mut self, end: Millis) -> Attendance {
+    pub fn close_quarter(&mut self, end: Millis) -> SimulatedAttendance {
         let present = self.present.close_quarter(end);
         let idle = self.idle.close_quarter(end);
-        Attendance { active: present - idle, idle }
+        SimulatedAttendance { active: present - idle, idle }
     }
 
     /// In the quarter hours closed so far.

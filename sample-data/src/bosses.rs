@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rand::Rng;
 
-use crate::host::Host;
+use crate::host::SimulatedHost;
 use crate::schedule::{HOUR, MINUTE, Millis, wall};
 use crate::world::{MapIndex, MapPlan};
 
@@ -14,13 +14,13 @@ struct Boss {
     due: Option<Millis>,
 }
 
-pub(crate) struct Bosses(BTreeMap<MapIndex, Boss>);
+pub(crate) struct SimulatedBosses(BTreeMap<MapIndex, Boss>);
 
 fn spawn_id(map: MapIndex) -> u64 {
     1000 + map as u64
 }
 
-impl Bosses {
+impl SimulatedBosses {
     pub fn new(maps: &[MapPlan], rng: &mut impl Rng) -> Self {
         let lairs = maps.iter().enumerate().filter(|(_, map)| map.has_boss);
         let mut boss = || Boss { delay: rng.random_range(1..=8) * HOUR, due: Some(0) };
@@ -34,7 +34,7 @@ impl Bosses {
         }
     }
 
-    pub fn spawn_due(&mut self, host: &Host) {
+    pub fn spawn_due(&mut self, host: &SimulatedHost) {
         for (&map, boss) in &mut self.0 {
             if boss.due.take_if(|due| *due <= host.now).is_some() {
                 host.maps[map].boss_spawned(spawn_id(map));
@@ -43,7 +43,7 @@ impl Bosses {
     }
 
     /// A player has hunted on a map, and may have killed its boss.
-    pub fn hunted(&mut self, map: MapIndex, host: &Host, rng: &mut impl Rng) {
+    pub fn hunted(&mut self, map: MapIndex, host: &SimulatedHost, rng: &mut impl Rng) {
         if let Some(boss) = self.0.get_mut(&map)
             && boss.due.is_none()
             && rng.random_bool(0.4)

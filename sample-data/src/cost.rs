@@ -5,9 +5,9 @@ use std::time::Duration;
 use maplens_probe::{Map, Probe};
 use rand::Rng;
 
-use crate::attendance::Attendance;
+use crate::attendance::SimulatedAttendance;
 use crate::schedule::{MINUTE, QUARTER_HOUR};
-use crate::world::{Kind, MapPlan};
+use crate::world::{MapKind, MapPlan};
 
 /// A quarter hour of 100 ms ticks.
 const ROUNDS: u32 = (QUARTER_HOUR / 100) as u32;
@@ -31,11 +31,11 @@ pub(crate) struct CostModel {
 }
 
 impl CostModel {
-    pub fn ordinary(kind: Kind, mobs: u32, rng: &mut impl Rng) -> Self {
+    pub fn ordinary(kind: MapKind, mobs: u32, rng: &mut impl Rng) -> Self {
         let per_player_us = match kind {
-            Kind::Town | Kind::Room => 6.0,
-            Kind::Field | Kind::Dungeon => 9.0,
-            Kind::Castle => 32.0,
+            MapKind::Town | MapKind::Room => 6.0,
+            MapKind::Field | MapKind::Dungeon => 9.0,
+            MapKind::Castle => 32.0,
         };
         Self {
             empty_us: (10.0 + 0.14 * f64::from(mobs)) * rng.random_range(0.9..1.1),
@@ -66,7 +66,7 @@ fn sample(spread: &Spread, mean_us: f64, rng: &mut impl Rng, mut tick: impl FnMu
 pub(crate) fn report_map(
     map: &Map,
     plan: &MapPlan,
-    present: Attendance,
+    present: SimulatedAttendance,
     is_updated: bool,
     rng: &mut impl Rng,
 ) -> f64 {
@@ -90,7 +90,7 @@ pub(crate) fn report_map(
     tick_us + work_us
 }
 
-fn report_activity(map: &Map, plan: &MapPlan, present: Attendance, rng: &mut impl Rng) {
+fn report_activity(map: &Map, plan: &MapPlan, present: SimulatedAttendance, rng: &mut impl Rng) {
     let minutes = (QUARTER_HOUR / MINUTE) as f64;
     // Adding a random fraction rounds without bias.
     let mut count = |players: f64, per_minute: f64| {

@@ -7,11 +7,11 @@ use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::attendance::Turnstile;
-use crate::bosses::Bosses;
-use crate::host::Host;
+use crate::bosses::SimulatedBosses;
+use crate::host::SimulatedHost;
 use crate::itinerary::{Itinerary, stay};
 use crate::schedule::{self, HOUR, MINUTE, Millis, SECOND};
-use crate::world::{CAPITAL, Kind, MapIndex, MapPlan, log_normal, route};
+use crate::world::{CAPITAL, MapIndex, MapKind, MapPlan, log_normal, route};
 
 const ACCOUNTS_PER_PEAK_PLAYER: usize = 6;
 /// Above every player's id.
@@ -19,16 +19,16 @@ const GAME_MASTERS: [u64; 3] = [u64::MAX, u64::MAX - 1, u64::MAX - 2];
 
 /// All that players act on.
 pub(crate) struct Scene<'a> {
-    pub host: &'a Host,
+    pub host: &'a SimulatedHost,
     pub maps: &'a [MapPlan],
     pub itinerary: &'a mut Itinerary,
-    pub bosses: &'a mut Bosses,
+    pub bosses: &'a mut SimulatedBosses,
     pub turnstiles: &'a mut [Turnstile],
     pub rng: &'a mut ChaCha8Rng,
 }
 
 #[derive(Clone, Default)]
-struct Player {
+struct SimulatedPlayer {
     /// `None` while logged out.
     map: Option<MapIndex>,
     /// Last first.
@@ -38,9 +38,9 @@ struct Player {
     until: Millis,
 }
 
-pub(crate) struct Crowd {
+pub(crate) struct SimulatedCrowd {
     peak: u32,
-    players: Vec<Player>,
+    players: Vec<SimulatedPlayer>,
     online: u32,
     /// When each online player next acts.
     turns: BinaryHeap<Reverse<(Millis, usize)>>,
@@ -50,9 +50,9 @@ fn is_in_a_guild(id: usize) -> bool {
     id.is_multiple_of(3)
 }
 
-impl Crowd {
+impl SimulatedCrowd {
     pub fn new(peak: u32) -> Self {
-        let players = vec![Player::default(); peak as usize * ACCOUNTS_PER_PEAK_PLAYER];
+        let players = vec![SimulatedPlayer::default(); peak as usize * ACCOUNTS_PER_PEAK_PLAYER];
         Self { peak, players, online: 0, turns: BinaryHeap::new() }
     }
 
@@ -61,7 +61,7 @@ impl Crowd {
     }
 
     /// Game masters stand in the capital all day.
-    pub fn admit_game_masters(host: &Host) {
+    pub fn admit_game_masters(host: &SimulatedHost) {
         for id in GAME_MASTERS {
             host.probe.ignore(id);
             host.maps[CAPITAL].enter(id);
@@ -102,7 +102,7 @@ impl Crowd {
         let kind = scene.maps[map].kind;
         let mut wait = if !self.players[id].route.is_empty() {
             scene.rng.random_range(20 * SECOND..100 * SECOND)
-        } else if kind == Kind::Town && scene.rng.random_bool(0.09) {
+        } else if kind == MapKind::Town && scene.rng.random_bool(0.09) {
             // Opens a stall, and walks away from the keyboard.
             self.set_idle(id, true, scene);
             scene.rng.random_range(HOUR..7 * HOUR)
@@ -184,7 +184,7 @@ impl Crowd {
     }
 
     /// Tells the probe who is on each occupied map. It finds nothing to mend.
-    pub fn reconcile(&self, host: &Host) {
+    pub fn reconcile(&self, host: &SimulatedHost) {
         let mut rolls = BTreeMap::from([(CAPITAL, GAME_MASTERS.to_vec())]);
         for (id, player) in (0..).zip(&self.players) {
             if let Some(map) = player.map {

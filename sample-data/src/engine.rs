@@ -7,14 +7,14 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::attendance::Turnstile;
-use crate::bosses::Bosses;
-use crate::crowd::{Crowd, Scene};
+use crate::bosses::SimulatedBosses;
+use crate::crowd::{Scene, SimulatedCrowd};
 use crate::freezes::Freeze;
-use crate::host::Host;
+use crate::host::SimulatedHost;
 use crate::itinerary::Itinerary;
 use crate::planted::{self, Planted};
 use crate::schedule::{self, DAY, HOUR, MINUTE, Millis, QUARTER_HOUR};
-use crate::world::{self, CAPITAL, Kind, MapIndex, MapPlan};
+use crate::world::{self, CAPITAL, MapIndex, MapKind, MapPlan};
 use crate::{MapTruth, Simulation, SimulationError, StallTruth, Truth, cost};
 
 const VERSIONS: [&str; 2] = ["1.0", "1.1"];
@@ -29,12 +29,12 @@ pub(crate) struct Engine<'a> {
     maps: Vec<MapPlan>,
     planted: Planted,
     itinerary: Itinerary,
-    bosses: Bosses,
+    bosses: SimulatedBosses,
     turnstiles: Vec<Turnstile>,
-    crowd: Crowd,
+    crowd: SimulatedCrowd,
     stalls: Vec<StallTruth>,
     /// `None` while the server is down.
-    host: Option<Host>,
+    host: Option<SimulatedHost>,
     rng: ChaCha8Rng,
 }
 
@@ -51,10 +51,10 @@ impl<'a> Engine<'a> {
             update: schedule::middle_restart(&run)
                 .filter(|&at| !schedule::is_down(run.start) || at > run.start + DAY),
             planted,
-            bosses: Bosses::new(&maps, &mut rng),
+            bosses: SimulatedBosses::new(&maps, &mut rng),
             itinerary: Itinerary::new(&maps, &run, &mut rng),
             turnstiles: vec![Turnstile::default(); maps.len()],
-            crowd: Crowd::new(settings.peak_players),
+            crowd: SimulatedCrowd::new(settings.peak_players),
             stalls: Vec::new(),
             host: None,
             maps,
@@ -112,20 +112,27 @@ impl<'a> Engine<'a> {
         self.update.is_some_and(|update| time >= update)
     }
 
-    fn boot(&mut self, now: Millis) -> Result<Host, SimulationError> {
+    fn boot(&mut self, now: Millis) -> Result<SimulatedHost, SimulationError> {
         let version = VERSIONS[usize::from(self.is_updated(now))];
-        let host = Host::boot(self.settings, self.spool, version, &self.maps, now, &mut self.rng)?;
-        Crowd::admit_game_masters(&host);
+        let host = SimulatedHost::boot(
+            self.settings,
+            self.spool,
+            version,
+            &self.maps,
+            now,
+            &mut self.rng,
+        )?;
+        SimulatedCrowd::admit_game_masters(&host);
         Ok(host)
     }
 
-    fn stage<'s>(&'s mut self, host: &'s Host) -> (&'s mut Crowd, Scene<'s>) {
+    fn stage<'s>(&'s mut self, host: &'s SimulatedHost) -> (&'s mut SimulatedCrowd, Scene<'s>) {
         let Self { crowd, maps, itinerary, bosses, turnstiles, rng, .. } = self;
         (crowd, Scene { host, maps, itinerary, bosses, turnstiles, rng })
     }
 
     /// Once a week, empty maps without a boss get fresh mobs, which shows what a respawn costs.
-    fn reset_mobs(&self, host: &Host) {
+    fn reset_mobs(&self, host: &SimulatedHost) {
         for ((map, plan), turnstile) in host.maps.iter().zip(&self.maps).zip(&self.turnstiles) {
             if plan.mobs > 0 && !plan.has_boss && turnstile.present.is_zero() {
                 map.mobs_evicted();
@@ -134,7 +141,7 @@ impl<'a> Engine<'a> {
         }
     }
 
-    fn report_costs(&mut self, host: &Host, end: Millis, frozen_rounds: u32) {
+    fn report_costs(&mut self, host: &SimulatedHost, end: Millis, frozen_rounds: u32) {
         let is_updated = self.is_updated(host.now);
         let mut maps_us = 0.0;
         for ((map, plan), turnstile) in host.maps.iter().zip(&self.maps).zip(&mut self.turnstiles) {
@@ -168,7 +175,7 @@ impl<'a> Engine<'a> {
         Truth {
             never_visited: names(&|map| map != CAPITAL && self.turnstiles[map].visits == 0),
             expensive: names(&|map| self.planted.expensive.contains(&map)),
-            siege_maps: names(&|map| self.maps[map].kind == Kind::Castle),
+            siege_maps: names(&|map| self.maps[map].kind == MapKind::Castle),
             boss_maps: names(&|map| self.maps[map].has_boss),
             content_versions: VERSIONS[..=was_updated.into()]
                 .iter()

@@ -5,9 +5,9 @@ use std::time::Duration;
 use maplens_probe::{Map, raw};
 
 use crate::StallTruth;
-use crate::host::Host;
+use crate::host::SimulatedHost;
 use crate::schedule::{self, DAY, HOUR, MINUTE, Millis};
-use crate::world::{CAPITAL, Kind, MapIndex, MapPlan};
+use crate::world::{CAPITAL, MapIndex, MapKind, MapPlan};
 
 /// What the rest of a frozen round takes.
 const REST_OF_ROUND: Duration = Duration::from_millis(12);
@@ -37,7 +37,7 @@ impl Freeze {
             let activity = "SELECT name, fame FROM characters ORDER BY fame DESC LIMIT ?";
             Some(Self { map: None, phase: "sql", activity, took: took(2300) })
         } else if minute == schedule::siege(minute).start + INTO_THE_SIEGE {
-            let castle = maps.iter().position(|map| map.kind == Kind::Castle)?;
+            let castle = maps.iter().position(|map| map.kind == MapKind::Castle)?;
             let activity = "Guardians::OnBreak (npc/siege.txt)";
             Some(Self { map: Some(castle), phase: "scripts", activity, took: took(420) })
         } else {
@@ -46,7 +46,7 @@ impl Freeze {
     }
 
     /// Tells the probe of the round, which ends now.
-    pub fn report(&self, host: &Host, maps: &[MapPlan]) -> StallTruth {
+    pub fn report(&self, host: &SimulatedHost, maps: &[MapPlan]) -> StallTruth {
         let map = self.map.map_or(Map::noop(), |map| host.maps[map].clone());
         let phase = host.probe.register_phase(self.phase);
         let main = raw::unnamed_loop(&host.probe);

@@ -10,7 +10,7 @@ use crate::schedule::{Millis, wall};
 use crate::world::MapPlan;
 use crate::{Simulation, SimulationError, cost};
 
-pub(crate) struct Host {
+pub(crate) struct SimulatedHost {
     pub probe: Probe,
     /// In the order of the world's maps.
     pub maps: Vec<Map>,
@@ -18,7 +18,7 @@ pub(crate) struct Host {
     pub now: Millis,
 }
 
-impl Host {
+impl SimulatedHost {
     /// Starts a probe and loads every map, which takes under a second.
     pub fn boot(
         settings: &Simulation,

@@ -8,7 +8,7 @@ use rand::Rng;
 
 use crate::planted::steady_weight;
 use crate::schedule::{DAY, HOUR, MINUTE, Millis};
-use crate::world::{Appeal, Kind, MapIndex, MapPlan, log_normal};
+use crate::world::{Appeal, MapIndex, MapKind, MapPlan, log_normal};
 
 pub(crate) struct Itinerary {
     /// The running total of the maps' steady weights.
@@ -25,7 +25,7 @@ impl Itinerary {
             Some(*total)
         };
         let weights = maps.iter().scan(0.0, running_total).collect();
-        let castles = (0..maps.len()).filter(|&map| maps[map].kind == Kind::Castle).collect();
+        let castles = (0..maps.len()).filter(|&map| maps[map].kind == MapKind::Castle).collect();
         // One errand each, so that only the abandoned maps go without a visit.
         let in_good_time = run.start..=run.start + (run.end - run.start) * 4 / 5;
         let errands = (0..maps.len())
@@ -71,12 +71,12 @@ impl Itinerary {
 }
 
 /// How long a player stays where they meant to go.
-pub(crate) fn stay(kind: Kind, rng: &mut impl Rng) -> Millis {
+pub(crate) fn stay(kind: MapKind, rng: &mut impl Rng) -> Millis {
     let median_minutes = match kind {
-        Kind::Town => 12.0,
-        Kind::Field | Kind::Dungeon => 30.0,
-        Kind::Room => 3.0,
-        Kind::Castle => 40.0,
+        MapKind::Town => 12.0,
+        MapKind::Field | MapKind::Dungeon => 30.0,
+        MapKind::Room => 3.0,
+        MapKind::Castle => 40.0,
     };
     (median_minutes * MINUTE as f64 * log_normal(0.7, rng)) as Millis
 }

@@ -3,7 +3,7 @@
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use crate::world::{Appeal, Kind, MapIndex, MapPlan, log_normal};
+use crate::world::{Appeal, MapIndex, MapKind, MapPlan, log_normal};
 
 const ABANDONED_SHARE: f64 = 0.23;
 const BURSTY_SHARE: f64 = 0.18;
@@ -38,7 +38,7 @@ pub(crate) fn plant(maps: &mut [MapPlan], peak_players: u32, rng: &mut impl Rng)
     let expensive = [costly_empty.as_slice(), &costly_per_player].concat();
 
     let is_free = |map: &MapIndex| !expensive.contains(map) && !regressed.contains(map);
-    let is_spare = |&map: &MapIndex| is_dead_end[map] && maps[map].kind != Kind::Castle;
+    let is_spare = |&map: &MapIndex| is_dead_end[map] && maps[map].kind != MapKind::Castle;
     let spare: Vec<_> = order.iter().copied().filter(is_free).filter(is_spare).collect();
     let mut spare = spare.into_iter();
     for map in spare.by_ref().take((count as f64 * ABANDONED_SHARE) as usize) {

@@ -22,7 +22,7 @@ const MAPS_PER_CASTLE: usize = 300;
 const MEDIAN_MOBS: f64 = 130.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum MapKind {
     Town,
     Field,
     Dungeon,
@@ -44,7 +44,7 @@ pub(crate) enum Appeal {
 
 pub(crate) struct MapPlan {
     pub name: String,
-    pub kind: Kind,
+    pub kind: MapKind,
     /// The next map on the way to town.
     pub parent: Option<MapIndex>,
     pub width: u32,
@@ -59,20 +59,20 @@ pub(crate) struct MapPlan {
 impl MapPlan {
     fn new(
         name: String,
-        kind: Kind,
+        kind: MapKind,
         parent: Option<MapIndex>,
         fame: f64,
         rng: &mut impl Rng,
     ) -> Self {
         let (sides, npc_chance, most_npcs, draw) = match kind {
-            Kind::Town => (280..=400, 1.0, 160, 12.0 * log_normal(0.3, rng)),
-            Kind::Field => (240..=400, 0.4, 8, log_normal(1.5, rng)),
-            Kind::Dungeon => (160..=300, 0.25, 5, 0.6 * log_normal(1.7, rng)),
-            Kind::Room => (40..=200, 0.57, 24, 0.05 * log_normal(2.0, rng)),
-            Kind::Castle => (200..=300, 1.0, 12, 0.0),
+            MapKind::Town => (280..=400, 1.0, 160, 12.0 * log_normal(0.3, rng)),
+            MapKind::Field => (240..=400, 0.4, 8, log_normal(1.5, rng)),
+            MapKind::Dungeon => (160..=300, 0.25, 5, 0.6 * log_normal(1.7, rng)),
+            MapKind::Room => (40..=200, 0.57, 24, 0.05 * log_normal(2.0, rng)),
+            MapKind::Castle => (200..=300, 1.0, 12, 0.0),
         };
         let mobs = match kind {
-            Kind::Field | Kind::Dungeon => {
+            MapKind::Field | MapKind::Dungeon => {
                 (MEDIAN_MOBS * log_normal(0.5, rng)).clamp(20.0, 400.0) as u32
             }
             _ => 0,
@@ -88,7 +88,7 @@ impl MapPlan {
             npcs: if has_npcs { rng.random_range(1 + most_npcs / 8..=most_npcs) } else { 0 },
             has_boss: false,
             // The cap keeps one lucky map from drawing half of the world.
-            appeal: if kind == Kind::Castle {
+            appeal: if kind == MapKind::Castle {
                 Appeal::Siege
             } else {
                 Appeal::Steady(fame * draw.min(15.0))
@@ -125,7 +125,7 @@ fn add_region(
     rng: &mut impl Rng,
 ) {
     let town = maps.len();
-    maps.push(MapPlan::new(region.to_owned(), Kind::Town, None, fame, rng));
+    maps.push(MapPlan::new(region.to_owned(), MapKind::Town, None, fame, rng));
     let mut outdoors = vec![town];
     let mut numbers = HashMap::new();
     let mut cave = "";
@@ -134,19 +134,19 @@ fn add_region(
         let previous = maps.len() - 1;
         let (kind, word, parent) = if place <= size / 5 {
             outdoors.push(maps.len());
-            (Kind::Field, "field", near)
+            (MapKind::Field, "field", near)
         } else if place <= size.div_ceil(3) {
             let goes_deeper = !cave.is_empty() && rng.random_bool(0.65);
             if !goes_deeper {
                 cave = ["cave", "crypt", "mine", "ruins", "tower"][rng.random_range(0..5)];
             }
-            (Kind::Dungeon, cave, if goes_deeper { previous } else { near })
+            (MapKind::Dungeon, cave, if goes_deeper { previous } else { near })
         } else if has_castle && place == size - 1 {
-            (Kind::Castle, "castle", town)
+            (MapKind::Castle, "castle", town)
         } else {
             let words = ["arena", "event", "guild", "house", "inn", "quest", "shop", "shrine"];
             let word = words[rng.random_range(0..words.len())];
-            (Kind::Room, word, if rng.random_bool(0.7) { town } else { near })
+            (MapKind::Room, word, if rng.random_bool(0.7) { town } else { near })
         };
         let number = numbers.entry(word).and_modify(|number| *number += 1).or_insert(1);
         let name = format!("{region}_{word}{number:02}");

@@ -117,6 +117,7 @@ fn use_every_operation(world: &mut World<'_>) -> Result<()> {
     world.imported_part(source, part)?;
     world.has_imports_during(calendar.span_of(day))?;
     world.runs_without_players()?;
+    world.map_process_extent()?;
     world.put_aliases(|map| Some(map.clone()))?;
     world.delete_imported_parts(source, day, -1..=-1)?;
     world.run_at(source, Timestamp(0), day)?;

@@ -130,7 +130,8 @@ fn an_active_export_is_the_whole_one_less_the_rows_in_which_nothing_happened() {
          2026-03-02T10:00:00Z,a,tick,cave,,500
          2026-03-03T11:00:00Z,a,stop",
     );
-    let (all, active) = (sandbox.json("export"), sandbox.json("export --active"));
+    let all = sandbox.json("export");
+    let active = sandbox.json("export --active");
     assert_eq!(all["rows"].as_array().unwrap().len(), 9);
     assert_eq!(active["rows"], json!([all["rows"][2], all["rows"][4]]));
     assert_eq!(names(&active["rows"]), ["town", "cave"]);

@@ -31,9 +31,9 @@ fn on_sql_server_every_view_gives_the_rows_that_it_gives_on_duckdb() {
     let mut copy = sandbox.command("db copy --store old.duckdb --to");
     assert!(copy.arg(&server.location).output().unwrap().status.success());
 
-    // Two views only serve the others, through which they are compared.
+    // Three views only serve the others, through which they are compared.
     let views = "SELECT view_name FROM duckdb_views() \
-                 WHERE NOT internal AND view_name NOT IN ('shown_maps', 'observing_runs')";
+                 WHERE NOT internal AND view_name NOT IN ('shown_maps', 'observing_runs', 'process_days')";
     let views = duckdb.sql(&[views]).concat();
     assert!(views.len() > 5, "{views:?}");
     for view in views {

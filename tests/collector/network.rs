@@ -42,7 +42,8 @@ fn on_sql_server_a_connection_cut_before_during_or_after_a_commit_changes_no_tot
 #[test]
 #[ignore = "needs MAPLENS_TEST_SQLSERVER"]
 fn on_sql_server_a_certificate_is_verified_unless_the_string_says_otherwise() {
-    let (sandbox, store) = (Sandbox::new(), TestStore::sql_server());
+    let sandbox = Sandbox::new();
+    let store = TestStore::sql_server();
     RECORDING.write_up_to(&sandbox, 1.0);
     let with = |options| collect_through(&sandbox, &format!("{};{options}", store.location));
     let verifying = with("Encrypt=Mandatory;TrustServerCertificate=False");

@@ -66,7 +66,8 @@ fn holds(bytes: &[u8], text: &str) -> bool {
 
 fn relay(client: &TcpStream, server: &TcpStream, fault: Fault) {
     let lose_the_answer = AtomicBool::new(false);
-    let (mut is_writing, mut is_silent) = (false, false);
+    let mut is_writing = false;
+    let mut is_silent = false;
     let requests = |bytes: &[u8], mut server: &TcpStream| {
         let is_commit = is_writing && holds(bytes, "COMMIT");
         match fault {

@@ -34,7 +34,8 @@ fn collected_day(sandbox: &Sandbox) -> DayRows {
 fn loops_and_phases_divide_a_maps_cost_without_adding_to_it() {
     let sandbox = Sandbox::new();
     let host = Host::start(&sandbox, "a", NOON);
-    let (town, ai) = (host.probe.register("town"), host.probe.register_phase("ai"));
+    let town = host.probe.register("town");
+    let ai = host.probe.register_phase("ai");
     let east = host.probe.register_loop("east", LoopOptions::with_budget(100 * MS).threads(2));
     let _sockets = host.probe.register_loop("sockets", LoopOptions::event_driven());
     for mob_memory in [700, 900, 300] {
@@ -48,8 +49,9 @@ fn loops_and_phases_divide_a_maps_cost_without_adding_to_it() {
     host.probe.shutdown();
 
     let day = collected_day(&sandbox);
-    let (server, town, noon) =
-        (&day.servers[0].1, &day.maps[0].1, day.maps[0].1.quarters.entries()[0].0);
+    let server = &day.servers[0].1;
+    let town = &day.maps[0].1;
+    let noon = day.maps[0].1.quarters.entries()[0].0;
     assert_eq!(town.totals.cost_ns(), 3 * (20 + 5 + 1) * 1_000_000);
     let share = town.loops["east"].get(noon).unwrap();
     assert_eq!((share.ticks.count, share.cost_ns(), town.loops.len()), (30, 75_000_000, 1));

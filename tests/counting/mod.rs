@@ -53,7 +53,8 @@ fn assert_equals_naive(sandbox: &Sandbox, scripts: &[Script]) {
 #[test]
 fn probe_spool_store_and_report_equal_a_naive_calculation_in_any_order_of_files() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    let (sandbox, scripts) = (Sandbox::new(), scripts(&mut rng, 40));
+    let sandbox = Sandbox::new();
+    let scripts = scripts(&mut rng, 40);
     scripts.iter().for_each(|script| script.play(&sandbox.path("written"), &mut rng));
 
     // Files come in three lots, in no order, and each is first seen cut short.
@@ -95,8 +96,8 @@ fn an_event_log_equals_a_naive_calculation_however_it_is_cut_and_repeated() {
     for plan in plans {
         let sandbox = Sandbox::new();
         let third = rows.len() / 3;
-        let (first, second) =
-            (rng.random_range(third / 2..third), rng.random_range(2 * third..rows.len()));
+        let first = rng.random_range(third / 2..third);
+        let second = rng.random_range(2 * third..rows.len());
         for (name, rows) in [
             ("whole", &rows[..]),
             ("a", &rows[..first]),
@@ -115,12 +116,14 @@ fn an_event_log_equals_a_naive_calculation_however_it_is_cut_and_repeated() {
 #[test]
 fn polls_cut_at_any_row_equal_the_whole_file() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
-    let (mut rows, mut second) = (Vec::new(), script::MIDNIGHT - 7200);
+    let mut rows = Vec::new();
+    let mut second = script::MIDNIGHT - 7200;
     for _ in 0..60 {
         // Early, on time, late, and after an outage; a poll takes a few minutes.
         second += [480, 600, 600, 1400, 1600, 30_000][rng.random_range(0..6)];
         for row in 0..rng.random_range(1..9) {
-            let (player, map) = (rng.random_range(0..7), rng.random_range(0..4));
+            let player = rng.random_range(0..7);
+            let map = rng.random_range(0..4);
             rows.push(format!("{},{player},map{map}\n", script::time_of(second + row * 20)));
         }
     }

@@ -22,13 +22,16 @@ impl Player {
         }
         let is_back =
             self.on.is_none() && self.left.is_some_and(|(from, at)| from == map && now - at <= 2);
-        (self.on, self.idle) = (Some(map), false);
+        self.on = Some(map);
+        self.idle = false;
         !is_back
     }
 
     fn leave(&mut self, map: usize, now: i64) {
         if self.on == Some(map) {
-            (self.on, self.left, self.idle) = (None, Some((map, now)), false);
+            self.on = None;
+            self.left = Some((map, now));
+            self.idle = false;
         }
     }
 }
@@ -49,7 +52,8 @@ pub fn figures(script: &Script, window: &Range<i64>) -> BTreeMap<String, Vec<(&'
         let mut players = [Player::default(); 8];
         let mut steps = run.steps.iter().peekable();
         for now in run.start..run.stop {
-            let (mut arrivals, mut ticks) = (Vec::new(), Vec::new());
+            let mut arrivals = Vec::new();
+            let mut ticks = Vec::new();
             while let Some((_, step)) = steps.next_if(|(at, _)| *at == now) {
                 for (id, player) in players.iter_mut().enumerate() {
                     let who = id as u64;

@@ -51,7 +51,8 @@ impl Script {
         let mut now = MIDNIGHT - rng.random_range(600..6000);
         let mut runs = Vec::new();
         while now < MIDNIGHT + 3000 {
-            let (start, mut steps) = (now, Vec::<(i64, Step)>::new());
+            let start = now;
+            let mut steps = Vec::<(i64, Step)>::new();
             for _ in 0..rng.random_range(20..120) {
                 // Ties, both sides of the two-second rule, and the stroke of a quarter hour.
                 let pause = [0, 0, 1, 2, 3, 45, 200, 900 - now % 900][rng.random_range(0..8)];
@@ -148,7 +149,8 @@ impl Script {
 }
 
 fn random_step(rng: &mut ChaCha8Rng) -> Step {
-    let (map, player) = (rng.random_range(0..MAPS), rng.random_range(0..PLAYERS));
+    let map = rng.random_range(0..MAPS);
+    let player = rng.random_range(0..PLAYERS);
     match rng.random_range(0..20) {
         0..7 => Step::Enter(map, player),
         7..13 => Step::Leave(map, player),

@@ -248,3 +248,48 @@ fn instances_that_were_never_closed_are_a_finding() {
 fn a_released_instance_is_closed() {
     assert_eq!(instance_findings(8, "release"), json!([]));
 }
+
+const UNANSWERED_COUNTS: &str = "time,map,count
+    2025-03-14 18:00,harbor,20
+    2025-03-14 18:00,marsh,6
+    2025-03-14 18:00,vault,NaN
+    2025-03-14 18:10,harbor,20
+    2025-03-14 18:10,marsh,-1
+    2025-03-14 18:10,vault,NaN
+    2025-03-14 18:20,harbor,20
+    2025-03-14 18:20,vault,NaN";
+
+#[test]
+fn a_map_is_unobserved_for_the_poll_that_could_not_count_it() {
+    let sandbox = Sandbox::new();
+    import(&sandbox, "counts --interval 10m", UNANSWERED_COUNTS);
+    assert_eq!(usage(&sandbox, "harbor")["observed_minutes"], 30.0);
+    assert_eq!(usage(&sandbox, "marsh")["observed_minutes"], 20.0);
+    assert_views_agree(&sandbox);
+}
+
+#[test]
+fn a_map_that_no_poll_could_count_is_not_unvisited() {
+    let sandbox = Sandbox::new();
+    import(&sandbox, "catalog", "map\nharbor\nmarsh\nvault\nattic");
+    import(&sandbox, "counts --interval 10m", UNANSWERED_COUNTS);
+    assert_eq!(unvisited(&sandbox), ["attic", "vault"]);
+}
+
+#[test]
+fn a_map_is_observed_while_any_of_its_names_is_counted() {
+    let sandbox = Sandbox::new();
+    sandbox.write("maplens.toml", "[aliases]\nvault = 'harbor'");
+    import(&sandbox, "counts --interval 10m", UNANSWERED_COUNTS);
+    assert_eq!(usage(&sandbox, "harbor")["observed_minutes"], 30.0);
+    assert_views_agree(&sandbox);
+}
+
+#[test]
+fn a_poll_without_any_answer_observes_no_map() {
+    let sandbox = Sandbox::new();
+    let failed = "2025-03-14 18:30,harbor,-1\n2025-03-14 18:40,harbor,20";
+    import(&sandbox, "counts --interval 10m", &format!("{UNANSWERED_COUNTS}\n{failed}"));
+    assert_eq!(usage(&sandbox, "marsh")["observed_minutes"], 30.0);
+    assert_eq!(sandbox.json("players")["days"][0]["mean_players"], 21.5);
+}

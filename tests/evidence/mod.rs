@@ -2,6 +2,7 @@
 
 mod coverage;
 mod damage;
+mod map_processes;
 mod mistakes;
 mod overlap;
 mod privacy;

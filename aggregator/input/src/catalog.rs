@@ -40,7 +40,7 @@ fn read_table(
     let mut table = InputTable::open(source, &(), &mut counts.notes)?;
     let mut numbers = Numbers::new(source, table.separator());
     let mut rivals = Rivals::default();
-    let mut listing = Listing::default();
+    let mut listing = CatalogListing::default();
     let mut record = Record::default();
     while let Some(outcome) = table.read(&mut record)? {
         let outcome = outcome.and_then(|()| {
@@ -68,7 +68,7 @@ fn read_table(
 }
 
 /// A history names maps too, but taken for the catalog it would retire all that nobody visited.
-fn check_shape(record: &Record, listing: &Listing) -> Result<(), Fault> {
+fn check_shape(record: &Record, listing: &CatalogListing) -> Result<(), Fault> {
     let has = |field| record.has(field);
     let is_repeat = || listing.seen.contains_key(MapName::key_of(record.get(Field::Map)).as_str());
     let shape = if has(Field::Time)
@@ -120,13 +120,13 @@ fn entry_of(
 }
 
 #[derive(Default)]
-struct Listing {
+struct CatalogListing {
     maps: Vec<(MapName, CatalogEntry)>,
     /// Each map's place in `maps`, and its line.
     seen: HashMap<MapName, (usize, u64)>,
 }
 
-impl Listing {
+impl CatalogListing {
     fn add(&mut self, name: MapName, entry: CatalogEntry, line: u64) -> Result<(), Fault> {
         match self.seen.get(&name) {
             Some((place, _)) if self.maps[*place].1 == entry => Ok(()),

@@ -21,7 +21,10 @@ impl RowReader<'_, '_> {
         let is_unknown = matches!(record.get(Field::Count), "-1" | "-1.0" | "-");
         let players = if is_unknown { None } else { self.whole(Field::Count)? };
         let Some(players) = players else {
-            return Ok(Meaning::LeftOut("whose count is unknown"));
+            return Ok(match record.is_null(Field::Map) {
+                true => Meaning::LeftOut("whose count is unknown"),
+                false => Meaning::Fact(Action::Uncounted, OnMap::Always),
+            });
         };
         if players == 0 && record.is_null(Field::Map) {
             return Ok(Meaning::Fact(Action::Nobody, OnMap::Never));

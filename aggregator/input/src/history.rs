@@ -115,7 +115,7 @@ pub fn read_history(
     let columns = shape.columns_with_flags(&options.form.named_columns);
     let source = Source::new(&input, &options.form, shape, &columns);
     let mut table = InputTable::open(source, progress, &mut counts.notes)?;
-    let mut history = History::new(source, options, &table, maps, sink)
+    let mut history = HistoryReader::new(source, options, &table, maps, sink)
         .map_err(|cause| InputError::in_file(source.path(), cause))?;
 
     let mut record = Record::default();
@@ -131,7 +131,7 @@ pub fn read_history(
 }
 
 /// One file's rows so far.
-struct History<'a, 'b, 'sink> {
+struct HistoryReader<'a, 'b, 'sink> {
     source: Source<'a>,
     cells: CellReaders<'a>,
     servers: Servers,
@@ -144,7 +144,7 @@ struct History<'a, 'b, 'sink> {
     empty_polls: EmptyPolls,
 }
 
-impl<'a, 'b, 'sink> History<'a, 'b, 'sink> {
+impl<'a, 'b, 'sink> HistoryReader<'a, 'b, 'sink> {
     fn new(
         source: Source<'a>,
         options: &ReadOptions,

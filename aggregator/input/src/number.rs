@@ -22,7 +22,7 @@ const NUMERIC: [Field; 10] = [
 
 /// What some numbers show of their decimal mark.
 #[derive(Clone, Copy, Default)]
-struct Evidence {
+struct SeparatorEvidence {
     for_point: bool,
     for_comma: bool,
 }
@@ -31,7 +31,7 @@ struct Evidence {
 pub struct Numbers<'a> {
     source: Source<'a>,
     separator: Option<u8>,
-    evidence: Option<[Evidence; Field::COUNT]>,
+    evidence: Option<[SeparatorEvidence; Field::COUNT]>,
 }
 
 impl<'a> Numbers<'a> {
@@ -112,7 +112,7 @@ impl<'a> Numbers<'a> {
         if own == '.' && self.separator.is_none() {
             return Ok('.');
         }
-        let Evidence { for_point, for_comma } = self.evidence(field)?;
+        let SeparatorEvidence { for_point, for_comma } = self.evidence(field)?;
         let mark = match (for_point, for_comma, self.separator) {
             (true, false, _) => Some('.'),
             (false, true, _) => Some(','),
@@ -142,13 +142,13 @@ impl<'a> Numbers<'a> {
     }
 
     /// What a column's own numbers show or, if they show nothing, what the whole file's do.
-    fn evidence(&mut self, field: Field) -> Result<Evidence, Fault> {
+    fn evidence(&mut self, field: Field) -> Result<SeparatorEvidence, Fault> {
         let columns = match self.evidence {
             Some(columns) => columns,
             None => *self.evidence.insert(survey(self.source, self.separator)?),
         };
         let own = columns[field as usize];
-        let whole_file = Evidence {
+        let whole_file = SeparatorEvidence {
             for_point: columns.iter().any(|column| column.for_point),
             for_comma: columns.iter().any(|column| column.for_comma),
         };
@@ -156,8 +156,11 @@ impl<'a> Numbers<'a> {
     }
 }
 
-fn survey(source: Source, separator: Option<u8>) -> Result<[Evidence; Field::COUNT], Fault> {
-    let mut columns = [Evidence::default(); Field::COUNT];
+fn survey(
+    source: Source,
+    separator: Option<u8>,
+) -> Result<[SeparatorEvidence; Field::COUNT], Fault> {
+    let mut columns = [SeparatorEvidence::default(); Field::COUNT];
     source.survey(|record| {
         // A content version such as 1.2 is a name, and shows nothing.
         if record.get(Field::Event).eq_ignore_ascii_case("version") {

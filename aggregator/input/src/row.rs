@@ -76,6 +76,8 @@ pub enum Action {
     Qualified(Box<(Action, Qualifiers)>),
     /// The same, where the qualifiers hold an activity or a sample's weight.
     Detailed(#[serde(with = "detailed")] Box<(Action, Qualifiers)>),
+    /// A poll could not tell how many were on the map.
+    Uncounted,
 }
 
 /// What flags and optional columns add to an action. A row read without them is the same row.

@@ -63,7 +63,7 @@ struct Sighting {
 }
 
 /// From one sighting of a subject to the next.
-struct Step {
+struct PollStep {
     gap_ms: i64,
     is_move: bool,
 }
@@ -119,7 +119,9 @@ impl ServerTimes {
         }
         let subject = match row.action.parts().0 {
             Action::Listed(player) => *player,
-            Action::Counted { .. } => FixedState::default().hash_one((row.map, row.instance)),
+            Action::Counted { .. } | Action::Uncounted => {
+                FixedState::default().hash_one((row.map, row.instance))
+            }
             _ => return,
         };
         if subject > self.highest_sampled {
@@ -147,13 +149,13 @@ impl ServerTimes {
     }
 
     /// Each row of a subject with its next.
-    fn steps(&self) -> Vec<Step> {
+    fn steps(&self) -> Vec<PollStep> {
         let mut steps = Vec::new();
         for sightings in self.subjects.values() {
             let mut sightings = sightings.clone();
             sightings.sort_unstable();
             sightings.dedup_by_key(|sighting| sighting.time);
-            steps.extend(sightings.windows(2).map(|pair| Step {
+            steps.extend(sightings.windows(2).map(|pair| PollStep {
                 gap_ms: pair[1].time - pair[0].time,
                 is_move: pair[1].map != pair[0].map,
             }));
@@ -206,8 +208,8 @@ fn would_cut_polls(of_subjects: &[i64], of_polls: &[i64], interval_ms: i64) -> b
 }
 
 /// Polls find players where they were, a whole number of intervals later. A log of moves does neither.
-fn are_moves(steps: &[Step], interval_ms: i64) -> bool {
-    let is_on_the_beat = |step: &Step| {
+fn are_moves(steps: &[PollStep], interval_ms: i64) -> bool {
+    let is_on_the_beat = |step: &PollStep| {
         let past = step.gap_ms % interval_ms;
         past.min(interval_ms - past) * 8 <= interval_ms
     };

@@ -145,6 +145,16 @@ impl DaySummaryBuilder {
         Some(self.server_days.entry(day).or_default())
     }
 
+    /// The run observed its other maps for this time, but not this one.
+    pub(super) fn uncounted(&mut self, span: Span, map: MapIndex) {
+        let key = self.maps.name(map).key().to_owned();
+        for (_, part) in self.kept(span).by_quarter() {
+            if let Some(day) = self.server(part.start) {
+                day.uncounted.entry(key.clone()).or_default().insert(part);
+            }
+        }
+    }
+
     /// The run names a map, and so has observed it from its start.
     pub(super) fn name(&mut self, time: Timestamp, place: Place, has_boss: bool) {
         self.name_as(time, None, place, has_boss);

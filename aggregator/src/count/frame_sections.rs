@@ -25,6 +25,7 @@ pub(super) fn count_sections(
         && let Some(day) = summaries.server(start)
     {
         day.is_gateway |= !frame.owns_presence;
+        day.process_per_map |= frame.process_per_map;
         let mut host = frame.host.clone();
         host.preset = host.preset.as_deref().map(storable);
         day.host.merge(&host);

@@ -24,7 +24,7 @@ const MOST_ACTIVITIES_A_DAY: usize = 2_000;
 const OTHER_ACTIVITIES: &str = "(other)";
 
 /// A tick, a piece of work, a load or a respawn.
-struct Cost {
+struct LoggedCost {
     end: Timestamp,
     map: Option<MapIndex>,
     phase: Option<Arc<str>>,
@@ -36,11 +36,11 @@ struct Cost {
 #[derive(Default)]
 pub(super) struct LogStalls {
     /// The costs that no stall has taken, oldest first.
-    recent: BTreeMap<LoopName, VecDeque<Cost>>,
+    recent: BTreeMap<LoopName, VecDeque<LoggedCost>>,
     /// The same for loads and respawns that name no loop, and so may be any loop's.
-    recent_loads: VecDeque<Cost>,
+    recent_loads: VecDeque<LoggedCost>,
     /// The stalls that ended in this instant, with their costs. More of those may follow.
-    ending: Vec<(Timestamp, Stall, Vec<Cost>)>,
+    ending: Vec<(Timestamp, Stall, Vec<LoggedCost>)>,
     activities_today: BTreeSet<Arc<str>>,
     /// A log that has no players' rows says nothing of how many were on.
     has_moves_today: bool,
@@ -147,7 +147,7 @@ impl LogStalls {
         self.ending.push((end, stall, costs));
     }
 
-    fn take_costs_of(&mut self, stall: &Stall) -> Vec<Cost> {
+    fn take_costs_of(&mut self, stall: &Stall) -> Vec<LoggedCost> {
         let mut taken = Vec::new();
         let of_loop = self.recent.get_mut(&stall.loop_name);
         for costs in of_loop.into_iter().chain([&mut self.recent_loads]) {
@@ -168,8 +168,13 @@ impl LogStalls {
         // A sample stands for other rounds too, so it says nothing of this one.
         if weight == 1 {
             let phase = phase.clone();
-            let cost =
-                Cost { end: row.time, map: row.map, phase, activity: activity.clone(), nanos };
+            let cost = LoggedCost {
+                end: row.time,
+                map: row.map,
+                phase,
+                activity: activity.clone(),
+                nanos,
+            };
             remember(self.recent.entry(loop_name.clone()).or_default(), cost);
         }
     }
@@ -185,7 +190,7 @@ impl LogStalls {
         };
         let phase = Some(phase.into());
         let nanos = took_us.saturating_mul(1000);
-        remember(costs, Cost { end: row.time, map: row.map, phase, activity: None, nanos });
+        remember(costs, LoggedCost { end: row.time, map: row.map, phase, activity: None, nanos });
     }
 
     fn count_activity(
@@ -215,7 +220,7 @@ impl LogStalls {
     }
 }
 
-fn remember(costs: &mut VecDeque<Cost>, cost: Cost) {
+fn remember(costs: &mut VecDeque<LoggedCost>, cost: LoggedCost) {
     if costs.len() == MOST_RECENT_COSTS {
         costs.pop_front();
     }

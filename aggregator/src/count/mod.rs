@@ -20,6 +20,6 @@ pub(crate) use frames::{FrameCounter, add_drops, storable};
 pub(crate) use log::LogCounter;
 pub(crate) use open_stays::TrustLimits;
 pub(crate) use polls::{PollCounter, Polling};
-pub(crate) use seen_better::{Figure, SeenBetter};
+pub(crate) use seen_better::{SeenBetter, SeenFigure};
 pub(crate) use stays::StayCounter;
 use tracker::{Knowledge, Place, Tracker};

@@ -1,6 +1,6 @@
 //! Counts polls: of who is where, or of how many are on each map.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use maplens_input::{Qualifiers, begins_new_poll, stands_until_next};
 use maplens_summary::{Span, Timestamp};
 
@@ -30,6 +30,8 @@ struct Poll {
     listed: HashMap<u64, PollEntry>,
     /// Players, and idle ones, by map and instance.
     counted: HashMap<(MapIndex, Option<u64>), (u32, u32)>,
+    /// The maps and instances for which it got no answer.
+    uncounted: HashSet<(MapIndex, Option<u64>)>,
 }
 
 /// Groups one server's rows into polls. A poll is counted once the next shows how long it stood.
@@ -63,6 +65,7 @@ impl PollCounter {
             polling,
             listed: HashMap::with_capacity_and_hasher(expected, Default::default()),
             counted: HashMap::default(),
+            uncounted: HashSet::default(),
         });
         let Some(map) = row.map else { return };
         let place = Place { map, instance: row.instance };
@@ -75,6 +78,10 @@ impl PollCounter {
             (&Action::Counted { players, idle }, _) => {
                 let before = poll.counted.insert((map, row.instance), (players, idle));
                 before.is_some_and(|before| before != (players, idle))
+            }
+            (Action::Uncounted, _) => {
+                poll.uncounted.insert((map, row.instance));
+                false
             }
             _ => false,
         };
@@ -107,7 +114,11 @@ impl PollCounter {
         let counted = poll.counted.iter().map(|(&(map, instance), &(players, idle))| {
             Place { map, instance }.row(poll.time, Action::Counted { players, idle })
         });
-        let mut rows: Vec<_> = listed.chain(counted).collect();
+        let uncounted = poll
+            .uncounted
+            .iter()
+            .map(|&(map, instance)| Place { map, instance }.row(poll.time, Action::Uncounted));
+        let mut rows: Vec<_> = listed.chain(counted).chain(uncounted).collect();
         if rows.is_empty() {
             rows.push(Row { time: poll.time, map: None, instance: None, action: Action::Nobody });
         }
@@ -115,6 +126,13 @@ impl PollCounter {
     }
 
     fn count(&mut self, poll: Poll, next: Option<Timestamp>, summaries: &mut DaySummaryBuilder) {
+        // A poll that got no answer at all says nothing of the maps that it leaves out, either.
+        if poll.counted.is_empty() && !poll.uncounted.is_empty() {
+            if let Some((mut tracker, _)) = self.observing.take() {
+                tracker.end(poll.time, summaries);
+            }
+            return;
+        }
         let Polling { interval_ms, is_last_map } = poll.polling;
         let next = next.filter(|next| stands_until_next(*next - poll.time, interval_ms));
         let span = Span::new(poll.time, next.unwrap_or(poll.time + interval_ms));
@@ -180,6 +198,10 @@ fn count_heads(poll: &Poll, span: Span, summaries: &mut DaySummaryBuilder) {
         let state = maps.entry(map).or_default();
         state.present = state.present.saturating_add(players);
         state.idle = state.idle.saturating_add(idle);
+    }
+    // A map with an instance that was counted is known to have had players, if not how many.
+    for &(map, _) in poll.uncounted.iter().filter(|(map, _)| !maps.contains_key(map)) {
+        summaries.uncounted(span, map);
     }
     for (map, state) in maps {
         state.count(map, span, Knowledge::Presence, summaries);

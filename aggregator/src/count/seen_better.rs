@@ -8,7 +8,7 @@ use crate::{Action, MapIndex, Row};
 
 /// A kind of thing that a source may or may not report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Figure {
+pub(crate) enum SeenFigure {
     Presence,
     /// A map's ticks and work, or without a map the server's rounds.
     Cost,
@@ -20,13 +20,13 @@ pub(crate) enum Figure {
 
 #[derive(Debug, Default)]
 pub(crate) struct SeenBetter {
-    times: HashMap<(Figure, Option<MapIndex>), Intervals>,
+    times: HashMap<(SeenFigure, Option<MapIndex>), Intervals>,
     /// A source's time ends with its last row, which leaves out that row's own instant.
     last_arrivals: HashSet<(MapIndex, Timestamp)>,
 }
 
 impl SeenBetter {
-    pub(crate) fn add(&mut self, figure: Figure, map: Option<MapIndex>, time: &Intervals) {
+    pub(crate) fn add(&mut self, figure: SeenFigure, map: Option<MapIndex>, time: &Intervals) {
         self.times.entry((figure, map)).or_default().merge(time);
     }
 
@@ -42,25 +42,25 @@ impl SeenBetter {
     }
 
     pub(super) fn presence_on(&self, map: MapIndex) -> Option<&Intervals> {
-        self.times.get(&(Figure::Presence, Some(map)))
+        self.times.get(&(SeenFigure::Presence, Some(map)))
     }
 
-    pub(super) fn has(&self, figure: Figure, map: Option<MapIndex>, time: Timestamp) -> bool {
+    pub(super) fn has(&self, figure: SeenFigure, map: Option<MapIndex>, time: Timestamp) -> bool {
         self.times.get(&(figure, map)).is_some_and(|seen| seen.contains(time))
     }
 
     pub(super) fn has_arrival(&self, map: MapIndex, time: Timestamp) -> bool {
-        self.has(Figure::Presence, Some(map), time) || self.last_arrivals.contains(&(map, time))
+        self.has(SeenFigure::Presence, Some(map), time) || self.last_arrivals.contains(&(map, time))
     }
 
     /// Whether a log's row only adds to a sum that has been counted.
     pub(super) fn has_amount_of(&self, row: &Row) -> bool {
         use Measure::{BytesIn, BytesOut, CpuNs, PacketsIn, PacketsOut, WorkNs};
         let figure = match row.action.parts().0 {
-            Action::Tick { .. } | Action::Measure(WorkNs | CpuNs, _) => Figure::Cost,
-            Action::Measure(Measure::MobKills, _) => Figure::Kills,
-            Action::Measure(Measure::NpcInteractions, _) => Figure::NpcUses,
-            Action::Measure(PacketsIn | PacketsOut | BytesIn | BytesOut, _) => Figure::Traffic,
+            Action::Tick { .. } | Action::Measure(WorkNs | CpuNs, _) => SeenFigure::Cost,
+            Action::Measure(Measure::MobKills, _) => SeenFigure::Kills,
+            Action::Measure(Measure::NpcInteractions, _) => SeenFigure::NpcUses,
+            Action::Measure(PacketsIn | PacketsOut | BytesIn | BytesOut, _) => SeenFigure::Traffic,
             _ => return false,
         };
         self.has(figure, row.map, row.time)

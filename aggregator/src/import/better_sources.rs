@@ -8,7 +8,7 @@ use maplens_summary::{
 };
 
 use crate::MapTable;
-use crate::count::{Figure, SeenBetter};
+use crate::count::{SeenBetter, SeenFigure};
 
 /// A source has seen a figure of a map if it has any of it that day: one that reports no players
 /// there may be unable to, and must not hide those that a lesser source did see.
@@ -36,11 +36,11 @@ pub(super) fn seen_better(
             let is_same_server = may_be_one(source.server, &key.server);
             if row.totals.had_players() || !row.occupied.is_empty() {
                 if is_same_server || source.origin.is_polled() {
-                    seen.add(Figure::Presence, Some(map), &runs.observed);
+                    seen.add(SeenFigure::Presence, Some(map), &runs.observed);
                 } else if !facts.is_template {
                     // The map may have moved from one to the other, and instances run on both.
                     let around = around_players(row).intersection(&runs.observed);
-                    seen.add(Figure::Presence, Some(map), &around);
+                    seen.add(SeenFigure::Presence, Some(map), &around);
                 }
                 if let Some(last) =
                     row.totals.last_visit.filter(|_| !facts.is_template || is_same_server)
@@ -56,7 +56,7 @@ pub(super) fn seen_better(
             let is_same =
                 key.run.origin == Origin::Probe && may_be_one(source.server, &key.run.server);
             if is_same && !run.is_gateway && has_rounds(run) {
-                seen.add(Figure::Cost, None, &run.running);
+                seen.add(SeenFigure::Cost, None, &run.running);
             }
         }
         Ok::<(), StoreError>(())
@@ -87,14 +87,14 @@ fn around_players(row: &MapDay) -> Intervals {
     stays.map(|stay| Span::new(stay.start - LINGER_MS, stay.end + LINGER_MS)).collect()
 }
 
-fn other_figures(row: &MapDay) -> impl Iterator<Item = Figure> {
+fn other_figures(row: &MapDay) -> impl Iterator<Item = SeenFigure> {
     let totals = &row.totals;
     let figures = [
-        (Figure::Cost, totals.cost_ns() > 0),
-        (Figure::Kills, totals.mob_kills > 0),
-        (Figure::NpcUses, totals.npc_interactions > 0),
-        (Figure::Traffic, totals.packets() > 0 || totals.bytes() > 0),
-        (Figure::Lifecycle, !row.lifecycle.events.is_empty()),
+        (SeenFigure::Cost, totals.cost_ns() > 0),
+        (SeenFigure::Kills, totals.mob_kills > 0),
+        (SeenFigure::NpcUses, totals.npc_interactions > 0),
+        (SeenFigure::Traffic, totals.packets() > 0 || totals.bytes() > 0),
+        (SeenFigure::Lifecycle, !row.lifecycle.events.is_empty()),
     ];
     figures.into_iter().filter_map(|(figure, is_reported)| is_reported.then_some(figure))
 }

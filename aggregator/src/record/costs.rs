@@ -19,15 +19,15 @@ const LONGEST_STEADY_PAUSE_MS: i64 = 2000;
 const MOST_SAMPLED_RUNS: u32 = 10_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum CostKind {
+pub(super) enum PendingCostKind {
     Tick,
     Work,
 }
 
 /// `weight` ticks or pieces of work, each of the same length.
-pub(super) struct Cost {
+pub(super) struct PendingCost {
     pub end: Timestamp,
-    pub kind: CostKind,
+    pub kind: PendingCostKind,
     /// A no-op for work on no map.
     pub map: Map,
     pub phase: Phase,
@@ -36,18 +36,18 @@ pub(super) struct Cost {
     pub weight: u32,
 }
 
-impl Cost {
+impl PendingCost {
     /// How many runs of its activity the probe will be told of.
     pub(super) fn runs(&self) -> u32 {
         self.activity.map_or(0, |_| self.weight.min(MOST_SAMPLED_RUNS))
     }
 
     fn is_sampled_work(&self) -> bool {
-        self.kind == CostKind::Work && self.weight > 1
+        self.kind == PendingCostKind::Work && self.weight > 1
     }
 }
 
-struct Round {
+struct PendingRound {
     end: Timestamp,
     took: Duration,
     weight: u32,
@@ -58,9 +58,9 @@ pub(super) struct LoopCosts {
     stall_after: Duration,
     /// Only the whole server's loop can be told to be hung. A zone's may simply have closed.
     is_whole_server: bool,
-    held: Vec<Cost>,
+    held: Vec<PendingCost>,
     /// A round that ended in this instant. More of its costs may follow.
-    ending: Option<Round>,
+    ending: Option<PendingRound>,
     last_round_end: Timestamp,
     steady_rounds: u32,
 }
@@ -86,11 +86,11 @@ impl LoopCosts {
         })
     }
 
-    pub(super) fn add(&mut self, cost: Cost) {
+    pub(super) fn add(&mut self, cost: PendingCost) {
         match cost.kind {
-            CostKind::Tick => self.handle.tick_weighted(&cost.map, cost.took, cost.weight),
-            CostKind::Work if cost.is_sampled_work() => {}
-            CostKind::Work => self.handle.work(&cost.map, cost.phase, cost.took),
+            PendingCostKind::Tick => self.handle.tick_weighted(&cost.map, cost.took, cost.weight),
+            PendingCostKind::Work if cost.is_sampled_work() => {}
+            PendingCostKind::Work => self.handle.work(&cost.map, cost.phase, cost.took),
         }
         if cost.activity.is_some() || cost.phase != Phase::NONE || cost.is_sampled_work() {
             self.held.push(cost);
@@ -99,12 +99,12 @@ impl LoopCosts {
 
     pub(super) fn add_round(&mut self, end: Timestamp, took: Duration, weight: u32) {
         self.end_round();
-        self.ending = Some(Round { end, took, weight });
+        self.ending = Some(PendingRound { end, took, weight });
     }
 
     /// Reports the round of this instant, once the instant is over.
     pub(super) fn end_round(&mut self) {
-        let Some(Round { end, took, weight }) = self.ending.take() else { return };
+        let Some(PendingRound { end, took, weight }) = self.ending.take() else { return };
         let start = end - took.as_millis() as i64;
         let is_stall = weight == 1 && took >= self.stall_after;
         self.release(|cost| !is_stall || (cost.weight == 1 && cost.end > start));
@@ -132,7 +132,7 @@ impl LoopCosts {
         }
     }
 
-    fn release(&mut self, is_due: impl Fn(&Cost) -> bool) {
+    fn release(&mut self, is_due: impl Fn(&PendingCost) -> bool) {
         let mut recorder = self.handle.recorder();
         for cost in self.held.extract_if(.., |cost| is_due(cost)) {
             let total = cost.took.saturating_mul(cost.weight);
@@ -141,7 +141,7 @@ impl LoopCosts {
                     recorder.enter(activity, &cost.map, cost.phase).finish(total / cost.runs());
                 }
             }
-            if cost.kind == CostKind::Tick {
+            if cost.kind == PendingCostKind::Tick {
                 recorder.phase(&cost.map, cost.phase, total);
             } else if cost.is_sampled_work() {
                 recorder.work(&cost.map, cost.phase, total);

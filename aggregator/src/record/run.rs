@@ -12,7 +12,7 @@ use maplens_summary::{
     BossChange, Budget, Change, HOUR_MS, LoopName, MINUTE_MS, MapName, Timestamp,
 };
 
-use super::costs::{Cost, CostKind, LoopCosts};
+use super::costs::{LoopCosts, PendingCost, PendingCostKind};
 use crate::Action;
 
 const FLUSH_EVERY_MS: i64 = 10_000;
@@ -203,16 +203,16 @@ impl Run {
         action: &Action,
         said: &Qualifiers,
         map: &Map,
-    ) -> Option<Cost> {
+    ) -> Option<PendingCost> {
         let sample_of = said.sample_of.unwrap_or(1);
         let (kind, nanos, weight) = match *action {
-            Action::Tick { nanos, weight } => (CostKind::Tick, nanos, weight),
+            Action::Tick { nanos, weight } => (PendingCostKind::Tick, nanos, weight),
             Action::Measure(Measure::WorkNs, nanos) => {
-                (CostKind::Work, nanos / sample_of, sample_of)
+                (PendingCostKind::Work, nanos / sample_of, sample_of)
             }
             _ => return None,
         };
-        Some(Cost {
+        Some(PendingCost {
             end,
             kind,
             map: map.clone(),
@@ -223,7 +223,7 @@ impl Run {
         })
     }
 
-    fn spend(&mut self, cost: Cost, loop_name: &LoopName) {
+    fn spend(&mut self, cost: PendingCost, loop_name: &LoopName) {
         self.unflushed_events += cost.runs() as usize;
         // A map keeps its cost even if there is no room for its loop.
         let loop_name = if self.costs_of(loop_name).is_some() { loop_name } else { &None };

@@ -8,14 +8,14 @@ const LONGEST_WAIT: Duration = Duration::from_secs(300);
 const CAUSES_LOGGED: usize = 3;
 const REMINDER_AFTER: Duration = Duration::from_secs(3600);
 
-pub(super) struct Outage {
+pub(super) struct StoreOutage {
     pub(super) since: Instant,
     pub(super) failures: u32,
     logged_at: Instant,
     logged_causes: Vec<String>,
 }
 
-impl Outage {
+impl StoreOutage {
     pub(super) fn new(now: Instant) -> Self {
         Self { since: now, failures: 0, logged_at: now, logged_causes: Vec::new() }
     }
@@ -49,7 +49,7 @@ mod tests {
     #[test]
     fn six_hours_without_a_store_make_little_noise() {
         let start = Instant::now();
-        let mut outage = Outage::new(start);
+        let mut outage = StoreOutage::new(start);
         let mut now = start;
         let mut lines = 0;
         let mut waits = Vec::new();

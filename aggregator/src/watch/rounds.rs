@@ -11,7 +11,7 @@ use tracing::{info, warn};
 
 use super::WatchOptions;
 use super::metrics::Metrics;
-use super::outage::Outage;
+use super::outage::StoreOutage;
 use crate::Error;
 use crate::collect::{Collected, Collector, is_store_failure};
 
@@ -20,7 +20,7 @@ pub(super) struct Rounds {
     collector: Collector,
     metrics: Arc<Metrics>,
     has_reached_store: bool,
-    outage: Option<Outage>,
+    outage: Option<StoreOutage>,
     /// The last pass's warnings, so that one that persists is logged only once.
     warnings: BTreeSet<String>,
 }
@@ -63,7 +63,7 @@ impl Rounds {
                 Ok(self.back_off(&error.to_string()))
             }
             outcome => {
-                if let Some(Outage { since, failures, .. }) = self.outage.take() {
+                if let Some(StoreOutage { since, failures, .. }) = self.outage.take() {
                     info!(failures, down_s = since.elapsed().as_secs(), "the store is back");
                 }
                 self.metrics.store_answered(outcome.is_ok().then_some(started));
@@ -96,7 +96,7 @@ impl Rounds {
     fn back_off(&mut self, cause: &str) -> Duration {
         self.metrics.store_failed();
         let now = Instant::now();
-        let outage = self.outage.get_or_insert_with(|| Outage::new(now));
+        let outage = self.outage.get_or_insert_with(|| StoreOutage::new(now));
         if outage.fail(cause, now) {
             let failures = outage.failures;
             let down_s = (now - outage.since).as_secs();

@@ -97,6 +97,10 @@
 // For maplens_config.flags: this process, a gateway say, sees traffic but not who is where.
 #define MAPLENS_CONFIG_NO_PRESENCE 1
 
+// For maplens_config.flags: each map has a process that ends when its players have gone. A map
+// without one then counts as unloaded and empty.
+#define MAPLENS_CONFIG_PROCESS_PER_MAP 2
+
 // For maplens_register: the name is a template's, and this is one more copy of it.
 #define MAPLENS_MAP_INSTANCE 1
 

@@ -11,6 +11,9 @@ use crate::boundary::{guarded, maplens_map, maplens_probe, text, with_probe, wri
 
 /// For maplens_config.flags: this process, a gateway say, sees traffic but not who is where.
 pub const MAPLENS_CONFIG_NO_PRESENCE: u32 = 1;
+/// For maplens_config.flags: each map has a process that ends when its players have gone. A map
+/// without one then counts as unloaded and empty.
+pub const MAPLENS_CONFIG_PROCESS_PER_MAP: u32 = 2;
 /// For maplens_register: the name is a template's, and this is one more copy of it.
 pub const MAPLENS_MAP_INSTANCE: u32 = 1;
 /// For maplens_register: a boss lives here.
@@ -69,7 +72,8 @@ unsafe fn read_config(given: *const maplens_config) -> Result<Config, String> {
         unsafe { text(pointer) }.ok_or_else(|| format!("the config's {name} is null or not UTF-8"))
     };
     let mut config = Config::new(field(given.spool, "spool")?, field(given.server, "server")?)
-        .owns_presence(given.flags & MAPLENS_CONFIG_NO_PRESENCE == 0);
+        .owns_presence(given.flags & MAPLENS_CONFIG_NO_PRESENCE == 0)
+        .process_per_map(given.flags & MAPLENS_CONFIG_PROCESS_PER_MAP != 0);
     if !given.world.is_null() {
         config = config.world(field(given.world, "world")?);
     }

@@ -161,8 +161,24 @@ static void expect_a_long_stall(void *context, int64_t start_ms, uint64_t took_n
     assert(context == NULL && start_ms > 0 && took_ns >= 250000000 && cause[0] != '\0');
 }
 
+#ifdef _WIN32
+
+// Windows has no such signals.
+static void note_signals(void) {}
+static void check_signals(void) {}
+
+#else
+
+static struct sigaction before[32];
+
+static void note_signals(void) {
+    for (int number = 1; number < 32; number++) {
+        sigaction(number, NULL, &before[number]);
+    }
+}
+
 // The drain thread must neither handle a signal nor take one that the host is waiting for.
-static void check_signals(const struct sigaction before[32]) {
+static void check_signals(void) {
     for (int number = 1; number < 32; number++) {
         struct sigaction now;
         assert(sigaction(number, NULL, &now) == 0 && now.sa_handler == before[number].sa_handler);
@@ -176,12 +192,11 @@ static void check_signals(const struct sigaction before[32]) {
     assert(sigwait(&wanted, &received) == 0 && received == SIGUSR1);
 }
 
+#endif
+
 int main(int argc, char **argv) {
     assert(argc == 2);
-    struct sigaction before[32];
-    for (int number = 1; number < 32; number++) {
-        sigaction(number, NULL, &before[number]);
-    }
+    note_signals();
 
     const size_t size = sizeof(maplens_config);
     refuses(NULL, "null");
@@ -216,7 +231,7 @@ int main(int argc, char **argv) {
     maplens_server_tick(probe, 300000000);
     nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
     call_with_bad_arguments(probe, good);
-    check_signals(before);
+    check_signals();
     maplens_shutdown(probe);
 
     maplens_each_stall(probe, expect_a_long_stall, NULL);

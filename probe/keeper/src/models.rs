@@ -16,7 +16,7 @@ use maplens_policy::decide::Abilities;
 use maplens_policy::{Keep, PolicyFile, Timeouts, Version};
 
 /// One map, which is unloaded as soon as it is empty.
-struct Host {
+struct ModelHost {
     runtime: Arc<Runtime>,
     map: Map,
     id: u64,
@@ -25,7 +25,7 @@ struct Host {
     players: AtomicU32,
 }
 
-impl Host {
+impl ModelHost {
     fn new(state: Residency) -> Arc<Self> {
         let config = maplens_probe::Config::new("unused", "s").queue_capacity(16);
         let probe = Probe::start(config.virtual_clock(&VirtualClock::new(UNIX_EPOCH))).unwrap();
@@ -69,10 +69,10 @@ impl Host {
 }
 
 /// Runs both at once on a new host, and checks that the map ends loaded, once.
-fn race(state: Residency, first: fn(&Host), second: fn(&Host)) {
+fn race(state: Residency, first: fn(&ModelHost), second: fn(&ModelHost)) {
     loom::model(move || {
         let whole = spawn(move || {
-            let host = Host::new(state);
+            let host = ModelHost::new(state);
             let shared = Arc::clone(&host);
             let other = spawn(move || second(&shared));
             first(&host);
@@ -91,12 +91,12 @@ fn spawn(work: impl FnOnce() + Send + 'static) -> thread::JoinHandle<()> {
 
 #[test]
 fn an_entry_that_races_an_unload_never_lands_on_a_dead_map() {
-    race(Residency::Loaded, |host| assert!(host.arrive(1, true)), Host::round);
+    race(Residency::Loaded, |host| assert!(host.arrive(1, true)), ModelHost::round);
 }
 
 #[test]
 fn two_players_cause_one_load() {
-    let second = |host: &Host| assert!(host.arrive(2, true));
+    let second = |host: &ModelHost| assert!(host.arrive(2, true));
     race(Residency::Unloaded, |host| assert!(host.arrive(1, true)), second);
 }
 

@@ -45,7 +45,8 @@ pub(super) fn write(frame: &Frame, out: &mut Vec<u8>) -> io::Result<()> {
         let step = totals.map.wrapping_sub(last_map);
         let step = (step != 1).then_some(step);
         let ticks = (totals.ticks != last_ticks).then_some(totals.ticks);
-        (last_map, last_ticks) = (totals.map, totals.ticks);
+        last_map = totals.map;
+        last_ticks = totals.ticks;
         let mut sets = totals.measures.chunk_by(|a, b| (a.0 as u8) < b.0 as u8).peekable();
         let mut flags = step.map_or(0, |_| HAS_STEP) | ticks.map_or(0, |_| HAS_TICKS);
         loop {

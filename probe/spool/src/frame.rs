@@ -62,6 +62,9 @@ pub struct Frame {
     /// What the host has declared. This field and those below are sections, which format 1 lacks.
     #[serde(skip)]
     pub host: Host,
+    /// The world's maps each run in a process that lives only while it is wanted.
+    #[serde(skip)]
+    pub process_per_map: bool,
     /// The named loops that did something during this frame. With a roster, all of them.
     #[serde(skip)]
     pub loops: Vec<LoopTotals>,

@@ -23,12 +23,14 @@ const DELETED_FRAMES: u32 = 32;
 const HOST_TIMEOUTS: u32 = 50;
 const KEEPER: u32 = 51;
 const RESIDENT_BYTES: u32 = 52;
+const PROCESS_PER_MAP: u32 = 53;
 
 pub(super) fn write(frame: &Frame, out: &mut Vec<u8>) -> io::Result<()> {
     put(out, HOST, &pack_host(&frame.host))?;
     put(out, HOST_TIMEOUTS, &frame.host.timeouts)?;
     put(out, KEEPER, &frame.keeper)?;
     put(out, RESIDENT_BYTES, &frame.resident_bytes)?;
+    put(out, PROCESS_PER_MAP, &frame.process_per_map)?;
     put(out, LOOPS, &pack_loops(frame))?;
     put(out, PHASES, &frame.phases)?;
     put(out, MOB_MEMORY, &frame.mob_memory)?;
@@ -47,6 +49,7 @@ pub(super) fn read(mut bytes: &[u8], frame: &mut Frame) -> Option<()> {
             HOST_TIMEOUTS => frame.host.timeouts = get(body)?,
             KEEPER => frame.keeper = get(body)?,
             RESIDENT_BYTES => frame.resident_bytes = get(body)?,
+            PROCESS_PER_MAP => frame.process_per_map = get(body)?,
             LOOPS => frame.loops = unpack_loops(get(body)?, &frame.totals)?,
             PHASES => frame.phases = get(body)?,
             MOB_MEMORY => frame.mob_memory = get(body)?,

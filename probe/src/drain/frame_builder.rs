@@ -55,6 +55,7 @@ impl FrameBuilder {
             server: config.server.clone(),
             key_fingerprint: config.player_key.fingerprint(),
             owns_presence: config.owns_presence,
+            process_per_map: config.process_per_map,
             ..Frame::default()
         };
         Self {

@@ -22,6 +22,8 @@ impl UnitSizes {
     const GENERIC: Self = Self { map: 65_536.0, cell: 16.0, mob: 4096.0, npc: 2048.0 };
     /// What Hercules v2026.07 allocates on x86-64.
     const HERCULES: Self = Self { map: 8192.0, cell: 2.25, mob: 8192.0, npc: 512.0 };
+    /// What rAthena of February 2026 allocates on x86-64.
+    const RATHENA: Self = Self { map: 5464.0, cell: 2.25, mob: 3200.0, npc: 1950.0 };
 }
 
 /// The `[host]` settings.
@@ -117,8 +119,8 @@ impl HostAbilities {
 
     pub fn unit_sizes(&self) -> UnitSizes {
         match self.preset {
-            // rAthena has not been measured, and shares Hercules' ancestry.
-            Some(Preset::Hercules | Preset::Rathena) => UnitSizes::HERCULES,
+            Some(Preset::Hercules) => UnitSizes::HERCULES,
+            Some(Preset::Rathena) => UnitSizes::RATHENA,
             Some(Preset::AthenaNet) | None => UnitSizes::GENERIC,
         }
     }

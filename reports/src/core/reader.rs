@@ -215,7 +215,8 @@ impl<'a> Reader<'a> {
         stretches.push((priced, all.parts_of(true)));
 
         let (selections, needs): (_, Vec<Needs>) = wanted.into_iter().unzip();
-        let (scopes, settings) = (self.scopes(selections)?, self.settings);
+        let scopes = self.scopes(selections)?;
+        let settings = self.settings;
         let finished = self.stream(&stretches, None, |days| {
             let mut builders = Vec::from_iter(scopes.iter().zip(&needs).map(|(scope, needs)| {
                 ReadingBuilder::new(*needs, scope, settings, [stored, priced])

@@ -1,4 +1,16 @@
 //! All the main answers together: the [`summary`] of them, and what the page shows.
+//!
+//! | urgency | `kind` | when |
+//! |---|---|---|
+//! | now | `silent_server` | It has stayed silent for over 30 min while another reported. Not if others took over all its maps, and it was only imported or stopped over `forget_after` before the window |
+//! | | `stalls`, `capacity`, `audit` | A stall of a second; a server over its target load; an early boss, a map live twice, or one unloaded under its players |
+//! | soon | the same | A server that came back; shorter stalls; growth that fills a server within 90 days; other faults |
+//! | | `downtime` | No server reported for over 3 h. Shorter gaps are taken for maintenance, and only noted |
+//! | | `costly_patch`, `costlier_week` | `compare` finds a rise after a version of the window, or else in its last week |
+//! | | `overruns` | Over `max_overrun_share` of a quarter hour's ticks, stalls aside |
+//! | later | `expensive_maps`, `advice`, `unvisited_maps` | Those commands find a saving |
+//!
+//! If the findings would pass 30 lines, the last ones lose their details; `--explain` shows all.
 
 mod answers;
 pub(crate) mod commands;

@@ -9,7 +9,7 @@ const INDENT: &str = "   ";
 
 /// From the roomiest to the tightest.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
+enum DigestForm {
     /// With a blank line after it.
     Spaced,
     Whole,
@@ -24,15 +24,16 @@ enum Form {
 /// Tightens all items, and then takes from the last ones, until it is within its lines.
 pub(super) fn text_of(digest: &Digest, width: u16) -> String {
     let items = digest.items.len();
-    let evenly = [Form::Spaced, Form::Whole, Form::Joined, Form::OneParagraph];
-    let from_the_end = |kept: Form, cut: Form| {
+    let evenly =
+        [DigestForm::Spaced, DigestForm::Whole, DigestForm::Joined, DigestForm::OneParagraph];
+    let from_the_end = |kept: DigestForm, cut: DigestForm| {
         (0..items).rev().map(move |first| [vec![kept; first], vec![cut; items - first]].concat())
     };
     let layouts = evenly
         .into_iter()
         .map(|form| vec![form; items])
-        .chain(from_the_end(Form::OneParagraph, Form::WithoutDetail))
-        .chain(from_the_end(Form::WithoutDetail, Form::LeftOut));
+        .chain(from_the_end(DigestForm::OneParagraph, DigestForm::WithoutDetail))
+        .chain(from_the_end(DigestForm::WithoutDetail, DigestForm::LeftOut));
     let mut lines = Vec::new();
     for forms in layouts {
         lines = laid_out(digest, &forms, width);
@@ -55,16 +56,18 @@ fn lines_of(text: &str, width: u16) -> Vec<String> {
     wrapped(text, width).lines().map(str::to_owned).collect()
 }
 
-fn laid_out(digest: &Digest, forms: &[Form], width: u16) -> Vec<String> {
+fn laid_out(digest: &Digest, forms: &[DigestForm], width: u16) -> Vec<String> {
     let mut list = Vec::new();
     for (number, (item, form)) in (1..).zip(digest.items.iter().zip(forms)) {
-        if *form == Form::Spaced && number > 1 {
+        if *form == DigestForm::Spaced && number > 1 {
             list.push(String::new());
         }
         list.extend(item_lines(number, item, *form, width));
     }
-    match forms.iter().filter(|form| **form == Form::LeftOut).count() {
-        0 if forms.contains(&Form::WithoutDetail) => list.push("--explain shows more.".into()),
+    match forms.iter().filter(|form| **form == DigestForm::LeftOut).count() {
+        0 if forms.contains(&DigestForm::WithoutDetail) => {
+            list.push("--explain shows more.".into())
+        }
         0 => {}
         more => list.push(format!("{} more; --explain shows all.", count(more as u64))),
     }
@@ -72,20 +75,24 @@ fn laid_out(digest: &Digest, forms: &[Form], width: u16) -> Vec<String> {
     Vec::from_iter(parts.into_iter().filter(|lines| !lines.is_empty())).join(&String::new())
 }
 
-fn item_lines(number: usize, item: &DigestItem, form: Form, width: u16) -> Vec<String> {
-    if form == Form::LeftOut {
+fn item_lines(number: usize, item: &DigestItem, form: DigestForm, width: u16) -> Vec<String> {
+    if form == DigestForm::LeftOut {
         return Vec::new();
     }
     let room = width - INDENT.len() as u16;
     let mut lines = match form {
-        Form::WithoutDetail => lines_of(&item.headline, room),
-        Form::OneParagraph => lines_of(&format!("{} {}", item.headline, item.detail), room),
+        DigestForm::WithoutDetail => lines_of(&item.headline, room),
+        DigestForm::OneParagraph => lines_of(&format!("{} {}", item.headline, item.detail), room),
         _ => [lines_of(&item.headline, room), lines_of(&item.detail, room)].concat(),
     };
     let command = format!("$ {}", printable(&item.command));
     let fits =
         |line: &&mut String| line.chars().count() + 2 + command.chars().count() <= room.into();
-    match lines.last_mut().filter(fits).filter(|_| !matches!(form, Form::Spaced | Form::Whole)) {
+    match lines
+        .last_mut()
+        .filter(fits)
+        .filter(|_| !matches!(form, DigestForm::Spaced | DigestForm::Whole))
+    {
         Some(line) => *line += &format!("  {command}"),
         None => lines.push(command),
     }

@@ -182,7 +182,7 @@ fn write_json(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     #[derive(Serialize)]
-    struct Window {
+    struct WindowJson {
         from: Day,
         to: Day,
         timezone: &'static str,
@@ -190,7 +190,7 @@ fn write_json(
     }
     #[derive(Serialize)]
     struct Document<T> {
-        window: Window,
+        window: WindowJson,
         #[serde(skip_serializing_if = "Option::is_none")]
         verdict: Option<String>,
         #[serde(flatten)]
@@ -199,7 +199,7 @@ fn write_json(
 
     let timezone = calendar.0.name();
     let observed_minutes = minutes(observed_ms);
-    let window = Window { from: days.from, to: days.to, timezone, observed_minutes };
+    let window = WindowJson { from: days.from, to: days.to, timezone, observed_minutes };
     let mut out = io::BufWriter::new(out);
     serde_json::to_writer_pretty(&mut out, &Document { window, verdict, body })?;
     writeln!(out)?;

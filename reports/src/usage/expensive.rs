@@ -2,6 +2,18 @@
 //!
 //! A map is held against what an ordinary map would cost with the same players. "Ordinary" is set
 //! high, since most maps have no mobs and it is no fault to have some.
+//!
+//! A map's cost per loaded minute is split in two. Its cost *when empty* is measured in its quarter
+//! hours without players, or, if it had none, is the intercept of a least-squares line through its
+//! quarter hours. The rest, over its player-minutes, is its cost *per player*.
+//!
+//! The map is then held against an ordinary map with the same players: the other maps' 90th
+//! percentile when empty, plus their 90th percentile per player times its mean players. In a world
+//! of under 100 measured maps the percentile falls towards the median, so that a few expensive maps
+//! cannot hide each other. A map that was never empty in under an hour of data shows neither part,
+//! and counts there with its whole cost as its players'.
+//!
+//! An excess is too small to list if it is under both 6 ms a minute and 1% of all maps' cost.
 
 use maplens_summary::{MapName, Parts};
 use serde::Serialize;

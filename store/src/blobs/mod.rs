@@ -2,6 +2,27 @@
 //!
 //! A blob is the fields of format 1, then any number of [sections](sections). So a row of format 1
 //! is a row of format 2 that has no sections.
+//!
+//! Summaries are read back from the blobs; the plain figures beside them are for SQL. A blob is
+//! postcard of types in `store/summary`, so the order of their fields and variants is the format.
+//!
+//! Any number of *sections* may follow those fields: each a varint tag, a varint length and that
+//! many bytes of postcard. A reader skips tags that it does not know, and takes a missing section
+//! as empty, so additions need no new version. (A maplens that rewrites a row keeps only the
+//! sections that it knows.) The tags are in `store/src/blobs`.
+//!
+//! | table | column | holds | sections |
+//! |---|---|---|---|
+//! | `map_days` | `totals` | `Totals`, and the intervals in which the map was occupied | Cost by phase; the mobs' memory |
+//! | | `sketches` | The players (hashes up to 4,096, then a HyperLogLog of 2^14 registers) and the occupied buckets of an HDR histogram of ticks | |
+//! | | `quarters` | Players and cost by quarter hour | Each named loop's share of the cost |
+//! | | `lifecycle` | Loads, evictions and unloads, and the intervals that they bound | The keeper's decisions; how many arrived together at an empty map |
+//! | | `transitions` | Arrivals by the map that the player left within the minute before, on the same server | Moves |
+//! | `server_days` | `totals` | The running and observed intervals, drops, stray leaves and the poll interval | The host's abilities; whether it is a gateway; loops' budgets and threads; whether polls gave saved maps; the times of polls; when moves were kept; which player keys were used; the longest stays; frames lost to damage; the policies in force, their promises and their problems; the host's own time-outs; resident memory |
+//! | | `quarters` | The unnamed loop's rounds, and drops, by quarter hour | Named loops' rounds; stalls; the cost of activities |
+//! | `journal` | `row_keys`, and those of `map_days` | The keys and blobs of one commit's server and map rows, each column compressed with zstd. Histograms are the steps between their buckets, then the counts. While a server's day has rows here, its blobs in the two tables above are empty. | |
+//! | `import_sources` | `content` | The outlines of imported files, removed days, and the limits on silences and stays (`aggregator/src/import/source.rs`) | |
+//! | `imported_rows` | `content` | Imported rows (`aggregator/input/src/row.rs`), compressed with zstd | |
 
 mod map_day;
 mod phases;

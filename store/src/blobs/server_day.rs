@@ -19,6 +19,7 @@ const POLICIES: Tag = 12;
 const PLAYER_KEYS: Tag = 20;
 const STAY_LENGTHS: Tag = 21;
 const LOST_FRAMES: Tag = 22;
+const UNCOUNTED: Tag = 23;
 const STALLS: Tag = 30;
 const ACTIVITIES: Tag = 31;
 const PEAK_PLAYERS: Tag = 40;
@@ -26,6 +27,7 @@ const HOST_TIMEOUTS: Tag = 50;
 const PROMISES: Tag = 51;
 const POLICY_PROBLEMS: Tag = 52;
 const RESIDENT_BYTES: Tag = 53;
+const PROCESS_PER_MAP: Tag = 54;
 
 /// Each named loop's budget and threads.
 type LoopLimits = BTreeMap<Arc<str>, (Option<u64>, Option<u32>)>;
@@ -43,6 +45,7 @@ impl InBlobs for ServerDay {
                 BlobWriter::new(&(running, observed, drops, stray_leaves, poll_interval_ms))
                     .section(HOST, &self.host)
                     .section(IS_GATEWAY, &self.is_gateway)
+                    .section(PROCESS_PER_MAP, &self.process_per_map)
                     .section(POLLS_SAVED_MAPS, &self.polls_saved_maps)
                     .section(PEAK_PLAYERS, &self.peak_players)
                     .section(HAS_MOVES, &self.has_moves)
@@ -51,6 +54,7 @@ impl InBlobs for ServerDay {
                     .section(PLAYER_KEYS, &self.player_keys)
                     .section(STAY_LENGTHS, &self.stay_lengths)
                     .section(LOST_FRAMES, &self.lost_frames)
+                    .section(UNCOUNTED, &self.uncounted)
                     .section(HOST_TIMEOUTS, &self.own_timeouts)
                     .section(PROMISES, &self.promises)
                     .section(POLICY_PROBLEMS, &self.policy_problems)
@@ -83,11 +87,13 @@ impl InBlobs for ServerDay {
                 self.promises = sections.get(PROMISES)?;
                 self.policy_problems = sections.get(POLICY_PROBLEMS)?;
                 self.is_gateway = sections.get(IS_GATEWAY)?;
+                self.process_per_map = sections.get(PROCESS_PER_MAP)?;
                 self.polls_saved_maps = sections.get(POLLS_SAVED_MAPS)?;
                 self.peak_players = sections.get(PEAK_PLAYERS)?;
                 self.player_keys = sections.get(PLAYER_KEYS)?;
                 self.stay_lengths = sections.get(STAY_LENGTHS)?;
                 self.lost_frames = sections.get(LOST_FRAMES)?;
+                self.uncounted = sections.get(UNCOUNTED)?;
                 self.has_moves = sections.get(HAS_MOVES)?;
                 if parts.moves {
                     self.polls = sections.get(POLLS)?;

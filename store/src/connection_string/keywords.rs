@@ -1,7 +1,7 @@
 //! The keywords of Microsoft.Data.SqlClient, and what maplens makes of each.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Meaning {
+pub(super) enum KeywordMeaning {
     Server,
     Database,
     User,
@@ -23,13 +23,13 @@ pub(super) enum Meaning {
     Only(&'static [&'static str]),
 }
 
-use Meaning::*;
+use KeywordMeaning::*;
 
-const OFF: Meaning = Only(&["false", "no"]);
-const UNSET: Meaning = Only(&[]);
+const OFF: KeywordMeaning = Only(&["false", "no"]);
+const UNSET: KeywordMeaning = Only(&[]);
 
 /// Each keyword, with its synonyms.
-const KEYWORDS: &[(&[&str], Meaning)] = &[
+const KEYWORDS: &[(&[&str], KeywordMeaning)] = &[
     (&["Server", "Data Source", "Address", "Addr", "Network Address"], Server),
     (&["Database", "Initial Catalog"], Database),
     (&["User ID", "UID", "User"], User),
@@ -80,7 +80,7 @@ const KEYWORDS: &[(&[&str], Meaning)] = &[
 ];
 
 /// The keyword's first name, which its synonyms share, and its meaning.
-pub(super) fn find(key: &str) -> Option<(&'static str, Meaning)> {
+pub(super) fn find(key: &str) -> Option<(&'static str, KeywordMeaning)> {
     let is_named = |names: &[&str]| names.iter().any(|name| same(name, key));
     KEYWORDS.iter().find(|(names, _)| is_named(names)).map(|(names, meaning)| (names[0], *meaning))
 }

@@ -13,7 +13,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use self::keywords::{Meaning, same, squeezed};
+use self::keywords::{KeywordMeaning, same, squeezed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Encrypt {
@@ -76,10 +76,10 @@ impl ConnectionString {
             let Some((name, meaning)) = keywords::find(pair.key) else {
                 return Err(unknown(pair.key, may_be_in_password));
             };
-            if meaning != Meaning::Password && holds_password(&pair.value) {
+            if meaning != KeywordMeaning::Password && holds_password(&pair.value) {
                 return Err(format!("a `;` is missing after the value of `{}`", pair.key));
             }
-            may_be_in_password = meaning == Meaning::Password && !pair.is_quoted;
+            may_be_in_password = meaning == KeywordMeaning::Password && !pair.is_quoted;
             options.insert(name, (meaning, pair));
         }
         let mut parsed = Self::defaults();
@@ -116,39 +116,39 @@ impl ConnectionString {
         }
     }
 
-    fn set(&mut self, meaning: Meaning, value: String) -> Result<(), String> {
+    fn set(&mut self, meaning: KeywordMeaning, value: String) -> Result<(), String> {
         match meaning {
             _ if value.is_empty() => {}
-            Meaning::Server => (self.host, self.endpoint) = server(&value)?,
-            Meaning::Database => self.database = Some(value),
-            Meaning::User => self.user = value,
-            Meaning::Password => self.password = value,
-            Meaning::Encrypt if same(&value, "Strict") => self.encrypt = Encrypt::Strict,
-            Meaning::Encrypt if same(&value, "Optional") || flag(&value) == Ok(false) => {
+            KeywordMeaning::Server => (self.host, self.endpoint) = server(&value)?,
+            KeywordMeaning::Database => self.database = Some(value),
+            KeywordMeaning::User => self.user = value,
+            KeywordMeaning::Password => self.password = value,
+            KeywordMeaning::Encrypt if same(&value, "Strict") => self.encrypt = Encrypt::Strict,
+            KeywordMeaning::Encrypt if same(&value, "Optional") || flag(&value) == Ok(false) => {
                 self.encrypt = Encrypt::Optional;
             }
-            Meaning::Encrypt if same(&value, "Mandatory") || flag(&value) == Ok(true) => {}
-            Meaning::Encrypt => Err("must be True, False, Optional, Mandatory or Strict")?,
-            Meaning::TrustCertificate => self.trust_certificate = flag(&value)?,
-            Meaning::NameInCertificate => self.name_in_certificate = Some(value),
-            Meaning::PinnedCertificate => self.pinned_certificate = Some(value.into()),
-            Meaning::ConnectTimeout => self.connect_timeout = timeout(&value)?,
-            Meaning::CommandTimeout => self.command_timeout = timeout(&value)?,
-            Meaning::Application => self.application = value,
-            Meaning::Workstation => self.workstation = Some(value),
-            Meaning::Intent if same(&value, "ReadOnly") => self.read_only = true,
-            Meaning::Intent if same(&value, "ReadWrite") => {}
-            Meaning::Intent => Err("must be ReadWrite or ReadOnly")?,
-            Meaning::MultiSubnet => self.multi_subnet = flag(&value)?,
-            Meaning::PacketSize => match value.parse::<u32>() {
+            KeywordMeaning::Encrypt if same(&value, "Mandatory") || flag(&value) == Ok(true) => {}
+            KeywordMeaning::Encrypt => Err("must be True, False, Optional, Mandatory or Strict")?,
+            KeywordMeaning::TrustCertificate => self.trust_certificate = flag(&value)?,
+            KeywordMeaning::NameInCertificate => self.name_in_certificate = Some(value),
+            KeywordMeaning::PinnedCertificate => self.pinned_certificate = Some(value.into()),
+            KeywordMeaning::ConnectTimeout => self.connect_timeout = timeout(&value)?,
+            KeywordMeaning::CommandTimeout => self.command_timeout = timeout(&value)?,
+            KeywordMeaning::Application => self.application = value,
+            KeywordMeaning::Workstation => self.workstation = Some(value),
+            KeywordMeaning::Intent if same(&value, "ReadOnly") => self.read_only = true,
+            KeywordMeaning::Intent if same(&value, "ReadWrite") => {}
+            KeywordMeaning::Intent => Err("must be ReadWrite or ReadOnly")?,
+            KeywordMeaning::MultiSubnet => self.multi_subnet = flag(&value)?,
+            KeywordMeaning::PacketSize => match value.parse::<u32>() {
                 // .NET allows one byte more than TDS does.
                 Ok(size @ 512..=32768) => self.packet_size = size.min(32767),
                 _ => Err("must be 512 to 32768")?,
             },
-            Meaning::NoEffect => {}
-            Meaning::Only(allowed) if allowed.iter().any(|one| same(one, &value)) => {}
-            Meaning::Only([]) => Err("is not supported; leave it out")?,
-            Meaning::Only([allowed, ..]) => Err(format!("is supported only as {allowed}"))?,
+            KeywordMeaning::NoEffect => {}
+            KeywordMeaning::Only(allowed) if allowed.iter().any(|one| same(one, &value)) => {}
+            KeywordMeaning::Only([]) => Err("is not supported; leave it out")?,
+            KeywordMeaning::Only([allowed, ..]) => Err(format!("is supported only as {allowed}"))?,
         }
         Ok(())
     }

@@ -228,6 +228,7 @@ pub(crate) const JOURNAL: Table = Table {
 };
 
 /// A row for each unbroken stretch that a server day observed, in Unix milliseconds. For the views.
+/// A map that some of the day's polls could not count has rows of its own instead.
 pub(crate) const OBSERVED_SPANS: Table = Table {
     name: "observed_spans",
     order: &["world", "day", "server", "origin"],
@@ -240,6 +241,11 @@ pub(crate) const OBSERVED_SPANS: Table = Table {
         column("start_ms", Integer),
         column("end_ms", Integer),
         since(3, nullable("polls_saved_maps", Flag)),
+        since(3, nullable("map_key", Name)),
+        // These three are set where each map has a process of its own.
+        since(3, nullable("day_start_ms", Integer)),
+        since(3, nullable("day_end_ms", Integer)),
+        since(3, nullable("is_unbroken", Flag)),
     ],
 };
 

@@ -11,10 +11,11 @@ pub(super) const OUTDATED_VIEWS: [(&str, i64); 6] = [
     ("recent_days", 3),
 ];
 
-pub(crate) const VIEWS: [(&str, &str); 12] = [
+pub(crate) const VIEWS: [(&str, &str); 13] = [
     ("recent_days", include_str!("views/recent_days.sql")),
     ("shown_maps", include_str!("views/shown_maps.sql")),
     ("observing_runs", include_str!("views/observing_runs.sql")),
+    ("process_days", include_str!("views/process_days.sql")),
     ("observed_days", include_str!("views/observed_days.sql")),
     ("daily_usage", include_str!("views/daily_usage.sql")),
     ("daily_cost", include_str!("views/daily_cost.sql")),

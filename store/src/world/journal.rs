@@ -2,6 +2,10 @@
 //!
 //! While a server's day has entries, they hold all of its summaries. Its rows in `map_days` and
 //! `server_days` then have empty blobs, and only plain figures for SQL.
+//!
+//! The plain figures that SQL sees are rewritten after each 12 minutes of data, and the summaries
+//! move into `map_days` when the next day begins. Very small worlds, backlogs and imports are
+//! written directly.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -12,12 +12,12 @@ type Source<'a> = (Day, &'a str, Origin);
 
 /// The rows of one source's day.
 #[derive(Default)]
-struct Rows<'a> {
+struct PlayerDayRows<'a> {
     servers: Vec<(&'a ServerDayKey, &'a ServerDay)>,
     maps: Vec<(&'a MapDayKey, &'a MapDay)>,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> PlayerDayRows<'a> {
     /// By the keys of the two maps. A map has a row for each content version.
     fn flows(&self) -> BTreeMap<(&'a str, &'a str), u64> {
         let mut flows = BTreeMap::<_, u64>::new();
@@ -37,7 +37,7 @@ impl World<'_> {
         servers: &BTreeMap<ServerDayKey, ServerDay>,
         maps: &BTreeMap<MapDayKey, Box<MapDay>>,
     ) -> Result<()> {
-        let mut days = BTreeMap::<Source, Rows>::new();
+        let mut days = BTreeMap::<Source, PlayerDayRows>::new();
         for (key, map) in maps.iter().filter(|(_, map)| map.totals.had_players()) {
             days.entry((key.day, &key.server, key.origin)).or_default().maps.push((key, map));
         }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use maplens_summary::{
-    Merge, Parts, RunKey, ServerDay, ServerDayKey, Span, TickTotals, Window, millis, minutes,
+    Merge, Parts, RunKey, ServerDay, ServerDayKey, Span, TickTotals, Timestamp, Window, millis,
+    minutes,
 };
 
 use super::{RowContent, SourceDay, blob_cells, origin, summary_in};
@@ -11,6 +12,8 @@ use crate::blobs::{InBlobs, column_list};
 use crate::schema::{OBSERVED_SPANS, SERVER_DAYS};
 use crate::value::{Value, values};
 use crate::{Result, World};
+
+const SCHEMA_WITH_MAP_PROCESSES: i64 = 3;
 
 impl World<'_> {
     /// Every stored server day, without its quarter hours.
@@ -41,6 +44,20 @@ impl World<'_> {
         let [first_day, last_day] = [span.start, span.end].map(|time| self.calendar.day_of(time));
         let parameters = values![self.name, first_day, last_day, span.end.0, span.start.0];
         Ok(self.count(rows, &parameters)? > 0)
+    }
+
+    /// From the first report of a process that runs one map to the last, if there are such.
+    pub fn map_process_extent(&mut self) -> Result<Option<Span>> {
+        if self.version < SCHEMA_WITH_MAP_PROCESSES {
+            return Ok(None);
+        }
+        let sql = "SELECT MIN(start_ms), MAX(end_ms) FROM maplens.observed_spans \
+                   WHERE world = ? AND day_start_ms IS NOT NULL";
+        let extents = self.select(sql, &values![self.name], |row| {
+            let bounds = row[0].get::<Option<i64>>()?.zip(row[1].get::<Option<i64>>()?);
+            Ok(bounds.map(|(start, end)| Span::new(Timestamp(start), Timestamp(end))))
+        })?;
+        Ok(extents.into_iter().flatten().next())
     }
 
     /// The rows that meet a condition and hold their summaries.
@@ -74,8 +91,10 @@ impl World<'_> {
         content: RowContent,
     ) -> Result<()> {
         let world = self.name;
+        let calendar = self.calendar;
         let mut spans = days.iter().flat_map(|(ServerDayKey { day, run, .. }, summary)| {
-            summary.observed.spans().iter().map(|span| {
+            let whole_day = summary.process_per_map.then(|| calendar.span_of(*day));
+            observed_spans(summary).map(move |(map, span)| {
                 Vec::from(values![
                     world,
                     *day,
@@ -85,6 +104,10 @@ impl World<'_> {
                     span.start.0,
                     span.end.0,
                     summary.polls_saved_maps.then_some(true),
+                    map,
+                    whole_day.map(|day| day.start.0),
+                    whole_day.map(|day| day.end.0),
+                    whole_day.map(|_| summary.is_unbroken()),
                 ])
             })
         });
@@ -95,6 +118,17 @@ impl World<'_> {
         });
         self.backend.insert(&SERVER_DAYS, &mut rows)
     }
+}
+
+/// The run's own, and then those of each map that it could not always count.
+fn observed_spans(day: &ServerDay) -> impl Iterator<Item = (Option<&str>, Span)> {
+    let of_maps = day.uncounted.iter().flat_map(|(map, gaps)| {
+        let mut spans = day.observed.difference(gaps).spans().to_vec();
+        // An empty one, so that the map has a row even if it was never counted.
+        spans.extend(gaps.extent().map(|gap| Span::new(gap.start, gap.start)));
+        spans.into_iter().map(|span| (Some(map.as_str()), span))
+    });
+    day.observed.spans().iter().map(|span| (None, *span)).chain(of_maps)
 }
 
 fn figures<'a>(world: &'a str, key: &'a ServerDayKey, day: &ServerDay) -> Vec<Value<'a>> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use maplens_summary::{
     BossEvent, Calendar, Day, DayRows, MapFacts, MapName, Parts, RangeSet, Registration, RunKey,
-    ServerDay, ServerDayKey, Source, SourceError, Timestamp, Window,
+    ServerDay, ServerDayKey, Source, SourceError, Span, Timestamp, Window,
 };
 
 use crate::World;
@@ -34,6 +34,10 @@ impl Source for World<'_> {
 
     fn collected_frames(&mut self) -> Result<BTreeMap<u64, RangeSet<u64>>> {
         Ok(World::collected_frames(self)?)
+    }
+
+    fn map_process_extent(&mut self) -> Result<Option<Span>> {
+        Ok(World::map_process_extent(self)?)
     }
 
     fn server_days(&mut self) -> Result<Vec<(ServerDayKey, ServerDay)>> {

@@ -1,4 +1,10 @@
 //! The one formula for a loop's load, for stored days and the live view alike.
+//!
+//! | part | comes from |
+//! |---|---|
+//! | budget, threads | what the loop declares, else `tick_budget` and `tick_threads` |
+//! | rounds | the loop's own timed rounds, else the ticks of the map that ticked most. An instance template counts only if no normal map ticked. With no rounds at all, the running time alone counts |
+//! | running time | the probe's or the log's. It is ignored where it is too short to hold the cost, as when a log ends at a weighted row |
 
 use crate::LoopDay;
 

@@ -89,6 +89,8 @@ pub struct ServerDay {
     /// When it was reporting, but only of other things than players. It is not stored: that a run
     /// shows no players is known only later, and a reader then moves `observed` here.
     pub without_players: Intervals,
+    /// The parts of `observed` in which a poll got no answer for a map, by the map's key.
+    pub uncounted: BTreeMap<String, Intervals>,
     /// Names each key under which its players were hashed. A player has another hash under each.
     pub player_keys: BTreeSet<u64>,
     pub stay_lengths: StayLengths,
@@ -111,6 +113,11 @@ pub struct ServerDay {
     pub own_timeouts: Option<(Timestamp, Timeouts)>,
     /// It does not own presence, so what it reports for a map is its own work, not a runtime.
     pub is_gateway: bool,
+    /// Its world's maps each run in a process that lives only while it is wanted.
+    pub process_per_map: bool,
+    /// The whole of its day, from the world's first such process to its last. It is not stored: a
+    /// reader fills it in.
+    pub process_time: Intervals,
     pub loops: BTreeMap<Arc<str>, LoopDay>,
     /// The part of `observed` for which its maps have [`Moves`](crate::Moves).
     pub has_moves: Intervals,
@@ -132,6 +139,12 @@ pub struct ServerDay {
 }
 
 impl ServerDay {
+    /// Whether it lost no frame and no event between its first report and its last.
+    pub fn is_unbroken(&self) -> bool {
+        let is_whole = |time: &Intervals| time.spans().len() == 1 && *time == self.running;
+        is_whole(&self.observed) || is_whole(&self.without_players)
+    }
+
     /// Whether it took itself to know who is where, be it that it never told of anybody.
     pub fn owns_presence(&self) -> bool {
         !self.observed.is_empty() || !self.without_players.is_empty()
@@ -143,6 +156,7 @@ impl Merge for ServerDay {
         self.running.merge(&other.running);
         self.observed.merge(&other.observed);
         self.without_players.merge(&other.without_players);
+        Merge::merge(&mut self.uncounted, &other.uncounted);
         self.player_keys.extend(&other.player_keys);
         self.stay_lengths.merge(&other.stay_lengths);
         self.lost_frames.extend(&other.lost_frames);
@@ -155,6 +169,8 @@ impl Merge for ServerDay {
         self.host.merge(&other.host);
         self.own_timeouts = self.own_timeouts.max(other.own_timeouts);
         self.is_gateway |= other.is_gateway;
+        self.process_per_map |= other.process_per_map;
+        self.process_time.merge(&other.process_time);
         Merge::merge(&mut self.loops, &other.loops);
         self.has_moves.merge(&other.has_moves);
         self.polls.extend(&other.polls);

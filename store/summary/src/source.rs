@@ -5,7 +5,7 @@ use std::error::Error;
 
 use crate::{
     BossEvent, Calendar, Day, DayRows, MapFacts, MapName, Parts, RangeSet, Registration, RunKey,
-    ServerDay, ServerDayKey, Timestamp, Window,
+    ServerDay, ServerDayKey, Span, Timestamp, Window,
 };
 
 pub type SourceError = Box<dyn Error + Send + Sync>;
@@ -29,6 +29,9 @@ pub trait Source {
 
     /// The sequence numbers of the spool frames that have been counted, by run.
     fn collected_frames(&mut self) -> Result<BTreeMap<u64, RangeSet<u64>>>;
+
+    /// From the first report of a process that runs one map to the last, if there are such.
+    fn map_process_extent(&mut self) -> Result<Option<Span>>;
 
     /// The servers' days of all time, without their quarter hours.
     fn server_days(&mut self) -> Result<Vec<(ServerDayKey, ServerDay)>>;

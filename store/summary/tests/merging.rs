@@ -69,7 +69,8 @@ proptest! {
 
     #[test]
     fn intervals_behave_as_sets_of_points(one in spans(), other in spans()) {
-        let (these, those) = (points(&one), points(&other));
+        let these = points(&one);
+        let those = points(&other);
         let (one, other): (Intervals, Intervals) =
             (one.into_iter().collect(), other.into_iter().collect());
         prop_assert_eq!(one.total_ms(), these.len() as i64);

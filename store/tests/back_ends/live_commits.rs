@@ -39,7 +39,8 @@ fn five_minutes(run: i64, day: u32, commit: i64) -> Batch {
 
 /// Adds a batch to the world `live` as a collector does, and to `plain` as an import does.
 fn commit_to_both(scratch: &TestStore, run: i64, day: u32, commit: i64) {
-    let (mut store, batch) = (open(scratch), five_minutes(run, day, commit));
+    let mut store = open(scratch);
+    let batch = five_minutes(run, day, commit);
     store.write("plain", |world| world.add(batch.clone())).unwrap();
     store.write("live", |world| world.add_live(batch, at(day, commit + 1))).unwrap();
 }
@@ -80,7 +81,8 @@ fn entries(scratch: &TestStore) -> i64 {
 #[test]
 fn questions_see_each_commit_at_once_and_the_views_lack_at_most_two() {
     let (scratch, _folder) = scratch();
-    let (mut lags, mut most_entries) = (Vec::new(), 0);
+    let mut lags = Vec::new();
+    let mut most_entries = 0;
     for commit in 0..66 {
         commit_to_both(&scratch, 1, 1, commit);
         let town = "SELECT visits FROM maplens.map_days WHERE world = 'live' AND map_key = 'town'";

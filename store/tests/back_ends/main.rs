@@ -39,7 +39,9 @@ fn noon(day: u32) -> Timestamp {
 
 /// One visit at noon, in an hour that a run observed.
 fn visit(server: &str, run: i64, map: &str, day: u32) -> Batch {
-    let (map, time, day) = (MapName::new(map).unwrap(), noon(day), june(day));
+    let map = MapName::new(map).unwrap();
+    let time = noon(day);
+    let day = june(day);
     let run = RunKey { server: server.into(), origin: Origin::Probe, run };
     let mut batch = Batch::default();
     batch.maps.entry(map.clone()).or_default();
@@ -48,10 +50,12 @@ fn visit(server: &str, run: i64, map: &str, day: u32) -> Batch {
         .entry(run.clone())
         .or_default()
         .insert(map.clone(), Naming { day, added_at: None });
-    let (server, origin) = (run.server.clone(), run.origin);
+    let server = run.server.clone();
+    let origin = run.origin;
     let key = MapDayKey { day, server, origin, content_version: "".into(), map };
     let totals = &mut batch.map_days.entry(key).or_default().totals;
-    (totals.visits, totals.last_visit) = (1, Some(time + 7));
+    totals.visits = 1;
+    totals.last_visit = Some(time + 7);
     let key = ServerDayKey { day, run, content_version: "".into() };
     batch.server_days.entry(key).or_default().observed.insert(Span::new(time, time + HOUR_MS));
     batch
@@ -70,7 +74,8 @@ fn visits(world: &mut World<'_>) -> Result<u64> {
 #[test]
 fn awkward_and_longest_names_stay_apart_and_come_back_unchanged() {
     let (scratch, _folder) = scratch();
-    let (longest, widest) = ("龍".repeat(200), "🐉".repeat(100));
+    let longest = "龍".repeat(200);
+    let widest = "🐉".repeat(100);
     let names =
         ["a", "A", "á", "ａ", "O'Neil", "?", "@P1", "1.14", "--", "🐉", "🐲", &longest, &widest];
     let mut expected = Batch::default();

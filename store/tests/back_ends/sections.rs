@@ -83,7 +83,8 @@ fn a_maps_loops_can_be_read_without_its_quarters_and_the_small_sections_always_a
 #[test]
 fn moves_and_a_keepers_notes_come_back_unchanged() {
     let mut batch = visit("s", 1, "cave", 1);
-    let (at, day) = (noon(1), batch.map_days.values_mut().next().unwrap());
+    let at = noon(1);
+    let day = batch.map_days.values_mut().next().unwrap();
     for (step, arrivals, change) in
         [(0, 0, 40), (1, 2, 0), (2, 3, 1), (900, 700, -9), (901, 0, -32)]
     {

@@ -41,10 +41,10 @@ pub enum Content<'a> {
 pub struct Input {
     /// As messages name it; for a plain file, its path.
     pub name: PathBuf,
-    origin: Origin,
+    origin: InputOrigin,
 }
 
-enum Origin {
+enum InputOrigin {
     File,
     Pipe(RefCell<Pipe>),
     Query(QueryResult),
@@ -61,12 +61,12 @@ impl Input {
     pub fn new(path: &Path) -> Result<Self, InputError> {
         let of_pipe = |name: &Path, stream| {
             let copy = SpooledTempFile::new(PIPE_BYTES_IN_MEMORY);
-            Self { name: name.to_owned(), origin: Origin::Pipe(Pipe { stream, copy }.into()) }
+            Self { name: name.to_owned(), origin: InputOrigin::Pipe(Pipe { stream, copy }.into()) }
         };
         if path == Path::new("-") {
             Ok(of_pipe(Path::new("standard input"), Box::new(io::stdin())))
         } else if path.is_file() {
-            Ok(Self { name: path.to_owned(), origin: Origin::File })
+            Ok(Self { name: path.to_owned(), origin: InputOrigin::File })
         } else if path.is_dir() {
             Err(InputError::in_file(path, "this is a folder; name the files in it"))
         } else {
@@ -81,20 +81,20 @@ impl Input {
             stream: Box::new(io::empty()),
             copy: SpooledTempFile::new(PIPE_BYTES_IN_MEMORY),
         };
-        Self { name: "the stream".into(), origin: Origin::Pipe(pipe.into()) }
+        Self { name: "the stream".into(), origin: InputOrigin::Pipe(pipe.into()) }
     }
 
     pub(super) fn of_result(file: &Self, result: QueryResult) -> Self {
         let name = format!("{} after --query", file.name.display());
-        Self { name: name.into(), origin: Origin::Query(result) }
+        Self { name: name.into(), origin: InputOrigin::Query(result) }
     }
 
     /// What it holds, from the start.
     pub fn open<'s>(&'s self, progress: &'s dyn Progress) -> io::Result<Content<'s>> {
         let stream: Stream = match &self.origin {
-            Origin::Query(result) => return Ok(Content::Result(result)),
-            Origin::Pipe(pipe) => Box::new(Replayed { pipe, position: 0 }),
-            Origin::File => {
+            InputOrigin::Query(result) => return Ok(Content::Result(result)),
+            InputOrigin::Pipe(pipe) => Box::new(Replayed { pipe, position: 0 }),
+            InputOrigin::File => {
                 let name = self.name.file_name().unwrap_or_default().to_string_lossy();
                 progress.begin(&format!("reading {name}"), self.name.metadata()?.len());
                 Box::new(File::open(&self.name)?)
@@ -103,11 +103,11 @@ impl Input {
         let (mut head, mut stream) = peek(stream, 64)?;
         let is_packed = head.starts_with(GZIP_MAGIC);
         stream = if is_packed {
-            let decoder = MultiGzDecoder::new(Counted { stream, bytes: 0, progress });
+            let decoder = MultiGzDecoder::new(ProgressReader { stream, bytes: 0, progress });
             (head, stream) = peek(Box::new(Unpacked { decoder, bytes: 0 }), 64)?;
             stream
         } else {
-            Box::new(Counted { stream, bytes: 0, progress })
+            Box::new(ProgressReader { stream, bytes: 0, progress })
         };
         if let Some((_, what)) = UNREADABLE.iter().find(|(magic, _)| head.starts_with(magic)) {
             return Err(io::Error::other(format!("the file is {what}")));
@@ -115,7 +115,7 @@ impl Input {
         if !head.starts_with(PARQUET_MAGIC) {
             return Ok(Content::Text(stream));
         }
-        if matches!(self.origin, Origin::File) && !is_packed {
+        if matches!(self.origin, InputOrigin::File) && !is_packed {
             return File::open(&self.name).map(Content::Parquet);
         }
         // Parquet is read from its end.
@@ -146,13 +146,13 @@ impl Read for Replayed<'_> {
     }
 }
 
-struct Counted<'a> {
+struct ProgressReader<'a> {
     stream: Stream<'a>,
     bytes: u64,
     progress: &'a dyn Progress,
 }
 
-impl Read for Counted<'_> {
+impl Read for ProgressReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.stream.read(buffer)?;
         self.bytes += count as u64;
@@ -162,7 +162,7 @@ impl Read for Counted<'_> {
 }
 
 struct Unpacked<'a> {
-    decoder: MultiGzDecoder<Counted<'a>>,
+    decoder: MultiGzDecoder<ProgressReader<'a>>,
     bytes: u64,
 }
 

@@ -16,7 +16,7 @@ use crate::error::{Fault, quoted};
 use crate::limits::MAX_COLUMNS;
 
 /// What a key stands for.
-struct Meaning {
+struct KeyMeaning {
     field: Field,
     need: Need,
     fit: Fit,
@@ -26,7 +26,7 @@ struct Meaning {
 pub struct JsonRows<'a> {
     source: Source<'a>,
     /// The keys met so far, which are this table's headings.
-    meanings: IndexMap<String, Vec<Meaning>, RandomState>,
+    meanings: IndexMap<String, Vec<KeyMeaning>, RandomState>,
     /// The cells of the current row that bear on a field.
     candidates: Vec<(Field, Fit, Cell)>,
     /// Each field that a row has had, with the place of its key.
@@ -174,7 +174,7 @@ impl<'a> JsonRows<'a> {
         let is_utc = says_utc(&key);
         let meanings = self.source.columns.iter().filter_map(|column| {
             let fit = column.fit_of(&key)?;
-            Some(Meaning { field: column.field, need: column.need, fit, is_utc })
+            Some(KeyMeaning { field: column.field, need: column.need, fit, is_utc })
         });
         let meanings: Vec<_> = meanings.collect();
         let is_meant = !meanings.is_empty();
@@ -223,7 +223,7 @@ impl<'de> Visitor<'de> for Object<'_, '_> {
             let text = text_of(entries.next_value()?);
             record.cells.push(text.as_deref().unwrap_or_default());
             let cell = record.cell(record.cells.ranges.len() - 1, place);
-            for &Meaning { field, need, fit, is_utc } in &reader.meanings[place] {
+            for &KeyMeaning { field, need, fit, is_utc } in &reader.meanings[place] {
                 let is_needed = need != Need::Incidental;
                 if is_needed {
                     reader.candidates.push((field, fit, cell.clone()));

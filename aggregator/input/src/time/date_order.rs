@@ -8,7 +8,7 @@ use crate::table::Source;
 
 /// The one order that fits every date of the file. `sample` is the date that raised the question.
 pub fn settle(source: Source, sample: &Unordered) -> Result<Order, Fault> {
-    let mut evidence = Evidence { orders: Order::ALL.to_vec(), differ: false, conflict: None };
+    let mut evidence = OrderEvidence { orders: Order::ALL.to_vec(), differ: false, conflict: None };
     evidence.add(sample, 0);
     let mut joined = String::new();
     source.survey(|record| {
@@ -17,7 +17,7 @@ pub fn settle(source: Source, sample: &Unordered) -> Result<Order, Fault> {
             evidence.add(&date, record.line);
         }
     })?;
-    let Evidence { orders, differ, conflict } = evidence;
+    let OrderEvidence { orders, differ, conflict } = evidence;
     let date = quoted(sample.date.trim());
     if let Some((line, other)) = conflict {
         return Err(Fault::File(format!(
@@ -42,7 +42,7 @@ pub fn settle(source: Source, sample: &Unordered) -> Result<Order, Fault> {
     )))
 }
 
-struct Evidence {
+struct OrderEvidence {
     /// The orders that fit every date so far; never empty.
     orders: Vec<Order>,
     /// Those orders have read some date differently.
@@ -51,7 +51,7 @@ struct Evidence {
     conflict: Option<(u64, String)>,
 }
 
-impl Evidence {
+impl OrderEvidence {
     fn add(&mut self, date: &Unordered, line: u64) {
         let fits = |order: &Order| date.read(*order).is_some();
         if self.conflict.is_some() {

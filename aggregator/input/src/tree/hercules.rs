@@ -15,7 +15,7 @@ pub const DIALECT: Dialect = Dialect {
 /// A file with what it includes, and then the file that it imports, which overrides it.
 fn read_file(folder: &mut Folder, name: &str, lists: &mut Lists) -> Result<(), InputError> {
     folder.import(name, |folder, text| {
-        let mut settings = Settings::default();
+        let mut settings = ConfigValues::default();
         settings.read(folder, name, text)?;
         settings.apply("map_list", "map_removed", &mut lists.maps);
         settings.apply("npc_global_list", "npc_removed_list", &mut lists.scripts);
@@ -26,12 +26,12 @@ fn read_file(folder: &mut Folder, name: &str, lists: &mut Lists) -> Result<(), I
 /// Every string of a file, under the name of the setting that it follows. The lists that matter
 /// have names of their own and hold only strings, so the nesting of groups can be passed over.
 #[derive(Default)]
-struct Settings {
+struct ConfigValues {
     name: String,
     values: Vec<(String, String)>,
 }
 
-impl Settings {
+impl ConfigValues {
     fn read(&mut self, folder: &mut Folder, file: &str, text: &str) -> Result<(), InputError> {
         let mut scanner = Scanner::new(text);
         let mut is_include = false;

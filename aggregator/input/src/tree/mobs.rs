@@ -1,4 +1,8 @@
 //! Reads from a tree's mob database which monsters are MVPs, and which are of the boss class.
+//!
+//! The database is `db/re/mob_db.yml`, `.conf` or `.txt`, with additions in `db/import` or
+//! `db/mob_db2.*`. Without one, any monster with a long respawn delay is a boss, but for herb
+//! plants and mushrooms.
 
 use foldhash::HashMap;
 use serde::Deserialize;
@@ -78,21 +82,21 @@ impl Mobs {
     fn parse_yaml(&mut self, text: &str) -> Result<(), String> {
         #[derive(Deserialize)]
         #[serde(rename_all = "PascalCase")]
-        struct File {
-            body: Option<Vec<Entry>>,
+        struct MobFile {
+            body: Option<Vec<MobEntry>>,
         }
         #[derive(Deserialize)]
         #[serde(rename_all = "PascalCase")]
-        struct Entry {
+        struct MobEntry {
             id: i64,
             aegis_name: Option<String>,
             mvp_exp: Option<u64>,
             class: Option<String>,
             modes: Option<HashMap<String, bool>>,
         }
-        let file: Option<File> =
+        let file: Option<MobFile> =
             serde_yaml_ng::from_str(text).map_err(|error| error.to_string())?;
-        for Entry { id, aegis_name, mvp_exp, class, modes } in
+        for MobEntry { id, aegis_name, mvp_exp, class, modes } in
             file.and_then(|file| file.body).unwrap_or_default()
         {
             let mut modes = modes.into_iter().flatten();

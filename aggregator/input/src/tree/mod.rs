@@ -1,4 +1,14 @@
 //! Reads the catalog out of an rAthena or Hercules server tree, as its map server would load it.
+//!
+//! | what | rAthena | Hercules |
+//! |---|---|---|
+//! | maps | `conf/map_athena.conf`, else `conf/maps_athena.conf`: `map:`, `map: clear`, `delmap:`, `import:` | `conf/map/map-server.conf`, else `conf/map/maps.conf`: `map_list`, `map_removed`, `@include`, `import` |
+//! | sizes | `map_cache.dat` in `db/import`, then `db/re`, then `db` | `maps/re/*.mcache` |
+//! | scripts | `npc/re/scripts_main.conf`: `npc:`, `delnpc:`, `import:` | `npc/re/scripts_main.conf`: `npc_global_list`, `npc_removed_list`, `@include` |
+//!
+//! Without a map list, every map of `db/map_index.txt` is listed. Without a script list, every
+//! `.txt` under `npc` is read, but for the other mode's. A line that is no valid definition is
+//! listed and not counted.
 
 mod census;
 mod folder;

@@ -170,12 +170,11 @@ fn an_exit_that_may_be_in_either_pass_of_a_repeated_hour_is_a_bad_row() {
 }
 
 #[test]
-fn a_count_that_a_monitor_could_not_take_is_left_out() {
+fn a_count_that_a_monitor_could_not_take_is_no_zero() {
     for unknown in ["-1", "NaN", "-", "", "NULL"] {
         let file = format!("{COUNTS}1741975200,attic,{unknown}\n");
         let reading = history(Counts, file, &options()).unwrap();
-        assert_eq!(reading.report.left_out, [(1, "whose count is unknown")]);
-        assert_eq!(reading.maps(), ["harbor", "harbor"]);
+        assert_eq!(reading.actions()[2], Action::Uncounted);
     }
 }
 

@@ -6,7 +6,7 @@ use maplens_summary::{BossChange, Change, LifecycleEvent, LoadOutcome, Residency
 
 use super::{Place, Tracker};
 use crate::count::map_state::GAUGES;
-use crate::count::{DaySummaryBuilder, Figure};
+use crate::count::{DaySummaryBuilder, SeenFigure};
 use crate::{Action, Row};
 
 const READY: Change = Change::LoadFinished { took_us: 0, outcome: LoadOutcome::Ready };
@@ -21,7 +21,7 @@ impl Tracker {
         let at = self.now;
         let order = self.next_order();
         let state = self.maps.get(&place.map).copied().unwrap_or_default();
-        if !summaries.seen_better.has(Figure::Lifecycle, Some(place.map), at)
+        if !summaries.seen_better.has(SeenFigure::Lifecycle, Some(place.map), at)
             && let Some(day) = summaries.map(at, place.map)
         {
             day.lifecycle.events.push(LifecycleEvent {

@@ -5,7 +5,7 @@ use maplens_spool::{HOUR_MS, KeeperNote, Residency, Timestamp};
 use maplens_spool::{MapId, WHOLE_SERVER};
 
 use super::State;
-use super::players::{Change, Full};
+use super::players::{Full, PresenceChange};
 use crate::Action;
 use maplens_policy::decide::{NO_TIME, Slot};
 
@@ -130,7 +130,7 @@ impl State {
         }
     }
 
-    pub(super) fn count(&mut self, change: Change) {
+    pub(super) fn count(&mut self, change: PresenceChange) {
         let Some(&slot) = self.slots.get(&change.map) else { return };
         let gate = &mut self.gates[slot];
         gate.occupants = gate.occupants.saturating_add_signed(change.occupants);

@@ -98,7 +98,7 @@ struct Gate {
     id: MapId,
     tag: u64,
     state: Residency,
-    task: Option<tasks::Running>,
+    task: Option<tasks::RunningTask>,
     occupants: u32,
     /// Players who are being admitted.
     holds: u32,

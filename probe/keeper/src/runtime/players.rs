@@ -8,7 +8,7 @@ use maplens_spool::{SAME_VISIT_MS, Timestamp};
 const PURGE_INTERVAL_MS: i64 = 1000;
 
 #[derive(Clone, Copy, Default)]
-struct Player {
+struct TrackedPlayer {
     /// Where they last entered.
     map: MapId,
     left_at: Timestamp,
@@ -20,7 +20,7 @@ struct Player {
 
 /// A change in one map's players.
 #[derive(Clone, Copy)]
-pub(super) struct Change {
+pub(super) struct PresenceChange {
     pub map: MapId,
     /// Ignored players included.
     pub occupants: i32,
@@ -29,15 +29,15 @@ pub(super) struct Change {
     pub visits: u32,
 }
 
-impl Player {
-    fn change(&self, by: i32, is_visit: bool) -> Change {
+impl TrackedPlayer {
+    fn change(&self, by: i32, is_visit: bool) -> PresenceChange {
         let counts = !self.is_ignored;
         let players = by * i32::from(counts);
         let visits = u32::from(is_visit && counts);
-        Change { map: self.map, occupants: by, players, visits }
+        PresenceChange { map: self.map, occupants: by, players, visits }
     }
 
-    fn leave(&mut self, now: Timestamp) -> Change {
+    fn leave(&mut self, now: Timestamp) -> PresenceChange {
         self.is_present = false;
         self.left_at = now;
         self.change(-1, false)
@@ -48,7 +48,7 @@ impl Player {
 pub(super) struct Full;
 
 pub(super) struct Players {
-    table: HashMap<u64, Player>,
+    table: HashMap<u64, TrackedPlayer>,
     max_players: usize,
     next_purge: Timestamp,
     roll_call: u32,
@@ -63,7 +63,7 @@ impl Players {
         Self { table, max_players, next_purge: Timestamp(i64::MIN), roll_call: 1, named: 0 }
     }
 
-    fn find_or_add(&mut self, id: u64, now: Timestamp) -> Result<&mut Player, Full> {
+    fn find_or_add(&mut self, id: u64, now: Timestamp) -> Result<&mut TrackedPlayer, Full> {
         if self.table.len() >= self.max_players && !self.table.contains_key(&id) {
             if now >= self.next_purge {
                 self.purge(now);
@@ -77,7 +77,7 @@ impl Players {
     }
 
     fn purge(&mut self, now: Timestamp) {
-        let is_recent = |player: &Player| now - player.left_at <= SAME_VISIT_MS;
+        let is_recent = |player: &TrackedPlayer| now - player.left_at <= SAME_VISIT_MS;
         self.table.retain(|_, player| player.is_present || player.is_ignored || is_recent(player));
         if self.table.len() >= self.max_players {
             self.table.retain(|_, player| player.is_present);
@@ -90,7 +90,7 @@ impl Players {
         id: u64,
         map: MapId,
         now: Timestamp,
-    ) -> Result<[Option<Change>; 2], Full> {
+    ) -> Result<[Option<PresenceChange>; 2], Full> {
         let player = self.find_or_add(id, now)?;
         if player.is_present && player.map == map {
             return Ok([None, None]);
@@ -102,16 +102,26 @@ impl Players {
         Ok([left, Some(player.change(1, is_visit))])
     }
 
-    pub fn leave(&mut self, id: u64, map: MapId, now: Timestamp) -> Option<Change> {
+    pub fn leave(&mut self, id: u64, map: MapId, now: Timestamp) -> Option<PresenceChange> {
         let player = self.table.get_mut(&id)?;
         (player.is_present && player.map == map).then(|| player.leave(now))
     }
 
-    pub fn set_ignored(&mut self, id: u64, is_ignored: bool, now: Timestamp) -> Option<Change> {
+    pub fn set_ignored(
+        &mut self,
+        id: u64,
+        is_ignored: bool,
+        now: Timestamp,
+    ) -> Option<PresenceChange> {
         let player = self.find_or_add(id, now).ok()?;
         let was_ignored = std::mem::replace(&mut player.is_ignored, is_ignored);
         let players = i32::from(was_ignored) - i32::from(is_ignored);
-        player.is_present.then_some(Change { map: player.map, occupants: 0, players, visits: 0 })
+        player.is_present.then_some(PresenceChange {
+            map: player.map,
+            occupants: 0,
+            players,
+            visits: 0,
+        })
     }
 
     /// Names a player, who has entered, in the open roll call.
@@ -126,8 +136,13 @@ impl Players {
 
     /// Makes those on `map` whom the roll call did not name leave. Knowing how many are there
     /// spares the search in the usual case, where nobody is to go.
-    pub fn close_roll_call(&mut self, map: MapId, there: Option<u32>, now: Timestamp) -> Change {
-        let mut change = Change { map, occupants: 0, players: 0, visits: 0 };
+    pub fn close_roll_call(
+        &mut self,
+        map: MapId,
+        there: Option<u32>,
+        now: Timestamp,
+    ) -> PresenceChange {
+        let mut change = PresenceChange { map, occupants: 0, players: 0, visits: 0 };
         if there.is_some_and(|there| there > self.named) {
             for player in self.table.values_mut() {
                 if player.is_present && player.map == map && player.roll_call != self.roll_call {
@@ -146,12 +161,14 @@ impl Players {
     }
 
     /// Everyone on a map, as if they had just been put there.
-    pub fn on(&self, map: MapId) -> Change {
+    pub fn on(&self, map: MapId) -> PresenceChange {
         let there = self.table.values().filter(|player| player.is_present && player.map == map);
-        there.fold(Change { map, occupants: 0, players: 0, visits: 0 }, |sum, player| Change {
-            occupants: sum.occupants + 1,
-            players: sum.players + i32::from(!player.is_ignored),
-            ..sum
+        there.fold(PresenceChange { map, occupants: 0, players: 0, visits: 0 }, |sum, player| {
+            PresenceChange {
+                occupants: sum.occupants + 1,
+                players: sum.players + i32::from(!player.is_ignored),
+                ..sum
+            }
         })
     }
 }

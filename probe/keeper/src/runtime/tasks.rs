@@ -21,7 +21,7 @@ pub enum Outcome {
 }
 
 /// The task that the host has for a map.
-pub(super) struct Running {
+pub(super) struct RunningTask {
     pub action: Action,
     ticket: u64,
     /// What the decider chose, unless a player asked for it.
@@ -108,7 +108,7 @@ impl State {
         let expires = may_expire && action.leaves() == Residency::Loaded;
         let expires_at = if expires { self.now + self.load_timeout_ms } else { NO_TIME };
         gate.task =
-            Some(Running { action, ticket, decided, started: self.tap.stamp(), expires_at });
+            Some(RunningTask { action, ticket, decided, started: self.tap.stamp(), expires_at });
         if matches!(action, Action::Load | Action::Preload) {
             self.tap.record(gate.id, Done::LoadStarted);
         }

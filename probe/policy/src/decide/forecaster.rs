@@ -1,6 +1,24 @@
 //! Works out how many arrivals each empty map should expect, from where the players are.
 //!
 //! It uses only sums, products and quotients of floats, so every machine gets the same bits.
+//!
+//! The keeper *sweeps* every `sweep_s`: 30 seconds, or the interval of the polls that it was fitted
+//! on.
+//!
+//! 1. Each map's players are weighed. One who has just arrived counts 1, and fades over `settle_s`
+//!    to `settled_share`. Ignored players do not count.
+//! 2. An empty map expects, each hour, its `sources`' weights times their `rate`s, plus the whole
+//!    server's weight times `server_rate`, plus a `return_rate` that fades once it is empty.
+//! 3. That is multiplied by (came + 5) / (foretold + 5) over the last day or so, which follows new
+//!    content, and divided by the map's `weight`.
+//! 4. The map is unloaded when neither that nor its mean over `mean_s` reaches `keep_rate`, but not
+//!    within `min_idle_s` of its last player. It is preloaded at `preload_rate`, once it has had a
+//!    visit since the start.
+//!
+//! Mobs are still evicted by their time-out. Boss maps that must stay, pinned maps, maps with
+//! weekly windows and maps that nobody returned to keep their own rules. A busy map is kept for at
+//! least the baseline's time-out. A map that time-outs alone would keep loaded is decided too, and
+//! is listed with one of 24 hours.
 
 use maplens_spool::{DAY_MS, HOUR_MS, MapName, Timestamp};
 
@@ -85,7 +103,7 @@ impl Crowds {
 
 /// One map's rates, and what has been learnt of it since the start.
 #[derive(Clone, Debug, Default)]
-struct Target {
+struct ForecastMap {
     is_listed: bool,
     is_occupied: bool,
     /// Somebody has been there since the last sweep.
@@ -109,14 +127,14 @@ struct Target {
 #[derive(Debug, Default)]
 pub struct Forecaster {
     pub crowds: Crowds,
-    targets: Vec<Target>,
+    targets: Vec<ForecastMap>,
     last_sweep: Option<Timestamp>,
 }
 
 impl Forecaster {
     pub fn make_room(&mut self, slots: usize) {
         self.crowds.make_room(slots);
-        self.targets.resize(slots.max(self.targets.len()), Target::default());
+        self.targets.resize(slots.max(self.targets.len()), ForecastMap::default());
     }
 
     /// Takes a map's rates. Sources that `slot_of` does not know are left out.
@@ -137,13 +155,14 @@ impl Forecaster {
 
     /// Forgets a map's rates, and how well they have done.
     pub fn unlink(&mut self, slot: Slot) {
-        let Target { is_occupied, has_had_players, recency, .. } = self.targets[slot];
-        self.targets[slot] = Target { is_occupied, has_had_players, recency, ..Target::default() };
+        let ForecastMap { is_occupied, has_had_players, recency, .. } = self.targets[slot];
+        self.targets[slot] =
+            ForecastMap { is_occupied, has_had_players, recency, ..ForecastMap::default() };
     }
 
     /// Forgets all of a map, whose slot may then be used again.
     pub fn clear(&mut self, slot: Slot) {
-        self.targets[slot] = Target::default();
+        self.targets[slot] = ForecastMap::default();
         self.crowds.players[slot] = 0;
         self.crowds.arrivals[slot] = 0.0;
         self.crowds.newcomers[slot] = 0.0;

@@ -1,4 +1,7 @@
 //! The list of what a keeper would have done.
+//!
+//! A decision uses nothing later than its own time, and an entry beats a time-out of the same
+//! instant. On polls, a time-out that ends between two of them is listed at the first.
 
 use std::collections::BTreeSet;
 

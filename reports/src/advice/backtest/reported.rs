@@ -14,14 +14,14 @@ const NOTED_WITHIN_MS: i64 = 100;
 
 /// A map's loads, by their cause.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Loads {
+pub(super) struct ReportedLoads {
     pub cold: u64,
     pub first: u64,
     pub ahead: u64,
     pub respawns: u64,
 }
 
-impl Loads {
+impl ReportedLoads {
     /// A load for a player is cold once the first stay of its observed stretch has ended.
     fn add(&mut self, map: &MapHistory, at: Timestamp, follows: Timestamp) {
         let stretches = map.observed.spans();
@@ -66,8 +66,8 @@ impl Reports {
     }
 
     /// The loads that really happened.
-    pub fn measured(&self, map: &MapHistory) -> Option<Loads> {
-        let mut loads = Loads::default();
+    pub fn measured(&self, map: &MapHistory) -> Option<ReportedLoads> {
+        let mut loads = ReportedLoads::default();
         for host in &map.hosts {
             for event in &host.lifecycle.events {
                 let Some(took_us) = load_time_us(event.change) else { continue };
@@ -84,8 +84,8 @@ impl Reports {
     }
 
     /// The loads that a keeper in shadow mode would have had.
-    pub fn in_shadow(&self, map: &MapHistory) -> Option<Loads> {
-        let mut loads = Loads::default();
+    pub fn in_shadow(&self, map: &MapHistory) -> Option<ReportedLoads> {
+        let mut loads = ReportedLoads::default();
         let decisions = map.hosts.iter().flat_map(|host| host.decisions.all());
         for decision in decisions.filter(|decision| decision.is_shadow) {
             match decision.action {

@@ -56,7 +56,7 @@ impl Limit {
 
 /// A move along one map's hull.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Step {
+pub(crate) struct TimeoutStep {
     pub map: usize,
     pub from: usize,
     pub to: usize,
@@ -74,7 +74,7 @@ pub(crate) struct Allocation<'a> {
 }
 
 /// All maps' hull steps, the best first.
-pub(crate) fn steps(choices: &[Vec<Offer>]) -> Vec<Step> {
+pub(crate) fn steps(choices: &[Vec<Offer>]) -> Vec<TimeoutStep> {
     let mut steps = Vec::new();
     for (map, choices) in choices.iter().enumerate() {
         let mut from = 0;
@@ -82,7 +82,7 @@ pub(crate) fn steps(choices: &[Vec<Offer>]) -> Vec<Step> {
         while let Some(step) = best_step(map, choices, from, |_| true) {
             // Rounding must not put a map's later step before its earlier one.
             last_gain = step.gain.min(last_gain);
-            steps.push(Step { gain: last_gain, ..step });
+            steps.push(TimeoutStep { gain: last_gain, ..step });
             from = step.to;
         }
     }
@@ -95,10 +95,11 @@ fn best_step(
     choices: &[Offer],
     from: usize,
     fits: impl Fn(&Offer) -> bool,
-) -> Option<Step> {
+) -> Option<TimeoutStep> {
     let longer = (from + 1..choices.len()).rev().filter(|to| fits(&choices[*to]));
-    let steps = longer
-        .filter_map(|to| Some(Step { map, from, to, gain: choices[from].yield_of(&choices[to])? }));
+    let steps = longer.filter_map(|to| {
+        Some(TimeoutStep { map, from, to, gain: choices[from].yield_of(&choices[to])? })
+    });
     steps.max_by(|a, b| a.gain.total_cmp(&b.gain))
 }
 
@@ -154,9 +155,9 @@ impl<'a> Allocation<'a> {
     }
 
     /// Gives the steps that did not fit, the best first.
-    fn spend(&mut self, most: f64) -> Vec<Step> {
+    fn spend(&mut self, most: f64) -> Vec<TimeoutStep> {
         // Each map waits with its next step. Positive floats sort as their bits do.
-        let queued = |step: Step| (step.gain.to_bits(), Reverse(step.map), step.to);
+        let queued = |step: TimeoutStep| (step.gain.to_bits(), Reverse(step.map), step.to);
         let firsts = self.choices.iter().zip(&self.picks).enumerate();
         let firsts =
             firsts.filter_map(|(map, (choices, at))| best_step(map, choices, *at, |_| true));
@@ -173,7 +174,7 @@ impl<'a> Allocation<'a> {
             } else {
                 let gain = f64::from_bits(gain);
                 self.price = self.price.max(gain);
-                refused.push(Step { map, from, to, gain });
+                refused.push(TimeoutStep { map, from, to, gain });
                 // A shorter move, off the hull, may still be the best buy.
                 best_step(map, choices, from, fits)
             };

@@ -1,4 +1,18 @@
 //! Fits every map's time-outs to a period.
+//!
+//! 1. Each map's gaps are replayed under each round time-out, from the floor to 24 hours, and
+//!    always loaded. Polled data gets only whole poll intervals, or an eviction baseline shorter
+//!    than one.
+//! 2. The rate at which players return, at each age of a gap, is blended with that of maps that are
+//!    returned to about as often. A map with many gaps, or a pattern clearly its own, keeps its own
+//!    rates. A map with only a few is pulled toward the baseline.
+//! 3. Every map starts at the floor. Longer time-outs are bought across the world, the most cold
+//!    loads saved per memory-time first, until the goal's limit. For a busy map, first loads count
+//!    too. The limit is held against the replayed figures, so a backtest over the same window keeps
+//!    it. A peak is kept by lowering that limit until a replay stays under it. Some maps give up
+//!    memory to others, and so get more cold loads than under the baseline.
+//! 4. Beside unloading, each map's eviction time-out is the one that costs least in empty ticks
+//!    plus respawning. Unless both are measured (`tick` and `respawn`), it stays at the baseline's.
 
 mod allocate;
 pub mod eviction;

@@ -1,4 +1,11 @@
 //! Keeps an earlier policy where changing it would only follow noise.
+//!
+//! With `--previous`, a map keeps its time-out unless the gain is over two standard errors, or the
+//! small gains together come to over 5% of the world's cold loads. Under the default goal the kept
+//! policy may use up to 3% more idle memory-time than the baseline. The rules still come first.
+//!
+//! Following the advice does not change it: gaps come from players, not from loads, and costs are
+//! taken per minute with mobs. A map that reports evictions weighs its peak memory, not its mean.
 
 use super::allocate::{Allocation, Limit, Offer};
 use super::goal::Goal;

@@ -1,4 +1,12 @@
 //! Fits the forecast that replaces a plan's unload time-outs, at the same cost.
+//!
+//! A source's rate is the gaps of the map that its players ended, a party counting once, over the
+//! weighted time that players spent on it while the map was empty. It is pulled toward the map's
+//! mean while that time is short. Each map keeps the eight sources that ended most gaps.
+//!
+//! `keep_rate` is the lowest that uses no more idle memory-time than the time-outs that it
+//! replaces; under `--max-cold-loads`, the highest that has no more cold loads. `preload_rate`
+//! gives the fewest cold loads while loads of all kinds stay under those of one fixed time-out.
 
 mod prices;
 mod rates;
@@ -13,7 +21,7 @@ pub use trial::{ForecastTrial, ForecastVerdict, Tried};
 use super::fitting::Plan;
 use super::fitting::goal::Goal;
 use super::judging::validation::fixed_cold_loads;
-use super::replaying::walk::Server;
+use super::replaying::walk::ReplayedServer;
 use super::timeouts::millis;
 use super::world::{Constraint, Period, PolicyWorld};
 
@@ -29,7 +37,7 @@ const CORRECTIONS: usize = 3;
 
 /// What the forecast's maps may use or cause, or what they did.
 #[derive(Clone, Copy, Default)]
-struct Cost {
+struct ForecastCost {
     idle_memory_time: f64,
     cold_loads: f64,
 }
@@ -40,7 +48,7 @@ pub(crate) fn fit(world: &PolicyWorld, period: &Period, plan: &Plan, goal: Goal)
     let mut timed = world.candidates.iter().zip(&plan.timeouts);
     timed.find(|(map, timeouts)| map.constraint == Constraint::Free && unloads(timeouts))?;
     let maps = Vec::from_iter(world.candidates.iter().map(|candidate| candidate.map));
-    let servers = Server::all(world.history, &maps);
+    let servers = ReplayedServer::all(world.history, &maps);
     let mut forecast = without_maps(world);
     let mut decided = Vec::new();
     for server in &servers {
@@ -69,10 +77,10 @@ pub(crate) fn fit(world: &PolicyWorld, period: &Period, plan: &Plan, goal: Goal)
             0 => candidate.weight.whole,
             idle_ms => idle_memory_time / idle_ms as f64,
         };
-        (Cost { idle_memory_time, cold_loads: point.cold_loads as f64 }, weight)
+        (ForecastCost { idle_memory_time, cold_loads: point.cold_loads as f64 }, weight)
     };
     let sum = |places: &mut dyn Iterator<Item = usize>| {
-        places.map(|at| cost_of(at).0).fold(Cost::default(), |sum, cost| Cost {
+        places.map(|at| cost_of(at).0).fold(ForecastCost::default(), |sum, cost| ForecastCost {
             idle_memory_time: sum.idle_memory_time + cost.idle_memory_time,
             cold_loads: sum.cold_loads + cost.cold_loads,
         })
@@ -146,7 +154,7 @@ fn without_maps(world: &PolicyWorld) -> Forecast {
 fn entry(
     world: &PolicyWorld,
     period: &Period,
-    (at, server): (usize, &Server),
+    (at, server): (usize, &ReplayedServer),
     rates: &Rates,
     sweep_s: u32,
     mean_weight: f64,
@@ -179,7 +187,12 @@ fn rounded(value: f64) -> f32 {
 }
 
 /// The fewest cold loads within the limit's idle memory-time, or the reverse.
-fn choose(prices: &Prices, limit: Cost, most_loads: f64, is_by_cold_loads: bool) -> Option<Priced> {
+fn choose(
+    prices: &Prices,
+    limit: ForecastCost,
+    most_loads: f64,
+    is_by_cold_loads: bool,
+) -> Option<Priced> {
     let within = prices.curves().filter_map(|curve| match is_by_cold_loads {
         true => curve.into_iter().rfind(|priced| priced.cold_loads <= limit.cold_loads),
         false => curve.into_iter().find(|priced| priced.idle_memory_time <= limit.idle_memory_time),

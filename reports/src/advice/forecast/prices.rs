@@ -8,7 +8,7 @@ use maplens_policy::Forecast;
 use maplens_policy::decide::{Forecaster, LinkedMap};
 use maplens_summary::{Span, Timestamp};
 
-use crate::advice::replaying::walk::{Event, Follower, Server};
+use crate::advice::replaying::walk::{Follower, ReplayEvent, ReplayedServer};
 
 /// Rates are tried at eight levels to each doubling, which are the top bits of a float.
 const LEVEL_SHIFT: u32 = 20;
@@ -44,17 +44,17 @@ pub struct Priced {
 
 /// Each figure as its change from the level below.
 #[derive(Clone, Copy, Default)]
-struct Change {
+struct MapChange {
     idle_memory_time: f64,
     cold_loads: i32,
     preloads: i32,
 }
 
-pub struct Prices(Vec<[Change; LEVELS + 1]>);
+pub struct Prices(Vec<[MapChange; LEVELS + 1]>);
 
 impl Default for Prices {
     fn default() -> Self {
-        Self(vec![[Change::default(); LEVELS + 1]; PRELOAD_MARGINS.len()])
+        Self(vec![[MapChange::default(); LEVELS + 1]; PRELOAD_MARGINS.len()])
     }
 }
 
@@ -62,21 +62,21 @@ impl Prices {
     /// The forecast's own two rates are not used. `weight_of` takes a map's place in the world.
     pub fn add(
         &mut self,
-        server: &Server,
+        server: &ReplayedServer,
         weight_of: impl Fn(usize) -> f64,
         period: Span,
         forecast: &Forecast,
     ) {
         let linked: HashMap<_, _> = LinkedMap::all(forecast).collect();
-        let states = server.maps.iter().map(|(at, map)| MapState {
+        let states = server.maps.iter().map(|(at, map)| PricedMapState {
             weight: weight_of(*at),
             min_idle_ms: linked.get(map.name.key()).map(|linked| linked.min_idle_ms),
-            ..MapState::default()
+            ..PricedMapState::default()
         });
         let states = states.collect();
         let forecaster = Forecaster::default();
         let slots = server.maps.iter().map(|(_, map)| map.name.key()).zip(0..).collect();
-        let mut replay = Replay {
+        let mut replay = PriceReplay {
             prices: self,
             forecast,
             linked,
@@ -109,7 +109,7 @@ impl Prices {
 }
 
 #[derive(Default)]
-struct MapState {
+struct PricedMapState {
     /// All 0 while it is occupied, which is no idle time.
     heights: Heights,
     is_observed: bool,
@@ -120,7 +120,7 @@ struct MapState {
     min_idle_ms: Option<i64>,
 }
 
-impl MapState {
+impl PricedMapState {
     /// A level's idle time is the sum of the times at which it was left, less those at which it was
     /// reached.
     #[inline]
@@ -145,17 +145,17 @@ impl MapState {
     }
 }
 
-struct Replay<'a> {
+struct PriceReplay<'a> {
     prices: &'a mut Prices,
     forecast: &'a Forecast,
     linked: HashMap<String, LinkedMap>,
     slots: HashMap<&'a str, usize>,
     forecaster: Forecaster,
-    states: Vec<MapState>,
+    states: Vec<PricedMapState>,
     start: Timestamp,
 }
 
-impl Follower for Replay<'_> {
+impl Follower for PriceReplay<'_> {
     fn begin(&mut self, _: Timestamp) {
         self.forecaster = Forecaster::default();
         self.forecaster.make_room(self.states.len());
@@ -166,13 +166,13 @@ impl Follower for Replay<'_> {
         }
     }
 
-    fn event(&mut self, at: Timestamp, map: usize, event: Event) {
+    fn event(&mut self, at: Timestamp, map: usize, event: ReplayEvent) {
         let state = &mut self.states[map];
         let Some(min_idle_ms) = state.min_idle_ms else { return };
         let mut heights = Heights::default();
         match event {
-            Event::Start => state.was_visited = false,
-            Event::Occupy => {
+            ReplayEvent::Start => state.was_visited = false,
+            ReplayEvent::Occupy => {
                 if std::mem::replace(&mut state.was_visited, true) {
                     for (changes, height) in self.prices.0.iter_mut().zip(state.heights) {
                         changes[height as usize].cold_loads += 1;
@@ -180,14 +180,14 @@ impl Follower for Replay<'_> {
                 }
                 self.forecaster.set_occupied(map, true);
             }
-            Event::Vacate => {
+            ReplayEvent::Vacate => {
                 heights.fill(LEVELS as i16);
                 state.kept_until = at + min_idle_ms;
                 self.forecaster.set_occupied(map, false);
             }
-            Event::Stop => {}
+            ReplayEvent::Stop => {}
         }
-        state.is_observed = event != Event::Stop;
+        state.is_observed = event != ReplayEvent::Stop;
         state.set_heights(heights, at - self.start, false, self.prices);
     }
 

@@ -8,7 +8,7 @@ use maplens_policy::decide::Crowds;
 use maplens_policy::{Forecast, MAX_SOURCES};
 use maplens_summary::{HOUR_MS, PARTS_OF_A_GAP, Span, Timestamp};
 
-use crate::advice::replaying::walk::{Event, Follower, Server};
+use crate::advice::replaying::walk::{Follower, ReplayEvent, ReplayedServer};
 
 /// After this many sweeps of one player, a source's own rate is half trusted.
 const HALF_TRUSTED_SWEEPS: f64 = 30.0;
@@ -17,7 +17,7 @@ const HALF_TRUSTED_SWEEPS: f64 = 30.0;
 pub struct Rates {
     /// For those anywhere on the server.
     pub server: f64,
-    /// Further arrivals, by place in [`Server::maps`]: the map that ends most gaps first.
+    /// Further arrivals, by place in [`ReplayedServer::maps`]: the map that ends most gaps first.
     pub sources: Vec<(usize, f64)>,
     pub gaps_ended: u64,
 }
@@ -49,7 +49,7 @@ struct Meter<'a> {
 }
 
 /// In the order of the server's maps. Of `forecast`, only how players are weighed is used.
-pub fn fit(server: &Server, period: Span, forecast: &Forecast) -> Vec<Rates> {
+pub fn fit(server: &ReplayedServer, period: Span, forecast: &Forecast) -> Vec<Rates> {
     let maps = server.maps.len();
     let sweep_ms = i64::from(forecast.sweep_s) * 1000;
     let crowds = Crowds::default();
@@ -67,7 +67,7 @@ pub fn fit(server: &Server, period: Span, forecast: &Forecast) -> Vec<Rates> {
     meter.targets.iter().map(|target| target.rates(prior_ms, sweep_ms as f64)).collect()
 }
 
-fn targets(server: &Server, period: Span) -> Vec<Target> {
+fn targets(server: &ReplayedServer, period: Span) -> Vec<Target> {
     let places = server.places();
     let mut parts = HashMap::<(u32, u32), u64>::default();
     for comers in server.history.moves.first_comers(period) {
@@ -127,16 +127,16 @@ impl Follower for Meter<'_> {
         self.crowds.make_room(self.targets.len());
     }
 
-    fn event(&mut self, at: Timestamp, map: usize, event: Event) {
+    fn event(&mut self, at: Timestamp, map: usize, event: ReplayEvent) {
         let since_ms = self.since_sweep_ms(at);
         let weights = self.crowds.weights();
         let target = &mut self.targets[map];
         // Time before a stretch's first visit is left out, as is that visit.
-        let is_empty = event == Event::Vacate;
+        let is_empty = event == ReplayEvent::Vacate;
         if std::mem::replace(&mut target.is_empty, is_empty) == is_empty {
             return;
         }
-        target.gaps_ended += u64::from(event == Event::Occupy);
+        target.gaps_ended += u64::from(event == ReplayEvent::Occupy);
         // A gap's exposure is the running sum at its end, less that at its start.
         let sign = if is_empty { -1.0 } else { 1.0 };
         for (source, exposure) in &mut target.sources {

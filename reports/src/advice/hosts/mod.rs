@@ -129,7 +129,8 @@ pub(crate) fn check_presets(history: &History, settings: &Settings) -> Result<()
     for server in history.servers.iter().filter(|_| settings.host.preset.is_none()) {
         if let Err(unknown) = server.summary.host.known_preset() {
             return Err(QuestionError::Missing(format!(
-                "what the server {:?} can do is not known: {unknown}. Mend its declaration; until                  then, name its preset under [host] in the settings",
+                "what the server {:?} can do is not known: {unknown}. Mend its declaration; until \
+                 then, name its preset under [host] in the settings",
                 server.name
             )));
         }

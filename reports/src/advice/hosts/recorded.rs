@@ -25,7 +25,7 @@ impl RecordedRule {
 }
 
 /// One map on the server.
-struct Record<'a> {
+struct MapRecord<'a> {
     map: &'a MapHistory,
     occupied: &'a Intervals,
     events: &'a [LifecycleEvent],
@@ -36,7 +36,11 @@ pub(super) fn rule_of(history: &History, server: usize) -> RecordedRule {
     let records = Vec::from_iter(maps.filter_map(|map| {
         let host = map.hosts.iter().find(|host| host.server == server)?;
         let occupied = map.occupied_on(host);
-        (!occupied.is_empty()).then_some(Record { map, occupied, events: &host.lifecycle.events })
+        (!occupied.is_empty()).then_some(MapRecord {
+            map,
+            occupied,
+            events: &host.lifecycle.events,
+        })
     }));
     // What a policy had it do is not its own rule.
     let mut under_policy = Intervals::default();
@@ -48,13 +52,14 @@ pub(super) fn rule_of(history: &History, server: usize) -> RecordedRule {
     let delay_ms = |change| usual_delay_ms(&records, change, &under_policy).unwrap_or(NEVER);
     RecordedRule {
         timeouts: Timeouts::new(delay_ms(Change::MobsEvicted), delay_ms(Change::Unloaded)),
-        loads_on_demand: loads_on_demand(&records, &under_policy),
+        loads_on_demand: history.servers[server].summary.process_per_map
+            || loads_on_demand(&records, &under_policy),
     }
 }
 
 /// The time from a map's last leave to a change, in whole seconds. It is a rule only if it is
 /// mostly about the same, and if most gaps that last so long have the change.
-fn usual_delay_ms(records: &[Record], change: Change, under_policy: &Intervals) -> Option<i64> {
+fn usual_delay_ms(records: &[MapRecord], change: Change, under_policy: &Intervals) -> Option<i64> {
     let mut delays_ms = Vec::new();
     for record in records {
         let changes = record.events.iter().filter(|event| event.change == change);
@@ -68,15 +73,15 @@ fn usual_delay_ms(records: &[Record], change: Change, under_policy: &Intervals) 
         (1.0 / JITTER..=JITTER).contains(&ratio)
     };
     let regular = delays_ms.iter().filter(is_near).count();
-    let can_change = |record: &&Record| change == Change::Unloaded || !has_no_mobs(record.map);
-    let long_gaps = records.iter().filter(can_change).flat_map(Record::gaps);
+    let can_change = |record: &&MapRecord| change == Change::Unloaded || !has_no_mobs(record.map);
+    let long_gaps = records.iter().filter(can_change).flat_map(MapRecord::gaps);
     let long_gaps = long_gaps.filter(|gap| gap.len_ms() > usual_ms);
     let chances = long_gaps.filter(|gap| !under_policy.contains(gap.start)).count();
     (regular * 2 >= chances.max(delays_ms.len())).then_some((usual_ms + 500) / 1000 * 1000)
 }
 
 /// Under a policy, only a map's first load since a start tells how the server starts.
-fn loads_on_demand(records: &[Record], under_policy: &Intervals) -> bool {
+fn loads_on_demand(records: &[MapRecord], under_policy: &Intervals) -> bool {
     let mut loads = 0;
     let mut on_entry = 0;
     for record in records {
@@ -93,7 +98,7 @@ fn loads_on_demand(records: &[Record], under_policy: &Intervals) -> bool {
     on_entry * 2 > loads
 }
 
-impl Record<'_> {
+impl MapRecord<'_> {
     /// `None` unless somebody has left it since observation last began.
     fn empty_for_ms(&self, at: Timestamp) -> Option<i64> {
         let stays = self.occupied.spans();

@@ -1,4 +1,6 @@
 //! Whether a plan gains enough over what the host does today to be worth a change.
+//!
+//! A wait of unknown length counts as a second. A gain in waiting must hold in the trial too.
 
 use crate::advice::fitting::EvaluatedPlan;
 use crate::advice::world::PolicyWorld;

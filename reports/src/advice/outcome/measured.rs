@@ -9,14 +9,14 @@ use crate::advice::world::weights::has_no_mobs;
 use crate::core::{Hosting, MapHistory};
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Counted {
+pub(super) struct MeasuredCounts {
     pub waits: u64,
     pub respawns: u64,
     /// The time for which the tuned step had not reached a map, summed over maps.
     pub held_ms: i64,
 }
 
-impl Counted {
+impl MeasuredCounts {
     pub fn figures(self, time: &Intervals) -> Figures {
         let time_ms = time.total_ms() as f64;
         let per_day = |count: u64| Some(count as f64 * DAY_MS as f64 / time_ms);
@@ -38,7 +38,7 @@ struct MapStep {
     is_for_a_player: bool,
 }
 
-pub(super) struct Keeper<'a> {
+pub(super) struct KeeperUnderTest<'a> {
     pub server: usize,
     /// For which it had the policy.
     pub time: &'a Intervals,
@@ -46,9 +46,9 @@ pub(super) struct Keeper<'a> {
     pub loads_on_demand: bool,
 }
 
-impl Keeper<'_> {
-    pub fn count(&self, maps: &[&MapHistory], tuned: TunedStep) -> Counted {
-        let mut counted = Counted::default();
+impl KeeperUnderTest<'_> {
+    pub fn count(&self, maps: &[&MapHistory], tuned: TunedStep) -> MeasuredCounts {
+        let mut counted = MeasuredCounts::default();
         for map in maps {
             let Some(host) = map.hosts.iter().find(|host| host.server == self.server) else {
                 continue;

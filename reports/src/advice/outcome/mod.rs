@@ -9,9 +9,9 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use maplens_policy::Version;
 use maplens_summary::{DAY_MS, Figure, Intervals, Merge, Promise, minutes};
-use measured::Counted;
+use measured::MeasuredCounts;
 use serde::Serialize;
-use usage::Usage;
+use usage::PolicyUsage;
 
 use super::hosts::{Hosts, keeper_periods, main_server};
 use super::replaying::replay_world;
@@ -128,9 +128,10 @@ pub fn outcome(reader: &mut Reader) -> Result<Answer<Outcomes>> {
             servers.entry(place).or_default().merge(&period.time);
         }
     }
-    let usage = if held.is_empty() { Usage::default() } else { Usage::read(reader, history)? };
+    let usage =
+        if held.is_empty() { PolicyUsage::default() } else { PolicyUsage::read(reader, history)? };
     let maps = policy_maps(history);
-    let evidence = Evidence {
+    let evidence = OutcomeEvidence {
         history,
         costs: Costs::of(&maps, reader.settings),
         maps,
@@ -146,17 +147,17 @@ pub fn outcome(reader: &mut Reader) -> Result<Answer<Outcomes>> {
     Ok(Answer::of(history, Outcomes { policies, tuned: evidence.tuned }))
 }
 
-struct Evidence<'a> {
+struct OutcomeEvidence<'a> {
     history: &'a History,
     /// The maps that take a policy, and their costs in the same order.
     maps: Vec<&'a MapHistory>,
     costs: Vec<Costs>,
     hosts: Hosts,
     tuned: TunedStep,
-    usage: Usage,
+    usage: PolicyUsage,
 }
 
-impl Evidence<'_> {
+impl OutcomeEvidence<'_> {
     fn outcome(
         &self,
         version: u64,
@@ -165,13 +166,13 @@ impl Evidence<'_> {
     ) -> Option<PolicyOutcome> {
         let history = self.history;
         let mut any_time = Intervals::default();
-        let mut counted = Counted::default();
+        let mut counted = MeasuredCounts::default();
         let mut measured = Figures::default();
         let mut own_rule = Figures::default();
         for (&server, time) in servers {
             any_time.merge(time);
             let loads_on_demand = self.hosts.of_server(Some(server)).loads_on_demand;
-            let keeper = measured::Keeper { server, time, is_shadow, loads_on_demand };
+            let keeper = measured::KeeperUnderTest { server, time, is_shadow, loads_on_demand };
             let own = keeper.count(&self.maps, self.tuned);
             counted.waits += own.waits;
             counted.respawns += own.respawns;
@@ -211,7 +212,7 @@ impl Evidence<'_> {
         let all = self.maps.iter().copied().zip(&self.costs);
         let (maps, costs): (Vec<_>, Vec<&Costs>) =
             all.filter(|(map, _)| main_server(history, map) == Some(server)).unzip();
-        let mut counted = Counted::default();
+        let mut counted = MeasuredCounts::default();
         let mut tick_ms = None;
         for span in time.spans() {
             let replays = replay_world(history, &maps, &Arc::default(), hosts, *span, |_| ());

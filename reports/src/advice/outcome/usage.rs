@@ -16,9 +16,9 @@ struct QuarterUsage {
 
 /// By the server's place in the history.
 #[derive(Default)]
-pub(super) struct Usage(BTreeMap<(usize, Quarter), QuarterUsage>);
+pub(super) struct PolicyUsage(BTreeMap<(usize, Quarter), QuarterUsage>);
 
-impl Usage {
+impl PolicyUsage {
     pub fn read(reader: &mut Reader, history: &History) -> Result<Self> {
         let days =
             [(reader.stored_within(history.window), Parts { quarters: true, ..Parts::NONE })];

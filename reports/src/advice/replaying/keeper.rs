@@ -8,7 +8,7 @@ use maplens_summary::{LifecycleEvent, Residency, Span, Step, Timestamp};
 
 use super::Replay;
 use super::totals::{ReplayTotals, StateChange};
-use super::walk::{Event, Follower, Server, events};
+use super::walk::{Follower, ReplayEvent, ReplayedServer, events};
 use crate::advice::hosts::{Hosts, ReplayHost};
 use crate::advice::world::costs::load_time_us;
 use crate::core::{History, MapHistory};
@@ -23,7 +23,7 @@ pub(crate) fn replay_world(
     period: Span,
     on_change: impl FnMut(StateChange),
 ) -> Vec<Replay> {
-    let mut keeper = Keeper::new(policy, hosts.usual, on_change);
+    let mut keeper = ReplayedKeeper::new(policy, hosts.usual, on_change);
     let mut replays = vec![Replay::default(); maps.len()];
     if policy.forecast.is_none() && policy.max_loaded.is_none() {
         // Nothing ties one map to another, so their events need not be put in order.
@@ -36,7 +36,7 @@ pub(crate) fn replay_world(
         return replays;
     }
     let sweep_ms = policy.forecast.as_ref().map(|forecast| i64::from(forecast.sweep_s) * 1000);
-    for server in Server::all(history, maps) {
+    for server in ReplayedServer::all(history, maps) {
         keeper.take_over(&server.maps, hosts.of_server(server.place));
         server.walk(period, sweep_ms, &mut keeper);
         for totals in &keeper.totals {
@@ -81,7 +81,7 @@ fn needs_no_load(map: &MapHistory) -> bool {
 }
 
 /// One server's keeper. Its maps are named by their places in `totals`.
-struct Keeper<'a, F> {
+struct ReplayedKeeper<'a, F> {
     policy: &'a Arc<PolicyFile>,
     decider: Decider,
     totals: Vec<ReplayTotals<'a>>,
@@ -90,7 +90,7 @@ struct Keeper<'a, F> {
     on_change: F,
 }
 
-impl<'a, F: FnMut(StateChange)> Keeper<'a, F> {
+impl<'a, F: FnMut(StateChange)> ReplayedKeeper<'a, F> {
     fn new(policy: &'a Arc<PolicyFile>, host: ReplayHost, on_change: F) -> Self {
         Self {
             policy,
@@ -122,30 +122,30 @@ impl<'a, F: FnMut(StateChange)> Keeper<'a, F> {
     }
 }
 
-impl<F: FnMut(StateChange)> Follower for Keeper<'_, F> {
+impl<F: FnMut(StateChange)> Follower for ReplayedKeeper<'_, F> {
     fn begin(&mut self, at: Timestamp) {
         self.decider = Decider::new(self.decider.abilities(), None);
         self.decider.set_policy(self.policy.clone(), at);
     }
 
-    fn event(&mut self, at: Timestamp, map: usize, event: Event) {
+    fn event(&mut self, at: Timestamp, map: usize, event: ReplayEvent) {
         self.decide_before(at);
         let slot = self.slots[map];
         let totals = &mut self.totals[map];
         match event {
-            Event::Start => {
+            ReplayEvent::Start => {
                 let MapHistory { name, facts, .. } = totals.map;
                 let slot = self.decider.add(name, facts.boss_reported, totals.first_state, at);
                 self.slots[map] = slot;
                 self.maps_by_slot[slot] = map;
             }
-            Event::Occupy => {
+            ReplayEvent::Occupy => {
                 if let Some(load) = self.decider.occupy(slot, at) {
                     totals.decided(at, load.action, &mut self.on_change);
                 }
             }
-            Event::Vacate => self.decider.vacate(slot, at),
-            Event::Stop => self.decider.remove(slot),
+            ReplayEvent::Vacate => self.decider.vacate(slot, at),
+            ReplayEvent::Stop => self.decider.remove(slot),
         }
         totals.event(at, event, &mut self.on_change);
     }

@@ -3,7 +3,7 @@
 use maplens_summary::{Action, Residency, Timestamp};
 
 use super::Replay;
-use super::walk::Event;
+use super::walk::ReplayEvent;
 use crate::advice::world::weights::has_no_mobs;
 use crate::core::MapHistory;
 
@@ -62,17 +62,22 @@ impl<'a> ReplayTotals<'a> {
 
     /// An entry comes after the load that it causes.
     #[inline]
-    pub fn event(&mut self, at: Timestamp, event: Event, on_change: &mut impl FnMut(StateChange)) {
+    pub fn event(
+        &mut self,
+        at: Timestamp,
+        event: ReplayEvent,
+        on_change: &mut impl FnMut(StateChange),
+    ) {
         self.pass(at);
-        self.is_occupied = event == Event::Occupy;
-        self.was_visited = event != Event::Start;
+        self.is_occupied = event == ReplayEvent::Occupy;
+        self.was_visited = event != ReplayEvent::Start;
         match event {
-            Event::Start => {
+            ReplayEvent::Start => {
                 self.started_at = at;
                 self.change(at, self.first_state, None, on_change);
             }
-            Event::Stop => self.change(at, Residency::Unloaded, None, on_change),
-            Event::Occupy | Event::Vacate => {}
+            ReplayEvent::Stop => self.change(at, Residency::Unloaded, None, on_change),
+            ReplayEvent::Occupy | ReplayEvent::Vacate => {}
         }
     }
 

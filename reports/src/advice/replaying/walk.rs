@@ -11,7 +11,7 @@ use crate::core::{History, MapHistory};
 
 /// What happens to a map. Each observed stretch is as a run of its server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Event {
+pub enum ReplayEvent {
     Start,
     Occupy,
     Vacate,
@@ -19,19 +19,22 @@ pub enum Event {
 }
 
 #[inline]
-pub fn events(map: &MapHistory, period: Span) -> impl Iterator<Item = (Timestamp, Event)> {
+pub fn events(map: &MapHistory, period: Span) -> impl Iterator<Item = (Timestamp, ReplayEvent)> {
     map.observed.within(period).flat_map(move |stretch| {
         let stays = map.occupied.within(stretch);
-        let stays = stays.flat_map(|stay| [(stay.start, Event::Occupy), (stay.end, Event::Vacate)]);
-        once((stretch.start, Event::Start)).chain(stays).chain([(stretch.end, Event::Stop)])
+        let stays = stays
+            .flat_map(|stay| [(stay.start, ReplayEvent::Occupy), (stay.end, ReplayEvent::Vacate)]);
+        once((stretch.start, ReplayEvent::Start))
+            .chain(stays)
+            .chain([(stretch.end, ReplayEvent::Stop)])
     })
 }
 
-/// Is told of a server's days. Maps are named by their places in [`Server::maps`].
+/// Is told of a server's days. Maps are named by their places in [`ReplayedServer::maps`].
 pub trait Follower {
     /// An observed stretch begins, and nothing is remembered of the last.
     fn begin(&mut self, at: Timestamp);
-    fn event(&mut self, at: Timestamp, map: usize, event: Event);
+    fn event(&mut self, at: Timestamp, map: usize, event: ReplayEvent);
     /// Visits that began, and the change in the number of players.
     fn count(&mut self, map: usize, arrivals: u32, change: i32);
     /// Comes after the events of its instant.
@@ -39,7 +42,7 @@ pub trait Follower {
 }
 
 /// The maps that one keeper would decide for. It sees no player on any other.
-pub struct Server<'a> {
+pub struct ReplayedServer<'a> {
     /// Among the history's servers.
     pub place: Option<usize>,
     /// Each with its place among the maps replayed.
@@ -48,7 +51,7 @@ pub struct Server<'a> {
     polls: Option<&'a BTreeSet<Timestamp>>,
 }
 
-impl<'a> Server<'a> {
+impl<'a> ReplayedServer<'a> {
     pub fn all(history: &'a History, maps: &[&'a MapHistory]) -> Vec<Self> {
         let mut servers = BTreeMap::<Option<usize>, Vec<_>>::new();
         for (place, map) in maps.iter().enumerate() {
@@ -105,8 +108,8 @@ impl<'a> Server<'a> {
                 while let Some((at, map, event)) = events.next_if(|(at, ..)| *at <= until) {
                     let map = map as usize;
                     follower.event(at, map, event);
-                    is_observed[map] = event != Event::Stop;
-                    if event == Event::Start {
+                    is_observed[map] = event != ReplayEvent::Stop;
+                    if event == ReplayEvent::Start {
                         follower.count(map, 0, players[map]);
                     }
                 }
@@ -117,7 +120,7 @@ impl<'a> Server<'a> {
     }
 
     /// Sorted a day at a time, so that a year's are never held at once.
-    fn events(&self, stretch: Span) -> impl Iterator<Item = (Timestamp, u32, Event)> {
+    fn events(&self, stretch: Span) -> impl Iterator<Item = (Timestamp, u32, ReplayEvent)> {
         let mut maps =
             Vec::from_iter(self.maps.iter().map(|(_, map)| events(map, stretch).peekable()));
         (0..=stretch.len_ms() / DAY_MS).flat_map(move |day| {

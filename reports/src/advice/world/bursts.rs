@@ -1,4 +1,10 @@
 //! Maps that a crowd fills on the same day each week.
+//!
+//! A weekly crowd is at least 8 players and 4 times the map's median daily peak, on one weekday, at
+//! least twice and in three weeks of four. Unless it is AlwaysLoaded, such a map gets a `preload`
+//! window: from about 10 minutes before the crowd's earliest arrival until 10 minutes after the
+//! quarter hour in which it was in. A host without the keeper must load the map ahead itself, or
+//! pin it.
 
 use chrono::{Datelike, TimeDelta, Timelike, Weekday};
 use maplens_policy::PreloadWindow;

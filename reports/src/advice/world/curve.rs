@@ -8,7 +8,7 @@ use crate::core::{BUSY_OCCUPANCY, MapHistory};
 
 /// The outcome of one time-out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Point {
+pub(crate) struct TimeoutPoint {
     /// Gaps that outlast it and end in an entry. For an eviction time-out, these are respawns.
     pub cold_loads: u64,
     pub idle_ms: i64,
@@ -70,26 +70,28 @@ impl Curve {
     }
 
     /// The outcome of one of the measured time-outs; [`NEVER`] is always loaded.
-    pub fn at(&self, timeout_ms: i64) -> Point {
+    pub fn at(&self, timeout_ms: i64) -> TimeoutPoint {
         match timeout_ms {
-            NEVER => Point { cold_loads: 0, idle_ms: self.empty_ms },
+            NEVER => TimeoutPoint { cold_loads: 0, idle_ms: self.empty_ms },
             _ => self.of_gaps(timeout_ms),
         }
     }
 
-    fn of_gaps(&self, timeout_ms: i64) -> Point {
-        self.bins.iter().fold(Point::default(), |sum, bin| match bin.up_to_ms <= timeout_ms {
-            true => Point { idle_ms: sum.idle_ms + bin.total_ms, ..sum },
-            false => Point {
-                cold_loads: sum.cold_loads + u64::from(bin.returns),
-                idle_ms: sum.idle_ms + i64::from(bin.gaps) * timeout_ms,
-            },
+    fn of_gaps(&self, timeout_ms: i64) -> TimeoutPoint {
+        self.bins.iter().fold(TimeoutPoint::default(), |sum, bin| {
+            match bin.up_to_ms <= timeout_ms {
+                true => TimeoutPoint { idle_ms: sum.idle_ms + bin.total_ms, ..sum },
+                false => TimeoutPoint {
+                    cold_loads: sum.cold_loads + u64::from(bin.returns),
+                    idle_ms: sum.idle_ms + i64::from(bin.gaps) * timeout_ms,
+                },
+            }
         })
     }
 
     /// One for each of the measured rungs, and a last for all longer ages.
     pub fn bands(&self, rungs: &[i64]) -> impl Iterator<Item = Band> {
-        let start = Point { cold_loads: self.returns, idle_ms: 0 };
+        let start = TimeoutPoint { cold_loads: self.returns, idle_ms: 0 };
         rungs.iter().chain(&[NEVER]).scan(start, |last, &up_to_ms| {
             let point = self.of_gaps(up_to_ms);
             let shorter = std::mem::replace(last, point);

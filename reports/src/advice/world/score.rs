@@ -91,8 +91,8 @@ impl Score {
         let mut scorer = Scorer::new(world, period);
         for (index, (candidate, curve)) in (0..).zip(world.with(period)) {
             for span in candidate.map.observed.within(period.span) {
-                scorer.hold(index, Part::Rest, span);
-                scorer.hold(index, Part::Mobs, span);
+                scorer.hold(index, ScorePart::Rest, span);
+                scorer.hold(index, ScorePart::Mobs, span);
             }
             let Curve { occupied_ms, empty_ms: idle_ms, .. } = *curve;
             let idle_with_mobs_ms = idle_ms;
@@ -133,8 +133,8 @@ impl Score {
             let replay = match world.tuned {
                 TunedStep::Evict => scorer.evicting(index, (candidate, curve), replay),
                 TunedStep::Unload => replay(&mut |span| {
-                    scorer.hold(index, Part::Rest, span);
-                    scorer.hold(index, Part::Mobs, span);
+                    scorer.hold(index, ScorePart::Rest, span);
+                    scorer.hold(index, ScorePart::Mobs, span);
                 }),
             };
             scorer.add(candidate, &replay);
@@ -168,7 +168,7 @@ impl Score {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Part {
+enum ScorePart {
     Mobs,
     /// All of a map but its mobs.
     Rest,
@@ -183,7 +183,7 @@ struct Scorer<'a> {
     with_mobs_ms: f64,
     memory_time: f64,
     /// When a part of a map came into memory (`true`) or left it.
-    changes: Vec<(Timestamp, bool, Part, u32)>,
+    changes: Vec<(Timestamp, bool, ScorePart, u32)>,
 }
 
 impl<'a> Scorer<'a> {
@@ -199,19 +199,19 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    fn hold(&mut self, index: u32, part: Part, span: Span) {
-        if part == Part::Rest || self.world.candidates[index as usize].weight.mobs > 0.0 {
+    fn hold(&mut self, index: u32, part: ScorePart, span: Span) {
+        if part == ScorePart::Rest || self.world.candidates[index as usize].weight.mobs > 0.0 {
             self.changes.extend([(span.start, true, part, index), (span.end, false, part, index)]);
         }
     }
 
     fn note(&mut self, StateChange { map, at, from, to, .. }: StateChange) {
         if from == Residency::Unloaded || to == Residency::Unloaded {
-            self.changes.push((at, from == Residency::Unloaded, Part::Rest, map as u32));
+            self.changes.push((at, from == Residency::Unloaded, ScorePart::Rest, map as u32));
         }
         let has_mobs = self.world.candidates[map].weight.mobs > 0.0;
         if has_mobs && (from == Residency::Loaded || to == Residency::Loaded) {
-            self.changes.push((at, to == Residency::Loaded, Part::Mobs, map as u32));
+            self.changes.push((at, to == Residency::Loaded, ScorePart::Mobs, map as u32));
         }
     }
 
@@ -224,9 +224,9 @@ impl<'a> Scorer<'a> {
         replay_mobs: impl FnOnce(&mut dyn FnMut(Span)) -> Replay,
     ) -> Replay {
         for span in candidate.map.observed.within(self.period.span) {
-            self.hold(index, Part::Rest, span);
+            self.hold(index, ScorePart::Rest, span);
         }
-        let mobs = replay_mobs(&mut |span| self.hold(index, Part::Mobs, span));
+        let mobs = replay_mobs(&mut |span| self.hold(index, ScorePart::Mobs, span));
         Replay { cold_loads: 0, respawns: mobs.cold_loads, idle_ms: curve.empty_ms, ..mobs }
     }
 
@@ -271,8 +271,10 @@ impl<'a> Scorer<'a> {
         for (_, comes, part, index) in changes {
             let weight = world.candidates[index as usize].weight;
             let (count, peak, weight) = match part {
-                Part::Mobs => (&mut maps_with_mobs, &mut score.peak_maps_with_mobs, weight.mobs),
-                Part::Rest => {
+                ScorePart::Mobs => {
+                    (&mut maps_with_mobs, &mut score.peak_maps_with_mobs, weight.mobs)
+                }
+                ScorePart::Rest => {
                     (&mut maps, &mut score.peak_resident_maps, weight.whole - weight.mobs)
                 }
             };

@@ -1,4 +1,13 @@
 //! How much memory each map stands for, and how much of that is its mobs'.
+//!
+//! | figure | source, best first |
+//! |---|---|
+//! | a map's memory | as measured; as stated in the settings or the catalog; the catalog times the unit sizes, scaled to agree with measured maps; the median of the others'; all equal, and then no memory is reported |
+//! | its mobs' part | as measured (`set_mob_memory_bytes`); on a declared host, its mobs times the unit size; the others' median share |
+//! | load and respawn time | its own mean; the stated load time; the median of the others' |
+//! | cost when empty | its own time with mobs; where the host evicts, the others' cost per mob, then its own cost with mobs and players; the others' median |
+//!
+//! In a window of over 31 days, tick costs are those of its last 14.
 
 use maplens_summary::Step;
 use serde::Serialize;

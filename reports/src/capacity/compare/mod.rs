@@ -1,5 +1,14 @@
 //! Two histories side by side, and the maps, phases and activities whose cost rose
 //! by more than their players explain.
+//!
+//! Doubt favours the map. If its crowd never varied, its cost may grow in proportion to its
+//! players. If it had no players before, only its cost when empty is judged. A crowd with fewer
+//! idle players counts as a larger one. A cost that grows faster than linearly with a much larger
+//! crowd is named like any other rise.
+//!
+//! Phases and activities are judged over all compared maps, with the most growth that time or
+//! players can explain. One is named if it passes the same factor, or is new, and adds 1% of all
+//! cost.
 
 mod parts;
 mod patch;
@@ -11,10 +20,10 @@ use maplens_summary::{
     Day, Intervals, MapName, Merge, Parts, ServerQuarter, Window, millis, minutes,
 };
 pub use parts::ComparedPart;
-use parts::{Growth, PartComparison, PartKind};
+use parts::{ExplainedGrowth, PartComparison, PartKind};
 pub use patch::{costly_patch, patch_selections};
 use serde::Serialize;
-use sides::Choice;
+use sides::SideChoice;
 pub use usage::UsageChange;
 
 use crate::core::{Answer, CostSums, Coverage, History, Needs, Notice, Rare, Reader, Result};
@@ -178,7 +187,7 @@ struct MeasuredMap {
 }
 
 impl Measured {
-    fn read(reader: &mut Reader, choice: Choice) -> Result<Self> {
+    fn read(reader: &mut Reader, choice: SideChoice) -> Result<Self> {
         let reading = reader.read_selection(choice.selection(reader), NEEDS)?;
         let history = &reading.history;
         reader
@@ -206,7 +215,7 @@ impl Measured {
     }
 }
 
-fn compared(before: &MeasuredMap, after: &MeasuredMap) -> Option<(ComparedMap, Growth)> {
+fn compared(before: &MeasuredMap, after: &MeasuredMap) -> Option<(ComparedMap, ExplainedGrowth)> {
     let active = |map: &MeasuredMap| {
         (map.active_ms > 0).then(|| map.active_ms as f64 / map.player_ms as f64)
     };
@@ -224,7 +233,7 @@ fn compared(before: &MeasuredMap, after: &MeasuredMap) -> Option<(ComparedMap, G
         phase: None,
         activity: None,
     };
-    Some((map, Growth::of_map(before, after, expected)))
+    Some((map, ExplainedGrowth::of_map(before, after, expected)))
 }
 
 /// The most that the minutes and players of `after` would have cost at the rates of `before`.

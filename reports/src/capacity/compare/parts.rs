@@ -38,7 +38,7 @@ impl ComparedPart {
 
 /// How a map's cost, or the world's, may have grown with no change of content.
 #[derive(Clone, Copy)]
-pub(super) struct Growth {
+pub(super) struct ExplainedGrowth {
     /// Every part of it grew by a factor from `least` to `most`.
     least: f64,
     most: f64,
@@ -46,7 +46,7 @@ pub(super) struct Growth {
     room_ms: f64,
 }
 
-impl Growth {
+impl ExplainedGrowth {
     /// `expected_ms` is the most that the whole map may cost after.
     pub(super) fn of_map(before: &MeasuredMap, after: &MeasuredMap, expected_ms: f64) -> Self {
         let with_mobs = |map: &MeasuredMap| map.cost.loaded_minutes - map.cost.evicted_minutes;
@@ -115,7 +115,7 @@ pub(super) fn activities_of(reading: &Reading) -> Parts {
 pub(super) struct PartComparison<'a> {
     before: &'a Measured,
     after: &'a Measured,
-    growths: BTreeMap<Option<usize>, Growth>,
+    growths: BTreeMap<Option<usize>, ExplainedGrowth>,
 }
 
 /// Chooses a side's phases or its activities.
@@ -138,10 +138,10 @@ impl<'a> PartComparison<'a> {
     pub(super) fn new(
         before: &'a Measured,
         after: &'a Measured,
-        maps: impl Iterator<Item = (usize, Growth)>,
+        maps: impl Iterator<Item = (usize, ExplainedGrowth)>,
     ) -> Self {
         let mut growths = BTreeMap::from_iter(maps.map(|(place, growth)| (Some(place), growth)));
-        growths.insert(None, Growth::of_world(before, after));
+        growths.insert(None, ExplainedGrowth::of_world(before, after));
         Self { before, after, growths }
     }
 
@@ -160,14 +160,14 @@ impl<'a> PartComparison<'a> {
 
     /// Those that cost at least `factor` times what they did, the largest rise first. 0 lists all.
     pub(super) fn risen(&self, kind: PartKind, factor: f64) -> Vec<ComparedPart> {
-        let total = |costs: Option<&PartCosts>, grown: fn(Growth, f64) -> f64| -> f64 {
+        let total = |costs: Option<&PartCosts>, grown: fn(ExplainedGrowth, f64) -> f64| -> f64 {
             let costs = costs.into_iter().flatten();
             costs.filter_map(|(place, ms)| Some(grown(*self.growths.get(place)?, *ms))).sum()
         };
         let mut parts = Vec::from_iter(self.later_parts(kind).map(|(name, (phase, costs))| {
             let earlier = self.earlier_costs(kind, name);
             let after_ms = total(Some(costs), |_, ms| ms);
-            let expected_ms = total(earlier, Growth::expected_ms);
+            let expected_ms = total(earlier, ExplainedGrowth::expected_ms);
             ComparedPart {
                 phase: phase.as_deref().map(str::to_owned),
                 activity: (kind == PartKind::Activity).then(|| name.to_string()),

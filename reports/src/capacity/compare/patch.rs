@@ -1,6 +1,6 @@
 //! Finds the patch that made the world costlier, however long ago in the window it came.
 
-use super::sides::{Choice, versions};
+use super::sides::{SideChoice, versions};
 use super::{Comparison, DEFAULT_RISE, Measured};
 use crate::core::{Reader, Result, Selection};
 
@@ -11,14 +11,14 @@ const MOST_VERSIONS: usize = 32;
 const LEAST_RUNNING_MINUTES: f64 = 15.0;
 
 /// The window's latest content versions, the newest first; none if there is only one.
-fn latest_versions(reader: &mut Reader) -> Result<Vec<Choice>> {
+fn latest_versions(reader: &mut Reader) -> Result<Vec<SideChoice>> {
     let all = versions(reader, Some(reader.window))?;
     if all.len() < 2 {
         return Ok(Vec::new());
     }
     let most = (MOST_MAPS_HELD / reader.source.maps()?.len().max(1)).clamp(2, MOST_VERSIONS);
     let latest = all.into_iter().rev().take(most);
-    Ok(latest.map(|(name, days)| Choice { days, version: Some(name) }).collect())
+    Ok(latest.map(|(name, days)| SideChoice { days, version: Some(name) }).collect())
 }
 
 /// What [`costly_patch`] may read, for reading it ahead.

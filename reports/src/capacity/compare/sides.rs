@@ -8,12 +8,12 @@ use maplens_summary::{Timestamp, Window};
 use super::{CompareOptions, NEEDS};
 use crate::core::{QuestionError, Reader, Result, Selection, did_you_mean};
 
-pub(super) struct Choice {
+pub(super) struct SideChoice {
     pub days: Window,
     pub version: Option<String>,
 }
 
-impl Choice {
+impl SideChoice {
     pub(super) fn selection(&self, reader: &Reader) -> Selection {
         Selection {
             window: self.days,
@@ -28,11 +28,11 @@ fn missing<T>(cause: String) -> Result<T> {
 }
 
 /// Without options: the window's two newest content versions, or else its two halves.
-pub(super) fn choose(reader: &mut Reader, options: &CompareOptions) -> Result<[Choice; 2]> {
+pub(super) fn choose(reader: &mut Reader, options: &CompareOptions) -> Result<[SideChoice; 2]> {
     let window = reader.window;
     let one_day = Days::new(1);
     let length = |days: Window| (days.to - days.from).num_days().unsigned_abs() + 1;
-    let by_days = |both: [Window; 2]| Ok(both.map(|days| Choice { days, version: None }));
+    let by_days = |both: [Window; 2]| Ok(both.map(|days| SideChoice { days, version: None }));
     match (options.before, options.after) {
         (Some(before), Some(after)) => return by_days([before, after]),
         (None, Some(after)) => {
@@ -55,7 +55,7 @@ pub(super) fn choose(reader: &mut Reader, options: &CompareOptions) -> Result<[C
         return Ok([named(&known, old)?, named(&known, new)?]);
     }
     if let Some(newest) = versions(reader, Some(window))?.last_chunk::<2>() {
-        return Ok(newest.clone().map(|(name, days)| Choice { days, version: Some(name) }));
+        return Ok(newest.clone().map(|(name, days)| SideChoice { days, version: Some(name) }));
     }
     let days = reader.stored_within(window);
     if days.from == days.to {
@@ -90,10 +90,10 @@ pub(super) fn versions(
     Ok(versions.into_iter().map(|(name, (_, days))| (name, days)).collect())
 }
 
-fn named(known: &[(String, Window)], wanted: &str) -> Result<Choice> {
+fn named(known: &[(String, Window)], wanted: &str) -> Result<SideChoice> {
     let names: Vec<&str> = known.iter().map(|(name, _)| name.as_str()).collect();
     match known.iter().find(|(name, _)| name == wanted.trim()) {
-        Some((name, days)) => Ok(Choice { days: *days, version: Some(name.clone()) }),
+        Some((name, days)) => Ok(SideChoice { days: *days, version: Some(name.clone()) }),
         None if known.is_empty() => missing(
             "no content version was reported; compare days with --before and --after".into(),
         ),

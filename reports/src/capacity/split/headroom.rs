@@ -7,7 +7,7 @@
 use maplens_summary::Quarter;
 
 use super::layout::Layout;
-use super::plan::{Plan, SLACK};
+use super::plan::{MovePlan, SLACK};
 use super::servers::rounded;
 use super::what_if::{MapModel, players_other_load};
 use crate::core::{History, Loads};
@@ -16,7 +16,7 @@ use crate::core::{History, Loads};
 const LEAST_PLAYERS_LOAD: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Limit {
+pub(super) struct PlayerLimit {
     /// The most times the measured players that stay within the target.
     pub scale: f64,
     /// The quarter hour that reaches it first.
@@ -37,13 +37,13 @@ pub(super) struct Headroom<'a> {
 /// `None` where players add nothing to the load, or it is over the target without them.
 pub(super) struct Limits {
     /// For each loop.
-    pub loops: Vec<Option<Limit>>,
+    pub loops: Vec<Option<PlayerLimit>>,
     /// The least scale of the plan's servers.
     pub of_world: Option<f64>,
 }
 
 impl Headroom<'_> {
-    pub fn limits(&self, plan: &Plan) -> Limits {
+    pub fn limits(&self, plan: &MovePlan) -> Limits {
         let Self { expected, layout, .. } = self;
         let (mut of_maps, staying) = self.players_loads(plan);
         for (server, of_loop) in layout.loops.iter().enumerate() {
@@ -70,7 +70,7 @@ impl Headroom<'_> {
 
     /// The players' part of the measured loads, at each position of the time axis: what goes with
     /// the maps to each of the plan's servers, and what stays in each loop.
-    fn players_loads(&self, plan: &Plan) -> (Vec<Vec<f64>>, Vec<Vec<f64>>) {
+    fn players_loads(&self, plan: &MovePlan) -> (Vec<Vec<f64>>, Vec<Vec<f64>>) {
         let Self { history, measured, layout, .. } = self;
         let zeros = vec![0.0; measured.axis.len()];
         let mut of_maps = vec![zeros.clone(); plan.servers];
@@ -109,18 +109,18 @@ impl Headroom<'_> {
         &self,
         loads: impl Iterator<Item = (usize, f64)>,
         of_players: &[f64],
-    ) -> Option<Limit> {
-        let mut least: Option<Limit> = None;
+    ) -> Option<PlayerLimit> {
+        let mut least: Option<PlayerLimit> = None;
         for (at, load) in loads {
             if of_players[at] < LEAST_PLAYERS_LOAD {
                 if load > self.target + SLACK {
-                    return Some(Limit { scale: 0.0, quarter: self.expected.axis[at] });
+                    return Some(PlayerLimit { scale: 0.0, quarter: self.expected.axis[at] });
                 }
                 continue;
             }
             let scale = self.scale + (self.target - load) / of_players[at];
             if least.is_none_or(|least| scale < least.scale) {
-                least = Some(Limit { scale, quarter: self.expected.axis[at] });
+                least = Some(PlayerLimit { scale, quarter: self.expected.axis[at] });
             }
         }
         least

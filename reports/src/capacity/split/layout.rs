@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 
 use maplens_summary::{DAY_MS, Quarter, Step};
 
-use super::plan::{Item, Plan, Problem, SLACK, Server};
+use super::plan::{MovableMap, MovePlan, PlacementProblem, PlanServer, SLACK};
 use crate::core::{
     History, HostAbilities, KnownBosses, Loads, MapLoad, Series, ServerHistory, Settings,
 };
 
 pub(super) struct Layout<'a> {
-    pub problem: Problem<'a>,
+    pub problem: PlacementProblem<'a>,
     /// Each item's place among the history's maps.
     pub maps: Vec<usize>,
     /// Each of the problem's servers' place among the loops.
@@ -33,8 +33,8 @@ impl<'a> Layout<'a> {
     }
 
     /// The plan that moves nothing.
-    pub fn today(&self) -> Plan {
-        Plan { server_of: self.problem.homes(), servers: self.loops.len(), is_optimal: true }
+    pub fn today(&self) -> MovePlan {
+        MovePlan { server_of: self.problem.homes(), servers: self.loops.len(), is_optimal: true }
     }
 
     /// For each position, the item that carries what a map cost a loop. Without one, that cost
@@ -91,7 +91,7 @@ impl<'a> Layout<'a> {
             }
             handed_over += usize::from(matches!(load, Cow::Owned(_)));
             let is_risky = !keeps_timers && bosses.has_boss(map) != Some(false);
-            items.push(Item { home, load, is_risky, travel: Vec::new() });
+            items.push(MovableMap { home, load, is_risky, travel: Vec::new() });
         }
         let maps: Vec<usize> = hostings.into_keys().collect();
         add_travel(history, &maps, &mut items);
@@ -126,12 +126,16 @@ impl<'a> Layout<'a> {
         for item in &mut items {
             item.home = servers.partition_point(|server| *server < item.home);
         }
-        let planned = servers.iter().map(|server| Server {
+        let planned = servers.iter().map(|server| PlanServer {
             fixed: std::mem::take(&mut fixed[*server]),
             takes_maps: is_running(*server),
         });
-        let problem =
-            Problem { items, servers: planned.collect(), quarters: loads.axis.len(), new_speed };
+        let problem = PlacementProblem {
+            items,
+            servers: planned.collect(),
+            quarters: loads.axis.len(),
+            new_speed,
+        };
         Self { problem, maps, loops: servers, spares, handed_over, handovers }
     }
 }
@@ -155,7 +159,7 @@ fn earlier_load(
     earlier
 }
 
-fn add_travel(history: &History, maps: &[usize], items: &mut [Item]) {
+fn add_travel(history: &History, maps: &[usize], items: &mut [MovableMap]) {
     for (to, map) in maps.iter().enumerate() {
         for (from, journeys) in history.maps[*map].transitions.iter() {
             let from = history.index_of(from).and_then(|from| maps.binary_search(&from).ok());

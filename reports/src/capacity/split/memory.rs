@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::layout::Layout;
-use super::plan::Plan;
+use super::plan::MovePlan;
 use crate::core::{History, Loads, MapHistory, Settings};
 
 /// A sum over maps.
@@ -47,7 +47,7 @@ pub(super) fn under_plan(
     loads: &Loads,
     settings: &Settings,
     layout: &Layout,
-    plan: &Plan,
+    plan: &MovePlan,
     places: &[usize],
 ) -> Vec<Memory> {
     let count = places.iter().map(|place| place + 1).fold(loads.loops.len(), usize::max);

@@ -1,4 +1,21 @@
 //! Whether any server is over its target load, and which maps to move if so.
+//!
+//! | case | what `split` does |
+//! |---|---|
+//! | a map is over the target by itself | lists it in `too_heavy`, and lets nothing else load its server at those times |
+//! | `--servers N` is too few | gives the plan with the lowest peak; `reaches_target` is false |
+//! | a map with a boss must move | sets `boss_risk` and warns: the boss respawns early unless its timer moves too |
+//! | over half of the overruns' time is not any map's | says that moving maps will not help with them |
+//! | a map changed server in the window | starts from the server on which it ticked last, with all its past load |
+//! | a gateway, or a thread outside the named loops, does work for a map | shows that load, leaves it where it is, and moves no map there |
+//! | the host cannot move maps | says so, and names the heaviest |
+//! | a server runs with no players and no ticks | uses it before adding one |
+//! | a server has players but reports no cost, or stopped over a day before the others | gives it no maps |
+//! | no cost at all | says that it cannot tell; `needed` is false and the loads are `null` |
+//!
+//! Where the mean round is over the budget, an overrun's unaccounted time is the mean round less
+//! its maps' cost. Where only some rounds are, it comes from the longest stall's causes, or else is
+//! what the maps' ticks, work and loads cannot have taken of the longest round.
 
 mod headroom;
 mod layout;
@@ -15,13 +32,13 @@ mod what_if;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use headroom::{Headroom, Limit};
+use headroom::{Headroom, PlayerLimit};
 use layout::Layout;
 use maplens_summary::{Parts, Step};
 pub use memory::Memory;
 pub use moves::{HeavyMap, Move};
 pub use partitions::{PartitionError, Partitions};
-use plan::{Plan, SLACK, plan, spread};
+use plan::{MovePlan, SLACK, plan, spread};
 use serde::Serialize;
 pub use servers::{PlayerRange, ServerPlan};
 use servers::{by_server, crowd_of, rounded};
@@ -208,7 +225,7 @@ fn choose_plan(
     host: HostAbilities,
     is_needed: bool,
     options: &SplitOptions,
-) -> Result<Plan> {
+) -> Result<MovePlan> {
     let running =
         layout.loops.chunk_by(|a, b| loads.loops[*a].server == loads.loops[*b].server).count();
     if let Some(servers) = options.servers.filter(|servers| *servers < running) {
@@ -231,7 +248,7 @@ fn choose_plan(
 fn place_servers(
     servers: &mut Vec<ServerPlan>,
     layout: &Layout,
-    plan: &Plan,
+    plan: &MovePlan,
     new_names: impl Iterator<Item = String>,
 ) -> Vec<usize> {
     let existing = layout.loops.iter().chain(&layout.spares).copied();
@@ -250,7 +267,7 @@ fn add_loads_after(
     places: &[usize],
     loads: &Loads,
     layout: &Layout,
-    plan: &Plan,
+    plan: &MovePlan,
     target: f64,
 ) -> bool {
     let mut all_fit = true;
@@ -268,7 +285,7 @@ fn add_loads_after(
 /// Gives each loop its limit, and the day on which its server's growth reaches that.
 fn add_limits(
     servers: &mut [ServerPlan],
-    limits: &[Option<Limit>],
+    limits: &[Option<PlayerLimit>],
     Reading { history, loads, crowds, .. }: &Reading,
     layout: &Layout,
     of_world: Option<Growth>,

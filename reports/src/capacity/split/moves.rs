@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::layout::Layout;
-use super::plan::Plan;
+use super::plan::MovePlan;
 use super::servers::rounded;
 use crate::core::{History, Loads};
 
@@ -30,7 +30,7 @@ pub struct HeavyMap {
 pub(super) fn moves(
     history: &History,
     layout: &Layout,
-    plan: &Plan,
+    plan: &MovePlan,
     labels: &[String],
 ) -> Vec<Move> {
     let placed = layout.problem.items.iter().zip(&layout.maps).zip(&plan.server_of);
@@ -62,7 +62,7 @@ pub(super) fn heaviest(history: &History, loads: &Loads, layout: &Layout) -> Vec
 }
 
 /// The share of recorded journeys between maps that would change server; `None` without any.
-pub(super) fn crossing_share(layout: &Layout, plan: &Plan) -> Option<f64> {
+pub(super) fn crossing_share(layout: &Layout, plan: &MovePlan) -> Option<f64> {
     let mut journeys = 0.0;
     let mut crossings = 0.0;
     for (item, server) in layout.problem.items.iter().zip(&plan.server_of) {

@@ -2,6 +2,19 @@
 //!
 //! A map is in a partition if an `includeMaps` pattern matches it and no `excludeMaps` pattern does.
 //! Order gives no priority, and the server throws unless each map is in exactly one.
+//!
+//! The plan comes from what the servers reported; the file only receives its moves. A file in which
+//! a hosted map matches no partition, or several, is refused.
+//!
+//! A moved map goes to the partition named after its new loop or server, else to one that holds
+//! only maps of that, else to a new one. It is added by name, and taken out of its old partition by
+//! name or by an exclusion. Other keys are kept, also those beside the partitions.
+//! `--partitions-out` may name the same file, or `-` for stdout.
+//!
+//! If the receiving partition excludes the map by a wildcard such as `prt_fild*`, that wildcard
+//! becomes a longer list of patterns that cover the same names but this one. So every other map
+//! keeps its partition, even one that maplens has never seen, provided that its name is made of
+//! ASCII letters, digits, `_-@` and characters of known names.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use maplens_summary::loop_label;
 use serde::Serialize;
 
-use super::headroom::Limit;
+use super::headroom::PlayerLimit;
 use super::memory::Memory;
 use super::trend::Trend;
 use crate::core::{History, LoopLoad, unaccounted_overruns};
@@ -81,7 +81,7 @@ impl ServerPlan {
         }
     }
 
-    pub(super) fn set_limit(&mut self, limit: Option<Limit>, players_now: Option<f64>) {
+    pub(super) fn set_limit(&mut self, limit: Option<PlayerLimit>, players_now: Option<f64>) {
         self.max_scale_players = limit.map(|limit| rounded(limit.scale));
         self.players_now = players_now;
         self.players_at_target = self.max_scale_players.zip(players_now).map(|(scale, players)| {

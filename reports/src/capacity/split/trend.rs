@@ -4,7 +4,7 @@ use chrono::Days;
 use maplens_summary::{Calendar, Day};
 use serde::Serialize;
 
-use super::headroom::Limit;
+use super::headroom::PlayerLimit;
 use crate::usage::players::Growth;
 
 /// No trend in a game's players lasts longer.
@@ -32,7 +32,7 @@ impl Trend {
     pub(super) fn of(
         growth: Growth,
         crowd: Option<f64>,
-        limit: Option<Limit>,
+        limit: Option<PlayerLimit>,
         calendar: Calendar,
         last_day: Day,
     ) -> Self {

@@ -1,7 +1,7 @@
 //! What to know before acting on a plan.
 
 use super::layout::Layout;
-use super::plan::Plan;
+use super::plan::MovePlan;
 use crate::core::{Names, Reading, Settings};
 
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ pub enum SplitWarning {
 pub(super) fn warnings(
     Reading { history, loads, .. }: &Reading,
     layout: &Layout,
-    plan: &Plan,
+    plan: &MovePlan,
     settings: &Settings,
 ) -> Vec<SplitWarning> {
     let risky_moves = |has_boss: bool| {

@@ -5,7 +5,10 @@ use std::mem::take;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use maplens_summary::{Day, DayRows, Intervals, MapDayKey, Merge, RunKey, Totals, Window};
+use maplens_summary::{
+    Change, Day, DayRows, Intervals, Lifecycle, LifecycleEvent, MapDay, MapDayKey, Merge, RunKey,
+    Totals, Window,
+};
 
 use super::gateways::{MapDayRow, as_work, is_gateway};
 use super::{DailyPeak, History, Hosting, MapHistory, MoveLog, RunHistory, ServerHistory};
@@ -165,11 +168,18 @@ impl<'a> HistoryBuilder<'a> {
             self;
         let servers = servers_of(&runs, &map_totals);
         let place = |name: &Arc<str>| servers.binary_search_by(|server| server.name.cmp(name)).ok();
+        let process_time = union(servers.iter().map(|server| &server.summary.process_time));
         let no_reach = Reach::default();
         let runs =
             runs.iter().map(|(key, days)| (key, days, scope.reach.get(key).unwrap_or(&no_reach)));
         let runs = Vec::from_iter(runs);
         let mut unseen = Vec::from_iter(runs.iter().map(|(.., reach)| reach.named.as_slice()));
+        let mut gaps = BTreeMap::<usize, BTreeMap<usize, Intervals>>::new();
+        for (run, (_, days, reach)) in runs.iter().enumerate() {
+            for (map, times) in reach.gaps(days, |key| scope.index_of(key)) {
+                gaps.entry(map).or_default().insert(run, times);
+            }
+        }
         // Most maps are named by the same runs, and so share their timelines.
         let mut timelines = HashMap::<MapReach, Timelines>::default();
         for (index, map) in maps.iter_mut().enumerate() {
@@ -177,8 +187,9 @@ impl<'a> HistoryBuilder<'a> {
                 *named = named.strip_prefix(&[index])?;
                 Some((run, runs[run].2.bounds_of(index)))
             });
+            let gaps = gaps.remove(&index).unwrap_or_default();
             let Timelines { observed, is_exact, running } = timelines
-                .entry(MapReach::new(named_by.collect(), &map.facts, scope.calendar))
+                .entry(MapReach::new(named_by.collect(), gaps, &map.facts, scope.calendar))
                 .or_insert_with_key(|reach| Timelines::of(reach, &runs));
             if let Some((_, true)) = priced {
                 map.recent_cost = map.cost.clone();
@@ -194,7 +205,11 @@ impl<'a> HistoryBuilder<'a> {
             for (server, running) in
                 running.iter().filter_map(|(name, time)| Some((place(name)?, time)))
             {
-                host_on(&mut map.hosts, server, &blank_host).running = running.clone();
+                let host = host_on(&mut map.hosts, server, &blank_host);
+                host.running = running.clone();
+                if servers[server].summary.process_per_map {
+                    host.lifecycle.add(&unloads_between(running, &map.observed));
+                }
             }
             map.hosts.sort_by_key(|host| host.server);
             map.occupied = match &mut map.hosts[..] {
@@ -213,10 +228,26 @@ impl<'a> HistoryBuilder<'a> {
                 }
             }
         }
-        let observed = union(servers.iter().map(|server| &server.summary.observed));
+        let observed = servers.iter().map(|server| &server.summary.observed);
+        let observed = union(observed.chain([&process_time]));
         let moves = moves.unwrap_or_default();
         History { calendar: scope.calendar, window, observed, servers, maps, moves }
     }
+}
+
+/// A map is unloaded when its own process ends, and until the next begins.
+fn unloads_between(processes: &Intervals, observed: &Intervals) -> Lifecycle {
+    let unloaded = observed.difference(processes);
+    let ends = processes.spans().iter().map(|life| life.end).filter(|end| unloaded.contains(*end));
+    let events = ends.map(|at| LifecycleEvent {
+        at,
+        order: 0,
+        change: Change::Unloaded,
+        on_instance: false,
+        before: None,
+        players: 0,
+    });
+    Lifecycle { events: events.collect(), unloaded, ..Lifecycle::default() }
 }
 
 fn host_on<'a>(hosts: &'a mut Vec<Hosting>, server: usize, blank: &Hosting) -> &'a mut Hosting {
@@ -243,15 +274,21 @@ fn has_missed_players<'a>(mut rows: impl Iterator<Item = &'a MapDayRow> + Clone)
         && rows.all(|(_, row)| row.totals.visits == 0 && row.occupied.is_empty())
 }
 
-/// Where several servers or aliases have players at once, their joint peak is not stored. It is at
+/// Where several servers, processes or aliases have players at once, their joint peak is not stored. It is at
 /// least their mean number while any are there, and at most the sum of their peaks.
 fn add_joint_peak<'a>(map: &mut MapHistory, rows: impl Iterator<Item = &'a MapDayRow> + Clone) {
-    let played = rows.map(|(_, row)| row).filter(|row| row.totals.peak_players > 0);
-    if played.clone().nth(1).is_none() {
+    let played = rows.map(|(_, row)| &**row).filter(|row| row.totals.peak_players > 0);
+    // Processes of one name share a row.
+    let has_several = |row: &MapDay| {
+        row.totals.player_ms
+            > row.occupied.total_ms().saturating_mul(row.totals.peak_players.into())
+    };
+    if played.clone().nth(1).is_none() && !played.clone().any(has_several) {
         return;
     }
     let occupied_ms = union(played.clone().map(|row| &row.occupied)).total_ms();
-    if played.clone().map(|row| row.occupied.total_ms()).sum::<i64>() > occupied_ms {
+    let overlap = played.clone().map(|row| row.occupied.total_ms()).sum::<i64>() > occupied_ms;
+    if occupied_ms > 0 && (overlap || played.clone().any(has_several)) {
         let player_ms: f64 = played.clone().map(|row| row.totals.player_ms as f64).sum();
         let at_least = (player_ms / occupied_ms as f64).ceil() as u32;
         let at_most = played.map(|row| row.totals.peak_players).fold(0, u32::saturating_add);

@@ -149,6 +149,11 @@ impl MapHistory {
         }
     }
 
+    /// When any of its hosts was reporting, and so could have shown its cost.
+    pub fn running(&self) -> Intervals {
+        self.hosts.iter().flat_map(|host| host.running.spans()).copied().collect()
+    }
+
     /// Its visits that no move to another map followed.
     pub fn session_ends(&self) -> u64 {
         self.totals.visits.saturating_sub(self.moves_away)

@@ -1,4 +1,16 @@
 //! One normal map, live on two servers at once.
+//!
+//! Registering a map does not make it live. It is live on a server while it is reported loaded, or
+//! has players and is not reported unloaded.
+//!
+//! | situation | finding |
+//! |---|---|
+//! | live on both for up to 5 seconds (2.5 intervals, for polls) | none: a handover, or clocks that differ |
+//! | live on both for longer | yes |
+//! | both tick it in one quarter hour | none: ticks are dated to the quarter hour, and a handover shares one |
+//! | both tick it in two, with none between in which only one does | yes |
+//! | one ticks it in a quarter hour throughout which it is live on the other | yes |
+//! | one of the two is a gateway (it does not own presence) | none: what it reports is its own work, even ticks |
 
 use maplens_summary::{Intervals, Merge, Span};
 
@@ -9,7 +21,7 @@ use crate::core::{History, Loads, ServerHistory};
 const HANDOVER_MS: i64 = 5_000;
 
 /// What is known of a map's runtime on one server. Registering a map does not make it live.
-struct Runtime<'a> {
+struct MapRuntime<'a> {
     server: &'a ServerHistory,
     /// When its server was running, and had not reported it unloaded.
     possible: Intervals,
@@ -32,9 +44,9 @@ pub(super) fn find(history: &History, loads: &Loads) -> Vec<Finding> {
             let ticked = loads.ticked(host.server, index);
             let server = &history.servers[host.server];
             let possible = host.running.difference(&host.lifecycle.unloaded);
-            Runtime { server, possible, live, ticked }
+            MapRuntime { server, possible, live, ticked }
         });
-        let runtimes: Vec<Runtime> = runtimes.collect();
+        let runtimes: Vec<MapRuntime> = runtimes.collect();
         let pairs = runtimes.iter().enumerate();
         let pairs = pairs.flat_map(|(at, a)| runtimes[at + 1..].iter().map(move |b| (a, b)));
         for (a, b) in pairs.filter(|(a, b)| are_rivals(a, b)) {
@@ -63,15 +75,15 @@ pub(super) fn find(history: &History, loads: &Loads) -> Vec<Finding> {
 }
 
 /// Polls may watch a probed server.
-fn are_rivals(a: &Runtime, b: &Runtime) -> bool {
-    let kind = |runtime: &Runtime| {
+fn are_rivals(a: &MapRuntime, b: &MapRuntime) -> bool {
+    let kind = |runtime: &MapRuntime| {
         let summary = &runtime.server.summary;
         summary.owns_presence().then_some(summary.poll_interval_ms.is_some())
     };
     (kind(a).is_some() && kind(a) == kind(b)) || !(a.ticked.is_empty() || b.ticked.is_empty())
 }
 
-fn both_live(a: &Runtime, b: &Runtime) -> Intervals {
+fn both_live(a: &MapRuntime, b: &MapRuntime) -> Intervals {
     let polls = a.server.summary.poll_interval_ms.max(b.server.summary.poll_interval_ms);
     // A poll stands for up to 2.5 intervals after its players have gone.
     let grace = polls.map_or(HANDOVER_MS, |ms| ms * 5 / 2);
@@ -80,7 +92,7 @@ fn both_live(a: &Runtime, b: &Runtime) -> Intervals {
 }
 
 /// The quarter hours in which one ticked, and the other was live from before to after.
-fn ticking_beside(ticking: &Runtime, live: &Runtime) -> Intervals {
+fn ticking_beside(ticking: &MapRuntime, live: &MapRuntime) -> Intervals {
     let quarters = ticking.ticked.spans().iter().flat_map(|span| span.by_quarter());
     let covered = quarters.map(|(_, quarter)| quarter).filter(|quarter| {
         let around = Span::new(quarter.start - HANDOVER_MS, quarter.end + HANDOVER_MS);
@@ -91,7 +103,7 @@ fn ticking_beside(ticking: &Runtime, live: &Runtime) -> Intervals {
 
 /// Ticks are only dated to the quarter hour, and a handover shares one. So it takes two, with none
 /// between in which only one server ticked.
-fn both_ticking(a: &Runtime, b: &Runtime) -> Intervals {
+fn both_ticking(a: &MapRuntime, b: &MapRuntime) -> Intervals {
     let shared = a.ticked.intersection(&b.ticked);
     let mut alone = a.ticked.difference(&shared);
     alone.merge(&b.ticked.difference(&shared));

@@ -1,4 +1,12 @@
 //! Faults in how maps are loaded and unloaded, and in their bosses' timers.
+//!
+//! # Hosts that report little
+//!
+//! - A run need not report the loads that it makes at start-up. An unload is accepted if the map
+//!   has had a player or a tick in that run.
+//! - A server that reports no load in the window gets no `admitted_before_ready`, and one that
+//!   closes no instance no `instance_leak`.
+//! - A load still in progress at a server's last report is unfinished only once it is slow.
 
 mod bosses;
 mod double_runtime;

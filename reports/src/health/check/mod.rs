@@ -99,8 +99,9 @@ pub fn check(reader: &mut Reader) -> Result<Answer<Check>> {
     let calendar = reader.source.calendar();
     let window = calendar.span_of_window(reader.window);
     let last_reports = crate::usage::status::last_reports(reader, window.end)?.into_iter();
-    let last_reports =
+    let mut last_reports =
         BTreeMap::from_iter(last_reports.filter_map(|(server, last)| Some((server, last?))));
+    leave_out_ended_map_processes(reader, &mut last_reports)?;
     let newest = last_reports.values().max().copied().unwrap_or(window.end);
     let span = if reader.query.names_a_window() {
         window
@@ -128,6 +129,23 @@ pub fn check(reader: &mut Reader) -> Result<Answer<Check>> {
     // That an earlier week is missing is no news to a young store.
     reader.notices = notices;
     Ok(Answer { coverage, body: Check { problems } })
+}
+
+/// Those are meant to end. The latest stays, since something is wrong if all are silent.
+fn leave_out_ended_map_processes(
+    reader: &mut Reader,
+    last_reports: &mut BTreeMap<String, Timestamp>,
+) -> Result<()> {
+    if reader.source.map_process_extent()?.is_none() {
+        return Ok(());
+    }
+    let newest = last_reports.values().max().copied();
+    for (key, _) in reader.source.server_days()?.iter().filter(|(_, day)| day.process_per_map) {
+        if last_reports.get(&*key.run.server).copied() != newest {
+            last_reports.remove(&*key.run.server);
+        }
+    }
+    Ok(())
 }
 
 fn silent_servers(

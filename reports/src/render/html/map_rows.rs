@@ -55,10 +55,9 @@ pub(super) fn map_rows(overview: &Overview) -> (Value, Option<String>) {
         let observed =
             observed.or_insert_with(|| profiles.minutes_in_bins(history.calendar, &map.observed));
         let timelines = Vec::from_iter(map.hosts.iter().map(|host| Arc::as_ptr(&host.running)));
-        let running = running.entry(timelines).or_insert_with(|| {
-            let spans = map.hosts.iter().flat_map(|host| host.running.spans());
-            profiles.minutes_in_bins(history.calendar, &spans.copied().collect())
-        });
+        let running = running
+            .entry(timelines)
+            .or_insert_with(|| profiles.minutes_in_bins(history.calendar, &map.running()));
         let [[players_by_hour, players_by_day], [cost_by_hour, cost_by_day]] =
             profiles.means(index, [observed, running]).map(|figure| figure.map(series));
         let others = [

@@ -2,6 +2,10 @@
 //!
 //! Sentences and short tables are written here, so they can be read without JavaScript. The charts
 //! and the table of all maps are built in the browser, from data in the page.
+//!
+//! The maps that are kept are those that a finding names, and then the most played. Past the limit
+//! of points, one is the highest of several quarter hours. In a world of over 50,000 maps, the last
+//! week is left out. The two passes of an hour that the clocks repeat share that hour's width.
 
 mod compact;
 mod map_rows;

@@ -39,9 +39,9 @@ struct Sample {
 }
 
 /// The samples of one quarter hour of the week, in time order.
-struct Slot(Vec<Sample>);
+struct WeekSlot(Vec<Sample>);
 
-impl Slot {
+impl WeekSlot {
     /// The presence that a growth rate would give each sample, with the total that they had.
     fn fitted(&self, rate: f64) -> Vec<f64> {
         // Counted from the end at which they are largest, the powers cannot overflow.
@@ -91,7 +91,12 @@ impl Growth {
 }
 
 /// Those that had players, and were observed in more than one week.
-fn slots_of(crowd: &Crowd, observed: &Intervals, calendar: Calendar, first_day: Day) -> Vec<Slot> {
+fn slots_of(
+    crowd: &Crowd,
+    observed: &Intervals,
+    calendar: Calendar,
+    first_day: Day,
+) -> Vec<WeekSlot> {
     let mut slots = BTreeMap::<(u32, NaiveTime), Vec<Sample>>::new();
     for (quarter, _) in observed.extent().into_iter().flat_map(|span| span.by_quarter()) {
         let observed_ms = observed.ms_within(quarter.span()) as f64;
@@ -107,11 +112,11 @@ fn slots_of(crowd: &Crowd, observed: &Intervals, calendar: Calendar, first_day: 
     let compares = |samples: &Vec<Sample>| {
         samples.len() > 1 && samples.iter().any(|sample| sample.player_ms > 0.0)
     };
-    slots.into_values().filter(compares).map(Slot).collect()
+    slots.into_values().filter(compares).map(WeekSlot).collect()
 }
 
 /// The logarithm of the weekly factor. Lateness falls as that rises, so bisection finds it.
-fn best_rate(slots: &[Slot]) -> Option<f64> {
+fn best_rate(slots: &[WeekSlot]) -> Option<f64> {
     let lateness = |rate| slots.iter().map(|slot| slot.lateness(rate)).sum::<f64>();
     let mut low = -STEEPEST_RATE;
     let mut high = STEEPEST_RATE;
@@ -128,7 +133,7 @@ fn best_rate(slots: &[Slot]) -> Option<f64> {
 /// Half the width of the rate's 95% interval. The hours of a day rise and fall together, and so may
 /// the days of a week. So the scatter is taken between days, and between weeks if that is wider
 /// (a cluster-robust standard error).
-fn margin(slots: &[Slot], rate: f64) -> Option<f64> {
+fn margin(slots: &[WeekSlot], rate: f64) -> Option<f64> {
     let mut information = 0.0;
     let mut misfits = BTreeMap::<Day, f64>::new();
     for slot in slots {

@@ -31,7 +31,8 @@ impl ToSql for Value<'_> {
 
 /// Goes through a chunk of a result. Its text and blobs are lent, not copied.
 pub(super) fn each_row(chunk: &StructArray, on_row: &mut OnRow<'_>) -> Result<()> {
-    let columns = chunk.columns().iter().map(|column| Ok((column.nulls(), Column::of(column)?)));
+    let columns =
+        chunk.columns().iter().map(|column| Ok((column.nulls(), ArrowColumn::of(column)?)));
     let columns = columns.collect::<Result<Vec<_>>>()?;
     let mut cells = Vec::with_capacity(columns.len());
     for row in 0..chunk.len() {
@@ -45,7 +46,7 @@ pub(super) fn each_row(chunk: &StructArray, on_row: &mut OnRow<'_>) -> Result<()
     Ok(())
 }
 
-enum Column<'a> {
+enum ArrowColumn<'a> {
     Flag(&'a BooleanArray),
     Integer(&'a Int64Array),
     Real(&'a Float64Array),
@@ -55,7 +56,7 @@ enum Column<'a> {
     Time(&'a TimestampMicrosecondArray),
 }
 
-impl<'a> Column<'a> {
+impl<'a> ArrowColumn<'a> {
     fn of(array: &'a ArrayRef) -> Result<Self> {
         Ok(match array.data_type() {
             DataType::Boolean => Self::Flag(array.as_boolean()),

@@ -15,14 +15,19 @@ FROM (
             ELSE 0
         END) AS double precision) / 60000 AS observed_minutes
     FROM (
-        SELECT s.world, s.day, s.start_ms, s.end_ms,
-            MAX(s.end_ms) OVER (
-                PARTITION BY s.world, s.day ORDER BY s.start_ms, s.end_ms
+        SELECT world, day, start_ms, end_ms,
+            MAX(end_ms) OVER (
+                PARTITION BY world, day ORDER BY start_ms, end_ms
                 ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
             ) AS covered_ms
-        FROM maplens.observed_spans s
-        JOIN maplens.observing_runs r
-            ON r.world = s.world AND r.server = s.server AND r.origin = s.origin AND r.run = s.run
+        FROM (
+            SELECT s.world, s.day, s.start_ms, s.end_ms
+            FROM maplens.observed_spans s
+            JOIN maplens.observing_runs r
+                ON r.world = s.world AND r.server = s.server AND r.origin = s.origin AND r.run = s.run
+            UNION ALL
+            SELECT world, day, start_ms, end_ms FROM maplens.process_days
+        ) spans
     ) ordered
     GROUP BY world, day
 ) o

@@ -1,6 +1,11 @@
 //! Chooses which maps to move: vector bin packing, with a dimension for each quarter hour.
 //!
 //! Plans rank by servers, then moves, moves of boss maps, journeys between servers, and peak load.
+//!
+//! A greedy plan (heaviest maps first) is improved by trades and then by branch and bound, within a
+//! fixed amount of work, so the same data always gives the same plan. On small worlds the search
+//! ends and the plan is the best there is. `is_optimal` says whether the numbers of servers and
+//! moves are proven least.
 
 mod greedy;
 mod placement;
@@ -9,7 +14,7 @@ mod problem;
 mod search;
 
 use placement::Placement;
-pub(super) use problem::{Item, Problem, Server};
+pub(super) use problem::{MovableMap, PlacementProblem, PlanServer};
 
 /// A load that equals a limit fits, whatever rounding its sum has met.
 pub(super) const SLACK: f64 = 1e-9;
@@ -30,7 +35,7 @@ impl Effort {
     }
 }
 
-pub(super) struct Plan {
+pub(super) struct MovePlan {
     /// For each item. Servers past those that exist are new.
     pub server_of: Vec<usize>,
     pub servers: usize,
@@ -38,7 +43,7 @@ pub(super) struct Plan {
     pub is_optimal: bool,
 }
 
-impl Plan {
+impl MovePlan {
     fn of(placement: Placement, is_optimal: bool) -> Self {
         Self { servers: placement.totals.len(), server_of: placement.server_of, is_optimal }
     }
@@ -46,21 +51,21 @@ impl Plan {
 
 /// The plan that brings every server to a limit, on the fewest servers or on a given number. Where
 /// that number is too small, it is the plan with the lowest peak.
-pub(super) fn plan(problem: &Problem, limit: f64, servers: Option<usize>) -> Plan {
+pub(super) fn plan(problem: &PlacementProblem, limit: f64, servers: Option<usize>) -> MovePlan {
     let thinned = problem.thinned();
     let problem = thinned.as_ref().unwrap_or(problem);
     let capped = problem.capped(limit);
     let Some(servers) = servers else { return on_fewest_servers(&capped, limit) };
     let servers = servers.max(problem.servers.len());
     match fit(&capped, servers, limit, None, &mut Effort(STAGE_EFFORT)) {
-        (Some(placement), is_certain) => Plan::of(placement, is_certain),
+        (Some(placement), is_certain) => MovePlan::of(placement, is_certain),
         (None, _) => with_lowest_peak(problem, servers, limit),
     }
 }
 
 /// The best placement found on so many servers, and whether that outcome is certain.
 fn fit<'a>(
-    problem: &'a Problem,
+    problem: &'a PlacementProblem,
     servers: usize,
     limit: f64,
     known: Option<Placement<'a>>,
@@ -78,12 +83,12 @@ fn fit<'a>(
     search::search(today, first, effort)
 }
 
-fn on_fewest_servers(problem: &Problem, limit: f64) -> Plan {
+fn on_fewest_servers(problem: &PlacementProblem, limit: f64) -> MovePlan {
     let lacking = problem.world_peak() / (limit + SLACK) - problem.servers.len() as f64;
     let least = problem.servers.len() + (lacking / problem.new_speed).ceil() as usize;
     let today = Placement::today(problem, least, limit);
     let Some(mut best) = greedy::relieve(today.clone(), true) else {
-        return Plan::of(today, false);
+        return MovePlan::of(today, false);
     };
     let mut effort = Effort(STAGE_EFFORT);
     let mut is_fewest = true;
@@ -101,16 +106,16 @@ fn on_fewest_servers(problem: &Problem, limit: f64) -> Plan {
     let servers = best.totals.len();
     let (better, is_certain) =
         fit(problem, servers, limit, Some(best.clone()), &mut Effort(STAGE_EFFORT));
-    Plan::of(better.unwrap_or(best), is_fewest && is_certain)
+    MovePlan::of(better.unwrap_or(best), is_fewest && is_certain)
 }
 
 /// The plan with the lowest peak on a number of servers.
-pub(super) fn spread(problem: &Problem, servers: usize) -> Plan {
+pub(super) fn spread(problem: &PlacementProblem, servers: usize) -> MovePlan {
     with_lowest_peak(problem.thinned().as_ref().unwrap_or(problem), servers, 0.0)
 }
 
 /// Bisects between a limit that is out of reach and today's peak.
-fn with_lowest_peak(problem: &Problem, servers: usize, out_of_reach: f64) -> Plan {
+fn with_lowest_peak(problem: &PlacementProblem, servers: usize, out_of_reach: f64) -> MovePlan {
     let precision = if problem.is_small() { 1e-6 } else { 0.01 };
     let mut best = Placement::today(problem, servers, f64::INFINITY);
     let mut low = out_of_reach.max(problem.world_peak() / problem.capacity(servers));
@@ -127,5 +132,5 @@ fn with_lowest_peak(problem: &Problem, servers: usize, out_of_reach: f64) -> Pla
             None => low = middle,
         }
     }
-    Plan::of(best, is_optimal)
+    MovePlan::of(best, is_optimal)
 }

@@ -1,6 +1,6 @@
 //! A plan being worked on, and how plans are ranked.
 
-use super::{Problem, SLACK};
+use super::{PlacementProblem, SLACK};
 use crate::core::highest;
 
 /// Lower is better, field by field.
@@ -15,7 +15,7 @@ pub(super) struct Price {
 /// Which server each item is on.
 #[derive(Clone)]
 pub(super) struct Placement<'a> {
-    pub problem: &'a Problem<'a>,
+    pub problem: &'a PlacementProblem<'a>,
     /// The most load that a server may have.
     pub limit: f64,
     pub server_of: Vec<usize>,
@@ -26,7 +26,7 @@ pub(super) struct Placement<'a> {
 
 impl<'a> Placement<'a> {
     /// Today's layout, with empty servers added to make up a number.
-    pub fn today(problem: &'a Problem<'a>, servers: usize, limit: f64) -> Self {
+    pub fn today(problem: &'a PlacementProblem<'a>, servers: usize, limit: f64) -> Self {
         let server_of = problem.homes();
         let totals = problem.totals(servers, &server_of);
         Self { problem, limit: limit + SLACK, server_of, totals, price: Price::default() }

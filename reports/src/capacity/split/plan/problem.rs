@@ -11,7 +11,7 @@ const RIVALS: usize = 256;
 
 /// A map that may be moved.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Item<'a> {
+pub(crate) struct MovableMap<'a> {
     /// The server that has it now.
     pub home: usize,
     pub load: Cow<'a, Series>,
@@ -23,22 +23,22 @@ pub(crate) struct Item<'a> {
 
 /// A server that exists.
 #[derive(Clone, Debug)]
-pub(crate) struct Server {
+pub(crate) struct PlanServer {
     /// The load that no move takes off it, at each position of the time axis.
     pub fixed: Vec<f64>,
     pub takes_maps: bool,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Problem<'a> {
-    pub items: Vec<Item<'a>>,
-    pub servers: Vec<Server>,
+pub(crate) struct PlacementProblem<'a> {
+    pub items: Vec<MovableMap<'a>>,
+    pub servers: Vec<PlanServer>,
     pub quarters: usize,
     /// How many times as fast as the others a new server is.
     pub new_speed: f64,
 }
 
-impl Problem<'_> {
+impl PlacementProblem<'_> {
     pub fn is_small(&self) -> bool {
         self.items.len() <= SMALL
     }
@@ -90,7 +90,7 @@ impl Problem<'_> {
 
     /// The same with no single load over a limit. A map too heavy for any server then fills one,
     /// and the rest can still be planned.
-    pub fn capped(&self, limit: f64) -> Problem<'_> {
+    pub fn capped(&self, limit: f64) -> PlacementProblem<'_> {
         let most = limit * self.new_speed.max(1.0);
         let items = self.items.iter().map(|item| {
             let load = if item.load.peak().1 > most {
@@ -98,18 +98,18 @@ impl Problem<'_> {
             } else {
                 Cow::Borrowed(&*item.load)
             };
-            Item { load, travel: item.travel.clone(), ..*item }
+            MovableMap { load, travel: item.travel.clone(), ..*item }
         });
-        let servers = self.servers.iter().map(|server| Server {
+        let servers = self.servers.iter().map(|server| PlanServer {
             fixed: server.fixed.iter().map(|load| load.min(limit)).collect(),
             ..*server
         });
-        Problem { items: items.collect(), servers: servers.collect(), ..*self }
+        PlacementProblem { items: items.collect(), servers: servers.collect(), ..*self }
     }
 
     /// A small problem without the quarter hours in which every load is at most what it is in one
     /// other. Those are no server's worst under any plan.
-    pub fn thinned(&self) -> Option<Problem<'static>> {
+    pub fn thinned(&self) -> Option<PlacementProblem<'static>> {
         if !self.is_small() {
             return None;
         }
@@ -128,16 +128,16 @@ impl Problem<'_> {
             }
         }
         let column = |index: usize| kept.iter().map(move |loads| loads[index]);
-        let items = self.items.iter().enumerate().map(|(index, item)| Item {
+        let items = self.items.iter().enumerate().map(|(index, item)| MovableMap {
             load: Cow::Owned(column(index).enumerate().collect()),
             travel: item.travel.clone(),
             ..*item
         });
-        let servers = self.servers.iter().enumerate().map(|(index, server)| Server {
+        let servers = self.servers.iter().enumerate().map(|(index, server)| PlanServer {
             fixed: column(self.items.len() + index).collect(),
             ..*server
         });
-        Some(Problem {
+        Some(PlacementProblem {
             items: items.collect(),
             servers: servers.collect(),
             quarters: kept.len(),

@@ -2,7 +2,7 @@
 
 use maplens_summary::{Change, DAY_MS, HOUR_MS, LifecycleEvent, Span};
 
-use super::{Check, Fault, is_ready};
+use super::{Fault, HostingCheck, is_ready};
 
 /// An instance may wait this long for its players to come back.
 const LONGEST_EMPTY_MS: i64 = HOUR_MS;
@@ -13,7 +13,7 @@ pub(super) fn closes_instance(event: &LifecycleEvent) -> bool {
     event.on_instance && matches!(event.change, Change::Unloaded | Change::InstanceReleased)
 }
 
-impl Check<'_> {
+impl HostingCheck<'_> {
     /// Instances are not told apart once stored, so their loads are held against their closings.
     pub(super) fn instances(&mut self, events: &[LifecycleEvent], run: Span) {
         let events = events.iter().filter(|event| event.on_instance);

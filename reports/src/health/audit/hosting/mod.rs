@@ -19,7 +19,7 @@ const THRASH_GAP_MS: i64 = 5 * MINUTE_MS;
 /// One or two quick returns are players' doing.
 const THRASH_RELOADS: usize = 3;
 
-struct Check<'a> {
+struct HostingCheck<'a> {
     history: &'a History,
     map: &'a MapHistory,
     host: &'a Hosting,
@@ -60,7 +60,7 @@ pub(super) fn faults(history: &History, loads: &Loads, options: &AuditOptions) -
     let mut findings = Vec::new();
     for (index, map) in history.maps.iter().enumerate() {
         for host in map.hosts.iter().filter(|host| *host.lifecycle != Lifecycle::default()) {
-            let mut check = Check {
+            let mut check = HostingCheck {
                 history,
                 map,
                 host,
@@ -77,7 +77,7 @@ pub(super) fn faults(history: &History, loads: &Loads, options: &AuditOptions) -
     findings
 }
 
-impl Check<'_> {
+impl HostingCheck<'_> {
     fn report(&mut self, at: Timestamp, fault: Fault) {
         let server = &self.history.servers[self.host.server].name;
         self.findings.push(Finding::new(Some(self.map), server, at, fault));

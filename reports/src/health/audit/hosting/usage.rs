@@ -2,9 +2,9 @@
 
 use maplens_summary::{Change, LifecycleEvent, Residency, Span, Timestamp};
 
-use super::{Check, Fault, is_ready};
+use super::{Fault, HostingCheck, is_ready};
 
-impl Check<'_> {
+impl HostingCheck<'_> {
     /// `since` is the last unload, else the start of the run.
     pub(super) fn unload(&mut self, event: &LifecycleEvent, since: Timestamp) {
         if event.players > 0 {
