@@ -9,8 +9,8 @@ PROBE_HEADER := probe/ffi/include/maplens.h
 PROBE_BINDINGS := probe/dotnet/MapLens.Probe/Bindings.g.cs
 CBINDGEN_VERSION := 0.29.4
 CBINDGEN_ROOT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/maplens/cbindgen-$(CBINDGEN_VERSION)
-# The machine's own .NET 10 SDK if it has one, and otherwise conda-forge's.
-DOTNET := bash -c 'dotnet --list-sdks 2>/dev/null | grep -q "^10\." || . .ci/dotnet.sh && dotnet "$$@"' dotnet
+# conda-forge's .NET 8 SDK, whose packages serve the most hosts, or else the machine's own.
+DOTNET := bash -c '! command -v micromamba >/dev/null || . .ci/dotnet.sh && dotnet "$$@"' dotnet
 
 # A missed target fails the run, but only after the other benchmarks have had their turn.
 bench-probe: nupkg

@@ -21,7 +21,7 @@ pub const DEFAULT_FILE: &str = "maplens.toml";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct File {
+struct SettingsFile {
     tick_budget: Option<Typed>,
     tick_threads: Option<u32>,
     stall_after: Option<Typed>,
@@ -138,7 +138,7 @@ pub fn load(path: &Path) -> Result<Settings> {
 }
 
 fn settings_of(text: &str) -> Result<Settings> {
-    let file: File = toml::from_str(text).map_err(|error| explained(&error, text))?;
+    let file: SettingsFile = toml::from_str(text).map_err(|error| explained(&error, text))?;
     let defaults = Settings::default();
     let or = |typed: Option<Typed>, default| typed.map_or(default, |typed| typed.0);
     let mut unload_after = or(file.baseline.unload_after, defaults.baseline.unload_after);

@@ -1,43 +1,74 @@
-# Builds the plugin against a Hercules tree that is already built. See docs/hercules.md.
+# Builds the plugin against a Hercules tree that is already built. See docs/ragnarok.md.
 
 ifndef HERCULES
 $(error Name your Hercules folder: make HERCULES=/path/to/Hercules)
 endif
 
-ROOT := $(abspath ../..)
-HERCULES_BUILD ?= $(HERCULES)/build
-HERCULES_PLUGINS ?= $(HERCULES)/bin/herc-plugins
-OUT ?= $(ROOT)/target/hercules
+# A relative path starts where the command was typed, which `make -C` has left.
+as_typed = $(if $(filter /%,$(firstword $(1))),$(1),$(or $(PWD),.)/$(1))
+
+TREE := $(call as_typed,$(HERCULES))
+BUILD := $(if $(HERCULES_BUILD),$(call as_typed,$(HERCULES_BUILD)),$(TREE)/build)
+
+# The release archive has this file, which names its own library and header.
+-include archive.mk
+ROOT := ../..
+VERSION ?= $(shell sed -n 's/^version = "\(.*\)"/\1/p' $(ROOT)/Cargo.toml)
+PROBE_INCLUDE ?= $(ROOT)/probe/ffi/include
 PROBE_LIBRARY ?= $(ROOT)/target/release/libmaplens_ffi.a
 
 # The server's structs depend on PACKETVER and the like, so the plugin takes the same definitions.
-COMMANDS := $(HERCULES_BUILD)/compile_commands.json
-DEFINES := $(shell grep -sm1 'command.*/map-server.dir/' '$(COMMANDS)' | grep -o ' -D[^ ]*')
-ifeq ($(DEFINES),)
-$(error $(COMMANDS) does not describe a map server. Set HERCULES_BUILD to Hercules' CMake build folder)
+# Releases up to v2026.04 are built by ./configure, and later ones by CMake.
+ifneq ($(shell ls '$(TREE)/configure' 2>/dev/null),)
+COMMANDS := $(TREE)/src/map/Makefile
+COMPILE_LINE := (CC).* -c .*OUTPUT_OPTION
+PLUGINS := $(TREE)/plugins
+else
+COMMANDS := $(BUILD)/compile_commands.json
+COMPILE_LINE := command.*/map-server.dir/
+PLUGINS := $(TREE)/bin/herc-plugins
+endif
+ifdef HERCULES_PLUGINS
+PLUGINS := $(call as_typed,$(HERCULES_PLUGINS))
 endif
 
-VERSION := $(shell sed -n 's/^version = //p' $(ROOT)/Cargo.toml)
+DEFINES := $(shell grep -sm1 '$(COMPILE_LINE)' '$(COMMANDS)' | grep -o ' -D[^ ]*')
+ifeq ($(DEFINES),)
+$(error $(COMMANDS) does not describe a map server. Build Hercules first, or name its CMake folder in HERCULES_BUILD)
+endif
+# The function got its underscore in v2026.07.
+DEFINES += -DDELETE_TIMER=$(shell grep -om1 '[*]delete_\?' '$(TREE)/src/common/timer.h' | tr -d '*')
+
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wshadow -Wno-unused-parameter -Werror
-INCLUDES := -I $(ROOT)/probe/ffi/include -isystem '$(HERCULES)/src' -isystem '$(HERCULES)/3rdparty'
+WARNINGS := -Wall -Wextra -Wshadow -Wno-unused-parameter
+INCLUDES := -iquote src -iquote ../eathena/src -I $(PROBE_INCLUDE) \
+	-isystem '$(TREE)/src' -isystem '$(TREE)/3rdparty'
+SOURCES := $(filter-out %_windows.c,$(wildcard src/*.c ../eathena/src/*.c))
 # Hercules unloads plugins while it still calls the functions that this one wraps.
 LINKING := -shared -Wl,-z,nodelete -Wl,--exclude-libs,ALL -Wl,--gc-sections -Wl,--no-undefined
 
 .PHONY: plugin install
 
-# Always built afresh: it takes seconds, and any header of the server may have changed.
-plugin: $(PROBE_LIBRARY)
-	mkdir -p '$(OUT)'
-	$(CC) -std=gnu11 -fPIC -fvisibility=hidden -fsigned-char -fno-strict-aliasing $(CFLAGS) \
-		$(WARNINGS) $(DEFINES) -DMAPLENS_VERSION='$(VERSION)' $(INCLUDES) \
-		src/*.c src/portable/*.c $(PROBE_LIBRARY) $(LINKING) \
-		-lpthread -ldl -lm -o '$(OUT)/maplens.so'
+OUT ?= $(ROOT)/target/hercules
+plugin: PLUGIN = $(OUT)/maplens.so
+# Writing into the old file would crash a running server, so `install` replaces it.
+install: PLUGIN = $(PLUGINS)/maplens.so.new
 
-# `install` replaces the file rather than writing into it, which would crash a running server.
-install: plugin
-	install -D '$(OUT)/maplens.so' '$(HERCULES_PLUGINS)/maplens.so'
-	test -e '$(HERCULES)/conf/import/maplens.conf' || cp maplens.conf '$(HERCULES)/conf/import/'
+# Always built afresh: it takes seconds, and any header of the server may have changed.
+define compile
+	mkdir -p "$$(dirname '$(PLUGIN)')"
+	$(CC) -std=gnu11 -fPIC -fvisibility=hidden -fsigned-char -fno-strict-aliasing $(CFLAGS) \
+		$(WARNINGS) $(DEFINES) -DMAPLENS_VERSION='"$(VERSION)"' $(INCLUDES) \
+		$(SOURCES) $(PROBE_LIBRARY) $(LINKING) -lpthread -ldl -lm -o '$(PLUGIN)'
+endef
+
+plugin: $(PROBE_LIBRARY)
+	$(compile)
+
+install: $(PROBE_LIBRARY)
+	$(compile)
+	mv '$(PLUGIN)' '$(PLUGINS)/maplens.so'
+	test -e '$(TREE)/conf/import/maplens.conf' || cp ../eathena/maplens.conf '$(TREE)/conf/import/'
 
 .PHONY: $(ROOT)/target/release/libmaplens_ffi.a
 $(ROOT)/target/release/libmaplens_ffi.a:

@@ -51,7 +51,8 @@ impl Args {
             CompareOptions { before, after, versions: self.versions.try_into().ok(), factor };
         let mut query = Query::from(self.query);
         if let Some(after) = after {
-            (query.from, query.to) = (Some(after.from), Some(after.to));
+            query.from = Some(after.from);
+            query.to = Some(after.to);
         }
         self.output.write(context, ask(context, query, |reader| compare(reader, &options))?)
     }

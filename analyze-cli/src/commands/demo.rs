@@ -2,13 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::sync_channel;
-use std::thread;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context as _, Result, ensure};
 use maplens_aggregator::Progress;
 use maplens_aggregator::collect::{CollectOptions, Collected, Collector};
 use maplens_aggregator::import::{CatalogUpdate, import_catalog};
+use maplens_pipeline::{Feed, Items, pipeline};
 use maplens_reports::core::{Answer, Block, DEFAULT_DAYS, Query, SIMULATED_SERVER, Style};
 use maplens_reports::overview::{Asked, Summary, overview};
 use maplens_reports::render::{self, Format, html};
@@ -163,19 +162,18 @@ fn simulate(simulation: &Simulation, spool: &Path, context: &Context) -> Result<
     });
     let bar = Bar::new();
     bar.begin("simulating", simulation.days.into());
-    thread::scope(|threads| {
-        let (sender, requests) = sync_channel(1);
-        let world = threads.spawn(move || {
-            simulation.run(spool, |days_done| {
-                bar.advance(1);
-                if days_done % DAYS_PER_COLLECTION == 0 {
-                    sender.send(())?
-                }
-                anyhow::Ok(())
-            })
-        });
-        // The requests end when the world does, and then its last frames are collected.
-        for () in requests.into_iter().chain([()]) {
+    let run_world = |requests: &Feed<()>| {
+        simulation.run(spool, |days_done| {
+            bar.advance(1);
+            if days_done % DAYS_PER_COLLECTION == 0 {
+                requests.send(())?
+            }
+            anyhow::Ok(())
+        })
+    };
+    // The requests end when the world does, and then its last frames are collected.
+    let collect = |requests: Items<()>| {
+        for () in requests.chain([()]) {
             collector.collect(&mut Collected::default(), &())?;
             let files = spool::list(spool)?;
             let closed = files.iter().rev().skip(1);
@@ -183,8 +181,10 @@ fn simulate(simulation: &Simulation, spool: &Path, context: &Context) -> Result<
                 .filter(|file| file.collected_at().is_some())
                 .try_for_each(|file| file.remove())?;
         }
-        world.join().map_err(|_| anyhow!("the simulation crashed"))?
-    })
+        anyhow::Ok(())
+    };
+    let (truth, collected) = pipeline(1, run_world, collect);
+    collected.and(truth)
 }
 
 fn store_catalog(truth: &Truth, context: &Context) -> Result<()> {

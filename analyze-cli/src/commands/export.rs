@@ -20,13 +20,13 @@ use crate::usage_error::UsageError;
 pub struct Args {
     /// What the rows are about
     #[arg(long, default_value = "maps")]
-    table: Table,
+    table: ExportTable,
     /// The time that a map's row covers
     #[arg(long, value_name = "PERIOD", default_value = "day")]
     by: By,
     /// With --by hour or quarter: give each of these rows of its own
     #[arg(long, value_name = "PARTS", value_delimiter = ',')]
-    split: Vec<Part>,
+    split: Vec<SplitPart>,
     /// Leave out the maps' rows in which nothing happened
     #[arg(long)]
     active: bool,
@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Table {
+enum ExportTable {
     /// Each map
     Maps,
     /// The world's players, by day
@@ -53,7 +53,7 @@ enum By {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Part {
+enum SplitPart {
     Server,
     Version,
     Phase,
@@ -66,33 +66,35 @@ impl Args {
             By::Hour => Some(Period::Hour),
             By::Quarter => Some(Period::Quarter),
         };
-        if self.table != Table::Maps && (period.is_some() || self.active) {
+        if self.table != ExportTable::Maps && (period.is_some() || self.active) {
             return Err(UsageError("--by and --active are for --table maps".into()).into());
         }
         if period.is_none() && !self.split.is_empty() {
             return Err(UsageError("--split needs --by hour or --by quarter".into()).into());
         }
         let split = SplitBy {
-            server: self.split.contains(&Part::Server),
-            version: self.split.contains(&Part::Version),
-            phase: self.split.contains(&Part::Phase),
+            server: self.split.contains(&SplitPart::Server),
+            version: self.split.contains(&SplitPart::Version),
+            phase: self.split.contains(&SplitPart::Phase),
         };
         let options = ExportOptions { only_active: self.active, split };
         let (query, output) = self.question.parts();
         let top = output.top;
         output.write_with(context, |format, out| {
             let written = ask(context, query, |reader| match (self.table, period) {
-                (Table::Maps, None) => export::by_day(reader, options, |rows| {
+                (ExportTable::Maps, None) => export::by_day(reader, options, |rows| {
                     render::write_rows(rows, daily_table, format, top, out)
                 }),
-                (Table::Maps, Some(period)) => export::by_period(reader, period, options, |rows| {
-                    render::write_rows(rows, period_table, format, top, out)
-                }),
-                (Table::WorldDays, _) => {
+                (ExportTable::Maps, Some(period)) => {
+                    export::by_period(reader, period, options, |rows| {
+                        render::write_rows(rows, period_table, format, top, out)
+                    })
+                }
+                (ExportTable::WorldDays, _) => {
                     let rows = players::players(reader)?.map(|world| world.days.into_iter());
                     Ok(render::write_rows(rows, days_table, format, top, out))
                 }
-                (Table::Flows, _) => {
+                (ExportTable::Flows, _) => {
                     let rows = players::flows(reader)?.map(Vec::into_iter);
                     Ok(render::write_rows(rows, flows_table, format, top, out))
                 }

@@ -13,6 +13,7 @@ mod lag;
 mod manual;
 mod outcome;
 mod policy;
+mod rathena;
 mod recommend;
 mod record;
 mod report;
@@ -49,6 +50,7 @@ pub enum Command {
     Report(report::Args),
     Top(top::Args),
     Db(db::Args),
+    Rathena(rathena::Args),
     #[command(flatten)]
     Manual(manual::Command),
 }
@@ -77,6 +79,7 @@ impl Command {
             Self::Report(args) => args.run(context),
             Self::Top(args) => args.run(context),
             Self::Db(args) => args.run(context),
+            Self::Rathena(args) => args.run(),
             Self::Manual(command) => command.run(definition()),
         }
     }

@@ -45,7 +45,7 @@ pub struct Args {
     boss_maps: Option<Vec<String>>,
     /// Advise only the maps that get this kind of policy
     #[arg(long, value_name = "POLICY", ignore_case = true)]
-    only: Option<Kind>,
+    only: Option<PolicyFilter>,
     /// The one time-out for all maps whose memory use is the default budget [default: the host's own, or 15m]
     #[arg(long, value_name = "DURATION", value_parser = parse::duration)]
     baseline_unload_after: Option<Duration>,
@@ -72,7 +72,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 #[value(rename_all = "verbatim")]
-enum Kind {
+enum PolicyFilter {
     AlwaysLoaded,
     KeepWarm,
     Lazy,
@@ -110,9 +110,9 @@ impl Args {
             baseline_unload_after: self.baseline_unload_after,
             min_timeout: self.min_timeout,
             only: self.only.map(|kind| match kind {
-                Kind::AlwaysLoaded => Policy::AlwaysLoaded,
-                Kind::KeepWarm => Policy::KeepWarm,
-                Kind::Lazy => Policy::Lazy,
+                PolicyFilter::AlwaysLoaded => Policy::AlwaysLoaded,
+                PolicyFilter::KeepWarm => Policy::KeepWarm,
+                PolicyFilter::Lazy => Policy::Lazy,
             }),
             // A table only shows fewer rows. A policy file has fewer maps, and says what those do.
             top: self.output.top.filter(|top| is_policy && *top > 0),

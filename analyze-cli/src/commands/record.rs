@@ -33,6 +33,9 @@ pub struct Args {
     /// The server's name, which should stay the same across restarts
     #[arg(long, value_name = "NAME", value_parser = parse::name)]
     server: String,
+    /// Each map has a process that ends when its players have gone, so a map without one is empty
+    #[arg(long)]
+    process_per_map: bool,
     /// The zone of times that name none
     #[arg(long, value_name = "ZONE", value_parser = parse::timezone)]
     input_timezone: Option<Tz>,
@@ -46,7 +49,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
-        let mut probe = Config::new(&self.spool, &self.server);
+        let mut probe =
+            Config::new(&self.spool, &self.server).process_per_map(self.process_per_map);
         if let Some(world) = &context.explicit_world {
             probe = probe.world(world);
         }

@@ -20,7 +20,7 @@ use ratatui::crossterm::event;
 use crate::context::Context;
 use crate::{output, parse};
 use controls::Controls;
-use listing::{Column, Listing};
+use listing::{LiveListing, SortColumn};
 use snapshot::Snapshot;
 
 const REFRESH_EVERY: Duration = Duration::from_secs(1);
@@ -28,7 +28,7 @@ const REFRESH_EVERY: Duration = Duration::from_secs(1);
 const LONGEST_WINDOW: Duration = Duration::from_hours(1);
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
+enum TopFormat {
     Table,
     Json,
 }
@@ -52,13 +52,13 @@ pub struct Args {
     once: bool,
     /// How to print it; implies --once [default: table]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<TopFormat>,
     /// Print the first N maps; 0 prints all [default: 20 in a table, else all]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
     /// The column to sort by
     #[arg(long, value_name = "COLUMN", default_value = "players")]
-    sort: Column,
+    sort: SortColumn,
     /// Only the maps whose name holds this text, or matches a pattern such as 'prt_*'
     #[arg(long, value_name = "TEXT")]
     map: Option<String>,
@@ -80,7 +80,7 @@ impl Args {
         let mut live = LiveView::new(&self.spools, self.window_ms());
         live.refresh()?;
         let filter = self.map.clone().unwrap_or_default();
-        let listing = Listing { sort: self.sort, is_reversed: false, filter };
+        let listing = LiveListing { sort: self.sort, is_reversed: false, filter };
         if self.once || self.format.is_some() || !stdout().is_terminal() {
             return self.print(self.snapshot(&live, context), &listing);
         }
@@ -112,11 +112,11 @@ impl Args {
         )
     }
 
-    fn print(&self, mut snapshot: Snapshot, listing: &Listing) -> Result<()> {
+    fn print(&self, mut snapshot: Snapshot, listing: &LiveListing) -> Result<()> {
         ensure!(!snapshot.servers.is_empty(), self.nothing_to_show());
         snapshot.maps.retain(listing.matcher());
         snapshot.maps.sort_by(|a, b| listing.order(a, b));
-        if self.format == Some(Format::Json) {
+        if self.format == Some(TopFormat::Json) {
             snapshot.maps.truncate(render::Format::Json.rows_kept(self.top));
             return output::print(serde_json::to_string_pretty(&snapshot)? + "\n");
         }

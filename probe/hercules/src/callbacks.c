@@ -1,35 +1,27 @@
-// Each wrapper finds the map before the call, which may move or free what it was given.
-
-#include "callbacks.h"
+// Hercules has no tick for each map, so these wrappers time the callbacks in which it works for
+// one. Each finds the map before the call, which may move or free what it was given.
 
 #include "cost.h"
 #include "hercules_api.h"
+#include "hooks.h"
 
-enum { SAMPLE_ONE_IN = 32 };
+static const maplens_activity UNNAMED;
 
 static int map_of(const struct block_list *bl) {
-    return bl == NULL ? MAPID_NONE : bl->m;
+    return bl == NULL ? NO_MAP : bl->m;
 }
 
 static int map_of_id(int id) {
     return map_of(map->id2bl(id));
 }
 
-// So that a stall in a callback names its map, even if the callback never returns.
-static struct doing work_for(int m, enum phase phase) {
-    return main_loop_handles(cost_doing((maplens_activity){0}, m, phase));
-}
-
 // Defines on_TABLE_FUNCTION, for a callback that is rare, or whose cost varies widely.
 #define TIMED(table, function, phase, map_id, parameters, arguments)                               \
     ORIGINAL(table, function);                                                                     \
     static int on_##table##_##function parameters {                                                \
-        int m = (map_id);                                                                          \
-        struct span span = cost_begin();                                                           \
-        struct doing before = work_for(m, phase);                                                  \
+        struct handler handler = handler_begin(UNNAMED, map_id, phase);                            \
         int result = original_##table##_##function arguments;                                      \
-        main_loop_handles(before);                                                                 \
-        cost_end(span, m, phase);                                                                  \
+        handler_end(handler);                                                                      \
         return result;                                                                             \
     }
 
@@ -37,17 +29,17 @@ static struct doing work_for(int m, enum phase phase) {
 #define SAMPLED(table, function, phase, map_id, parameters, arguments)                             \
     ORIGINAL(table, function);                                                                     \
     static int on_##table##_##function parameters {                                                \
-        static struct sampler sampler = {.one_in = SAMPLE_ONE_IN};                                 \
+        static struct sampler sampler = SAMPLER(SAMPLE_ONE_IN);                                    \
         int result;                                                                                \
-        if (cost_depth++ == 0 && sampler_is_due(&sampler)) {                                       \
+        if (sample_begin(&sampler)) {                                                              \
             struct span span = span_begin();                                                       \
             int m = (map_id);                                                                      \
             result = original_##table##_##function arguments;                                      \
-            cost_charge(m, phase, sampler_estimate(&sampler, span_end(span)));                     \
+            sample_charge(&sampler, span, m, phase);                                               \
         } else {                                                                                   \
             result = original_##table##_##function arguments;                                      \
         }                                                                                          \
-        cost_depth--;                                                                              \
+        sample_end();                                                                              \
         return result;                                                                             \
     }
 
@@ -66,7 +58,7 @@ TIMER(SAMPLED, unit, walk_toxy_timer, PHASE_MOVEMENT, map_of_id(id))
 TIMER(SAMPLED, status, change_timer, PHASE_STATUS, map_of_id(id))
 TIMER(TIMED, unit, attack_timer, PHASE_COMBAT, map_of_id(id))
 TIMER(TIMED, battle, delay_damage_sub, PHASE_COMBAT,
-      data == 0 ? MAPID_NONE : map_of_id(((struct delay_damage *)data)->target_id))
+      data == 0 ? NO_MAP : map_of_id(((struct delay_damage *)data)->target_id))
 TIMER(TIMED, skill, castend_id, PHASE_SKILLS, map_of_id(id))
 TIMER(TIMED, skill, castend_pos, PHASE_SKILLS, map_of_id(id))
 TIMER(TIMED, skill, timerskill, PHASE_SKILLS, map_of_id(id))
@@ -78,7 +70,7 @@ SAMPLED(skill, unit_timer_sub, PHASE_SKILLS, map_of(DB->data2ptr(data)),
 
 // One player in a horde can take most of a round, and the samples may miss that one.
 static int on_mobs_near_player(struct map_session_data *sd, va_list rest) {
-    struct doing before = work_for(sd->bl.m, PHASE_AI);
+    struct doing before = main_loop_handles(cost_doing(UNNAMED, sd->bl.m, PHASE_AI));
     int result = on_mob_ai_sub_foreachclient(sd, rest);
     main_loop_handles(before);
     return result;

@@ -1,17 +1,13 @@
-#include "player_counts.h"
+// Counts the kills, NPC uses and packets of players who are not staff.
 
 #include "hercules_api.h"
+#include "hooks.h"
 #include "maps.h"
-#include "players.h"
 
 ORIGINAL(mob, dead);
 ORIGINAL(npc, click);
 ORIGINAL(sockt, wfifoset);
 ORIGINAL(sockt, rfifoskip);
-
-static bool is_counted(const struct map_session_data *sd) {
-    return sd != NULL && !players_is_staff(sd);
-}
 
 static bool will_revive(const struct mob_data *md) {
     return md != NULL && (md->sc.data[SC_KAIZEL] != NULL ||
@@ -24,7 +20,8 @@ static int on_mob_dead(struct mob_data *md, struct block_list *killer, int type)
         return original_mob_dead(md, killer, type);
     }
     // The scripts that a death runs may free the mob.
-    int m = md->bl.m, id = md->bl.id;
+    int m = md->bl.m;
+    int id = md->bl.id;
     int outcome = original_mob_dead(md, killer, type);
     if (!will_revive(map->id2md(id))) {
         maplens_mob_kills(maps_handle(m), 1);
@@ -33,8 +30,9 @@ static int on_mob_dead(struct mob_data *md, struct block_list *killer, int type)
 }
 
 static int on_npc_click(struct map_session_data *sd, struct npc_data *nd) {
+    note_talk(sd);
     // The NPC may warp the player away.
-    int m = is_counted(sd) ? sd->bl.m : MAPID_NONE;
+    int m = is_counted(sd) ? sd->bl.m : NO_MAP;
     int refused = original_npc_click(sd, nd);
     if (!refused) {
         maplens_npc_interactions(maps_handle(m), 1);
@@ -45,10 +43,10 @@ static int on_npc_click(struct map_session_data *sd, struct npc_data *nd) {
 // Sessions with the char server, and with clients that have not logged in, are on no map.
 static int map_of_session(int fd) {
     if (!sockt->session_is_valid(fd) || sockt->session[fd]->func_parse != clif->parse) {
-        return MAPID_NONE;
+        return NO_MAP;
     }
     const struct map_session_data *sd = sockt->session[fd]->session_data;
-    return is_counted(sd) ? sd->bl.m : MAPID_NONE;
+    return is_counted(sd) ? sd->bl.m : NO_MAP;
 }
 
 static int on_packet_out(int fd, size_t bytes, bool validate) {

@@ -1,7 +1,9 @@
-#include "requests.h"
+// Follows the main loop: its rounds, and the packets and commands that it handles.
 
+#include "activities.h"
 #include "cost.h"
 #include "hercules_api.h"
+#include "hooks.h"
 #include "recording.h"
 
 #include <stdio.h>
@@ -13,59 +15,46 @@ ORIGINAL(clif, parse_cmd_optional);
 ORIGINAL(clif, parse_cmd_decrypt);
 ORIGINAL(chrif, parse);
 ORIGINAL(atcommand, exec);
+ORIGINAL(timer, perform);
 
-// Packet numbers differ from one client version to the next, so the usual ones get a word too.
-static const char *purpose_of(pFunc handler) {
+static const char *purpose_of(uint16_t number) {
     const struct {
         pFunc handler;
         const char *purpose;
     } known[] = {
-        {clif->pWantToConnection, " (log in)"},
-        {clif->pLoadEndAck, " (enter a map)"},
-        {clif->pWalkToXY, " (walk)"},
-        {clif->pActionRequest, " (attack or sit)"},
-        {clif->pUseSkillToId, " (use a skill)"},
-        {clif->pUseSkillToPos, " (use a skill)"},
-        {clif->pUseItem, " (use an item)"},
-        {clif->pEquipItem, " (equip)"},
-        {clif->pNpcClicked, " (click an NPC)"},
-        {clif->pGlobalMessage, " (chat)"},
-        {clif->pNpcBuyListSend, " (buy)"},
-        {clif->pSearchStoreInfo, " (search shops)"},
+        {clif->pWantToConnection, "log in"},
+        {clif->pLoadEndAck, "enter a map"},
+        {clif->pWalkToXY, "walk"},
+        {clif->pActionRequest, "attack or sit"},
+        {clif->pUseSkillToId, "use a skill"},
+        {clif->pUseSkillToPos, "use a skill"},
+        {clif->pUseItem, "use an item"},
+        {clif->pEquipItem, "equip"},
+        {clif->pNpcClicked, "click an NPC"},
+        {clif->pGlobalMessage, "chat"},
+        {clif->pNpcBuyListSend, "buy"},
+        {clif->pSearchStoreInfo, "search shops"},
     };
     for (int i = 0; i < ARRAYLENGTH(known); i++) {
-        if (known[i].handler == handler) {
+        if (known[i].handler == clif->packet(number)->func) {
             return known[i].purpose;
         }
     }
-    return "";
+    return NULL;
 }
 
-static maplens_activity name_of_packet(unsigned short number) {
-    static struct {
-        bool is_known;
-        maplens_activity activity;
-    } names[MAX_PACKET_DB + 1];
-    // A client can send any number, but only those that the server handles may take up a name.
+static maplens_activity name_if_handled(unsigned short number) {
     const struct s_packet_db *packet = number <= MAX_PACKET_DB ? clif->packet(number) : NULL;
-    if (packet == NULL || packet->func == NULL) {
-        return (maplens_activity){0};
-    }
-    if (!names[number].is_known) {
-        char name[64];
-        snprintf(name, sizeof name, "packet 0x%04x%s", number, purpose_of(packet->func));
-        names[number].activity = maplens_activity_named(probe, name);
-        names[number].is_known = true;
-    }
-    return names[number].activity;
+    bool is_handled = packet != NULL && packet->func != NULL;
+    return is_handled ? name_of_packet(number, purpose_of) : (maplens_activity){0};
 }
 
 // Hercules asks one of these for each packet's number, just before it handles the packet.
 #define NAMES_PACKETS(function)                                                                    \
     static unsigned short on_##function(int fd, struct map_session_data *sd) {                     \
         unsigned short number = original_clif_##function(fd, sd);                                  \
-        int m = sd == NULL ? MAPID_NONE : sd->bl.m;                                                \
-        main_loop_handles(cost_doing(name_of_packet(number), m, PHASE_PACKETS));                   \
+        int m = sd == NULL ? NO_MAP : sd->bl.m;                                                    \
+        main_loop_handles(cost_doing(name_if_handled(number), m, PHASE_PACKETS));                  \
         return number;                                                                             \
     }
 
@@ -91,7 +80,7 @@ static int parse_client(int fd) {
         return original_clif_parse(fd);
     }
     const struct map_session_data *sd = sockt->session[fd]->session_data;
-    int m = sd == NULL ? MAPID_NONE : sd->bl.m;
+    int m = sd == NULL ? NO_MAP : sd->bl.m;
     struct span span = cost_begin();
     int result = original_clif_parse(fd);
     cost_end(span, m, PHASE_PACKETS);
@@ -145,18 +134,22 @@ static bool on_command(const int fd, struct map_session_data *sd, const char *te
     if (command == NULL) {
         return original_atcommand_exec(fd, sd, text, is_typed);
     }
-    char name[ATCOMMAND_LENGTH + 2];
-    snprintf(name, sizeof name, "@%s", command);
-    // A command, such as @reloadmobdb, is not the fault of the map where it was given.
-    struct span span = cost_begin();
-    struct job job = job_begin((struct doing){.activity = maplens_activity_named(probe, name)});
+    struct named_work work = command_begin(command);
     bool was_a_command = original_atcommand_exec(fd, sd, text, is_typed);
-    job_end(job);
-    cost_end(span, MAPID_NONE, PHASE_PACKETS);
+    named_work_end(work);
     return was_a_command;
 }
 
+// The timers are the last that Hercules runs before it waits for its sockets.
+static int on_timers(int64 tick) {
+    main_loop_wakes();
+    int wait_ms = original_timer_perform(tick);
+    main_loop_waits();
+    return wait_ms;
+}
+
 void requests_install(void) {
+    WRAP(timer, perform, on_timers);
     WRAP(clif, parse, on_client_input);
     WRAP(chrif, parse, on_char_server_input);
     WRAP(atcommand, exec, on_command);

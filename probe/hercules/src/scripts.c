@@ -1,14 +1,15 @@
-#include "scripts.h"
+// Times each run of a script, and follows which script files are loaded.
 
-#include "cost.h"
+#include "activities.h"
+#include "content.h"
 #include "hercules_api.h"
-#include "recording.h"
-
-#include <stdio.h>
-
-static maplens_activity item_script;
+#include "hooks.h"
+#include "lifecycle.h"
 
 ORIGINAL(script, run_main);
+ORIGINAL(npc, parsesrcfile);
+ORIGINAL(npc, delsrcfile);
+ORIGINAL(npc, reload);
 
 // A duplicate has its source's code, and in an instance a new name each time.
 static const struct npc_data *source_of(const struct npc_data *nd) {
@@ -38,46 +39,52 @@ static const char *label_of(const struct npc_data *nd, const struct script_state
     return last == NULL ? NULL : last->name;
 }
 
-static maplens_activity name_of(const struct npc_data *nd, const struct script_state *state) {
-    const char *label = label_of(nd, state);
-    const struct npc_data *source = source_of(nd);
-    char name[256];
-    snprintf(name, sizeof name, "%s%s%s in %s", source->exname,
-             label == NULL ? "" : "::", label == NULL ? "" : label,
-             source->path == NULL ? "no file" : source->path);
-    return maplens_activity_named(probe, name);
-}
-
-static void run_timed(struct script_state *state) {
+static struct named_work begin_script(const struct script_state *state) {
     const struct npc_data *nd = map->id2nd(state->oid);
-    maplens_activity name;
-    int m;
-    if (nd != NULL && nd != npc->fake_nd) {
-        // A floating NPC is on no map, and where its player happens to stand is not to blame.
-        name = name_of(nd, state);
-        m = nd->bl.m;
-    } else {
+    if (nd == NULL || nd == npc->fake_nd) {
         const struct block_list *user = map->id2bl(state->rid);
-        name = item_script;
-        m = user == NULL ? MAPID_NONE : user->m;
+        return item_script_begin(user == NULL ? NO_MAP : user->m);
     }
-    struct span span = cost_begin();
-    struct job job = job_begin(cost_doing(name, m, PHASE_SCRIPTS));
-    original_script_run_main(state);
-    job_end(job);
-    cost_end(span, m, PHASE_SCRIPTS);
+    // A floating NPC is on no map, and where its player happens to stand is not to blame.
+    const struct npc_data *source = source_of(nd);
+    return npc_script_begin(source->exname, label_of(nd, state), source->path, nd->bl.m);
 }
 
 // The thousands of OnInit that a start or a reload runs are part of that.
 static void on_script(struct script_state *state) {
     if (state == NULL || cost_is_suspended) {
         original_script_run_main(state);
-    } else {
-        run_timed(state);
+        return;
     }
+    struct named_work work = begin_script(state);
+    original_script_run_main(state);
+    named_work_end(work);
+}
+
+static int on_load_file(const char *path, bool runs_on_init) {
+    if (path != NULL) {
+        content_file_loaded(path);
+    }
+    return original_npc_parsesrcfile(path, runs_on_init);
+}
+
+static void on_drop_file(const char *path) {
+    if (path != NULL) {
+        content_file_dropped(path);
+    }
+    original_npc_delsrcfile(path);
+}
+
+static int on_reload(void) {
+    struct job reload = lifecycle_reload_begin();
+    int result = original_npc_reload();
+    lifecycle_reload_end(reload);
+    return result;
 }
 
 void scripts_install(void) {
-    item_script = maplens_activity_named(probe, "an item's script");
     WRAP(script, run_main, on_script);
+    WRAP(npc, parsesrcfile, on_load_file);
+    WRAP(npc, delsrcfile, on_drop_file);
+    WRAP(npc, reload, on_reload);
 }

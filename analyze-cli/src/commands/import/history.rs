@@ -2,11 +2,16 @@
 
 use std::path::PathBuf;
 use std::time::Duration;
+use std::{io, mem};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context as _, Result, anyhow};
 use chrono_tz::Tz;
 use maplens_aggregator::import::{ImportOptions, Staged};
-use maplens_input::{HistoryKind, KillValue, MapTable, PollTimes, ReadOptions, Row, read_history};
+use maplens_input::{
+    HistoryKind, InputError, KillValue, MapTable, PollTimes, ReadOptions, ReadReport, Row, RowSink,
+    read_history,
+};
+use maplens_pipeline::{Feed, Items, pipeline};
 use maplens_reports::units::counted;
 use maplens_spool::PlayerKey;
 use maplens_summary::Calendar;
@@ -36,7 +41,7 @@ pub struct EventsArgs {
     #[command(flatten)]
     columns: EventColumns,
     #[command(flatten)]
-    players: PlayerArgs,
+    players: IgnoredPlayerArgs,
     #[command(flatten)]
     shared: Shared,
 }
@@ -52,7 +57,7 @@ pub struct PresenceArgs {
     #[command(flatten)]
     columns: PresenceColumns,
     #[command(flatten)]
-    players: PlayerArgs,
+    players: IgnoredPlayerArgs,
     #[command(flatten)]
     shared: Shared,
 }
@@ -66,7 +71,7 @@ pub struct StaysArgs {
     #[command(flatten)]
     columns: StayColumns,
     #[command(flatten)]
-    players: PlayerArgs,
+    players: IgnoredPlayerArgs,
     #[command(flatten)]
     shared: Shared,
 }
@@ -96,7 +101,7 @@ struct PollArgs {
 }
 
 #[derive(clap::Args)]
-struct PlayerArgs {
+struct IgnoredPlayerArgs {
     /// Bots and staff, by id or name, such as 'bot_*'. They keep a map occupied, and count for
     /// nothing else. May be repeated
     #[arg(long, value_name = "GLOB")]
@@ -148,7 +153,7 @@ fn interval(text: &str) -> Result<Duration, String> {
     allowed.contains(&interval).then_some(interval).ok_or("expected from 1s to 24h".to_owned())
 }
 
-impl PlayerArgs {
+impl IgnoredPlayerArgs {
     /// These flags, with the other columns of a kind of history.
     fn particulars(self, roles: Roles) -> Particulars {
         Particulars {
@@ -208,6 +213,44 @@ struct ReadFiles {
     is_last_map: bool,
 }
 
+/// Has another thread keep the rows that `read` gives to its sink.
+fn read_beside(
+    mut keep: impl FnMut(&str, Row) -> io::Result<()> + Send,
+    read: impl FnOnce(&mut RowSink) -> Result<ReadReport, InputError>,
+) -> Result<ReadReport> {
+    const ROWS_PER_BATCH: usize = 4096;
+    /// Rows, each with its server's name if that is not the last row's.
+    type Batch = Vec<(Option<String>, Row)>;
+
+    let produce = |feed: &Feed<Batch>| {
+        let mut batch = Batch::new();
+        let mut last_server = String::new();
+        let report = read(&mut |server, row| {
+            let new_server = (last_server != server).then(|| server.to_owned());
+            new_server.iter().for_each(|name| last_server.clone_from(name));
+            batch.push((new_server, row));
+            if batch.len() == ROWS_PER_BATCH {
+                let full = mem::replace(&mut batch, Batch::with_capacity(ROWS_PER_BATCH));
+                feed.send(full).map_err(|_| io::ErrorKind::BrokenPipe)?;
+            }
+            Ok(())
+        });
+        // If this fails, the keeper's result says why.
+        let _ = feed.send(batch);
+        report
+    };
+    let consume = |batches: Items<Batch>| {
+        let mut server = String::new();
+        batches.flatten().try_for_each(|(new_server, row)| {
+            server = new_server.unwrap_or_else(|| mem::take(&mut server));
+            keep(&server, row)
+        })
+    };
+    let (report, kept) = pipeline(4, produce, consume);
+    kept.context("the rows could not be kept")?;
+    Ok(report?)
+}
+
 /// Reads the files, and prints what they hold.
 fn read_files(
     files: &[PathBuf],
@@ -220,13 +263,15 @@ fn read_files(
     let mut poll_times = PollTimes::default();
     let mut unmatched = options.ignored_players.clone();
     for (number, path) in (0..).zip(files) {
-        let mut sink = |server: &str, row: Row| {
+        let keep = |server: &str, row: Row| {
             if polls.is_some() {
                 poll_times.add(server, &row);
             }
             read.staged.push(number, server, row)
         };
-        let report = read_history(kind, path, options, &mut read.maps, &Bar::new(), &mut sink)?;
+        let report = read_beside(keep, |sink| {
+            read_history(kind, path, options, &mut read.maps, &Bar::new(), sink)
+        })?;
         findings.print(&report);
         read.bad_rows += report.bad_rows;
         read.is_last_map |= report.is_last_map && polls.is_some();

@@ -22,11 +22,11 @@ use crate::context::Context;
   maplens import catalog ~/rathena")]
 pub struct Args {
     #[command(subcommand)]
-    kind: Box<Kind>,
+    kind: Box<ImportKind>,
 }
 
 #[derive(clap::Subcommand)]
-enum Kind {
+enum ImportKind {
     Events(history::EventsArgs),
     Presence(history::PresenceArgs),
     Stays(history::StaysArgs),
@@ -37,11 +37,11 @@ enum Kind {
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
         match *self.kind {
-            Kind::Events(args) => args.run(context),
-            Kind::Presence(args) => args.run(context),
-            Kind::Stays(args) => args.run(context),
-            Kind::Counts(args) => args.run(context),
-            Kind::Catalog(args) => args.run(context),
+            ImportKind::Events(args) => args.run(context),
+            ImportKind::Presence(args) => args.run(context),
+            ImportKind::Stays(args) => args.run(context),
+            ImportKind::Counts(args) => args.run(context),
+            ImportKind::Catalog(args) => args.run(context),
         }
     }
 }

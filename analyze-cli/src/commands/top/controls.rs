@@ -4,11 +4,11 @@ use std::ops::ControlFlow;
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::listing::Listing;
+use super::listing::LiveListing;
 
 #[derive(Debug, Default)]
 pub(super) struct Controls {
-    pub(super) listing: Listing,
+    pub(super) listing: LiveListing,
     /// Letters go to the filter.
     pub(super) is_typing: bool,
     /// The first row shown. Drawing holds it within the list.

@@ -9,7 +9,7 @@ use maplens_summary::MapName;
 use super::snapshot::MapRow;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum Column {
+pub(super) enum SortColumn {
     Map,
     Server,
     #[default]
@@ -21,9 +21,9 @@ pub(super) enum Column {
     Load,
 }
 
-impl Column {
+impl SortColumn {
     pub(super) const ALL: [Self; 8] = {
-        use Column::*;
+        use SortColumn::*;
         [Map, Server, Players, Peak, P99, Max, LoadNow, Load]
     };
 
@@ -64,15 +64,15 @@ impl Column {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Listing {
-    pub(super) sort: Column,
+pub(super) struct LiveListing {
+    pub(super) sort: SortColumn,
     /// Names start from A, and figures from the largest, unless this is set.
     pub(super) is_reversed: bool,
     /// A part of a map's name, or a pattern for all of it.
     pub(super) filter: String,
 }
 
-impl Listing {
+impl LiveListing {
     /// The rows' order. On a quiet server most maps tie, and then the costly ones come first.
     pub(super) fn order(&self, a: &MapRow, b: &MapRow) -> Ordering {
         let load = |row: &MapRow| row.figures.load.unwrap_or(0.0);
@@ -82,8 +82,8 @@ impl Listing {
     /// What was not measured comes last, either way.
     fn order_by_column(&self, a: &MapRow, b: &MapRow) -> Ordering {
         let order = match (self.sort, self.sort.figure(a), self.sort.figure(b)) {
-            (Column::Map, ..) => MapName::key_of(&a.map).cmp(&MapName::key_of(&b.map)),
-            (Column::Server, ..) => a.server.cmp(&b.server),
+            (SortColumn::Map, ..) => MapName::key_of(&a.map).cmp(&MapName::key_of(&b.map)),
+            (SortColumn::Server, ..) => a.server.cmp(&b.server),
             (_, Some(a), Some(b)) => b.total_cmp(&a),
             (_, a, b) => return a.is_none().cmp(&b.is_none()),
         };

@@ -10,7 +10,7 @@ use ratatui::text::Line;
 use ratatui::widgets::{Paragraph, Row, Table, Wrap};
 
 use super::controls::Controls;
-use super::listing::Column;
+use super::listing::SortColumn;
 use super::snapshot::{MapRow, SERVER_COLUMNS, Snapshot};
 
 /// A server this close to its budget overruns on its slower ticks.
@@ -97,7 +97,7 @@ fn draw_servers(frame: &mut Frame, view: &Snapshot, area: Rect) {
 }
 
 fn draw_maps(frame: &mut Frame, rows: &[&MapRow], keys: &Controls, area: Rect) {
-    let header = Column::ALL.map(|column| {
+    let header = SortColumn::ALL.map(|column| {
         let falls = (column.align() == Align::Right) != keys.listing.is_reversed;
         let arrow = if falls { "▼" } else { "▲" };
         let arrow = if column == keys.listing.sort { arrow } else { "" };
@@ -105,7 +105,7 @@ fn draw_maps(frame: &mut Frame, rows: &[&MapRow], keys: &Controls, area: Rect) {
     });
     let rows = rows.iter().skip(keys.scroll).take(keys.page).map(|map| {
         let style = if map.is_stale { Style::new().dim() } else { Style::new() };
-        row(Column::ALL.map(|column| (column.text(map), column.align()))).style(style)
+        row(SortColumn::ALL.map(|column| (column.text(map), column.align()))).style(style)
     });
     let names = [Constraint::Fill(5), Constraint::Fill(2)];
     let widths = names.into_iter().chain([8, 5, 9, 8, 9, 6].map(Constraint::Length));

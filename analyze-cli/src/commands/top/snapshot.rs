@@ -10,7 +10,7 @@ use maplens_reports::usage::sentences::losses;
 use maplens_summary::{Timestamp, loop_label};
 use serde::Serialize;
 
-use super::listing::Column;
+use super::listing::SortColumn;
 
 #[derive(Debug, Default, Serialize)]
 pub(super) struct MapRow {
@@ -130,9 +130,10 @@ impl Snapshot {
         for (at, (title, align)) in SERVER_COLUMNS.into_iter().enumerate() {
             servers = servers.column(title, align, |cells| cells[at].clone());
         }
-        let maps = Column::ALL.into_iter().fold(Table::first(top, &self.maps), |table, column| {
-            table.column(column.title(), column.align(), |row| column.text(row))
-        });
+        let maps =
+            SortColumn::ALL.into_iter().fold(Table::first(top, &self.maps), |table, column| {
+                table.column(column.title(), column.align(), |row| column.text(row))
+            });
         let mut blocks = vec![Block::Text(self.caption()), servers.done()];
         let stalls = self.latest_stalls();
         blocks.extend((!stalls.is_empty()).then_some(Block::Lines(stalls)));
