@@ -1,13 +1,14 @@
 # shellcheck shell=bash
-# Source this to put the .NET 10 SDK, with the Generic Host, on PATH. It is installed from conda-forge on first use.
+# Source this to put a .NET SDK, with the Generic Host, on PATH: that of MAPLENS_DOTNET, or else 8.
+# It is installed from conda-forge on first use.
 
-maplens_dotnet=${XDG_CACHE_HOME:-$HOME/.cache}/maplens/dotnet-10
+maplens_dotnet=${XDG_CACHE_HOME:-$HOME/.cache}/maplens/dotnet-${MAPLENS_DOTNET:-8}
 if [ ! -e "$maplens_dotnet/.installed" ] ||
     [ ! -d "$maplens_dotnet/lib/dotnet/shared/Microsoft.AspNetCore.App" ]; then
     # An install that was cut short leaves a folder that micromamba will not use.
     rm -rf "$maplens_dotnet"
     micromamba create --yes --quiet --prefix "$maplens_dotnet" --override-channels \
-        --channel conda-forge 'dotnet-sdk=10' 'dotnet-aspnetcore=10' >&2 || return
+        --channel conda-forge dotnet-{sdk,aspnetcore}="${MAPLENS_DOTNET:-8}" >&2 || return
     touch "$maplens_dotnet/.installed"
 fi
 

@@ -16,6 +16,15 @@ done
 dotnet "$work/Tests/Tests.dll" "$work/tests"
 expect_figures "$work/tests/exit" "$every_hook"
 
+# The same packages, in programs for the later releases.
+for release in 9 10; do (
+    MAPLENS_DOTNET=$release . .ci/dotnet.sh
+    dotnet build probe/dotnet/Tests --configuration Release --output "$work/net$release" --verbosity quiet
+    grep -q "\"net$release.0\"" "$work/net$release/Tests.runtimeconfig.json"
+    dotnet "$work/net$release/Tests.dll" "$work/tests-$release"
+    expect_figures "$work/tests-$release/exit" "$every_hook"
+) done
+
 # SIGTERM must still end the process, and what was recorded before it must reach the spool.
 mkfifo "$work/ready"
 dotnet "$work/Tests/Tests.dll" "$work/sigterm" sigterm >"$work/ready" &

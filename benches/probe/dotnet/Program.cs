@@ -128,7 +128,7 @@ static void RecordInHistograms(Histogram<long>[] maps, TimeSpan[] ticks)
 /// <summary>One bucket an octave: far coarser than the probe's, which favours the peer.</summary>
 internal sealed class Aggregate
 {
-    private readonly Lock _lock = new();
+    private readonly object _lock = new();
     private readonly long[] _buckets = new long[64];
     private long _longest;
 

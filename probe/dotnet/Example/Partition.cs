@@ -10,7 +10,7 @@ namespace Example;
 /// </summary>
 internal sealed class Partition(Probe probe, string name)
 {
-    private readonly Lock _turn = new();
+    private readonly object _turn = new();
     private readonly LoopHandle _loop = probe.RegisterLoop(name, Simulated.Interval);
     private readonly Phase _ai = probe.RegisterPhase("ai");
     private readonly Phase _movement = probe.RegisterPhase("movement");

@@ -13,7 +13,7 @@ internal sealed partial class HostedProbe : BackgroundService, IHostedLifecycleS
 
     private readonly MapLensOptions _options;
     private readonly ILogger<Probe> _logger;
-    private readonly Lock _lock = new();
+    private readonly object _lock = new();
     private ProbeHealth _lastSeen;
     private long? _lastLossMs;
 
@@ -66,6 +66,7 @@ internal sealed partial class HostedProbe : BackgroundService, IHostedLifecycleS
             World = _options.World,
             PlayerKey = _options.PlayerKey,
             OwnsPresence = _options.OwnsPresence,
+            ProcessPerMap = _options.ProcessPerMap,
             Preset = _options.Preset,
             Can = _options.Can,
             BossTimersSurvive = _options.BossTimersSurvive,

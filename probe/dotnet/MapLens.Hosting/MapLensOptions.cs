@@ -24,6 +24,9 @@ public sealed class MapLensOptions
     /// <inheritdoc cref="ProbeOptions.OwnsPresence"/>
     public bool OwnsPresence { get; set; } = true;
 
+    /// <inheritdoc cref="ProbeOptions.ProcessPerMap"/>
+    public bool ProcessPerMap { get; set; }
+
     /// <summary>The build or the content in force at the start.</summary>
     public string? ContentVersion { get; set; }
 

@@ -34,6 +34,7 @@ internal static unsafe partial class Native
     internal const uint MAPLENS_LOAD_FAILED = 1;
     internal const uint MAPLENS_LOAD_INTERRUPTED = 2;
     internal const uint MAPLENS_CONFIG_NO_PRESENCE = 1;
+    internal const uint MAPLENS_CONFIG_PROCESS_PER_MAP = 2;
     internal const uint MAPLENS_MAP_INSTANCE = 1;
     internal const uint MAPLENS_MAP_BOSS = 2;
 

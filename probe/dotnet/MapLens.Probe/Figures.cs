@@ -32,25 +32,34 @@ internal static unsafe class Figures
 
     internal static List<Stall> Stalls(nint probe)
     {
-        using var found = new GCHandle<List<Stall>>([]);
-        Native.maplens_each_stall(probe, &Visit, GCHandle<List<Stall>>.ToIntPtr(found));
-        return found.Target;
+        return Fill(new List<Stall>(), context => Native.maplens_each_stall(probe, &Visit, context));
 
         [UnmanagedCallersOnly]
         static void Visit(nint context, long startMs, ulong nanos, byte* cause) =>
-            GCHandle<List<Stall>>.FromIntPtr(context).Target.Add(new(
+            Target<List<Stall>>(context).Add(new(
                 DateTimeOffset.FromUnixTimeMilliseconds(startMs),
                 new((long)(nanos / 100)),
                 Utf8StringMarshaller.ConvertToManaged(cause) ?? ""));
     }
 
-    private static Dictionary<string, T> Collect<T>(Action<nint> visitEach)
-    {
-        using var found = new GCHandle<Dictionary<string, T>>([]);
-        visitEach(GCHandle<Dictionary<string, T>>.ToIntPtr(found));
-        return found.Target;
-    }
+    private static Dictionary<string, T> Collect<T>(Action<nint> visitEach) => Fill(new Dictionary<string, T>(), visitEach);
 
     private static void Add<T>(nint context, byte* name, T figure) =>
-        GCHandle<Dictionary<string, T>>.FromIntPtr(context).Target[Utf8StringMarshaller.ConvertToManaged(name) ?? ""] = figure;
+        Target<Dictionary<string, T>>(context)[Utf8StringMarshaller.ConvertToManaged(name) ?? ""] = figure;
+
+    private static T Fill<T>(T collection, Action<nint> visitEach) where T : class
+    {
+        var handle = GCHandle.Alloc(collection);
+        try
+        {
+            visitEach(GCHandle.ToIntPtr(handle));
+            return collection;
+        }
+        finally
+        {
+            handle.Free();
+        }
+    }
+
+    private static T Target<T>(nint context) => (T)GCHandle.FromIntPtr(context).Target!;
 }

@@ -20,7 +20,8 @@ internal static unsafe class Launcher
             max_maps = (uint)Positive(options.MaxMaps, int.MaxValue, nameof(options.MaxMaps)),
             queue_capacity = (uint)Positive(options.QueueCapacity, int.MaxValue, nameof(options.QueueCapacity)),
             stall_after_ms = Positive((long?)options.StallAfter?.TotalMilliseconds, long.MaxValue, nameof(options.StallAfter)),
-            flags = options.OwnsPresence ? 0 : Native.MAPLENS_CONFIG_NO_PRESENCE,
+            flags = (options.OwnsPresence ? 0 : Native.MAPLENS_CONFIG_NO_PRESENCE)
+                | (options.ProcessPerMap ? Native.MAPLENS_CONFIG_PROCESS_PER_MAP : 0),
         };
         if (LibraryFault() is { } fault)
         {

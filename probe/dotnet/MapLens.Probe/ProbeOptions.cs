@@ -19,6 +19,12 @@ public sealed class ProbeOptions
     public bool OwnsPresence { get; init; } = true;
 
     /// <summary>
+    /// True for a game that starts a process for a map when players want it, and ends it when they
+    /// have gone. A map that has no process then counts as unloaded and empty, not as unobserved.
+    /// </summary>
+    public bool ProcessPerMap { get; init; }
+
+    /// <summary>
     /// The kind of server: "athena-net", "hercules" or "rathena". It stands in for <see cref="Can"/>
     /// and <see cref="BossTimersSurvive"/> where they are null.
     /// </summary>

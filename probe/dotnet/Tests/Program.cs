@@ -191,7 +191,8 @@ static void CallEveryHook(Probe probe, string name)
     probe.SetIdle("1", false);
     map.Leave(1);
     map.Leave("Alice");
-    map.Reconcile([1, -2]);
+    // A constant span would allocate here, until .NET 8 has optimised this method.
+    map.Reconcile(stackalloc long[] { 1, -2 });
     map.Reconcile(["1", "-2"]);
     map.Tick(millisecond);
     map.Tick(2 * millisecond, 9000);

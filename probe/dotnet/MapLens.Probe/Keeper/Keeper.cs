@@ -17,7 +17,7 @@ public sealed class Keeper : IDisposable
     private readonly KeeperOptions _options;
     private readonly BossStorageBridge? _bridge;
     private readonly ConcurrentDictionary<ulong, KeptMap> _maps = new();
-    private readonly Lock _lock = new();
+    private readonly object _lock = new();
     private GCHandle _bridgeHandle;
 
     private unsafe Keeper(nint probe, KeeperOptions options)

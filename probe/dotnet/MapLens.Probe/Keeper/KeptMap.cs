@@ -24,7 +24,7 @@ public sealed class KeptMap
     // Zero where the native keeper does not have the map. It is then loaded once, and stays.
     private readonly nint _keeper;
     private readonly TimeSpan _loadTimeout;
-    private readonly Lock _lock = new();
+    private readonly object _lock = new();
     private Residency _state;
     private bool _isLoading;
     private TaskCompletionSource? _taskEnded;
