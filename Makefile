@@ -13,7 +13,8 @@ build:
 test:
 	$(CARGO) test --locked --workspace
 
-dist: build
+dist: build probe-lib
+	if command -v dotnet || command -v micromamba; then $(MAKE) nupkg; fi
 	scripts/dist.sh
 
 include probe/probe.mk

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Prints the folder that holds DuckDB's prebuilt library, fetching it on first use.
+# Usage: duckdb-lib.sh [SYSTEM-PROCESSOR], for another machine than this one.
 # Exits 1, with the reason on stderr, where the library cannot be had.
 set -euo pipefail
 
@@ -11,7 +12,8 @@ fail() {
     exit 1
 }
 
-case "$(uname -s)-$(uname -m)" in
+machine=${1:-$(uname -s)-$(uname -m)}
+case "$machine" in
 Linux-x86_64)
     platform=linux-x64 library=libduckdb.so
     sha512=d157576509429c3ea85b0240064a778a164606273fe8eadae0f41e907bfd8f06b815ed8e55c826d211ad9facb23468544550f366594c213105f7ccdda3abacb1
@@ -28,7 +30,12 @@ Darwin-x86_64)
     platform=darwin-x64 library=libduckdb.dylib
     sha512=9a43ca8dfed847ac64f2be675721d88dbc9bad0c4c5be99f5c9c25da8b522a2f1b8ab78957ec5a3a8772c6accfd9ca8f07de6ba48835a307d88c57d4c8b8bb35
     ;;
-*) fail "there is none for $(uname -sm)" ;;
+# Only MinGW can link it: Microsoft's linker needs an import library, which is not published here.
+Windows-x86_64)
+    platform=win32-x64 library=duckdb.dll
+    sha512=f26a12eb158f98ce146a18948647cd48f1501beee4a4ddb3bbcc37f42f8af57827f19e02b6ee633924dd5e5c9b62b2e87cb1fc8f082834589438b3172c3e208b
+    ;;
+*) fail "there is none for $machine" ;;
 esac
 
 cache="${MAPLENS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/maplens}"

@@ -2,14 +2,9 @@
 # The Erlang example compiles without warnings, passes Dialyzer, and is recorded as it ran.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
+. .ci/debian.sh
 
-if ! command -v dialyzer >/dev/null; then
-    as_root=()
-    [ "$(id -u)" = 0 ] || as_root=(sudo)
-    "${as_root[@]}" apt-get update --quiet
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install --quiet --yes --no-install-recommends erlang-base erlang-dialyzer
-fi
+need dialyzer erlang-base erlang-dialyzer
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -28,3 +28,18 @@ expect_figures "$work/spool" '{
     "meadow": {"visits": 6, "peak_players": 6, "tick_count": 10, "mob_count": 120},
     "crypt": {"visits": 4, "tick_count": 4},
     "attic": {"visits": 0}}'
+
+# The manual's two pages for Rust, pasted together, are a program.
+pages=(docs/probe-rust.md docs/keeper.md)
+blocks_of() {
+    awk -v opening="\`\`\`$1" '/^```$/ { inside = 0 } inside; $0 == opening { inside = 1 }' "${pages[@]}"
+}
+blocks_of rust >"$work/host/src/main.rs"
+{
+    printf '[package]\nname = "host"\nedition = "2024"\n'
+    blocks_of toml
+} >"$work/host/Cargo.toml"
+ln -s "$PWD" "$work/maplens"
+grep -q 'Keeper::start' "$work/host/src/main.rs"
+(cd "$work/host" && cargo rustc --quiet -- -A dead_code -D warnings && target/debug/host)
+expect_figures "$work/host/spool" '{"prontera": {"visits": 1, "tick_count": 10}}'

@@ -36,6 +36,7 @@ env -i target/release/maplens --store maplens-demo/maplens.duckdb audit --check
 rm -rf target/dist
 make dist
 tar -C "$scratch" -xzf target/dist/*.tar.gz
+repository=$PWD
 cd "$scratch"
 unpacked=$(echo maplens-*)
 ln -s "$PWD/$unpacked/maplens" linked
@@ -44,3 +45,17 @@ env -i ./linked maps | grep harbor_town
 grep -q never-visited "$unpacked/completions/maplens.bash"
 grep -q '^\.TH maplens' "$unpacked/man/maplens.1"
 echo "the archive runs where it is unpacked"
+
+for part in include/maplens.h lib/libmaplens_ffi.{a,so} nupkg/MapLens.{Probe,Hosting}.*.nupkg; do
+    compgen -G "$unpacked/$part"
+done
+cc -std=c11 -I "$unpacked/include" "$repository/probe/ffi/examples/map_server.c" \
+    "$unpacked/lib/libmaplens_ffi.a" -lpthread -ldl -lm -o host
+./host spool
+env -i ./linked --store host.duckdb collect spool
+# It gets as far as the tree only if it has found its library.
+{ env -i ./linked rathena install . 2>&1 || true; } | grep 'no rAthena source tree'
+if [ -n "${MAPLENS_TEST_HERCULES:-}" ]; then
+    make --silent -C "$unpacked/probe/hercules" HERCULES="$MAPLENS_TEST_HERCULES" OUT="$scratch"
+fi
+echo "the archive serves a host without Rust"

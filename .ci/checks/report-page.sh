@@ -12,11 +12,7 @@ prettier --print-width 100 --check $page/script $page/*.css tests/browser/*.js
 eslint --config tests/browser/eslint.config.js $page/script tests/browser/*.js
 tsc --project tests/browser
 
-if ! command -v chromium >/dev/null || ! command -v pdftotext >/dev/null; then
-    as_root=()
-    [ "$(id -u)" = 0 ] || as_root=(sudo)
-    "${as_root[@]}" apt-get update --quiet
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install --quiet --yes --no-install-recommends chromium fonts-dejavu-core poppler-utils
-fi
+. .ci/debian.sh
+need chromium chromium fonts-dejavu-core
+need pdftotext poppler-utils
 CHROMIUM=$(command -v chromium) MAPLENS=$PWD/target/debug/maplens node tests/browser/report.test.js

@@ -1,5 +1,5 @@
-# For a version tag: builds the probe's libraries on each platform, packs them for NuGet, runs the
-# C# tests against that package everywhere, and drafts a release. By hand, it does all but the draft.
+# For a version tag: builds the probe's libraries on each platform, packs them for NuGet, builds each
+# platform's archive, tests all of those, and drafts a release. By hand, it does all but the draft.
 name: release
 
 on:
@@ -64,7 +64,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-dotnet@v4
-        with: { dotnet-version: 10.0.x }
+        with: { dotnet-version: 8.0.x }
+      # Packages that are built for .NET 8 serve the later releases too.
+      - run: dotnet new globaljson --sdk-version 8.0.100 --roll-forward latestFeature
       - uses: actions/download-artifact@v4
         with: { pattern: native-*, merge-multiple: true, path: target }
       - run: dotnet pack probe/dotnet/MapLens.Probe --output target/dist
@@ -76,12 +78,15 @@ jobs:
     needs: pack
     strategy:
       matrix:
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-latest, windows-latest]
+        dotnet: [8.0.x, 10.0.x]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-dotnet@v4
-        with: { dotnet-version: 10.0.x }
+        id: sdk
+        with: { dotnet-version: "${{ matrix.dotnet }}" }
+      - run: dotnet new globaljson --sdk-version ${{ steps.sdk.outputs.dotnet-version }}
       - uses: actions/download-artifact@v4
         with: { name: dist, path: target/nupkg }
       - run: dotnet run --configuration Release --project probe/dotnet/Tests -- "$RUNNER_TEMP/spool"
@@ -110,15 +115,58 @@ jobs:
             gcc -I library probe/ffi/tests/misuse.c -o /tmp/misuse -L library -lmaplens_ffi -lpthread
             LD_LIBRARY_PATH=library /tmp/misuse /tmp/spool'
 
+  archive:
+    needs: pack
+    strategy:
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with: { name: dist, path: target/nupkg }
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
+      # A program needs the C library that it was built with, so this is built with RHEL 8's.
+      - if: runner.os == 'Linux'
+        run: |
+          docker run --rm --volume "$PWD:/maplens" --volume "$(rustc --print sysroot):/rust:ro" \
+            --workdir /maplens --env MAPLENS_REQUIRE_PREBUILT=1 almalinux:8 sh -ec '
+              dnf install --assumeyes --quiet binutils diffutils gcc gcc-c++ make npm
+              export PATH=/rust/bin:$PATH
+              make build probe-lib
+              scripts/dist.sh'
+      - if: runner.os == 'macOS'
+        run: make build probe-lib && scripts/dist.sh
+      # DuckDB is compiled in here. Many rAthena servers are built for Win32.
+      - if: runner.os == 'Windows'
+        run: |
+          rustup target add i686-pc-windows-msvc
+          cargo build --locked --release -p maplens
+          cargo build --locked --release -p maplens-ffi
+          cargo build --locked --release -p maplens-ffi --target i686-pc-windows-msvc
+          scripts/dist.sh
+          if grep --ignore-case --files-with-matches vcruntime140 target/dist/*/{maplens.exe,lib/*.dll}; then
+            exit 1
+          fi
+      - name: The demo runs from the archive's folder
+        run: target/dist/*/maplens demo --days 8 --maps 130 --players 200 --out "$RUNNER_TEMP/demo"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist-${{ matrix.os }}
+          path: |
+            target/dist/*.tar.gz
+            target/dist/*.zip
+
   draft:
     if: github.ref_type == 'tag'
-    needs: [test, test-in-containers]
+    needs: [archive, test, test-in-containers]
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
       - uses: actions/download-artifact@v4
-        with: { name: dist, path: dist }
+        with: { pattern: dist*, merge-multiple: true, path: dist }
       - run: gh release create "$GITHUB_REF_NAME" dist/* --draft --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
