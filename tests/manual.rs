@@ -1,7 +1,10 @@
-//! The README's commands and the manual's links and settings, as they are written.
+//! The README's commands and the manual's links, names and settings, as they are written.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
 
 use crate::sandbox::{Sandbox, assert_says, repository};
 
@@ -62,4 +65,92 @@ fn every_link_to_a_file_leads_to_one() {
         }
     }
     assert!(checked > 20);
+}
+
+/// The text between single backticks, outside code blocks.
+fn quoted_in(page: &Path) -> Vec<String> {
+    let text = fs::read_to_string(page).unwrap();
+    let prose: String = text.split("```").step_by(2).collect();
+    prose.split('`').skip(1).step_by(2).map(str::to_owned).collect()
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_' && letter != '-')
+}
+
+#[test]
+fn every_link_to_a_heading_leads_to_one() {
+    let anchor = |heading: &str| {
+        let kept =
+            heading.chars().filter(|letter| letter.is_alphanumeric() || " -".contains(*letter));
+        String::from_iter(kept).trim().to_lowercase().replace(' ', "-")
+    };
+    for page in pages().into_iter().chain([repository().join("CHANGELOG.md")]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        let local = links.filter(|link| !link.contains("://"));
+        for (file, wanted) in local.filter_map(|link| link.split_once('#')) {
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let target = fs::read_to_string(target).unwrap();
+            let mut headings = target.lines().filter(|line| line.starts_with('#')).map(anchor);
+            assert!(headings.any(|found| found == wanted), "{}: {file}#{wanted}", page.display());
+        }
+    }
+}
+
+#[test]
+fn every_flag_of_the_manual_is_in_the_programs_help() {
+    let completions = Sandbox::new().ok("completions bash").stdout;
+    let known = BTreeSet::from_iter(words_of(&completions));
+    // These are cargo's and a benchmark's.
+    let foreign = ["--locked", "--git", "--bench", "--sql-server"];
+    let quoted = Vec::from_iter(pages().iter().flat_map(|page| quoted_in(page)));
+    let flags = quoted.iter().flat_map(|text| words_of(text)).filter(|word| word.starts_with("--"));
+    let flags = BTreeSet::from_iter(flags.filter(|flag| !foreign.contains(flag)));
+    assert!(flags.len() > 50);
+    assert_eq!(Vec::from_iter(flags.difference(&known)), Vec::<&&str>::new());
+}
+
+/// Keys, settings, columns, metrics and hooks: whatever is spelled like `some_name`.
+#[test]
+fn every_name_of_the_manual_is_in_the_source() {
+    let folders = ["aggregator", "analyze-cli", "benches", "deploy", "probe", "reports", "store"];
+    let files = folders.iter().flat_map(|folder| WalkDir::new(repository().join(folder)));
+    let source: String =
+        files.filter_map(|file| fs::read_to_string(file.unwrap().path()).ok()).collect();
+    // The source has some only as a variant's name, and a metric's without its prefix and unit.
+    let plain = |text: &str| text.replace('_', "").to_lowercase();
+    let source = plain(&source);
+    let is_known = |name: &str| {
+        let metric = name.trim_end_matches("_total").trim_end_matches("_seconds");
+        source.contains(&plain(
+            metric.trim_start_matches("maplens_").trim_start_matches("collector_"),
+        ))
+    };
+    for page in pages() {
+        let quoted = quoted_in(&page);
+        let names = quoted.iter().flat_map(|text| words_of(text)).filter(|word| {
+            word.contains('_')
+                && !word.contains(|letter: char| letter.is_uppercase() || letter == '-')
+        });
+        let unknown = Vec::from_iter(names.filter(|name| !is_known(name)));
+        assert!(unknown.is_empty(), "{}: {unknown:?}", page.display());
+    }
+}
+
+#[test]
+fn the_views_have_the_columns_that_the_manual_lists() {
+    let sandbox = Sandbox::with_events("2026-01-01T00:00:00Z,s,enter,town,ann");
+    let page = fs::read_to_string(repository().join("docs/sql-server.md")).unwrap();
+    let table =
+        page.split("## Views").nth(1).unwrap().lines().filter(|line| line.starts_with("| `"));
+    let mut checked = 0;
+    for row in table {
+        let mut names = row.split('`').skip(1).step_by(2);
+        let view = names.next().unwrap();
+        let columns = Vec::from_iter(names.filter(|name| *name != "expensive")).join(", ");
+        sandbox.store.sql(&[&format!("SELECT world, {columns} FROM maplens.{view}")]);
+        checked += 1;
+    }
+    assert_eq!(checked, 10);
 }
