@@ -15,6 +15,7 @@ type Row<'a> = Vec<Value<'a>>;
 
 /// Follows the length of a load, and holds rows back until it could end after them.
 pub(super) struct BulkRows<'a> {
+    columns: &'static [Column],
     packet_bytes: usize,
     bytes: usize,
     held: Vec<Row<'a>>,
@@ -26,7 +27,7 @@ impl<'a> BulkRows<'a> {
         // Babelfish rounds the size down to whole words.
         let packet_bytes = packet_size as usize / 4 * 4 - PACKET_HEADER_BYTES;
         let bytes = 3 + table.columns.iter().map(description_bytes).sum::<usize>();
-        Self { packet_bytes, bytes, held: vec![], too_large: vec![] }
+        Self { columns: table.columns, packet_bytes, bytes, held: vec![], too_large: vec![] }
     }
 
     /// Takes a row, and gives those that can now be sent.
@@ -35,7 +36,7 @@ impl<'a> BulkRows<'a> {
             self.too_large.push(row);
             return Vec::new();
         }
-        self.bytes += 1 + row.iter().map(cell_bytes).sum::<usize>();
+        self.bytes += 1 + row.iter().zip(self.columns).map(cell_bytes).sum::<usize>();
         self.held.push(row);
         let can_end = self.bytes % self.packet_bytes + DONE_BYTES <= self.packet_bytes;
         if can_end { std::mem::take(&mut self.held) } else { Vec::new() }
@@ -58,9 +59,14 @@ fn description_bytes(column: &Column) -> usize {
 }
 
 /// A cell's part of MS-TDS's ROW. Babelfish calls every column nullable, so each has a length.
-fn cell_bytes(cell: &Value<'_>) -> usize {
+fn cell_bytes((cell, column): (&Value<'_>, &Column)) -> usize {
     match cell {
-        Value::Null => 1,
+        // A null is only a length, which is as wide as its column's.
+        Value::Null => match column.kind {
+            Kind::Name | Kind::Word => 2,
+            Kind::Blob => 8,
+            Kind::Date | Kind::Flag | Kind::Integer | Kind::Real | Kind::Time => 1,
+        },
         Value::Flag(_) => 2,
         Value::Integer(_) | Value::Real(_) => 9,
         Value::Date(_) => 4,
