@@ -14,13 +14,30 @@ pub fn pipeline<Item: Send, Produced, Consumed: Send>(
     produce: impl FnOnce(&Feed<Item>) -> Produced,
     consume: impl FnOnce(Items<Item>) -> Consumed + Send,
 ) -> (Produced, Consumed) {
+    let (feed, items) = sync_channel(backlog);
+    side_by_side(move || produce(&feed), || consume(items.into_iter()))
+}
+
+/// The same with `consume` on this thread, for a consumer that keeps much: the allocator gives
+/// freed memory again only to the thread that first took it.
+pub fn pipeline_to_this_thread<Item: Send, Produced: Send, Consumed>(
+    backlog: usize,
+    produce: impl FnOnce(&Feed<Item>) -> Produced + Send,
+    consume: impl FnOnce(Items<Item>) -> Consumed,
+) -> (Produced, Consumed) {
+    let (feed, items) = sync_channel(backlog);
+    let (consumed, produced) = side_by_side(|| consume(items.into_iter()), move || produce(&feed));
+    (produced, consumed)
+}
+
+fn side_by_side<Here, There: Send>(
+    here: impl FnOnce() -> Here,
+    there: impl FnOnce() -> There + Send,
+) -> (Here, There) {
     thread::scope(|threads| {
-        let (feed, items) = sync_channel(backlog);
-        let consumer = threads.spawn(|| consume(items.into_iter()));
-        let produced = produce(&feed);
-        drop(feed);
-        let consumed = consumer.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
-        (produced, consumed)
+        let other = threads.spawn(there);
+        let own = here();
+        (own, other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
     })
 }
 
@@ -32,6 +49,7 @@ mod tests {
     fn items_arrive_in_order() {
         let produce = |feed: &Feed<u32>| (0..100).try_for_each(|number| feed.send(number));
         assert_eq!(pipeline(1, produce, Vec::from_iter), (Ok(()), Vec::from_iter(0..100)));
+        assert_eq!(pipeline_to_this_thread(1, produce, Vec::from_iter).1, Vec::from_iter(0..100));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use maplens_input::{
     HistoryKind, InputError, KillValue, MapTable, PollTimes, ReadOptions, ReadReport, Row, RowSink,
     read_history,
 };
-use maplens_pipeline::{Feed, Items, pipeline};
+use maplens_pipeline::{Feed, Items, pipeline_to_this_thread};
 use maplens_reports::units::counted;
 use maplens_spool::PlayerKey;
 use maplens_summary::Calendar;
@@ -213,10 +213,10 @@ struct ReadFiles {
     is_last_map: bool,
 }
 
-/// Has another thread keep the rows that `read` gives to its sink.
+/// Runs `read` on another thread, and keeps the rows that it gives to its sink.
 fn read_beside(
-    mut keep: impl FnMut(&str, Row) -> io::Result<()> + Send,
-    read: impl FnOnce(&mut RowSink) -> Result<ReadReport, InputError>,
+    mut keep: impl FnMut(&str, Row) -> io::Result<()>,
+    read: impl FnOnce(&mut RowSink) -> Result<ReadReport, InputError> + Send,
 ) -> Result<ReadReport> {
     const ROWS_PER_BATCH: usize = 4096;
     /// Rows, each with its server's name if that is not the last row's.
@@ -235,7 +235,7 @@ fn read_beside(
             }
             Ok(())
         });
-        // If this fails, the keeper's result says why.
+        // If this fails, the consumer's result says why.
         let _ = feed.send(batch);
         report
     };
@@ -246,7 +246,7 @@ fn read_beside(
             keep(&server, row)
         })
     };
-    let (report, kept) = pipeline(4, produce, consume);
+    let (report, kept) = pipeline_to_this_thread(4, produce, consume);
     kept.context("the rows could not be kept")?;
     Ok(report?)
 }
