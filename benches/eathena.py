@@ -37,7 +37,7 @@ BOTS = 60
 MEAN_STAY_SECONDS = 60
 MODES = {"dynamic_on": True, "dynamic_off": False}
 # A run is short, and is to get advice however little that gains over its own setting.
-SETTINGS = 'min_evidence = "5m"\nmin_saving = 0'
+SETTINGS = 'min_evidence = "3m"\nmin_saving = 0'
 MIB = 1 << 20
 
 

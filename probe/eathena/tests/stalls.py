@@ -189,7 +189,9 @@ class Stalls(ServerTest):
         pacing = asyncio.create_task(keep_awake(pacer))
         planted = [await self.plant(admin, kind) for kind in KINDS * 4]
         pacing.cancel()
-        stalls = await self.stalls_at_the_end(admin, pacer, *onlookers)
+        # rAthena drops a client that is sent a whole horde at once.
+        watching = [bot for bot in onlookers if not bot.listener.done()]
+        stalls = await self.stalls_at_the_end(admin, pacer, *watching)
 
         found = [(plant, plant.longest_of(stalls)) for plant in planted]
         for plant, stall in found:
