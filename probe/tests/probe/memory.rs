@@ -140,8 +140,9 @@ fn memory_follows_the_live_count(names: u64, live_zones: u64) {
     let held = BYTES.get() - before;
     let health = rig.probe.health();
     assert_eq!((health.live_maps, health.refused_maps, health.dropped_events), (live_zones, 0, 0));
-    assert!(held < 4096 * live_zones as isize, "{held}");
     // Removed entries make a hash table double once, at a moment that its random seed decides.
+    // A zone holds about 3.3 kB before that, and 4.3 kB after.
+    assert!(held < 5000 * live_zones as isize, "{held}");
     assert!(grown < held / 3, "{grown} of {held}");
 }
 
