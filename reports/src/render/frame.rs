@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use chrono::{DateTime, SecondsFormat, SubsecRound, Utc};
 use polars_core::prelude::{DataFrame, NamedFrom, PolarsResult, Series, TimeUnit, TimeZone};
 use polars_io::SerWriter;
 use polars_io::csv::write::CsvWriter;
@@ -9,14 +10,16 @@ use polars_io::parquet::write::ParquetWriter;
 
 use super::{Batch, Cells, Format};
 
-/// RFC 3339, as in JSON.
-const CSV_TIME: &str = "%Y-%m-%dT%H:%M:%S%.fZ";
-
 /// A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text.
 fn keep_inert(text: &mut String) {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
         text.insert(0, '\'');
     }
+}
+
+/// RFC 3339, as in JSON.
+fn csv_time(time: DateTime<Utc>) -> String {
+    time.trunc_subsecs(3).to_rfc3339_opts(SecondsFormat::AutoSi, true)
 }
 
 fn series(name: String, cells: Cells, format: Format) -> Series {
@@ -28,6 +31,15 @@ fn series(name: String, cells: Cells, format: Format) -> Series {
         Cells::Text(mut texts) => {
             texts.iter_mut().flatten().filter(|_| format == Format::Csv).for_each(keep_inert);
             Series::new(name, texts)
+        }
+        // Our build of polars writes no dates as CSV.
+        Cells::Days(days) if format == Format::Csv => {
+            let texts = days.into_iter().map(|day| Some(day?.to_string()));
+            Series::new(name, Vec::from_iter(texts))
+        }
+        Cells::Times(times) if format == Format::Csv => {
+            let texts = times.into_iter().map(|time| time.map(csv_time));
+            Series::new(name, Vec::from_iter(texts))
         }
         Cells::Days(days) => {
             let days = days.into_iter().map(|day| Some(day?.to_epoch_days()));
@@ -58,8 +70,7 @@ pub(super) fn write(
         let schema = first.schema().clone();
         let mut frames = std::iter::once(Ok(first)).chain(&mut frames);
         if format == Format::Csv {
-            let writer = CsvWriter::new(&mut *out).with_datetime_format(Some(CSV_TIME.into()));
-            let mut writer = writer.batched(&schema)?;
+            let mut writer = CsvWriter::new(&mut *out).batched(&schema)?;
             frames.try_for_each(|frame| writer.write_batch(&frame?))?;
             writer.finish()
         } else {
