@@ -148,6 +148,7 @@ impl LoopState {
         self.options.budget_ns > 0 || self.number == UNNAMED_LOOP
     }
 
+    #[inline]
     pub fn begin_round(&self, lane: &Lane, now: Stamp) {
         lane.start.note(&self.link);
         self.start_stretches();
@@ -155,6 +156,7 @@ impl LoopState {
     }
 
     /// What the lanes without a round of their own write from here on belongs to the next round.
+    #[inline]
     fn start_stretches(&self) {
         for lane in self.lanes.iter().filter(|lane| lane.began.get().is_none()) {
             lane.first_position.store(lane.ring.tail(), Relaxed);
@@ -178,6 +180,7 @@ impl LoopState {
         }
     }
 
+    #[inline]
     pub fn end_round(&self, round: Round) {
         if round.nanos >= self.stall_threshold_ns {
             let fill = |evidence: &mut _| self.describe_ended(round, evidence);
@@ -193,6 +196,7 @@ impl LoopState {
     }
 
     /// `None` if the next round may take any time to come.
+    #[inline]
     pub fn expect_next_round(&self, last_ended: Option<Stamp>) {
         self.since_last.note(&self.link);
         self.start_stretches();
@@ -208,6 +212,7 @@ impl LoopState {
         self.has_timed_a_round.load(Relaxed)
     }
 
+    #[cold]
     fn describe_ended(&self, round: Round, evidence: &mut RoundEvidence) {
         let began = round.lane.and_then(|lane| lane.began.get());
         self.describe(round, began, current_thread(), evidence);

@@ -100,6 +100,7 @@ pub fn leave_activity(recorder: &mut Recorder, depth: u32) {
 }
 
 /// Records one run of the activity whose entry gave `depth`.
+#[inline]
 pub fn time_activity(recorder: &mut Recorder, depth: u32, nanos: u64) {
     recorder.time_activity(depth, nanos);
 }

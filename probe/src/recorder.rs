@@ -195,6 +195,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// What dropping does, for a recorder that may be used again. Later calls record nothing.
+    #[inline]
     pub(crate) fn end(&mut self, cost_ns: Option<u64>) {
         let state = mem::replace(&mut self.state, CLOSED);
         self.writer.close();

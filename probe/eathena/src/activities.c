@@ -47,6 +47,14 @@ maplens_activity name_of_packet(uint16_t number, const char *(*purpose)(uint16_t
     return names[number];
 }
 
+maplens_activity name_of_char_server_input(void) {
+    static maplens_activity name;
+    if (name.id == 0) {
+        name = maplens_activity_named(probe, "packets from the char server");
+    }
+    return name;
+}
+
 maplens_activity name_of_query_format(const char *format, va_list arguments) {
     // A name needs only the start.
     char sql[1024];

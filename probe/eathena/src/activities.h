@@ -20,6 +20,8 @@ struct named_work command_begin(const char *command);
 // any.
 maplens_activity name_of_packet(uint16_t number, const char *(*purpose)(uint16_t number));
 
+maplens_activity name_of_char_server_input(void);
+
 maplens_activity name_of_query_format(const char *format, va_list arguments);
 
 // A statement hides its SQL, so the latest are remembered from when they were prepared. Preparing

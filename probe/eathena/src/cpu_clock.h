@@ -8,4 +8,7 @@
 // Nanoseconds. It never goes back, and stands still while the thread sleeps or is pre-empted.
 uint64_t cpu_clock_now(void);
 
+// Call it after the thread may have slept, however briefly.
+void cpu_clock_has_waited(void);
+
 #endif

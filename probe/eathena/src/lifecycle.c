@@ -50,8 +50,15 @@ bool lifecycle_online(void) {
     return true;
 }
 
+// Looking at every player is dear, and a few seconds mean little beside minutes of idling.
+static uint64_t seconds_between_marks(void) {
+    return settings.idle_after_seconds >= 60 ? 5 : 1;
+}
+
 static void each_second(uint64_t seconds) {
-    players_update_marks();
+    if (seconds % seconds_between_marks() == 0) {
+        players_update_marks();
+    }
     content_update();
     recording_declare_delay();
     recording_announce_changes();

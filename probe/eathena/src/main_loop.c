@@ -22,6 +22,7 @@ void main_loop_wakes(void) {
     if (is_awake) {
         return;
     }
+    cpu_clock_has_waited();
     if (first_woke_cpu_ns == 0) {
         first_woke_cpu_ns = last_waited_cpu_ns = cpu_clock_now();
     }
@@ -102,6 +103,7 @@ struct job query_begin(maplens_activity query) {
 }
 
 void query_end(struct job query) {
+    cpu_clock_has_waited();
     uint64_t cpu_ns = job_clock() - query.start_ns;
     uint64_t wall_ns = wall_clock_now() - query.start_wall_ns;
     waited_for_queries_ns += wall_ns > cpu_ns ? wall_ns - cpu_ns : 0;

@@ -46,6 +46,14 @@ static void pre_emption_before_a_span_takes_nothing_from_it(void) {
     assert(span_end(span) == 5 * MILLISECOND);
 }
 
+static void a_short_wait_inside_a_span_is_not_charged(void) {
+    struct span span = span_begin();
+    work(3 * MICROSECOND);
+    lose_the_processor(10 * MICROSECOND);
+    cpu_clock_has_waited();
+    assert(span_end(span) == 3 * MICROSECOND);
+}
+
 static void short_spans_make_no_system_call(void) {
     cpu_clock_now();
     system_calls = 0;
@@ -115,6 +123,7 @@ static void calls_that_are_always_slow_are_counted_exactly(void) {
 int main(void) {
     pre_emption_inside_a_span_is_not_charged();
     pre_emption_before_a_span_takes_nothing_from_it();
+    a_short_wait_inside_a_span_is_not_charged();
     short_spans_make_no_system_call();
     the_clock_does_not_go_back_after_an_unnoticed_pre_emption();
     nested_spans_count_each_nanosecond_once();

@@ -92,8 +92,8 @@ static int parse_char_server(int fd) {
     if (RFIFOREST(fd) == 0) {
         return original_chrif_parse(fd);
     }
-    maplens_activity name = maplens_activity_named(probe, "packets from the char server");
-    struct doing before = main_loop_handles((struct doing){.activity = name});
+    struct doing before =
+        main_loop_handles((struct doing){.activity = name_of_char_server_input()});
     int result = original_chrif_parse(fd);
     main_loop_handles(before);
     return result;

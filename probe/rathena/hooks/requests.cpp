@@ -5,10 +5,11 @@ static Scope on_waiting() {
     main_loop_handles(doing());
     main_loop_waits();
     return Scope([] {
-        // The server asks next why the wait ended.
-        int wait_error = errno;
+        // The server asks next why the wait ended. Finding errno is a call, so that is done once.
+        static int &last_error = errno;
+        int wait_error = last_error;
         main_loop_wakes();
-        errno = wait_error;
+        last_error = wait_error;
     });
 }
 
@@ -31,7 +32,7 @@ static Scope on_char_server_input(int connection) {
         return Scope();
     }
     doing reading = {};
-    reading.activity = maplens_activity_named(probe, "packets from the char server");
+    reading.activity = name_of_char_server_input();
     doing before = main_loop_handles(reading);
     return Scope([before] { main_loop_handles(before); });
 }

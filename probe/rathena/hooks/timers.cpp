@@ -14,6 +14,7 @@ enum class Timing {
 };
 
 struct TimerKind {
+    uintptr_t function;
     Timing timing;
     enum phase phase;
     maplens_activity activity;
@@ -37,22 +38,35 @@ static const struct {
     {"map_removemobs_timer", Timing::Eviction, PHASE_SPAWNS},
 };
 
-static TimerKind &kind_of(const Timer &timer) {
-    static std::unordered_map<uintptr_t, TimerKind> kinds;
-    auto found = kinds.find(timer.function);
-    if (found != kinds.end()) {
-        return found->second;
-    }
+static TimerKind describe_timer(const Timer &timer) {
     std::string name = timer.name_of(timer.function);
     maplens_activity activity = maplens_activity_named(probe, ("timer " + name).c_str());
-    TimerKind kind = {Timing::None, PHASE_AI, activity, SAMPLER(SAMPLE_ONE_IN)};
+    TimerKind kind = {timer.function, Timing::None, PHASE_AI, activity, SAMPLER(SAMPLE_ONE_IN)};
     for (const auto &known : KNOWN_TIMERS) {
         if (name == known.name) {
             kind.timing = known.timing;
             kind.phase = known.phase;
         }
     }
-    return kinds[timer.function] = kind;
+    return kind;
+}
+
+// A plain table, since a timer finds the caches cold, and std::unordered_map misses three times.
+// rAthena has about a hundred timer functions. Any that find no room go unnamed.
+static TimerKind &kind_of(const Timer &timer) {
+    const size_t slots = 251;
+    static TimerKind kinds[slots];
+    static TimerKind unnamed;
+    for (size_t step = 0; step < slots; step++) {
+        TimerKind &kind = kinds[(timer.function + step) % slots];
+        if (kind.function == 0) {
+            kind = describe_timer(timer);
+        }
+        if (kind.function == timer.function) {
+            return kind;
+        }
+    }
+    return unnamed;
 }
 
 static Scope timed(maplens_activity activity, int m, enum phase phase) {
