@@ -73,9 +73,10 @@ def rows(scratch: Path, others: list[Path]) -> Iterator[Row]:
     yield from compared("sql over quarters", stores, asking("sql", QUERY))
 
     page = scratch / "report.html"
-    whole_report = ours.median("report", "--out", page).seconds
+    turns = [(ours.run("summary"), ours.run("report", "--out", page)) for _ in range(2 * RUNS)]
+    summary, whole_report = (typical(list(costs)) for costs in zip(*turns, strict=True))
     yield Row("the page", page.stat().st_size / 1e6, "MB", at_most=3)
-    yield Row("summary, against report", ours.median("summary").seconds / whole_report, "x", 1)
+    yield Row("summary, against report", summary.seconds / whole_report.seconds, "x", 1)
 
     log = scratch / "log.csv"
     write_visits(log, range(30), 20_000, 300)
