@@ -84,7 +84,7 @@ fn a_copy_is_refused_where_it_would_count_twice_or_mix_time_zones() {
 }
 
 #[test]
-fn pruning_asks_first_and_an_old_spool_does_not_bring_the_days_back() {
+fn pruning_asks_first() {
     let sandbox = Sandbox::new();
     RECORDING.write_up_to(&sandbox, 1.0);
     sandbox.ok("collect spool");
@@ -98,8 +98,15 @@ fn pruning_asks_first_and_an_old_spool_does_not_bring_the_days_back() {
     }
     sandbox.fails(2, "db prune --older-than 6m --yes");
     RECORDING.assert_stored(&sandbox);
-
     assert_says(&answering("y\n").stderr, &["Deleted 2 days"]);
+}
+
+#[test]
+fn an_old_spool_does_not_bring_pruned_days_back() {
+    let sandbox = Sandbox::new();
+    RECORDING.write_up_to(&sandbox, 1.0);
+    sandbox.ok("collect spool");
+    sandbox.ok("db prune --older-than 1d --yes");
     sandbox.ok("collect spool");
     assert_eq!(sandbox.store.sql(&["SELECT day FROM maplens.map_days"]), [[""; 0]; 0]);
 }

@@ -26,7 +26,7 @@ fn with_odd_names() -> Sandbox {
 }
 
 #[test]
-fn odd_names_survive_in_data_and_do_nothing_in_spreadsheets_markdown_and_terminals() {
+fn odd_names_survive_in_data() {
     let sandbox = with_odd_names();
     assert_eq!(names(&sandbox.json("maps")["maps"]), ODD_NAMES);
 
@@ -36,18 +36,31 @@ fn odd_names_survive_in_data_and_do_nothing_in_spreadsheets_markdown_and_termina
     let column = frame.column("map").unwrap().str().unwrap();
     assert_eq!(column.iter().flatten().collect::<Vec<_>>(), ODD_NAMES);
     assert_eq!(frame.column("visits").unwrap().i64().unwrap().get(0), Some(0));
+}
 
+#[test]
+fn odd_names_are_no_formulas_in_csv() {
+    let sandbox = with_odd_names();
     let csv = sandbox.ok("maps --format csv");
     let cells = csv::Reader::from_reader(csv.stdout.as_bytes())
         .into_records()
         .map(|row| row.unwrap()[0].to_owned());
     assert_eq!(cells.collect::<Vec<_>>(), ODD_NAMES.map(|name| name.replace("=1", "'=1")));
     assert_says(&csv.stderr, &["2026-03-01 (UTC): 60 min observed"]);
+}
 
+#[test]
+fn odd_names_are_no_markup_in_markdown() {
+    let sandbox = with_odd_names();
     assert_says(
         &sandbox.ok("maps --format markdown").stdout,
         &["| &lt;b&gt; |", "| a\\|b |", "| 龍骨荒野 |"],
     );
+}
+
+#[test]
+fn odd_names_do_not_steer_the_terminal() {
+    let sandbox = with_odd_names();
     let table = sandbox.ok("maps").stdout;
     assert_says(&table, &["red\\u{1b}[31m", "=1+1", "O'Neil"]);
     assert!(!table.contains('\u{1b}'));

@@ -94,7 +94,7 @@ fn sleep_and_steps_of_the_wall_clock_invent_no_minutes() {
 }
 
 #[test]
-fn minutes_ignore_the_tick_rate_and_a_short_tick_is_measured_as_such() {
+fn minutes_ignore_the_tick_rate() {
     let sandbox = Sandbox::new();
     let host = Host::start(&sandbox, "a", NOON);
     let fast = host.probe.register("fast");
@@ -107,11 +107,19 @@ fn minutes_ignore_the_tick_rate_and_a_short_tick_is_measured_as_such() {
     host.probe.shutdown();
     let answer = collected(&sandbox, "maps");
     assert_figures(map(&answer, "slow"), json!({"player_minutes": 5.0, "tick_total_ms": 900.0}));
+    assert_figures(map(&answer, "fast"), json!({"player_minutes": 5.0, "tick_total_ms": 720.0}));
+}
+
+#[test]
+fn a_short_tick_is_measured_as_such() {
+    let sandbox = Sandbox::new();
+    let host = Host::start(&sandbox, "a", NOON);
+    host.probe.register("fast").tick_weighted(Duration::from_micros(40), 60 * 300);
+    host.pass_minutes(5);
+    host.probe.shutdown();
+    let answer = collected(&sandbox, "maps");
     let fast = map(&answer, "fast");
-    assert_figures(
-        fast,
-        json!({"player_minutes": 5.0, "tick_total_ms": 720.0, "tick_max_ms": 0.04}),
-    );
+    assert_figures(fast, json!({"tick_max_ms": 0.04}));
     assert!((fast["tick_p50_ms"].as_f64().unwrap() / 0.04 - 1.0).abs() < 0.02, "{fast}");
 }
 

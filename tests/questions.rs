@@ -100,27 +100,46 @@ fn a_map_that_was_never_empty_shows_a_cost_when_empty_only_after_an_hour() {
     }
 }
 
-#[test]
-fn paths_roll_up_patterns_filter_and_a_mistyped_name_gets_a_suggestion() {
-    let sandbox = Sandbox::with_events(
+fn with_path_names() -> Sandbox {
+    Sandbox::with_events(
         "2026-03-01T10:00:00Z,s,enter,WizardCity/WC_Hub,ann
          2026-03-01T10:10:00Z,s,enter,WizardCity/Streets/Unicorn,ann
          2026-03-01T10:30:00Z,s,enter,Krokotopia/KT_Hub,ann
          2026-03-01T10:35:00Z,s,stop",
-    );
+    )
+}
+
+#[test]
+fn paths_roll_up() {
+    let sandbox = with_path_names();
     let rolled = sandbox.json("maps --roll-up 1");
     assert_eq!(names(&rolled["maps"]), ["WizardCity", "Krokotopia"]);
     assert_figures(
         map(&rolled, "WizardCity"),
         json!({"player_minutes": 30.0, "unique_players": 1}),
     );
+}
+
+#[test]
+fn a_pattern_filters_maps() {
+    let sandbox = with_path_names();
     assert_eq!(
         names(&sandbox.json("maps --map *_hub")["maps"]),
         ["WizardCity/WC_Hub", "Krokotopia/KT_Hub"]
     );
+}
+
+#[test]
+fn a_mistyped_name_gets_a_suggestion() {
+    let sandbox = with_path_names();
     for typo in ["map krokotopia/kt_hob", "maps --map krokotopia/kt_hob"] {
         assert_says(&sandbox.fails(1, typo), &["did you mean \"Krokotopia/KT_Hub\""]);
     }
+}
+
+#[test]
+fn a_map_shows_where_its_players_came_from() {
+    let sandbox = with_path_names();
     assert_eq!(
         sandbox.json("map krokotopia/kt_hub")["came_from"],
         json!([{"map": "WizardCity/Streets/Unicorn", "arrivals": 1}])

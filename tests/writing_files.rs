@@ -46,20 +46,28 @@ fn a_replaced_file_keeps_its_mode_and_the_link_to_it() {
 }
 
 #[test]
-fn a_dash_is_stdout_and_devices_are_written_to() {
+fn a_dash_is_stdout() {
     let sandbox = world();
     for question in ["maps", "export --format csv", "recommend --format json", "split", "lag"] {
         let plain = sandbox.ok(question).stdout;
         assert_eq!(sandbox.ok(&format!("{question} --out -")).stdout, plain);
-        assert_eq!(sandbox.ok(&format!("{question} --out /dev/stdout")).stdout, plain);
     }
-    sandbox.ok("report --out /dev/null");
     sandbox.fails(2, "demo --out -");
     assert!(!sandbox.path("-").exists());
 }
 
 #[test]
-fn inputs_settings_and_stores_are_not_overwritten_but_a_file_may_be_updated() {
+fn devices_are_written_to() {
+    let sandbox = world();
+    for question in ["maps", "export --format csv", "recommend --format json", "split", "lag"] {
+        let plain = sandbox.ok(question).stdout;
+        assert_eq!(sandbox.ok(&format!("{question} --out /dev/stdout")).stdout, plain);
+    }
+    sandbox.ok("report --out /dev/null");
+}
+
+#[test]
+fn inputs_settings_or_stores_are_never_overwritten() {
     let sandbox = world();
     sandbox.ok("import events events.csv --store other.duckdb");
     sandbox.ok("recommend --out policy.json");
@@ -80,6 +88,13 @@ fn inputs_settings_and_stores_are_not_overwritten_but_a_file_may_be_updated() {
         assert_eq!(fs::read(sandbox.path(file)).unwrap(), old, "{command}");
     }
     sandbox.fails(2, "split --partitions p.json --partitions-out new.json --out ./new.json");
+}
+
+#[test]
+fn a_file_may_be_updated_from_itself() {
+    let sandbox = world();
+    sandbox.ok("recommend --out policy.json");
+    sandbox.write("p.json", PARTITIONS);
     sandbox.ok("recommend --previous policy.json --out policy.json");
     sandbox.ok("split --partitions p.json --partitions-out p.json");
     assert_says(&fs::read_to_string(sandbox.path("p.json")).unwrap(), &["new-1"]);

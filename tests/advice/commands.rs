@@ -236,13 +236,23 @@ fn map_shows_its_gaps_and_what_each_time_out_makes_of_them() {
 }
 
 #[test]
-fn wrong_usage_exits_2_and_a_bad_file_exits_1_with_its_name() {
+fn wrong_usage_exits_2() {
     let sandbox = without_bosses(&log(1, [("a", 1, 0, 10)]));
     assert_says(&sandbox.fails(2, "backtest"), &["--policy", "--unload-after"]);
     sandbox.fails(2, "backtest --policy p.json --unload-after 5m");
     sandbox.fails(2, "backtest --unload-after 5m --evict-mobs-after 6m");
     assert_says(&sandbox.fails(2, "recommend --memory-budget lots"), &["2GiB"]);
+}
+
+#[test]
+fn a_budget_in_bytes_without_sizes_suggests_a_share() {
+    let sandbox = without_bosses(&log(1, [("a", 1, 0, 10)]));
     assert_says(&sandbox.fails(1, "recommend --memory-budget 2GiB"), &["40%"]);
+}
+
+#[test]
+fn a_bad_policy_file_exits_1_with_its_name() {
+    let sandbox = without_bosses(&log(1, [("a", 1, 0, 10)]));
     assert_says(&sandbox.fails(1, "backtest --policy p.json"), &["cannot read", "p.json"]);
     sandbox.write("p.json", "{\n\"maps\": [}");
     assert_says(&sandbox.fails(1, "recommend --previous p.json"), &["p.json", "line 2"]);

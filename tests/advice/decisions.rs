@@ -24,10 +24,15 @@ fn polled() -> Sandbox {
 }
 
 #[test]
-fn on_polls_decisions_fall_on_polls_and_an_entry_beats_a_time_out_of_its_instant() {
+fn on_polls_decisions_fall_on_polls() {
     let sandbox = polled();
     let unloaded = ["12:00,cave,load", "12:10,cave,evict", "12:30,cave,unload", "12:40,cave,load"];
     assert_eq!(decisions(&sandbox, "--unload-after 20m --map cave"), unloaded);
+}
+
+#[test]
+fn an_entry_beats_a_time_out_of_its_instant() {
+    let sandbox = polled();
     let kept = ["12:00,cave,load", "12:10,cave,evict", "12:40,cave,respawn"];
     assert_eq!(decisions(&sandbox, "--unload-after 30m --map cave"), kept);
 }
@@ -40,14 +45,18 @@ fn every_player_of_a_party_waits_for_its_load() {
 }
 
 #[test]
-fn a_weekly_window_and_a_cap_are_replayed() {
+fn a_weekly_window_is_replayed() {
     let sandbox = polled();
     let window = r#"{"weekday": "Monday", "time": "12:30", "duration_s": 1200}"#;
     let cave = format!(r#"{{"map": "cave", "unload_after_s": 600, "preload": [{window}]}}"#);
     sandbox.write("window.json", format!(r#"{{"maps": [{cave}]}}"#));
     let preloaded = ["12:00,cave,load", "12:20,cave,unload", "12:30,cave,preload"];
     assert_eq!(decisions(&sandbox, "--policy window.json"), preloaded);
+}
 
+#[test]
+fn a_cap_on_loaded_maps_is_replayed() {
+    let sandbox = polled();
     sandbox.write("cap.json", r#"{"max_loaded": 1, "maps": [{"map": "cave", "policy": "Lazy"}]}"#);
     let capped = ["12:00,cave,load", "12:10,cave,unload", "12:40,cave,load"];
     assert_eq!(decisions(&sandbox, "--policy cap.json"), capped);

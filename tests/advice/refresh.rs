@@ -51,11 +51,15 @@ fn another_worlds_policy_is_not_replaced() {
 }
 
 #[test]
-fn a_refresh_lists_each_change_and_keeps_the_old_file() {
+fn a_refresh_without_a_change_says_so() {
+    let (sandbox, _) = with_live_policy();
+    assert_says(&sandbox.ok("recommend --out live.json").stderr, &["Nothing changed."]);
+}
+
+#[test]
+fn a_refresh_lists_each_change_beside_a_copy_of_the_old_file() {
     let (sandbox, policy) = with_live_policy();
     let before = read(&sandbox, "live.json");
-    assert_says(&sandbox.ok("recommend --out live.json").stderr, &["Nothing changed."]);
-
     sandbox.write("maplens.toml", "boss_maps = []\n[pins]\nfen = '2h'");
     let told = sandbox.ok("recommend --previous live.json --out live.json").stderr;
     let copy = format!("live.{}.json", policy["version"].as_str().unwrap());

@@ -102,7 +102,7 @@ fn a_map_that_the_catalog_retires_gets_no_policy_until_players_come_back() {
 }
 
 #[test]
-fn an_alias_may_be_a_pattern_and_one_that_matches_nothing_is_reported() {
+fn an_alias_may_be_a_pattern() {
     let sandbox = Sandbox::with_events(
         "2026-03-01T10:00:00Z,a,host,1@crypt
          2026-03-01T10:00:00Z,a,enter,0011@crypt,ann
@@ -117,6 +117,12 @@ fn an_alias_may_be_a_pattern_and_one_that_matches_nothing_is_reported() {
     );
     assert_eq!(sandbox.json("map 0021@crypt")["map"], "1@crypt");
     assert!(!sandbox.ok("maps").stderr.contains("aliases"));
+}
+
+#[test]
+fn an_alias_that_matches_nothing_is_reported() {
+    let sandbox =
+        Sandbox::with_events("2026-03-01T10:00:00Z,a,host,1@crypt\n2026-03-01T10:10:00Z,a,stop");
     sandbox.write("maplens.toml", "[aliases]\n'*@tomb' = '1@crypt'\ngone = '1@crypt'");
     assert_says(&sandbox.ok("maps").stderr, &["these aliases match no map: *@tomb, gone"]);
 }

@@ -80,7 +80,7 @@ fn a_server_is_trusted_by_the_certificate_that_the_string_pins() {
 }
 
 #[test]
-fn a_server_that_never_answers_is_given_up_on_and_the_password_is_not_shown() {
+fn a_server_that_never_answers_is_given_up_on_without_showing_the_password() {
     let sandbox = Sandbox::new();
     RECORDING.write_up_to(&sandbox, 1.0);
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -88,13 +88,16 @@ fn a_server_that_never_answers_is_given_up_on_and_the_password_is_not_shown() {
     let store = format!("Server=127.0.0.1,{port};User ID=u;Password=hunter2;Connect Timeout=1");
     let ran = collect_through(&sandbox, &store);
     assert_says(&ran.stderr, &[&format!("127.0.0.1,{port}"), "no answer within 1 s"]);
-    let help = Ran::from(
-        sandbox
-            .command("db copy --help")
-            .envs([("MAPLENS_STORE", &store), ("MAPLENS_COPY_TO", &store)])
-            .output()
-            .unwrap(),
-    );
+    assert!(!format!("{ran:?}").contains("hunter2"));
+}
+
+#[test]
+fn help_does_not_show_a_password_from_the_environment() {
+    let sandbox = Sandbox::new();
+    let store = "Server=127.0.0.1;User ID=u;Password=hunter2";
+    let mut command = sandbox.command("db copy --help");
+    command.envs([("MAPLENS_STORE", store), ("MAPLENS_COPY_TO", store)]);
+    let help = Ran::from(command.output().unwrap());
     assert_says(&help.stdout, &["MAPLENS_STORE", "MAPLENS_COPY_TO"]);
-    assert!(!format!("{ran:?} {help:?}").contains("hunter2"));
+    assert!(!format!("{help:?}").contains("hunter2"));
 }

@@ -135,9 +135,13 @@ mod tests {
     }
 
     #[test]
-    fn a_log_cut_within_an_instant_is_joined_and_an_overlapping_export_is_not_doubled() {
+    fn a_log_cut_within_an_instant_is_joined() {
         assert_eq!(union(&[1], &[1], Position::Seam), (ticks(&[1, 1]), 1));
         assert_eq!(union(&[1, 2], &[2], Position::Seam), (ticks(&[1, 2, 2]), 1));
+    }
+
+    #[test]
+    fn an_overlapping_export_is_not_doubled() {
         assert_eq!(union(&[1, 2], &[1, 2, 3], Position::Seam), (ticks(&[1, 2, 3]), 1));
     }
 }

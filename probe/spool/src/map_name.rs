@@ -144,7 +144,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn spellings_of_one_name_are_equal_and_keep_their_own_look() {
+    fn spellings_of_one_name_are_equal_but_keep_their_own_look() {
         let pairs = [
             (" Prontera.GAT ", "prontera"),
             ("Cafe\u{301}", "CAF\u{c9}"),
@@ -155,6 +155,10 @@ mod tests {
             assert_eq!(MapName::new(one), MapName::new(other));
             assert_eq!(MapName::new(one).unwrap().spelling(), one.trim());
         }
+    }
+
+    #[test]
+    fn names_that_only_look_alike_differ() {
         assert_ne!(MapName::new("1.14"), MapName::new("1.140"));
         assert_ne!(MapName::new("a.gat.gat"), MapName::new("a.gat"));
     }

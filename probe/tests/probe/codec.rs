@@ -154,10 +154,15 @@ fn frame_with_sections() -> Frame {
 }
 
 #[test]
-fn sections_are_read_back_and_one_with_an_unknown_tag_is_skipped() {
+fn sections_are_read_back() {
+    let frame = frame_with_sections();
+    assert_eq!(read(&encoded(&frame)), (vec![Some(frame)], 0));
+}
+
+#[test]
+fn a_section_with_an_unknown_tag_is_skipped() {
     let frame = frame_with_sections();
     let mut bytes = encoded(&frame);
-    assert_eq!(read(&bytes), (vec![Some(frame.clone())], 0));
     bytes.extend([99, 3, 1, 2, 3]);
     mend_checksums(&mut bytes);
     assert_eq!(read(&bytes), (vec![Some(frame)], 0));

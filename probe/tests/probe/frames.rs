@@ -219,14 +219,22 @@ fn a_full_queue_marks_only_the_frames_that_lost_events() {
 }
 
 #[test]
-fn settings_reach_the_frames_and_ids_do_not() {
+fn settings_reach_the_frames() {
     let rig = Rig::with(|config| config.world("eu").player_key("secret").owns_presence(false));
-    rig.probe.register("town").reconcile(["Sir Percival"]);
     rig.flush_after(10);
     let frame = &rig.frames()[0];
     let key = PlayerKey::from_secret("secret");
     assert_eq!((frame.world.as_deref(), frame.owns_presence), (Some("eu"), false));
     assert_eq!(frame.key_fingerprint, key.fingerprint());
+}
+
+#[test]
+fn player_ids_reach_the_frames_only_as_keyed_hashes() {
+    let rig = Rig::with(|config| config.player_key("secret"));
+    rig.probe.register("town").reconcile(["Sir Percival"]);
+    rig.flush_after(10);
+    let frame = &rig.frames()[0];
+    let key = PlayerKey::from_secret("secret");
     let players = vec![key.hash("Sir Percival")];
     assert_eq!(frame.events[0].kind, EventKind::Reconcile { map: 1, players });
     assert_ne!(key.hash("Sir Percival"), hash("Sir Percival"));

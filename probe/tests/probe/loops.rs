@@ -226,28 +226,49 @@ fn without_a_ring_a_fifth_loop_on_one_map_still_adds_to_its_cost() {
 }
 
 #[test]
-fn a_name_gives_the_same_loop_or_phase_and_those_past_the_limit_are_counted() {
+fn a_name_gives_the_same_loop_again() {
     let rig = Rig::new();
-    let phases: Vec<_> =
-        (0..32).map(|number| rig.probe.register_phase(&number.to_string())).collect();
-    assert_eq!((rig.probe.register_phase("30"), phases[31]), (phases[30], Phase::NONE));
     rig.probe.register_loop("main", LoopOptions::event_driven().threads(2)).round(ms(1));
     every_100_ms(&rig.probe, "main").round_weighted(ms(1), 100_000);
-    every_100_ms(&rig.probe, " ").round(ms(1));
     rig.flush_after(10);
     let [main] = &rig.frames()[0].loops[..] else { panic!("one loop") };
     assert_eq!((main.budget_ns, main.threads, main.rounds), (0, 2, 100_001));
+}
+
+#[test]
+fn a_name_gives_the_same_phase_again() {
+    let rig = Rig::new();
+    let phases: Vec<_> =
+        (0..32).map(|number| rig.probe.register_phase(&number.to_string())).collect();
+    assert_eq!(rig.probe.register_phase("30"), phases[30]);
+}
+
+#[test]
+fn a_loop_or_phase_that_is_refused_is_counted() {
+    let rig = Rig::new();
+    let phases: Vec<_> =
+        (0..32).map(|number| rig.probe.register_phase(&number.to_string())).collect();
+    assert_eq!(phases[31], Phase::NONE);
+    every_100_ms(&rig.probe, " ").round(ms(1));
+    rig.flush_after(10);
+    assert!(rig.frames()[0].loops.is_empty());
     assert_eq!(rig.probe.health().refused_maps, 2);
 }
 
 #[test]
-fn every_frame_names_the_host_and_mob_memory_is_written_as_a_gauge() {
+fn every_frame_names_the_host() {
     let rig = Rig::new();
     let host = Host::new().preset("hercules").can([Step::Evict]);
     rig.probe.declare_host(host.clone());
-    rig.probe.register("town").set_mob_memory_bytes(4096);
     [10, 290, 10].into_iter().for_each(|seconds| rig.flush_after(seconds));
     assert!(rig::files(&rig.spool)[0].iter().all(|frame| frame.host == host));
+}
+
+#[test]
+fn mob_memory_is_written_as_a_gauge() {
+    let rig = Rig::new();
+    rig.probe.register("town").set_mob_memory_bytes(4096);
+    [10, 290, 10].into_iter().for_each(|seconds| rig.flush_after(seconds));
     let written = Vec::from_iter(rig.frames().into_iter().map(|frame| frame.mob_memory));
     assert_eq!(written, [vec![(1, 4096)], vec![], vec![(1, 4096)]]);
 }

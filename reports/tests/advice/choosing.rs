@@ -107,7 +107,7 @@ fn a_map_with_a_timetable_is_not_mistaken_for_its_peers() {
 }
 
 #[test]
-fn a_memory_budget_is_kept_and_more_of_it_buys_fewer_cold_loads() {
+fn a_larger_memory_budget_buys_fewer_cold_loads() {
     let history = varied_world(7, 4);
     let cold_loads = [0.1, 0.3, 0.6, 1.0].map(|share| {
         let advice = advise_for(&history, budget(MemoryBudget::Share(share)));
@@ -118,6 +118,11 @@ fn a_memory_budget_is_kept_and_more_of_it_buys_fewer_cold_loads() {
         cold_loads.is_sorted_by(|more, fewer| more > fewer) && cold_loads[3] == 0,
         "{cold_loads:?}"
     );
+}
+
+#[test]
+fn a_budget_in_maps_is_nearly_used_up() {
+    let history = varied_world(7, 4);
     let in_maps = advise_for(&history, budget(MemoryBudget::Maps(12.0))).predicted;
     assert!((11.9..=12.0).contains(&in_maps.mean_resident_maps));
 }
@@ -133,7 +138,7 @@ fn a_cap_on_cold_loads_is_kept_and_nearly_used() {
 }
 
 #[test]
-fn an_impossible_goal_is_called_so_and_the_nearest_is_given() {
+fn an_impossible_budget_gets_the_nearest_that_is_possible() {
     let history = world(7, [("a", rhythm(29, 31))]);
     // 29 minutes occupied and one idle in each hour.
     let advice = advise_for(&history, budget(MemoryBudget::Share(0.2)));
@@ -142,10 +147,18 @@ fn an_impossible_goal_is_called_so_and_the_nearest_is_given() {
     );
     assert!(!advice.goal.possible && warns(&advice, "impossible"));
     assert_eq!(advice.maps[0].unload_after_s, Some(60));
+}
 
+#[test]
+fn an_impossible_cap_on_cold_loads_gets_the_nearest_that_is_possible() {
+    let history = world(7, [("a", rhythm(29, 31))]);
     let advice = advise_with(&history, &pinning([("a", Policy::Lazy)]), cold_load_cap(1.0));
     assert!(advice.goal.nearest.unwrap().to_string().starts_with("23.9 cold loads a day"));
+}
 
+#[test]
+fn a_budget_in_bytes_needs_the_sizes_of_maps() {
+    let history = world(7, [("a", rhythm(29, 31))]);
     let in_bytes =
         RecommendOptions { goal: budget(MemoryBudget::Bytes(1e9)), ..RecommendOptions::default() };
     assert!(advice::recommend_for(&history, &Settings::default(), &in_bytes).is_err());
@@ -177,12 +190,17 @@ fn the_global_setting_is_the_best_single_time_out_for_the_goal() {
 }
 
 #[test]
-fn the_worlds_curve_falls_and_the_advice_lies_under_the_baseline() {
+fn the_worlds_curve_falls() {
     let curve = advise(&varied_world(7, 6)).curve;
     for line in [&curve.tuned, &curve.fixed] {
         assert!(line.len() > 10 && line.is_sorted_by_key(|point| point.memory_share));
         assert!(line.is_sorted_by_key(|point| -point.cold_loads_per_day));
     }
+}
+
+#[test]
+fn the_advice_lies_under_the_baseline_on_the_curve() {
+    let curve = advise(&varied_world(7, 6)).curve;
     assert!(curve.fixed.contains(&curve.baseline));
     assert!(curve.advice.memory_share <= curve.baseline.memory_share);
     assert!(curve.advice.cold_loads_per_day < curve.baseline.cold_loads_per_day);

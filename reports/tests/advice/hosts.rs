@@ -41,12 +41,16 @@ fn measured_world() -> History {
 }
 
 #[test]
-fn settings_override_the_probe_and_a_gateway_declares_nothing() {
-    let mut history = world(1, []);
+fn a_host_that_declares_nothing_is_assumed_unsafe_for_bosses() {
+    let history = world(1, []);
     let assumed = HostAbilities::of(&history, &Settings::default());
     assert!(assumed.can(Step::Unload) && !assumed.is_safe_for_bosses(Step::Evict));
     assert_eq!(assumed.can_source, Declared::Assumed);
+}
 
+#[test]
+fn a_gateway_declares_nothing_about_the_host() {
+    let mut history = world(1, []);
     history.servers[0].summary.host = Host::new().preset("Hercules");
     let mut gateway = history.servers[0].clone();
     gateway.is_gateway = true;
@@ -55,7 +59,12 @@ fn settings_override_the_probe_and_a_gateway_declares_nothing() {
     let probed = HostAbilities::of(&history, &Settings::default());
     assert_eq!((Some(probed.can), probed.can_source), (steps(&[Step::Evict]), Declared::Probe));
     assert_eq!(Some(probed.boss_timers_survive), steps(&[Step::Evict]));
+}
 
+#[test]
+fn settings_override_what_the_probe_declares() {
+    let mut history = world(1, []);
+    history.servers[0].summary.host = Host::new().preset("Hercules");
     let settings = Settings {
         durable_boss_timers: true,
         ..on(HostSettings { can: steps(&[Step::Unload]), ..HostSettings::default() })
@@ -89,7 +98,7 @@ fn a_host_that_only_evicts_gets_tuned_eviction_and_no_unloading() {
 }
 
 #[test]
-fn eviction_is_tuned_to_a_budget_and_tested_on_later_days() {
+fn eviction_is_tuned_to_a_budget() {
     let goal = Goal { mean_memory: Some(MemoryBudget::Share(0.6)), ..Goal::default() };
     let options = RecommendOptions { goal, ..RecommendOptions::default() };
     let settings = preset(Preset::Hercules);
@@ -97,7 +106,11 @@ fn eviction_is_tuned_to_a_budget_and_tested_on_later_days() {
     let commute = of(&advice, "commute");
     assert_eq!((commute.policy, commute.mob_respawns), (Some(Policy::AlwaysLoaded), Some(0)));
     assert!(advice.goal.possible && advice.predicted.memory_share <= 0.6);
+}
 
+#[test]
+fn eviction_is_tested_on_later_days() {
+    let settings = preset(Preset::Hercules);
     let trial = advise_under(&varied_world(15, 1), &settings).validation.unwrap();
     assert!(trial.cold_load_ratio.unwrap() < 0.85, "{:?}", trial.cold_load_ratio);
     assert!(trial.hindsight.mob_respawns < trial.advice.mob_respawns);

@@ -24,15 +24,20 @@ fn advice_given_its_own_policy_changes_nothing() {
 }
 
 #[test]
-fn noise_changes_few_maps_and_a_new_habit_changes_its_map() {
+fn noise_changes_few_maps() {
     let earlier = advise(&varied_world(14, 1));
-    let mut later = varied_world(14, 2);
+    let later = varied_world(14, 2);
     let fresh = advise(&later);
     let moved =
         fresh.maps.iter().filter(|map| map.unload_after_s != of(&earlier, &map.map).unload_after_s);
     let steady = revise(&later, exported(&earlier), Goal::default());
     assert!(changed(&steady).len() * 4 <= moved.count(), "{:?}", changed(&steady));
+}
 
+#[test]
+fn a_new_habit_changes_its_map() {
+    let earlier = advise(&varied_world(14, 1));
+    let mut later = varied_world(14, 2);
     edit(&mut later, "m30").occupied = rhythm(30, 18);
     let revised = revise(&later, exported(&earlier), Goal::default());
     assert!(changed(&revised).contains(&"m30") && of(&revised, "m30").cold_loads == Some(0));

@@ -13,7 +13,7 @@ fn rare() -> Intervals {
 }
 
 #[test]
-fn a_boss_map_stays_loaded_against_a_pin_and_a_budget_until_timers_are_durable() {
+fn no_pin_or_budget_unloads_a_boss_map() {
     let mut history = world(7, [("lair", rare()), ("den", rare()), ("field", rare())]);
     edit(&mut history, "lair").has_boss = true;
     edit(&mut history, "den").has_boss = true;
@@ -30,6 +30,12 @@ fn a_boss_map_stays_loaded_against_a_pin_and_a_budget_until_timers_are_durable()
         assert!(warns(&advice, "These pins are not followed"));
         assert!(advice.global.caution.unwrap().to_string().ends_with("den, lair."));
     }
+}
+
+#[test]
+fn with_durable_timers_a_boss_map_is_like_any_other() {
+    let mut history = world(7, [("lair", rare()), ("field", rare())]);
+    edit(&mut history, "lair").has_boss = true;
     let durable = Settings { durable_boss_timers: true, ..Settings::default() };
     let advice = advise_under(&history, &durable);
     assert!(advice.maps.iter().all(|map| map.policy == Some(Policy::Lazy)));

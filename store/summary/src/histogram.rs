@@ -128,9 +128,13 @@ mod tests {
     }
 
     #[test]
-    fn no_ticks_give_no_percentiles_and_absurd_ones_do() {
+    fn no_ticks_give_no_percentiles() {
+        assert_eq!(TickHistogram::default().quantiles_ns([0.5]), None);
+    }
+
+    #[test]
+    fn absurd_ticks_still_give_percentiles() {
         let mut ticks = TickHistogram::default();
-        assert_eq!(ticks.quantiles_ns([0.5]), None);
         ticks.record(u64::MAX, u64::MAX);
         assert!(ticks.quantiles_ns([0.5]).unwrap()[0] > 1 << 60);
     }

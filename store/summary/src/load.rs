@@ -144,10 +144,18 @@ mod tests {
     }
 
     #[test]
-    fn without_rounds_the_running_time_counts_and_without_that_the_rounds_do() {
+    fn without_rounds_the_running_time_counts() {
         assert_eq!(load(0, 0.0, 90_000.0, 900), Some(0.1));
+    }
+
+    #[test]
+    fn without_a_running_time_the_rounds_count() {
         assert_eq!(load(600, 50.0, 50.0, 0), Some(0.5));
         assert_eq!(load(600, 50.0, 50.0, 1), Some(0.5));
+    }
+
+    #[test]
+    fn with_too_little_known_there_is_no_load() {
         assert_eq!((load(0, 0.0, 5.0, 0), load(0, 0.0, 0.0, 900)), (None, None));
     }
 

@@ -223,10 +223,14 @@ mod tests {
     }
 
     #[test]
-    fn a_union_is_exact_while_small_and_the_same_sketch_either_way_when_large() {
+    fn a_small_union_is_exact() {
         let mut small = players(0..300);
         small.merge(&players(200..500));
         assert_eq!(small.count(), 500);
+    }
+
+    #[test]
+    fn a_large_union_is_the_same_sketch_in_any_order() {
         for (first, second) in [(0..3000, 2000..6000), (0..10, 5..6000), (5..6000, 0..10)] {
             let mut union = players(first);
             union.merge(&players(second));

@@ -156,10 +156,17 @@ fn a_failed_write_keeps_nothing_and_the_store_stays_usable() {
 }
 
 #[test]
-fn opening_makes_nothing_and_a_store_keeps_its_first_time_zone() {
+fn opening_makes_no_store() {
     let (scratch, _folder) = scratch();
     let location = scratch.parsed();
     assert!(Store::open(&location, None).unwrap().is_none());
+    assert!(Store::open_or_create(&location, None).unwrap().is_new());
+}
+
+#[test]
+fn a_store_keeps_its_first_time_zone() {
+    let (scratch, _folder) = scratch();
+    let location = scratch.parsed();
     assert!(Store::open_or_create(&location, Some(Tz::Asia__Kolkata)).unwrap().is_new());
     assert_eq!(open(&scratch).calendar(), Calendar(Tz::Asia__Kolkata));
     assert!(matches!(Store::open(&location, Some(Tz::UTC)), Err(StoreError::OtherTimezone { .. })));

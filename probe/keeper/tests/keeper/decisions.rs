@@ -80,10 +80,15 @@ fn a_weekly_window_keeps_its_local_time_when_the_clocks_change() {
 }
 
 #[test]
-fn the_cap_unloads_the_map_nearest_its_time_out_and_never_refuses_a_player() {
+fn the_cap_unloads_the_map_nearest_its_time_out() {
     let json = with_default(r#""max_loaded": 2, "maps": [{"map": "a", "unload_after_s": 3600}]"#);
     let decided = decide(&json, Abilities::ALL, &[("a", 1, 2), ("b", 2, 3), ("c", 4, 9)], 6);
     assert_eq!(decided, ["1 a load", "2 b load", "4 c load", "4 b unload"]);
+}
+
+#[test]
+fn the_cap_never_refuses_a_player() {
+    let json = with_default(r#""max_loaded": 2, "maps": [{"map": "a", "unload_after_s": 3600}]"#);
     let decided = decide(&json, Abilities::ALL, &[("a", 1, 5), ("b", 2, 9), ("c", 4, 9)], 6);
     assert_eq!(decided, ["1 a load", "2 b load", "4 c load", "5 a unload"]);
 }

@@ -38,12 +38,16 @@ fn a_reconcile_adds_missed_players_and_removes_ghosts() {
 }
 
 #[test]
-fn shadow_mode_is_the_default_and_has_nothing_due() {
+fn in_shadow_mode_nothing_is_due() {
     let rig = Rig::with(POLICY, |config| config.active(false));
     rig.map("cave", 1, Loaded);
     assert_eq!(rig.after(100), []);
     assert_eq!(rig.keeper.status().loaded_maps, 1);
+}
 
+#[test]
+fn shadow_mode_is_the_default() {
+    let rig = Rig::new(POLICY);
     let path = |name| rig.folder.path().join(name);
     let config = maplens_probe::Config::new(path("spool"), "s2").virtual_clock(&rig.clock);
     let probe = Probe::start(config).unwrap();
