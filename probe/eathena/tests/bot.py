@@ -73,6 +73,8 @@ class Bot:
         self.map = ""
         self.cell = (0, 0)
         self.mobs: dict[int, Cell] = {}
+        # Each blow does them one point of damage.
+        self.plants: dict[int, Cell] = {}
         self.greeter: int | None = None
         self.messages: asyncio.Queue[str] = asyncio.Queue()
 
@@ -134,6 +136,7 @@ class Bot:
         if name != self.map:
             self.counts.visits[name] += 1
         self.map, self.cell, self.mobs, self.greeter = name, cell, {}, None
+        self.plants = {}
         asyncio.get_running_loop().call_later(self.loading_seconds, self.send, MAP_LOADED)
 
     async def listen(self) -> None:
@@ -161,8 +164,8 @@ class Bot:
 
     def see(self, packet: bytes, cell: Cell) -> None:
         unit, mob_class = struct.unpack_from("<I14xH", packet, 5)
-        if packet[4] == UNIT_IS_MOB and mob_class not in PLANT_CLASSES:
-            self.mobs[unit] = cell
+        if packet[4] == UNIT_IS_MOB:
+            (self.plants if mob_class in PLANT_CLASSES else self.mobs)[unit] = cell
         elif b"Greeter" in packet:
             self.greeter = unit
 

@@ -61,6 +61,13 @@ OnInit:
     end;
 }
 """
+PLANTS = """
+-\tscript\tGardener\tFAKE_NPC,{
+OnInit:
+    monster("prontera", 157, 180, "Red Plant", 1078, 2);
+    end;
+}
+"""
 
 place: Scratch
 
@@ -174,6 +181,23 @@ class Recording(ServerTest):
         by_staff = answers.ask("map", "guild_vs3")
         self.assertGreater(by_staff["occupied_minutes"], 0)
         self.assertFalse(by_staff["packets"])
+
+    async def test_a_fought_mob_is_a_kill_even_if_no_player_strikes_last(self) -> None:
+        self.start(PLANTS)
+        admin, player = await log_in(self.server, 0), await log_in(self.server, 1)
+        mobs = await mobs_on(admin, "prontera")
+        await asyncio.sleep(1)
+        fought, _untouched = player.plants
+        player.attack(fought)
+        await asyncio.sleep(2)
+        self.assertEqual(await mobs_on(admin, "prontera"), mobs)
+        admin.say("@killmonster2")
+        await wait_for_mobs(admin, "prontera", 0)
+        await asyncio.gather(admin.log_out(), player.log_out())
+        answers = self.answers()
+
+        self.assertEqual(counted_by_server(self.process.output()).mob_kills, {"prontera": 1})
+        self.assertEqual(answers.counts().mob_kills, {"prontera": 1})
 
     async def test_talking_is_not_idling(self) -> None:
         self.start()

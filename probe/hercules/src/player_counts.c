@@ -14,9 +14,25 @@ static bool will_revive(const struct mob_data *md) {
                           (md->sc.data[SC_REBIRTH] != NULL && !md->state.rebirth));
 }
 
-static int on_mob_dead(struct mob_data *md, struct block_list *killer, int type) {
+static bool was_fought(const struct mob_data *md) {
+    for (int i = 0; i < ARRAYLENGTH(md->dmglog); i++) {
+        const struct map_session_data *sd = map->charid2sd(md->dmglog[i].id);
+        if (md->dmglog[i].dmg > 0 && is_counted(sd) && sd->bl.m == md->bl.m && !pc_isdead(sd)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// If no player struck last, the server credits one who fought the mob, unless a script removed it.
+static bool is_kill(const struct mob_data *md, struct block_list *killer) {
     struct block_list *master = killer == NULL ? NULL : battle->get_master(killer);
-    if (md == NULL || !is_counted(BL_CAST(BL_PC, master))) {
+    const struct map_session_data *striker = BL_CAST(BL_PC, master);
+    return striker != NULL ? is_counted(striker) : !md->state.npc_killmonster && was_fought(md);
+}
+
+static int on_mob_dead(struct mob_data *md, struct block_list *killer, int type) {
+    if (md == NULL || !is_kill(md, killer)) {
         return original_mob_dead(md, killer, type);
     }
     // The scripts that a death runs may free the mob.

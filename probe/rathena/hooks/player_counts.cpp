@@ -28,9 +28,27 @@ static void settle_kill() {
     }
 }
 
+static bool was_fought(block_list *victim) {
+    for (const auto &blow : ((mob_data *)victim)->dmglog) {
+        map_session_data *sd = map_charid2sd(blow.id);
+        if (counted_map(unit(sd)) == victim->m && !pc_isdead(sd)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// If no player struck last, the server credits one who fought the mob, unless a script removed it.
+static bool is_kill(block_list *victim, block_list *killer) {
+    block_list *master = killer == nullptr ? nullptr : battle_get_master(killer);
+    if (as_player(master) != nullptr) {
+        return counted_map(master) != NO_MAP;
+    }
+    return !((mob_data *)victim)->state.npc_killmonster && was_fought(victim);
+}
+
 static Scope on_mob_killed(block_list *victim, block_list *killer) {
-    if (victim == nullptr || killer == nullptr ||
-        counted_map(battle_get_master(killer)) == NO_MAP) {
+    if (victim == nullptr || !is_kill(victim, killer)) {
         return Scope();
     }
     // The scripts that a death runs may free the mob, and kill others.
