@@ -23,6 +23,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "probe/eathena/tests"))
 
@@ -88,18 +89,27 @@ def record(folder: Path, seconds: float) -> None:
 def judge_counts(answers: Answers, truth: dict[str, dict[str, dict[str, int]]]) -> Iterator[Row]:
     for key, counted in vars(answers.counts()).items():
         yield Row(key, counted.total(), "", at_least=1)
-        for witness in ("bots", "server"):
+        # A bot knows of a kill only by its experience, which not every kill gives.
+        for witness in ("server",) if key == "mob_kills" else ("bots", "server"):
             true = Counter(truth[witness][key])
             wrong = (true - counted) + (counted - true)
             yield Row(f"  differences from the {witness}", wrong.total(), "", at_most=0)
 
 
+def costliest_phase(row: dict[str, Any]) -> str | None:
+    phases = row["phases"]
+    return max(phases, key=lambda phase: phase["cost_ms"])["phase"] if phases else None
+
+
 def judge_cost(answers: Answers, spool: Path, cpu_share: float) -> Iterator[Row]:
     expensive = {row["map"]: row for row in answers.ask("expensive")["maps"]}
-    phases = expensive.pop(RUNAWAY_MAP, {}).get("phases", [])
-    is_named = bool(phases) and max(phases, key=lambda row: row["cost_ms"])["phase"] == "scripts"
+    is_script = {name: costliest_phase(row) == "scripts" for name, row in expensive.items()}
+    is_named = is_script.pop(RUNAWAY_MAP, False)
     yield Row("expensive names the runaway script, with its phase", is_named, "", at_least=1)
-    yield Row(f"other maps named: {', '.join(expensive)}", len(expensive), "", at_most=0)
+    # Some of rAthena's own scripts run on a timer, and do cost that much.
+    yield Row("other maps named for their scripts", sum(is_script.values()), "")
+    innocent = [name for name, is_for_scripts in is_script.items() if not is_for_scripts]
+    yield Row(f"other maps named: {', '.join(innocent)}", len(innocent), "", at_most=0)
 
     # Over the whole run, as the share is. `split` would give its worst quarter hour.
     load = answers.ask("top", str(spool.resolve()), "--once", "--window", "1h")["servers"][0][
@@ -109,11 +119,12 @@ def judge_cost(answers: Answers, spool: Path, cpu_share: float) -> Iterator[Row]
     yield Row("load, over that share", load / cpu_share, "x", at_least=0.8, at_most=1.2)
 
 
-def judge_advice(answers: Answers, rss_difference: int) -> Iterator[Row]:
+def judge_advice(answers: Answers, rss_difference: int, *, evicts_today: bool) -> Iterator[Row]:
     advice = answers.ask("recommend")
     evicted = sum(row["evict_mobs_after_s"] is not None for row in advice["maps"])
     unloaded = sum(row["unload_after_s"] is not None for row in advice["maps"])
-    yield Row("maps advised to evict", evicted, "", at_least=1)
+    # So short a run has too few gaps to beat the server's own delay.
+    yield Row("maps advised to evict", evicted, "", at_least=None if evicts_today else 1)
     yield Row("maps advised to unload", unloaded, "", at_most=0)
 
     saved = advice["always_loaded"]["peak_memory_bytes"] - advice["predicted"]["peak_memory_bytes"]
@@ -131,7 +142,7 @@ def judge(folder: Path, maplens: Path) -> Iterator[Row]:
             answers = Answers(maplens, spool, Path(stores, mode), SETTINGS)
             yield from judge_counts(answers, truth)
             yield from judge_cost(answers, folder / mode, truth["cpu_share"])
-            yield from judge_advice(answers, rss_off - rss_on)
+            yield from judge_advice(answers, rss_off - rss_on, evicts_today=MODES[mode])
 
 
 def overhead(seconds: float) -> Iterator[Row]:
