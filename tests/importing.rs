@@ -77,14 +77,19 @@ fn a_later_catalog_dates_what_it_adds_and_retires() {
     assert_eq!(not_observed("--from 2026-03-01"), "isle lair ruin");
 }
 
-#[test]
-fn bad_input_is_located_before_a_store_is_made() {
+fn with_a_good_and_a_bad_log() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write_events("good.csv", "2026-03-05T10:00:00Z,s,enter,town,cy");
     sandbox.write_events(
         "bad.csv",
         "2026-03-06T10:00:00Z,s,enter,town,di\n2026-03-06T10:01:00Z,s,entr,town,ed",
     );
+    sandbox
+}
+
+#[test]
+fn bad_input_is_located_before_a_store_is_made() {
+    let sandbox = with_a_good_and_a_bad_log();
     let import = "import events good.csv bad.csv --replace";
     assert_says(&sandbox.fails(1, import), &["bad.csv", "line 3", "entr"]);
     assert_says(&sandbox.fails(1, "status"), &["there is no store"]);
@@ -92,12 +97,7 @@ fn bad_input_is_located_before_a_store_is_made() {
 
 #[test]
 fn bad_input_leaves_the_store_as_it_was() {
-    let sandbox = Sandbox::new();
-    sandbox.write_events("good.csv", "2026-03-05T10:00:00Z,s,enter,town,cy");
-    sandbox.write_events(
-        "bad.csv",
-        "2026-03-06T10:00:00Z,s,enter,town,di\n2026-03-06T10:01:00Z,s,entr,town,ed",
-    );
+    let sandbox = with_a_good_and_a_bad_log();
     let import = "import events good.csv bad.csv --replace";
     sandbox.import_events(TWO_DAYS);
     let before = sandbox.json("export");
