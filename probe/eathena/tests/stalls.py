@@ -87,6 +87,18 @@ OnPlant:
     end;
 }}
 """
+# A few milliseconds of work: long enough to be under way when the processor is taken.
+CHORE = f"""
+{ARENA},1,1,0\tscript\tChore\tFAKE_NPC,{{
+    end;
+OnTimer200:
+    freeloop(true);
+    for (.@i = 0; .@i < 20000; .@i++) .@sum += .@i % 2;
+OnInit:
+    initnpctimer();
+    end;
+}}
+"""
 
 
 @dataclass(frozen=True)
@@ -201,7 +213,7 @@ class Stalls(ServerTest):
         self.assertGreaterEqual(sum(plant.is_blamed_in(stall) for plant, stall in found), 19)
 
     async def test_other_programs_that_take_the_processors_get_no_map_blamed(self) -> None:
-        self.start()
+        self.start(CHORE)
         bots = await self.crowd(range(1, 6))
         playing = asyncio.gather(*(play(bot, time.monotonic() + 30, 60) for bot in bots))
         await asyncio.sleep(5)
