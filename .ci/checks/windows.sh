@@ -50,3 +50,9 @@ target/debug/maplens demo --days 8 --maps 130 --players 200 --out "$work/linux" 
 question=(maps --format json)
 env --chdir "$work" wine maplens.exe --store windows/maplens.duckdb "${question[@]}" >"$work/windows.json"
 target/debug/maplens --store "$work/linux/maplens.duckdb" "${question[@]}" | diff - "$work/windows.json"
+
+# A program is found without its extension, and a backslash stays in its arguments.
+echo '{"event": "server_tick", "value": 2000000}' | env --chdir "$work" wine maplens.exe record stalled --server s
+env --chdir "$work" timeout 20 wine maplens.exe --store stalled.duckdb collect stalled --watch \
+    --on-problem 'cmd /c mkdir windows\told' || true
+test -d "$work/windows/told"

@@ -81,6 +81,15 @@ fn a_program_that_does_not_exist_is_refused_at_the_start() {
     assert_says(&refusal, &["no program \"./notfiy\""]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_script_that_may_not_be_run_is_refused_at_the_start() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notify", "#!/bin/sh\n");
+    let refusal = sandbox.fails(2, "collect spool --watch --on-problem ./notify");
+    assert_says(&refusal, &["no program \"./notify\" that may be run"]);
+}
+
 /// The body of one POST, which is answered as Discord does; `None` if nobody has called yet.
 fn posted_to(listener: &TcpListener) -> Option<Value> {
     let (socket, _) = listener.accept().ok()?;

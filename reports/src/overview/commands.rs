@@ -1,6 +1,7 @@
 //! Commands that give a part of an overview again, with the same figures.
 
 use maplens_summary::{Calendar, Span, Window};
+use os_display::Quotable;
 
 use crate::core::Reader;
 
@@ -64,10 +65,9 @@ fn days(Window { from, to }: Window) -> String {
     format!(" --from {from} --to {to}")
 }
 
-/// As one word for a shell.
+/// As one word for a shell: on Windows, for PowerShell.
 pub(crate) fn quoted(text: &str) -> String {
-    // Only a NUL cannot be quoted, and no name or argument holds one.
-    shlex::try_quote(text).unwrap_or_default().into_owned()
+    text.maybe_quote().external(true).to_string()
 }
 
 /// The words that explain a span. An offset tells apart the two passes of a repeated hour.

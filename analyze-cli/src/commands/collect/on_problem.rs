@@ -1,8 +1,7 @@
 //! Runs the operator's command for each problem that begins or ends, one at a time and in order.
 
-use std::env;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::{self, sleep};
@@ -24,7 +23,7 @@ const SECRETS: [&str; 2] = ["MAPLENS_STORE", "MAPLENS_PLAYER_KEY"];
 /// A program and its arguments.
 #[derive(Clone, Debug)]
 pub(super) struct ProblemCommand {
-    program: String,
+    program: PathBuf,
     arguments: Vec<String>,
 }
 
@@ -32,17 +31,13 @@ impl ProblemCommand {
     /// Splits a line into words, with quotes as a shell takes them. A mistyped program is refused
     /// now, and not found out at the first problem.
     pub(super) fn parse(line: &str) -> Result<Self, String> {
-        let mut words = shlex::split(line).ok_or("a quote is not closed")?.into_iter();
-        let program = words.next().ok_or("expected a program, and then its arguments")?;
-        let folders = env::var_os("PATH").unwrap_or_default();
-        let exists = if program.contains(std::path::is_separator) {
-            Path::new(&program).is_file()
-        } else {
-            env::split_paths(&folders).any(|folder| folder.join(&program).is_file())
-        };
-        if !exists {
-            return Err(format!("there is no program {program:?}; give its path"));
-        }
+        // On Windows a backslash separates folders, and escapes nothing.
+        let words = if cfg!(windows) { Some(winsplit::split(line)) } else { shlex::split(line) };
+        let mut words = words.ok_or("a quote is not closed")?.into_iter();
+        let name = words.next().ok_or("expected a program, and then its arguments")?;
+        let program = which::which(&name).map_err(|_| {
+            format!("there is no program \"{name}\" that may be run; give its path")
+        })?;
         Ok(Self { program, arguments: words.collect() })
     }
 
