@@ -120,38 +120,11 @@ fn advise(
     let settings = &options.applied_to(settings, &HostAbilities::of(history, settings));
     let world = &PolicyWorld::new(history, settings, options.previous.as_ref());
     options.check(&world.host, world.weight_source)?;
-    let if_no_bosses = if_no_bosses(world, options, listing)?;
-
-    let obstacle = options.forecast.then(|| ForecastVerdict::obstacle(world)).flatten();
-    let tries_forecast = options.forecast && obstacle.is_none();
-    let offers_choices = listing.offers_choices && options.only.is_none() && options.top.is_none();
+    let if_no_bosses = if_no_bosses(world, options, listing);
     let period = &world.measure(history.span());
-    // The trial and the final fit share nothing, so each gets a core.
-    let (mut fitted, tested) = pipeline::<(), _, _>(
-        0,
-        |_| Fitted::of(world, period, options.goal, tries_forecast, offers_choices),
-        |_| Validation::of(world, options.goal, tries_forecast),
-    );
-    let (validation, trial) = tested.unzip();
-    let untried = || ForecastTrial::untried(obstacle.unwrap_or(ForecastVerdict::TooFewDays));
-    let mut trial = options.forecast.then(|| trial.flatten().unwrap_or_else(untried));
-    if let Some(trial) = trial.as_mut().filter(|trial| trial.advised) {
-        match fitted.with_forecast.take() {
-            Some(plan) => fitted.adopt_forecast(plan),
-            None => *trial = ForecastTrial::untried(ForecastVerdict::NothingToDecide),
-        }
-    }
-
-    let conclusion = fitted.conclusion(options.goal, validation.as_ref(), if_no_bosses.as_ref());
-    let Fitted { mut evidence, evaluated, best, choices, global, curve, .. } = fitted;
-    if conclusion != Conclusion::Follow {
-        let is_pinned =
-            |at: usize| matches!(world.candidates[at].constraint, Constraint::Pinned(_));
-        evidence.keep_only(is_pinned);
-        let lost = ForecastTrial::untried(ForecastVerdict::NothingToDecide);
-        trial.iter_mut().filter(|trial| trial.advised).for_each(|trial| *trial = lost.clone());
-    }
-    let is_cut = evidence.list_only(listing.is_chosen, options.only, options.top);
+    let Decision { fitted, conclusion, validation, trial, is_cut } =
+        decide(world, period, options, listing, if_no_bosses.as_ref());
+    let Fitted { evidence, evaluated, best, choices, global, curve, .. } = fitted;
     let mut file = evidence.file();
     file.world.clone_from(&options.world);
     if !is_cut {
@@ -174,6 +147,54 @@ fn advise(
     Ok(advice)
 }
 
+/// What to advise, before it is written out for each map.
+struct Decision<'a> {
+    fitted: Fitted<'a>,
+    conclusion: Conclusion,
+    validation: Option<Validation>,
+    trial: Option<ForecastTrial>,
+    /// An observed map is left out of the advice.
+    is_cut: bool,
+}
+
+fn decide<'a>(
+    world: &'a PolicyWorld<'a>,
+    period: &'a Period,
+    options: &RecommendOptions,
+    listing: &Listing,
+    if_no_bosses: Option<&IfNoBosses>,
+) -> Decision<'a> {
+    let obstacle = options.forecast.then(|| ForecastVerdict::obstacle(world)).flatten();
+    let tries_forecast = options.forecast && obstacle.is_none();
+    let offers_choices = listing.offers_choices && options.only.is_none() && options.top.is_none();
+    // The trial and the final fit share nothing, so each gets a core.
+    let (mut fitted, tested) = pipeline::<(), _, _>(
+        0,
+        |_| Fitted::of(world, period, options.goal, tries_forecast, offers_choices),
+        |_| Validation::of(world, options.goal, tries_forecast),
+    );
+    let (validation, trial) = tested.unzip();
+    let untried = || ForecastTrial::untried(obstacle.unwrap_or(ForecastVerdict::TooFewDays));
+    let mut trial = options.forecast.then(|| trial.flatten().unwrap_or_else(untried));
+    if let Some(trial) = trial.as_mut().filter(|trial| trial.advised) {
+        match fitted.with_forecast.take() {
+            Some(plan) => fitted.adopt_forecast(plan),
+            None => *trial = ForecastTrial::untried(ForecastVerdict::NothingToDecide),
+        }
+    }
+
+    let conclusion = fitted.conclusion(options.goal, validation.as_ref(), if_no_bosses);
+    if conclusion != Conclusion::Follow {
+        let is_pinned =
+            |at: usize| matches!(world.candidates[at].constraint, Constraint::Pinned(_));
+        fitted.evidence.keep_only(is_pinned);
+        let lost = ForecastTrial::untried(ForecastVerdict::NothingToDecide);
+        trial.iter_mut().filter(|trial| trial.advised).for_each(|trial| *trial = lost.clone());
+    }
+    let is_cut = fitted.evidence.list_only(listing.is_chosen, options.only, options.top);
+    Decision { fitted, conclusion, validation, trial, is_cut }
+}
+
 /// A whole policy also carries the operator's word on the maps that the store has not seen.
 fn cover_unseen_maps(file: &mut PolicyFile, world: &PolicyWorld) {
     let settings = world.settings;
@@ -189,22 +210,25 @@ fn if_no_bosses(
     world: &PolicyWorld,
     options: &RecommendOptions,
     listing: &Listing,
-) -> Result<Option<IfNoBosses>> {
+) -> Option<IfNoBosses> {
     let unknown = world.candidates.iter().filter(|map| map.constraint == Constraint::UnknownBosses);
     let maps = unknown.filter(|unknown| (listing.is_chosen)(unknown.map)).count() as u64;
     if maps == 0 {
-        return Ok(None);
+        return None;
     }
     let settings = Settings { boss_maps: Some(Globs::default()), ..world.settings.clone() };
     let listing = Listing { offers_choices: false, ..*listing };
-    let advice = advise(world.history, &settings, options, &listing)?;
-    Ok(Some(IfNoBosses {
+    let world = &PolicyWorld::new(world.history, &settings, options.previous.as_ref());
+    let period = &world.measure(world.history.span());
+    let Decision { fitted, conclusion, .. } = decide(world, period, options, &listing, None);
+    let evidence = fitted.evidence;
+    Some(IfNoBosses {
         maps,
-        conclusion: advice.conclusion,
-        memory_saved_bytes: advice.memory_saved_bytes,
-        peak_memory_saved_bytes: advice.peak_memory_saved_bytes,
-        predicted: advice.predicted,
-    }))
+        conclusion,
+        memory_saved_bytes: evidence.saved(|score| score.mean_memory_bytes),
+        peak_memory_saved_bytes: evidence.saved(|score| score.peak_memory_bytes),
+        predicted: evidence.score,
+    })
 }
 
 /// What is kept of the fit to the whole window. Its offers are the bulk of it, and are dropped.

@@ -93,6 +93,11 @@ impl<'a> Evidence<'a> {
         PolicyFile { maps: rules, ..file }
     }
 
+    /// By how much the plan lowers a figure, against today.
+    pub fn saved(&self, figure: fn(&Score) -> Option<f64>) -> Option<f64> {
+        Some(figure(&self.today)? - figure(&self.score)?)
+    }
+
     fn kind_of(&self, place: usize) -> Option<Policy> {
         self.plan.timeouts[place].map(|timeouts| self.world.kind_of(timeouts))
     }
@@ -113,9 +118,10 @@ impl<'a> Evidence<'a> {
         options: &RecommendOptions,
     ) -> Recommendation {
         let Self { world, period, .. } = self;
-        let saved =
-            |figure: fn(&Score) -> Option<f64>| Some(figure(&self.today)? - figure(&self.score)?);
-        let peak_memory_saved_bytes = saved(|score| score.peak_memory_bytes);
+        let peak_memory_saved_bytes = self.saved(|score| score.peak_memory_bytes);
+        // These two need much memory for a moment, so they come before the maps' rows.
+        let version = file.version().to_string();
+        let always_loaded = Score::always_loaded(world, period);
         let maps = self.each_map();
         let bursts = self.listed.iter().filter_map(|place| self.bursts.get(place));
         let mut weekly_bursts = Vec::from_iter(bursts.flatten().cloned());
@@ -130,7 +136,7 @@ impl<'a> Evidence<'a> {
         Recommendation {
             conclusion: Conclusion::Follow,
             world: file.world.clone(),
-            version: file.version().to_string(),
+            version,
             timezone: world.history.calendar.0.name(),
             default: None,
             max_loaded: self.plan.max_loaded,
@@ -141,8 +147,8 @@ impl<'a> Evidence<'a> {
             goal: options.goal.outcome(evaluated.keeps_limit, &self.score, world, period),
             baseline: Setting::of(Some(world.baseline), world.baseline),
             weights: world.weight_source,
-            always_loaded: Score::always_loaded(world, period),
-            memory_saved_bytes: saved(|score| score.mean_memory_bytes),
+            always_loaded,
+            memory_saved_bytes: self.saved(|score| score.mean_memory_bytes),
             peak_memory_saved_bytes,
             money_saved_per_month: peak_memory_saved_bytes
                 .and_then(|bytes| world.settings.prices.of_memory(bytes)),
