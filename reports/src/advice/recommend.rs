@@ -122,7 +122,7 @@ fn advise(
     options.check(&world.host, world.weight_source)?;
     let if_no_bosses = if_no_bosses(world, options, listing);
     let period = &world.measure(history.span());
-    let Decision { fitted, conclusion, validation, trial, is_cut } =
+    let ChosenAdvice { fitted, conclusion, validation, trial, is_cut } =
         decide(world, period, options, listing, if_no_bosses.as_ref());
     let Fitted { evidence, evaluated, best, choices, global, curve, .. } = fitted;
     let mut file = evidence.file();
@@ -148,7 +148,7 @@ fn advise(
 }
 
 /// What to advise, before it is written out for each map.
-struct Decision<'a> {
+struct ChosenAdvice<'a> {
     fitted: Fitted<'a>,
     conclusion: Conclusion,
     validation: Option<Validation>,
@@ -163,7 +163,7 @@ fn decide<'a>(
     options: &RecommendOptions,
     listing: &Listing,
     if_no_bosses: Option<&IfNoBosses>,
-) -> Decision<'a> {
+) -> ChosenAdvice<'a> {
     let obstacle = options.forecast.then(|| ForecastVerdict::obstacle(world)).flatten();
     let tries_forecast = options.forecast && obstacle.is_none();
     let offers_choices = listing.offers_choices && options.only.is_none() && options.top.is_none();
@@ -192,7 +192,7 @@ fn decide<'a>(
         trial.iter_mut().filter(|trial| trial.advised).for_each(|trial| *trial = lost.clone());
     }
     let is_cut = fitted.evidence.list_only(listing.is_chosen, options.only, options.top);
-    Decision { fitted, conclusion, validation, trial, is_cut }
+    ChosenAdvice { fitted, conclusion, validation, trial, is_cut }
 }
 
 /// A whole policy also carries the operator's word on the maps that the store has not seen.
@@ -220,7 +220,7 @@ fn if_no_bosses(
     let listing = Listing { offers_choices: false, ..*listing };
     let world = &PolicyWorld::new(world.history, &settings, options.previous.as_ref());
     let period = &world.measure(world.history.span());
-    let Decision { fitted, conclusion, .. } = decide(world, period, options, &listing, None);
+    let ChosenAdvice { fitted, conclusion, .. } = decide(world, period, options, &listing, None);
     let evidence = fitted.evidence;
     Some(IfNoBosses {
         maps,
