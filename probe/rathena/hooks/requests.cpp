@@ -5,11 +5,10 @@ static Scope on_waiting() {
     main_loop_handles(doing());
     main_loop_waits();
     return Scope([] {
-        // The server asks next why the wait ended. Finding errno is a call, so that is done once.
-        static int &last_error = errno;
-        int wait_error = last_error;
+        // The server asks next why the wait ended.
+        int wait_error = errno;
         main_loop_wakes();
-        last_error = wait_error;
+        errno = wait_error;
     });
 }
 
