@@ -30,6 +30,11 @@ QUESTIONS = (
 QUERY = "SELECT hour(starts_at), sum(cost_ms) FROM quarters GROUP BY 1"
 
 
+def typical_of_each(turns: list[list[Cost]]) -> list[Cost]:
+    """Each turn has one cost for each contender."""
+    return [typical(list(costs)) for costs in zip(*turns, strict=True)]
+
+
 def compared(
     what: str,
     stores: list[Store],
@@ -39,7 +44,7 @@ def compared(
 ) -> Iterator[Row]:
     """The first store is ours, and any second one the other build's."""
     turns = [[work(store) for store in stores] for _ in range(runs)]
-    ours, *others = (typical(list(costs)) for costs in zip(*turns, strict=True))
+    ours, *others = typical_of_each(turns)
     yield Row(f"{what[:40]}, in {ours.megabytes:.0f} MB", ours.seconds, "s")
     for other in others:
         yield Row("  time, against the other", ours.seconds / other.seconds, "x", most_time)
@@ -73,8 +78,8 @@ def rows(scratch: Path, others: list[Path]) -> Iterator[Row]:
     yield from compared("sql over quarters", stores, asking("sql", QUERY))
 
     page = scratch / "report.html"
-    turns = [(ours.run("summary"), ours.run("report", "--out", page)) for _ in range(2 * RUNS)]
-    summary, whole_report = (typical(list(costs)) for costs in zip(*turns, strict=True))
+    turns = [[ours.run("summary"), ours.run("report", "--out", page)] for _ in range(2 * RUNS)]
+    summary, whole_report = typical_of_each(turns)
     yield Row("the page", page.stat().st_size / 1e6, "MB", at_most=3)
     yield Row("summary, against report", summary.seconds / whole_report.seconds, "x", 1)
 
