@@ -25,12 +25,12 @@ fn a_hundred_kills_at_random_moments_change_no_total() {
         let mut command = sandbox.command("collect spool --watch");
         let mut collector = command.stdout(Stdio::null()).stderr(log).spawn().unwrap();
         let deadline = Instant::now() + reach.mul_f64(random.random_range(0.2..1.0));
-        let has_committed =
-            || fs::read_to_string(sandbox.path("log")).unwrap().contains("committed");
+        let logged = || fs::read_to_string(sandbox.path("log")).unwrap();
+        let has_committed = || logged().contains("committed");
         while Instant::now() < deadline && !has_committed() {
             sleep(Duration::from_millis(1));
         }
-        assert_eq!(collector.try_wait().unwrap(), None, "it ended by itself");
+        assert_eq!(collector.try_wait().unwrap(), None, "kill {kill}: it ended: {}", logged());
         collector.kill().unwrap();
         collector.wait().unwrap();
         after_a_commit += u32::from(has_committed());
