@@ -89,8 +89,7 @@ def record(folder: Path, seconds: float) -> None:
 def judge_counts(answers: Answers, truth: dict[str, dict[str, dict[str, int]]]) -> Iterator[Row]:
     for key, counted in vars(answers.counts()).items():
         yield Row(key, counted.total(), "", at_least=1)
-        # A bot knows of a kill only by its experience, which not every kill gives.
-        for witness in ("server",) if key == "mob_kills" else ("bots", "server"):
+        for witness in ("bots", "server"):
             true = Counter(truth[witness][key])
             wrong = (true - counted) + (counted - true)
             yield Row(f"  differences from the {witness}", wrong.total(), "", at_most=0)
@@ -123,7 +122,7 @@ def judge_advice(answers: Answers, rss_difference: int, *, evicts_today: bool) -
     advice = answers.ask("recommend")
     evicted = sum(row["evict_mobs_after_s"] is not None for row in advice["maps"])
     unloaded = sum(row["unload_after_s"] is not None for row in advice["maps"])
-    # So short a run has too few gaps to beat the server's own delay.
+    # So short a run may have too few gaps to beat the server's own delay.
     yield Row("maps advised to evict", evicted, "", at_least=None if evicts_today else 1)
     yield Row("maps advised to unload", unloaded, "", at_most=0)
 
